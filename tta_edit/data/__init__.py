@@ -1,0 +1,1 @@
+"""Examples, file formats, the label guard and augmenting."""

@@ -1,0 +1,31 @@
+"""Questions and paragraphs, whatever file they came from."""
+
+from dataclasses import dataclass
+
+from tta_edit.edits.edit import Span
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    start: int
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.start + len(self.text)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question without `answers` is unanswerable. `keep` lists other spans that must survive editing."""
+
+    id: str
+    text: str
+    answers: tuple[Answer, ...] = ()
+    keep: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    context: str
+    questions: tuple[Question, ...]

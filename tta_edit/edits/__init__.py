@@ -1,0 +1,1 @@
+"""Edits as data: proposing, choosing and applying them. No model is loaded from here."""

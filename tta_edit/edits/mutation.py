@@ -1,0 +1,119 @@
+"""Applying edits, and mapping offsets through them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from tta_edit.edits.edit import Edit, Span
+
+
+class Piece(NamedTuple):
+    """A run of the mutated text: `source[start:end]` as it was, or what `edit` put in its place."""
+
+    start: int
+    end: int
+    text: str
+    offset: int
+    edit: Edit | None
+
+
+@dataclass(frozen=True)
+class Mutation:
+    """A text with edits applied. Characters that no edit touches stay as they were."""
+
+    source: str
+    edits: tuple[Edit, ...] = ()
+    seed: int | None = None
+    team: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "edits", tuple(sorted(self.edits, key=lambda edit: (edit.start, edit.end))))
+        for edit in self.edits:
+            check_edit(edit, self.source)
+        moves = [edit for edit in self.edits if edit.to is not None]
+        pairs = list(pairwise(edit for edit in self.edits if edit.to is None))
+        pairs += [(move, edit) for move in moves for edit in self.edits if edit is not move]
+        for first, second in pairs:
+            if first.clashes(second):
+                raise ValueError(f"{first} and {second} overlap: drop one of them")
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        """The mutated text, run by run, in its own order."""
+        rewrites = [edit for edit in self.edits if edit.to is None]
+        starts = [edit.start for edit in rewrites]
+        runs: list[tuple[int, int, str, Edit | None]] = []
+        blocks = self._blocks()
+        for number, (start, end) in enumerate(blocks, 1):
+            stop = len(starts) if number == len(blocks) else bisect_left(starts, end)
+            for edit in rewrites[bisect_left(starts, start) : stop]:
+                runs.append((start, edit.start, self.source[start : edit.start], None))
+                runs.append((edit.start, edit.end, edit.text, edit))
+                start = edit.end
+            runs.append((start, end, self.source[start:end], None))
+        pieces, offset = [], 0
+        for start, end, text, cause in runs:
+            if text or cause:
+                pieces.append(Piece(start, end, text, offset, cause))
+                offset += len(text)
+        return tuple(pieces)
+
+    def _blocks(self) -> list[Span]:
+        """The source cut at its moves, in the new order."""
+        blocks, done = [], 0
+        for move in sorted((edit for edit in self.edits if edit.to is not None), key=lambda edit: edit.reach):
+            low, high = move.reach
+            space = move.start - 1 if low < move.start else move.end
+            blocks += [(done, low), (space + 1, high), (space, space + 1), (low, space)]
+            done = high
+        return [*blocks, (done, len(self.source))]
+
+    @cached_property
+    def _kept(self) -> list[Piece]:
+        return sorted(piece for piece in self.pieces if piece.edit is None)
+
+    def map_span(self, start: int, end: int) -> Span | None:
+        """Where `source[start:end]` is in `text`, or None if an edit changed it."""
+        if not 0 <= start <= end <= len(self.source):
+            raise ValueError(f"({start}, {end}) is no span of a text of {len(self.source)} characters")
+        if not self.edits:
+            return start, end
+        index = bisect_right(self._kept, start, key=lambda piece: piece.start) - 1
+        if index < 0 or end > self._kept[index].end:
+            return None
+        shift = self._kept[index].offset - self._kept[index].start
+        return start + shift, end + shift
+
+    def locate(self, edit: Edit) -> Span:
+        """Where one of this mutation's edits put its words in `text`."""
+        if edit.to is None:
+            inside = [piece for piece in self.pieces if piece.edit == edit]
+        else:
+            inside = [piece for piece in self.pieces if edit.start <= piece.start and piece.end <= edit.end]
+        return inside[0].offset, inside[-1].offset + len(inside[-1].text)
+
+    def with_edits(self, edits: Iterable[Edit]) -> "Mutation":
+        return Mutation(self.source, tuple(edits), self.seed, self.team)
+
+    def to_dict(self) -> dict[str, Any]:
+        edits = [edit.to_dict() for edit in self.edits]
+        return {"text": self.text, "seed": self.seed, "team": self.team, "edits": edits}
+
+
+def check_edit(edit: Edit, source: str) -> None:
+    if not 0 <= edit.reach[0] <= edit.start <= edit.end <= edit.reach[1] <= len(source):
+        raise ValueError(f"{edit} lies outside a text of {len(source)} characters")
+    if edit.to is not None:
+        space = edit.start - 1 if edit.to < edit.start else edit.end
+        if edit.is_addition or edit.start - 1 <= edit.to <= edit.end + 1 or not source[space].isspace():
+            raise ValueError(f"{edit} must move text past its neighbour, across one white-space character")

@@ -1,0 +1,5 @@
+"""The error that users are meant to read."""
+
+
+class InputError(ValueError):
+    """Bad input or set-up. Its message is one line that names the place and the cure."""

@@ -1,0 +1,1 @@
+"""Scoring readers on clean and mutated text."""

@@ -1,0 +1,1 @@
+"""The adversary, the judge and the readers."""
