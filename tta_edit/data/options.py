@@ -1,0 +1,30 @@
+"""How to read a user's file, where the file itself cannot tell."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tta_edit.errors import InputError
+
+
+def setting(help: str, default: str | None = None) -> Any:
+    return field(default=default, metadata={"help": help})
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each field is also a flag of the commands that read data: `context_column` is `--context-column`."""
+
+    split: str | None = setting("The split of a hub data set or data set folder (default: train).")
+    subset: str | None = setting("The configuration of a hub data set that has several.")
+    sheet: str | None = setting("The Excel sheet to read, if several hold questions.")
+    encoding: str = setting("The encoding of a text file, such as cp1252 or utf-16.", "utf-8")
+    context_column: str | None = setting("The column or field with the paragraph.")
+    question_column: str | None = setting("The column or field with the question.")
+    answer_column: str | None = setting("The column or field with the answer.")
+    start_column: str | None = setting("The column or field with the answer's offset.")
+    id_column: str | None = setting("The column or field with the question's id.")
+    empty_answers: str = setting("What a blank answer means: unlabelled or unanswerable.", "unlabelled")
+
+    def __post_init__(self) -> None:
+        if self.empty_answers not in ("unlabelled", "unanswerable"):
+            raise InputError(f"--empty-answers is {self.empty_answers!r}: use unlabelled or unanswerable")
