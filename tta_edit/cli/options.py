@@ -1,0 +1,94 @@
+"""Flags that several commands share.
+
+@settings_as_flags
+def command(source: Path, editing: MutatorOptions, seed: Seed = None) -> None:
+    mutator = editing.build()
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import Field, dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from tta_edit.mutator import Mutator
+
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Makes the result repeatable.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def flag(text: str, metavar: str | None = None) -> Any:
+    return field(default=None, metadata={"help": text, "metavar": metavar})
+
+
+@dataclass(frozen=True)
+class MutatorOptions:
+    """`Mutator`'s settings as they were typed. None leaves a setting at its default."""
+
+    adversary: str | None = flag(
+        "A training run's folder, a hub id, 'shipped', or 'uniform' for random choice.",
+        "FOLDER|HUB_ID|uniform",
+    )
+    team: Literal["A", "B"] | None = flag("The team that edits. By default the seed and the text pick one.")
+    kinds: list[str] | None = flag(
+        "The kinds of edit to use, such as swap,insert. By default all.", "KIND,..."
+    )
+    swap: float | None = flag("The largest share of words to swap.  [default: 0.15]", "SHARE")
+    growth: float | None = flag("The most words to add, as a share of the text's.  [default: 0.4]", "SHARE")
+    reorders: int | None = flag("The most sentences to move.  [default: 1]", "N")
+    keep_words: list[str] | None = flag("Words that are never swapped.", "WORD,...")
+    device: str | None = flag("cpu, cuda, cuda:1 and so on. By default CUDA when present.", "DEVICE")
+
+    def build(self) -> "Mutator":
+        from tta_edit.edits.budget import Budget
+        from tta_edit.mutator import Mutator
+
+        limits = {"swap": self.swap, "growth": self.growth, "reorders": self.reorders}
+        given: dict[str, Any] = {name: limit for name, limit in limits.items() if limit is not None}
+        load = Mutator.uniform if self.adversary == "uniform" else Mutator.from_pretrained
+        return load(
+            None if self.adversary in ("shipped", "uniform") else self.adversary,
+            team=self.team,
+            kinds=None if self.kinds is None else split_commas(self.kinds),
+            budget=Budget(**given) if given else None,
+            keep_words=split_commas(self.keep_words or []),
+            device=self.device,
+        )
+
+
+def split_commas(values: list[str]) -> list[str]:
+    """The names in a flag that may be repeated, hold a comma-separated list, or both."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
+def settings_as_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give each field of the command's dataclass parameters a flag, with the help in its metadata."""
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in parameters.items() if is_dataclass(p.annotation)
+    }
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{setting.name: values.pop(setting.name) for setting in fields(group)})
+        command(**values)
+
+    flat = [p.replace(kind=p.KEYWORD_ONLY) for name, p in parameters.items() if name not in groups]
+    flat += [as_parameter(setting) for group in groups.values() for setting in fields(group)]
+    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run
+
+
+def as_parameter(setting: Field[Any]) -> inspect.Parameter:
+    option = typer.Option(help=setting.metadata["help"], metavar=setting.metadata.get("metavar"))
+    return inspect.Parameter(
+        setting.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=setting.default,
+        annotation=Annotated[setting.type, option],
+    )
