@@ -1,0 +1,79 @@
+"""Choosing a device and a precision, and loading Hugging Face models."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from transformers import PreTrainedTokenizerBase
+from transformers.utils import logging
+
+from tta_edit.errors import InputError
+
+# Loading changes process-wide settings, both ours and transformers'.
+_loading = threading.RLock()
+
+
+def pick_device(name: str | torch.device | None = None) -> torch.device:
+    """The named device, or CUDA when present."""
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(
+            f"device '{name}' is not available here: use cpu, or leave the device out"
+        ) from error
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """The quickest type to compute in. Where bf16 is only emulated it is five times slower than fp32."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.get_device_capability(device)[0] >= 8 else torch.float16
+    has = torch.cpu.get_capabilities()
+    native = device.type == "cpu" and (has.get("avx512_bf16") or has.get("amx_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def load_pretrained(auto_class: Any, name: str | Path, **options: Any) -> Any:
+    """`auto_class.from_pretrained`, from the cache if it can be, and running no code from the model."""
+    is_folder = Path(name).is_dir()
+    with _loading, _quiet(), torch.random.fork_rng(devices=[]):
+        if not is_folder:
+            with suppress(OSError, ValueError):
+                return _load(auto_class, name, {**options, "local_files_only": True})
+        try:
+            return _load(auto_class, name, options)
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            if is_folder or not isinstance(error, OSError):
+                cause = str(error).strip().partition("\n")[0].rstrip(".")
+                problem = f"{cause}; give a whole model, as save_pretrained writes it"
+            else:
+                problem = (
+                    "no such folder, and no such model on huggingface.co; check the name and the network"
+                )
+            raise InputError(f"cannot load model '{name}': {problem}") from error
+
+
+def _load(auto_class: Any, name: str | Path, options: dict[str, Any]) -> Any:
+    loaded = auto_class.from_pretrained(str(name), trust_remote_code=False, **options)
+    # Given a config.json alone, transformers makes up a tokenizer that knows no words.
+    if isinstance(loaded, PreTrainedTokenizerBase) and len(loaded) <= len(loaded.all_special_ids) + 2:
+        raise ValueError("its tokenizer files are missing")
+    return loaded
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hide load reports and loading bars. The hub's download bars stay."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity(logging.CRITICAL)
+    hook = logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **{**options, "disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(hook)
+        logging.set_verbosity(verbosity)

@@ -1,0 +1,149 @@
+"""A frozen extractive question-answering model."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+from tta_edit.edits.edit import Span
+from tta_edit.errors import InputError
+from tta_edit.models.decoding import Passage, Reading, decode
+from tta_edit.models.loading import fast_dtype, load_pretrained, pick_device
+from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
+from tta_edit.models.windows import Window, Windower, batches_by_length
+
+__all__ = ["DEFAULT_READERS", "Item", "Reader", "ReaderSettings", "Reading"]
+
+#: Enough to sort into batches with little padding, and few enough to keep memory flat.
+ITEMS_AT_ONCE = 4096
+
+PROBE_CONTEXT = (
+    "The town library opened in 1921 on the east bank of the river. Its first director, Maria Keller, "
+    "collected maps and letters, and by 1950 it held 40,000 books."
+)
+UNANSWERABLE_PROBES = (
+    "Who won the football championship in 1998?",
+    "When was the town hospital demolished?",
+    "How many paintings does the museum own?",
+    "What is the boiling point of nitrogen?",
+    "Where was the library's second director born?",
+    "Why did the railway company go bankrupt?",
+)
+
+
+class Item(NamedTuple):
+    """A question on a context, with the spans of its gold answers: none if it is unanswerable."""
+
+    question: str
+    context: str
+    answers: tuple[Span, ...] = ()
+
+
+class Reader:
+    """Any extractive Hugging Face QA model, by folder or hub id."""
+
+    def __init__(
+        self,
+        name: str | Path,
+        settings: ReaderSettings = ReaderSettings(),  # noqa: B008 (frozen)
+        device: str | torch.device | None = None,
+    ) -> None:
+        self.name = str(name)
+        self.settings = settings
+        self.device = pick_device(device)
+        model = load_qa_model(self.name)
+        #: The same for one model under two names, and at any precision.
+        self.fingerprint = digest_weights(model)
+        dtypes = {"auto": fast_dtype(self.device), "fp32": torch.float32, "bf16": torch.bfloat16}
+        self.model = cast_body(model, dtypes[settings.precision]).to(self.device)
+        self.tokenizer = load_pretrained(AutoTokenizer, name)
+        length = min(settings.window, self.tokenizer.model_max_length)
+        if (positions := getattr(model.config, "max_position_embeddings", 0)) > 0:
+            length = min(length, positions - 2)  # RoBERTa's first two positions are not for tokens.
+        self.windower = Windower(self.tokenizer, length, settings.stride)
+
+    @cached_property
+    def can_abstain(self) -> bool:
+        """Whether it may give no answer. A SQuAD 1.1 model's score for that is untrained, and means nothing."""
+        if self.settings.abstain != "auto":
+            return self.settings.abstain == "always-allowed"
+        readings = self._read([Item(question, PROBE_CONTEXT) for question in UNANSWERABLE_PROBES], 0.0)
+        return 2 * sum(reading.span is None for reading in readings) >= len(readings)
+
+    def read(self, items: Sequence[Item]) -> list[Reading]:
+        """One reading an item, in order. Its loss is the gold answer's negative log-likelihood.
+
+        That is the mean over start and end, for the likeliest gold span, or for "no answer" if there is none.
+        """
+        threshold = self.settings.abstain_threshold if self.can_abstain else math.inf
+        chunks = (items[done : done + ITEMS_AT_ONCE] for done in range(0, len(items), ITEMS_AT_ONCE))
+        return [reading for chunk in chunks for reading in self._read(chunk, threshold)]
+
+    def _read(self, items: Sequence[Item], threshold: float) -> list[Reading]:
+        questions = self.windower.encode(item.question.strip() for item in items)
+        contexts = self.windower.encode(item.context for item in items)
+        passages = {text: Passage(text, tokens.ids, tokens.offsets) for text, tokens in contexts.items()}
+        cuts = [
+            list(self.windower.cut(questions[item.question.strip()].ids, passages[item.context].ids))
+            for item in items
+        ]
+        logits = iter(self._logits([window for windows in cuts for window in windows]))
+        return [
+            decode(
+                passages[item.context],
+                [(window, next(logits)) for window in windows],
+                item.answers,
+                self.settings.longest_answer,
+                threshold,
+            )
+            for item, windows in zip(items, cuts, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def _logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
+        found: dict[int, np.ndarray] = {}
+        for batch in batches_by_length([len(window.ids) for window in windows], self.settings.batch_tokens):
+            inputs = self.windower.collate([windows[index] for index in batch])
+            # A trainer's mixed precision must not change what a frozen reader says.
+            with torch.autocast(self.device.type, enabled=False):
+                output = self.model(**{name: values.to(self.device) for name, values in inputs.items()})
+            logits = torch.stack([output.start_logits, output.end_logits], dim=1).float().cpu().numpy()
+            found.update(zip(batch, logits, strict=True))
+        return [found[index] for index in range(len(windows))]
+
+
+def load_qa_model(name: str) -> Any:
+    model, report = load_pretrained(
+        AutoModelForQuestionAnswering, name, dtype=torch.float32, output_loading_info=True
+    )
+    if report["missing_keys"]:
+        raise InputError(
+            f"'{name}' is not trained to answer questions (it has no {min(report['missing_keys'])}): "
+            f"use an extractive QA model, such as {DEFAULT_READERS[0]}"
+        )
+    return model.eval().requires_grad_(False)
+
+
+def digest_weights(model: torch.nn.Module) -> str:
+    digest = hashlib.sha256()
+    for name, weights in sorted(model.named_parameters()):
+        digest.update(name.encode())
+        digest.update(weights.contiguous().numpy().data)
+    return digest.hexdigest()
+
+
+def cast_body(model: Any, dtype: torch.dtype) -> Any:
+    """Cast all but the answer head: bf16 would round its logits to steps of up to 0.06."""
+    if not hasattr(model, "qa_outputs"):
+        return model.to(dtype)
+    for part in model.children():
+        if part is not model.qa_outputs:
+            part.to(dtype)
+    model.qa_outputs.register_forward_pre_hook(lambda _, inputs: (inputs[0].float(),))
+    return model
