@@ -1,0 +1,39 @@
+"""Means with 95% intervals."""
+
+import math
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+RESAMPLES = 2000
+
+
+class Estimate(NamedTuple):
+    """The mean of `n` values, and its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+    n: int
+
+
+def bootstrap(values: Iterable[float], groups: Iterable[Hashable], seed: int = 0) -> Estimate:
+    """Resample whole groups, because the questions of one paragraph stand and fall together.
+
+    For a paired comparison, pass the differences. One group gives no interval: its ends are NaN.
+    """
+    numbers: dict[Hashable, int] = {}
+    members = [numbers.setdefault(group, len(numbers)) for group in groups]
+    scores = np.fromiter(values, float)
+    if not members or len(members) != len(scores):
+        raise ValueError(
+            f"{len(scores)} values and {len(members)} groups: give one or more values, each a group"
+        )
+    if len(numbers) == 1:
+        return Estimate(float(scores.mean()), math.nan, math.nan, len(scores))
+    sums, sizes = np.bincount(members, scores), np.bincount(members)
+    random = np.random.default_rng(abs(seed))
+    draws = (random.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
+    low, high = np.percentile([sums[draw].sum() / sizes[draw].sum() for draw in draws], [2.5, 97.5])
+    return Estimate(float(scores.mean()), float(low), float(high), len(scores))

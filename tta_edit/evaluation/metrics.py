@@ -1,0 +1,35 @@
+"""SQuAD's official exact match and F1, each from 0 to 1."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Iterable
+
+ARTICLES = re.compile(r"\b(a|an|the)\b")
+PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+def exact(prediction: str, golds: Iterable[str]) -> float:
+    """Whether `prediction` is one of the gold answers. With none, only "" is right."""
+    return float(words_of(prediction) in gold_words(golds))
+
+
+def f1(prediction: str, golds: Iterable[str]) -> float:
+    """The word overlap with the nearest gold answer. With none, only "" is right."""
+    predicted = words_of(prediction)
+    return max(overlap(predicted, gold) for gold in gold_words(golds))
+
+
+def words_of(answer: str) -> list[str]:
+    return ARTICLES.sub(" ", answer.lower().translate(PUNCTUATION)).split()
+
+
+def gold_words(golds: Iterable[str]) -> list[list[str]]:
+    return [words for gold in golds if (words := words_of(gold))] or [[]]
+
+
+def overlap(predicted: list[str], gold: list[str]) -> float:
+    if not predicted or not gold:
+        return float(predicted == gold)
+    shared = (Counter(predicted) & Counter(gold)).total()
+    return 2 * shared / (len(predicted) + len(gold))
