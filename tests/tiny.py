@@ -8,10 +8,8 @@ import transformers
 from tokenizers.pre_tokenizers import ByteLevel
 
 ARCHITECTURES = ("bert", "roberta", "deberta")
-WORDS = (
-    "the a an of in on at to and or is was were it its by for with from that which who what when where how many "
-    "mill town river bridge opened built closed year people first"
-).split()
+COMMON = "the a an of in on at to and or is was were it its by for with from that which who what when where"
+WORDS = [*COMMON.split(), "mill", "town", "river", "bridge", "opened", "built", "closed", "year", "first"]
 CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 SIZE = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 2}
 DEBERTA_V3 = {

@@ -6,7 +6,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from tta_edit.cli import evaluate
+from tta_edit.cli import download, edit, evaluate
 from tta_edit.errors import InputError
 
 
@@ -30,6 +30,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(download.download)
+app.command()(edit.edit)
 app.command()(evaluate.evaluate)
 
 

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from tta_edit.edits.budget import Budget
+
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator
 
@@ -36,14 +38,13 @@ class MutatorOptions:
     kinds: list[str] | None = flag(
         "The kinds of edit to use, such as swap,insert. By default all.", "KIND,..."
     )
-    swap: float | None = flag("The largest share of words to swap.  [default: 0.15]", "SHARE")
-    growth: float | None = flag("The most words to add, as a share of the text's.  [default: 0.4]", "SHARE")
-    reorders: int | None = flag("The most sentences to move.  [default: 1]", "N")
+    swap: float | None = flag(f"The largest share of words to swap.  [default: {Budget.swap}]", "SHARE")
+    growth: float | None = flag(f"The most words to add, as a share.  [default: {Budget.growth}]", "SHARE")
+    reorders: int | None = flag(f"The most sentences to move.  [default: {Budget.reorders}]", "N")
     keep_words: list[str] | None = flag("Words that are never swapped.", "WORD,...")
     device: str | None = flag("cpu, cuda, cuda:1 and so on. By default CUDA when present.", "DEVICE")
 
     def build(self) -> "Mutator":
-        from tta_edit.edits.budget import Budget
         from tta_edit.mutator import Mutator
 
         limits = {"swap": self.swap, "growth": self.growth, "reorders": self.reorders}

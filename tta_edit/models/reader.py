@@ -70,7 +70,7 @@ class Reader:
 
     @cached_property
     def can_abstain(self) -> bool:
-        """Whether it may give no answer. A SQuAD 1.1 model's score for that is untrained, and means nothing."""
+        """Whether it may give no answer. A SQuAD 1.1 model was never taught when to."""
         if self.settings.abstain != "auto":
             return self.settings.abstain == "always-allowed"
         readings = self._read([Item(question, PROBE_CONTEXT) for question in UNANSWERABLE_PROBES], 0.0)

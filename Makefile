@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SAMPLE := tta_edit/assets/sample.json
+RUN := runs/sample
+EDITING := --adversary $(RUN) --seed 0
+
+.PHONY: setup run test lint pins
+
+setup: $(VENV)/.downloaded
+
+$(VENV)/.installed: pyproject.toml .constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint .constraints.txt --editable '.[dev]'
+	touch $@
+
+$(VENV)/.downloaded: $(VENV)/.installed tta_edit/download.py
+	$(BIN)/tta-edit download
+	touch $@
+
+# Train briefly on the bundled sample, augment it, show three edited paragraphs and score both readers.
+run: setup
+	$(BIN)/accelerate launch recipes/train.py --output-dir $(RUN) --overwrite
+	$(BIN)/tta-edit augment $(SAMPLE) -o $(RUN)-augmented.json $(EDITING) --overwrite
+	@$(BIN)/python -c 'from tta_edit.data.load import load_paragraphs;'\
+	'print(*(p.context for p in load_paragraphs("$(SAMPLE)")[:3]), sep="\n\n")' > $(RUN)-paragraphs.txt
+	$(BIN)/tta-edit edit $(RUN)-paragraphs.txt $(EDITING)
+	$(BIN)/tta-edit evaluate $(SAMPLE) $(EDITING)
+
+test: setup
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Pin what is installed now. A build tag such as +cpu would tie the pins to one kind of machine.
+pins:
+	$(BIN)/python -m pip freeze --exclude-editable --exclude en_core_web_sm > $(VENV)/frozen.txt
+	{ echo '# The versions that `make setup` installs. `make pins` writes this file.'; \
+		sed 's/+.*//' $(VENV)/frozen.txt; } > .constraints.txt

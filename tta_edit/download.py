@@ -1,0 +1,142 @@
+"""Fetching the data that editing needs: from its makers, or else from conda-forge."""
+
+import importlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import nltk
+
+from tta_edit.edits.analysis import SPACY_MODEL
+from tta_edit.errors import InputError
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+CONDA_CLIENTS = ("micromamba", "mamba", "conda")
+#: Neither official downloader gives up by itself on a network that swallows its requests.
+OFFICIAL_TIMEOUT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Resource:
+    name: str
+    is_present: Callable[[], bool]
+    #: The official downloader, as arguments to Python.
+    official: Sequence[str]
+    conda_package: str
+    #: Patterns for the folders that are copied from that package into `destination`, in order.
+    folders: Sequence[str]
+    destination: Path
+
+
+def download_all() -> None:
+    from transformers import AutoModel, AutoTokenizer
+
+    from tta_edit.models.loading import load_pretrained
+
+    for resource in (spacy_model(), wordnet()):
+        install(resource)
+        print(f"{resource.name} is ready.", flush=True)
+    for auto_class in (AutoTokenizer, AutoModel):
+        load_pretrained(auto_class, ENCODER)
+    print(f"{ENCODER} is ready.")
+
+
+def spacy_model() -> Resource:
+    return Resource(
+        name=f"spaCy's {SPACY_MODEL}",
+        is_present=lambda: importlib.util.find_spec(SPACY_MODEL) is not None,
+        official=["-m", "spacy", "download", SPACY_MODEL],
+        conda_package=f"spacy-model-{SPACY_MODEL}=3.8",
+        folders=[f"{SPACY_MODEL}-*.dist-info", SPACY_MODEL],
+        destination=Path(sysconfig.get_path("purelib")),
+    )
+
+
+def wordnet() -> Resource:
+    home = nltk_home()
+    # `python -m nltk.downloader` asks questions when it fails.
+    script = "import nltk, sys; nltk.download('wordnet', sys.argv[1], quiet=True, raise_on_error=True)"
+    return Resource(
+        name="WordNet",
+        is_present=has_wordnet,
+        official=["-c", script, str(home)],
+        conda_package="nltk_data",
+        folders=["corpora/wordnet"],
+        destination=home / "corpora",
+    )
+
+
+def nltk_home() -> Path:
+    """A folder on nltk's path: the user's choice, or this environment's, or the user's own."""
+    if os.environ.get("NLTK_DATA"):
+        return Path(nltk.data.path[0])
+    return Path(sys.prefix if os.access(sys.prefix, os.W_OK) else Path.home()) / "nltk_data"
+
+
+def has_wordnet() -> bool:
+    places = ("corpora/wordnet/data.noun", "corpora/wordnet.zip")
+    return any(Path(folder, place).is_file() for folder in nltk.data.path for place in places)
+
+
+def install(resource: Resource) -> None:
+    if resource.is_present():
+        return
+    print(f"Downloading {resource.name}...", flush=True)
+    official_fault = run([sys.executable, *resource.official], OFFICIAL_TIMEOUT_SECONDS)
+    importlib.invalidate_caches()
+    if resource.is_present():
+        return
+    failure = f"cannot download {resource.name} ({official_fault or 'its downloader installed nothing'})"
+    client = next(filter(None, map(shutil.which, CONDA_CLIENTS)), None)
+    if client is None:
+        raise InputError(f"{failure}: check the network, or put micromamba on PATH to use conda-forge's copy")
+    print(f"Its own downloader failed. Taking {resource.conda_package} from conda-forge...", flush=True)
+    if conda_fault := install_from_conda(resource, client):
+        raise InputError(f"{failure}, nor conda-forge's copy ({conda_fault}): check the network and the disk")
+    importlib.invalidate_caches()
+
+
+def install_from_conda(resource: Resource, client: str) -> str | None:
+    """Copy the resource out of a throwaway conda environment. Returns what went wrong, if anything."""
+    resource.destination.mkdir(parents=True, exist_ok=True)
+    # Beside the destination, so that each folder arrives whole, by a rename.
+    with tempfile.TemporaryDirectory(prefix=".tta-edit-", dir=resource.destination) as scratch:
+        prefix = Path(scratch, "conda")
+        options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
+        if fault := run([client, "create", *options, "--prefix", str(prefix), resource.conda_package]):
+            return fault
+        for pattern in resource.folders:
+            folder = next(prefix.rglob(pattern), None)
+            if folder is None:
+                return f"it has no {pattern}"
+            # A real copy: conda links files from its cache, and nltk refuses linked files.
+            copy = Path(shutil.copytree(folder, Path(scratch, folder.name)))
+            shutil.rmtree(resource.destination / folder.name, ignore_errors=True)
+            copy.rename(resource.destination / folder.name)
+    return None
+
+
+def run(command: Sequence[str], timeout: float | None = None) -> str | None:
+    """Run a downloader. If it fails, returns the last thing that it said."""
+    try:
+        result = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired:
+        return f"not done after {timeout} seconds"
+    if result.returncode == 0:
+        return None
+    said = (result.stderr.strip() or result.stdout.strip() or f"exit status {result.returncode}").splitlines()
+    return said[-1].strip()[:160]
