@@ -1,13 +1,14 @@
 """How to read a user's file, where the file itself cannot tell."""
 
+import codecs
 from dataclasses import dataclass, field
 from typing import Any
 
 from tta_edit.errors import InputError
 
 
-def setting(help: str, default: str | None = None) -> Any:
-    return field(default=default, metadata={"help": help})
+def setting(text: str, default: str | None = None, metavar: str = "NAME") -> Any:
+    return field(default=default, metadata={"help": text, "metavar": metavar})
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,15 @@ class ReadOptions:
     answer_column: str | None = setting("The column or field with the answer.")
     start_column: str | None = setting("The column or field with the answer's offset.")
     id_column: str | None = setting("The column or field with the question's id.")
-    empty_answers: str = setting("What a blank answer means: unlabelled or unanswerable.", "unlabelled")
+    empty_answers: str = setting("What a blank answer means.", "unlabelled", "unlabelled|unanswerable")
 
     def __post_init__(self) -> None:
         if self.empty_answers not in ("unlabelled", "unanswerable"):
             raise InputError(f"--empty-answers is {self.empty_answers!r}: use unlabelled or unanswerable")
+        try:
+            codecs.lookup(self.encoding)
+        except LookupError:
+            raise InputError(f"--encoding {self.encoding} is unknown: try cp1252 or utf-16") from None
+
+    def column(self, role: str) -> str | None:
+        return getattr(self, f"{role}_column")

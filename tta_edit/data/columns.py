@@ -1,0 +1,64 @@
+"""Which of a row's fields hold the context, the question, the answer, its offset and the id."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tta_edit.data.options import ReadOptions
+
+#: The usual names of each column, likeliest first.
+USUAL_NAMES = {
+    "context": ("context", "contexts", "paragraph", "passage", "text"),
+    "question": ("question", "questions", "query"),
+    "answer": ("answers", "answer", "answer_text", "answer_texts", "answers_text"),
+    "start": ("answer_start", "answer_starts", "answers_answer_start", "answer_offset", "start_char"),
+    "id": ("id", "qid", "question_id", "uid"),
+}
+
+
+class Columns(NamedTuple):
+    context: str | None = None
+    question: str | None = None
+    answer: str | None = None
+    start: str | None = None
+    id: str | None = None
+
+
+@lru_cache(maxsize=1024)
+def plain(name: Any) -> str:
+    """`Answer Start`, `answerStart` and `answer.start` are all `answer_start`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).casefold()
+    return re.sub(r"\W+", "_", words).strip("_")
+
+
+def find_name(names: Iterable[str], *wanted: str) -> str | None:
+    """The first of `wanted` that is among `names`, as it is spelled there."""
+    names = list(names)
+    for target in wanted:
+        if target in names:
+            return target
+        for name in names:
+            if plain(name) == plain(target):
+                return name
+    return None
+
+
+@lru_cache(maxsize=256)
+def find_columns(names: tuple[str, ...], options: ReadOptions) -> Columns:
+    given = {role: name for role in USUAL_NAMES if (name := options.column(role))}
+    found = {role: find_name(names, name) for role, name in given.items()}
+    free = [name for name in names if name not in found.values()]
+    return Columns(**{role: find_name(free, *usual) for role, usual in USUAL_NAMES.items()} | found)
+
+
+def no_such_column(role: str, names: Iterable[Any], options: ReadOptions) -> str:
+    listed = ", ".join(shorten(name, 30) for name in list(names)[:12])
+    wanted = repr(options.column(role)) if options.column(role) else role
+    return f"there is no {wanted} field among {listed or 'none'}: add it, or name it with --{role}-column"
+
+
+def shorten(value: Any, width: int = 60) -> str:
+    """A user's value, fit to quote in a one-line message."""
+    text = str(value)
+    return repr(text if len(text) <= width else text[: width - 3] + "...")

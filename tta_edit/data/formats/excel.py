@@ -1,0 +1,108 @@
+"""Excel sheets."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from datetime import date, time, timedelta
+from pathlib import Path
+from typing import IO, Any
+
+from tta_edit.data.formats.base import Layout, Row
+from tta_edit.data.formats.streams import check_expansion, check_fits_memory, open_bytes, suffix_of
+from tta_edit.data.formats.tables import Cells, as_table, find_header, no_header, read_table
+from tta_edit.data.options import ReadOptions
+from tta_edit.data.records import Record
+from tta_edit.errors import InputError
+
+MOST_IN_CELL, MOST_ROWS = 32_767, 1_048_576
+#: Excel spells the characters that XML cannot hold as _x000B_.
+UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def read_excel(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
+    check_fits_memory(path, size)
+    sheets = read_sheets(path, options.sheet)
+    headers = {
+        title: at for title, table in sheets.items() if (at := find_header(table, options)) is not None
+    }
+    if not headers:
+        raise no_header(str(path), max(sheets.values(), key=len, default=[]), options)
+    if len(headers) > 1:
+        raise InputError(f"{path}: the sheets {', '.join(headers)} all hold questions: choose with --sheet")
+    ((title, index),) = headers.items()
+    table = sheets[title]
+    header = [*table[index], *[None] * (max(map(len, table)) - len(table[index]))]
+    body = [(f"sheet {title}, row {n}", cells) for n, cells in enumerate(table[index + 1 :], index + 2)]
+    headings, rows = read_table(str(path), header, body, options)
+    return Layout("excel", suffix_of(path), headings=headings, sheet=title, encoding="utf-8-sig"), iter(rows)
+
+
+def read_sheets(path: Path, wanted: str | None) -> dict[str, list[Cells]]:
+    from openpyxl import load_workbook
+
+    with open_bytes(path) as stream:
+        content = io.BytesIO(stream.read())
+    try:
+        size = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
+        check_expansion(path, path.stat().st_size, size)
+        check_fits_memory(path, size)
+        with warnings.catch_warnings(action="ignore"):  # They are about styles and the like.
+            values, typed = (load_workbook(content, read_only=True, data_only=only) for only in (True, False))
+            if wanted is not None and wanted not in values.sheetnames:
+                raise InputError(f"{path}: there is no sheet {wanted!r}: use {', '.join(values.sheetnames)}")
+            titles = (
+                [wanted] if wanted else [s.title for s in values.worksheets if s.sheet_state == "visible"]
+            )
+            return {title: read_sheet(values[title], typed[title]) for title in titles}
+    except InputError:
+        raise
+    except (
+        Exception
+    ) as error:  # A damaged workbook fails in the zip, XML or Excel layer, each in its own way.
+        raise InputError(f"{path}: not a readable workbook ({error!r}): save it again as .xlsx") from error
+
+
+def read_sheet(values: Any, typed: Any) -> list[Cells]:
+    """pandas stores text that starts with = as a formula with no value, so that text is what was meant."""
+    values.reset_dimensions()  # Some tools record the size wrongly.
+    typed.reset_dimensions()
+    rows = zip(values.iter_rows(), typed.iter_rows(values_only=True), strict=True)
+    return [[read_cell(*pair) for pair in zip(*row, strict=True)] for row in rows]
+
+
+def read_cell(cell: Any, typed: Any) -> Any:
+    from openpyxl.utils.escape import unescape
+
+    # A formula that gave an empty text has the type "str".
+    value = typed if cell.value is None and cell.data_type != "str" else cell.value
+    return unescape(value) if isinstance(value, str) else value
+
+
+def write_excel(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> None:
+    from openpyxl import Workbook
+
+    table = as_table(layout, [record.to_fields() for record in records])
+    if len(table) > MOST_ROWS:
+        raise InputError(f"{len(table):,} rows are more than an Excel sheet holds: write to a .csv file")
+    workbook = Workbook()
+    sheet = workbook.worksheets[0]
+    sheet.title = layout.sheet
+    for row, cells in enumerate(table, 1):
+        for column, value in enumerate(cells, 1):
+            cell = sheet.cell(row, column, writable(value, row))
+            if isinstance(cell.value, str):
+                cell.data_type, cell.quotePrefix = "s", cell.value.startswith(("=", "+", "-", "@"))
+    workbook.save(stream)
+
+
+def writable(value: Any, row: int) -> Any:
+    if value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15):
+        return value
+    if isinstance(value, date | time | timedelta) and getattr(value, "tzinfo", None) is None:
+        return value
+    text = UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
+    if len(text) > MOST_IN_CELL:
+        raise InputError(f"row {row} has a text too long for Excel's {MOST_IN_CELL:,}: write to a .csv file")
+    return text

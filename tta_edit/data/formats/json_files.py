@@ -1,0 +1,117 @@
+"""JSON and JSON Lines. Either may hold articles, paragraphs or flat rows."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from pathlib import Path
+from typing import IO, Any
+
+from tta_edit.data.formats.base import Layout, Row
+from tta_edit.data.formats.streams import MOST_LINE, check_fits_memory, numbered_lines, open_text, suffix_of
+from tta_edit.data.options import ReadOptions
+from tta_edit.data.records import Article, Record
+from tta_edit.errors import InputError
+
+MOST_DEPTH = 100
+
+
+def read_json(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
+    if holds_lines(path, options):
+        return read_lines(path, options)
+    check_fits_memory(path, size)
+    with open_text(path, options.encoding) as stream:
+        document = loads(stream.read(), path)
+    envelope = None
+    if isinstance(document, dict) and "data" in document:
+        envelope, document = {**document, "data": None}, document["data"]
+    if not isinstance(document, list):
+        raise InputError(f'{path}: there is no "data" list in it: give SQuAD JSON, or a list of rows')
+    rows = (row for n, item in enumerate(document, 1) for row in rows_in(item, n, f"{noun_for(item)} {n}"))
+    return Layout("json", suffix_of(path), envelope), rows
+
+
+def holds_lines(path: Path, options: ReadOptions) -> bool:
+    """The name does not tell: `datasets` writes JSON Lines to files named .json."""
+    with open_text(path, options.encoding) as stream:
+        lines = iter(lambda: stream.readline(MOST_LINE), "")
+        first = next((line.strip() for line in lines if not line.isspace()), "")
+    if not first.startswith("{") or first == "{":
+        return False
+    try:
+        return not isinstance(json.loads(first).get("data"), list)
+    except (ValueError, RecursionError):
+        return suffix_of(path) != ".json"
+
+
+def read_lines(path: Path, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
+    items = ((n, loads(line, path, n)) for n, line in numbered_lines(path, options.encoding))
+    first = next(items)
+    header = first[1] if list(first[1]) == ["header"] else None
+    rest = items if header else chain([first], items)
+    rows = (row for n, item in rest for row in rows_in(item, n, f"line {n}"))
+    return Layout("lines", suffix_of(path), header), rows
+
+
+def loads(text: str, path: Path, line: int | None = None) -> Any:
+    place = f"{path}, line {line}" if line else str(path)
+    try:
+        value = json.loads(text)
+        if text.count("[") + text.count("{") > MOST_DEPTH and is_too_deep(value):
+            raise RecursionError
+    except json.JSONDecodeError as error:
+        place = f"{path}, line {line or error.lineno}, column {error.pos + 1 if line else error.colno}"
+        raise InputError(
+            f"{place}: not valid JSON ({error.msg}): mend it there, or export it again"
+        ) from None
+    except RecursionError:
+        raise InputError(f"{place}: the JSON is nested over {MOST_DEPTH} levels deep: flatten it") from None
+    except ValueError:
+        raise InputError(f"{place}: a number has thousands of digits: write it as text") from None
+    return value
+
+
+def is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MOST_DEPTH):
+        children = chain.from_iterable(x.values() if isinstance(x, dict) else x for x in level)
+        level = [child for child in children if isinstance(child, dict | list)]
+    return bool(level)
+
+
+def noun_for(item: Any) -> str:
+    fields = item if isinstance(item, dict) else {}
+    return "article" if "paragraphs" in fields else "paragraph" if "qas" in fields else "row"
+
+
+def rows_in(item: Any, number: int, place: str) -> Iterator[Row]:
+    if isinstance(item, dict) and isinstance(item.get("paragraphs"), list) and item["paragraphs"]:
+        article = Article(number, {**item, "paragraphs": None})
+        for n, paragraph in enumerate(item["paragraphs"], 1):
+            yield Row(paragraph, f"{place}, paragraph {n}", article)
+    else:
+        yield Row(item, place)
+
+
+def items_of(records: Iterable[Record]) -> Iterator[dict[str, Any]]:
+    for article, group in groupby(records, key=lambda record: record.article):
+        items = (record.to_fields() for record in group)
+        yield from items if article is None else [{**article.fields, "paragraphs": list(items)}]
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def json_line(value: Any) -> bytes:
+    # Half of a UTF-16 pair in an extra field goes back as the escape that it came as.
+    return to_json(value).encode(errors="backslashreplace") + b"\n"
+
+
+def write_json(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> None:
+    items = list(items_of(records))
+    stream.write(json_line(items if layout.envelope is None else {**layout.envelope, "data": items}))
+
+
+def write_lines(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> None:
+    for item in chain([layout.envelope] if layout.envelope else [], items_of(records)):
+        stream.write(json_line(item))

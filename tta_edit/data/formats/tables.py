@@ -1,0 +1,70 @@
+"""What CSV files and Excel sheets share: finding the header, and going between cells and rows."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice, zip_longest
+from typing import Any
+
+from tta_edit.data.cells import is_blank
+from tta_edit.data.columns import find_columns, no_such_column
+from tta_edit.data.formats.base import Layout, Row
+from tta_edit.data.formats.json_files import to_json
+from tta_edit.data.options import ReadOptions
+from tta_edit.errors import InputError
+
+Cells = Sequence[Any]
+#: How far down the header may stand, below titles and notes.
+HEADER_WITHIN = 50
+
+
+def find_header(table: Iterable[Cells], options: ReadOptions) -> int | None:
+    for index, cells in enumerate(islice(table, HEADER_WITHIN)):
+        columns = find_columns(
+            tuple(cell for cell in cells if isinstance(cell, str) and len(cell) < 200), options
+        )
+        if columns.context and columns.question:
+            return index
+    return None
+
+
+def no_header(name: str, table: Iterable[Cells], options: ReadOptions) -> InputError:
+    filled = [[str(cell) for cell in cells if not is_blank(cell)] for cells in islice(table, HEADER_WITHIN)]
+    names = next((cells for cells in filled if len(cells) > 1), filled[0] if filled else [])
+    role = "question" if find_columns(tuple(names), options).context else "context"
+    return InputError(f"{name}: {no_such_column(role, names, options)}")
+
+
+def read_table(
+    name: str, header: Cells, body: list[tuple[str, Cells]], options: ReadOptions
+) -> tuple[dict[str, str], list[Row]]:
+    """The headings and the rows, without empty rows, and without empty columns that have no heading."""
+    body = [(place, cells) for place, cells in body if not all(map(is_blank, cells))]
+    used = {index for _, cells in body for index, cell in enumerate(cells) if not is_blank(cell)}
+    keys: dict[int, str] = {}
+    headings: dict[str, str] = {}
+    for index, cell in enumerate(header):
+        heading = "" if is_blank(cell) else str(cell)
+        if heading in headings and heading in find_columns(tuple(headings), options):
+            raise InputError(f"{name}: two columns are headed {heading!r}: rename one")
+        if heading or index in used:
+            keys[index] = heading if heading and heading not in headings else f"Unnamed: {index}"
+            headings[keys[index]] = heading
+    rows = []
+    for place, cells in body:
+        fields = {keys[i]: cell for i, cell in zip_longest(range(len(header)), cells) if i in keys}
+        if surplus := [cell for cell in cells[len(header) :] if not is_blank(cell)]:
+            problem = "it has more cells than the header: put quotes around text that holds the separator"
+            rows.append(Row({**fields, "surplus": surplus}, place, problem=problem))
+        else:
+            rows.append(Row(fields, place))
+    return headings, rows
+
+
+def as_table(layout: Layout, rows: list[dict[str, Any]]) -> list[list[Any]]:
+    """The header, then the rows' cells. New fields come after the columns that the input had."""
+    keys = list(dict.fromkeys([*layout.headings, *(key for row in rows for key in row)]))
+    body = [[as_cell(row.get(key)) for key in keys] for row in rows]
+    return [[layout.headings.get(key, key) for key in keys], *body]
+
+
+def as_cell(value: Any) -> Any:
+    return to_json(value) if isinstance(value, list | dict) else value

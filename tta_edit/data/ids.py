@@ -1,0 +1,52 @@
+"""Unique ids, all of them text, kept track of on disk so that memory stays flat."""
+
+import hashlib
+import json
+import re
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from tta_edit.data.records import Record
+
+COPY_SUFFIX = re.compile(r"(?:-tta\d+)+$")
+
+
+def digest(*values: Any) -> bytes:
+    return hashlib.blake2b(json.dumps(values).encode(), digest_size=16).digest()
+
+
+class Ids:
+    """Hands out ids. It first notes every id of the input, so that a new one never takes a later row's."""
+
+    def __init__(self, database: sqlite3.Connection, records: Iterable[Record]) -> None:
+        self.database = database
+        database.execute("create table ids (id blob primary key, uses integer) without rowid")
+        for record in records:
+            for entry in record.entries:
+                self.reserve(entry.question.id)
+
+    def reserve(self, name: str) -> bool:
+        return self.database.execute("insert or ignore into ids values (?, 0)", [digest(name)]).rowcount > 0
+
+    def fresh(self, stem: str, first: int) -> str:
+        return next(name for number in count(first) if self.reserve(name := f"{stem}{number}"))
+
+    def for_copy(self, source: str) -> str:
+        return self.fresh(f"{source}-tta", 1)
+
+    def claim(self, name: str) -> str:
+        """`name` the first time, then `name_2`, `name_3` and so on."""
+        key = [digest(name)]
+        self.database.execute("update ids set uses = uses + 1 where id = ?", key)
+        (uses,) = self.database.execute("select uses from ids where id = ?", key).fetchone()
+        return name if uses == 1 else self.fresh(f"{name}_", uses)
+
+    def label(self, record: Record) -> Record:
+        """The record without what is set aside, and with an id of its own on every question."""
+        entries = (
+            entry.with_id(self.claim(entry.question.id)) for entry in record.entries if not entry.problem
+        )
+        return replace(record, entries=tuple(entries))

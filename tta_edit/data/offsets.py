@@ -1,0 +1,77 @@
+"""Finding an answer in its context when its offset is wrong or missing, without guessing."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from itertools import islice
+
+from tta_edit.data.columns import shorten
+from tta_edit.data.examples import Answer
+
+#: Other tools' ways to count the characters before an answer.
+COUNTS: tuple[Callable[[str], int], ...] = (
+    len,
+    lambda text: len(text.encode("utf-16-le")) // 2,
+    lambda text: len(text.encode()),
+    lambda text: len(unicodedata.normalize("NFC", text)),
+    lambda text: len(unicodedata.normalize("NFD", text)),
+)
+MOST_DRIFT = 50
+MOST_OCCURRENCES = 200
+
+
+class BadRow(ValueError):
+    """Why a row is set aside, and the cure."""
+
+
+def locate(context: str, text: str, start: int | None) -> Answer:
+    """The span of `context` that the answer `text`, said to be at `start`, clearly means."""
+    if start is not None:
+        there = context[start : start + len(text)]
+        if there == text or (start > 0 and there.casefold() == text.casefold()):
+            return Answer(there, start)
+    found = occurrences(context, text)
+    if not found:
+        raise BadRow(f"the answer {shorten(text)} is not in its context: copy it from the context exactly")
+    words = [answer for answer in found if is_whole(context, answer)]
+    if start is not None and len(found) < MOST_OCCURRENCES:
+        meant = recounted(context, found, start) or nearest(words, start) or nearest(found, start)
+        if meant:
+            return meant
+    if len(words) == 1 and len(found) < MOST_OCCURRENCES:
+        return words[0]
+    where = "more than once in its context" if words else "only inside a longer word"
+    raise BadRow(f"the answer {shorten(text)} occurs {where}: give its right offset in answer_start")
+
+
+def occurrences(context: str, text: str) -> list[Answer]:
+    """Where `text` stands, whatever the kind of white space and however its accents are stored."""
+    forms = dict.fromkeys([text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)])
+    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
+    matches = islice(re.finditer(f"(?=({pattern}))", context), MOST_OCCURRENCES)
+    return [Answer(match[1], match.start()) for match in matches]
+
+
+def is_whole(context: str, answer: Answer) -> bool:
+    """Whether the answer cuts no word in two, as "No" does in "Norway"."""
+    return not any(edge and re.fullmatch(r"[^\W_]{2}", context[edge - 1 : edge + 1]) for edge in answer.span)
+
+
+def recounted(context: str, found: list[Answer], start: int) -> Answer | None:
+    """The one occurrence that is at `start` when characters or line ends are counted another way."""
+
+    def offsets(before: str) -> set[int]:
+        short = before.replace("\r\n", "\n")
+        return {count(text) for text in (before, short, short.replace("\n", "\r\n")) for count in COUNTS}
+
+    matches = [answer for answer in found if start in offsets(context[: answer.start])]
+    return matches[0] if len(matches) == 1 else None
+
+
+def nearest(found: list[Answer], start: int) -> Answer | None:
+    """The occurrence close to `start`, if all others are much further. Drift grows along the text."""
+    ranked = sorted(found, key=lambda answer: abs(answer.start - start))
+    distances = [abs(answer.start - start) for answer in ranked]
+    if not ranked or distances[0] > min(2 + start // 10, MOST_DRIFT):
+        return None
+    return ranked[0] if all(other >= 4 * distances[0] for other in distances[1:]) else None

@@ -1,0 +1,64 @@
+"""What reading a data set came to, told so that no row goes missing in silence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+from tta_edit.data.records import Record
+from tta_edit.errors import InputError
+
+MOST_NAMED = 20
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass
+class Survey:
+    name: str
+    usable: int = 0
+    mended: int = 0
+    unlabelled: int = 0
+    set_aside: int = 0
+    #: The place and the cure for each of the first rows that were set aside.
+    problems: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, name: str, records: Iterable[Record]) -> Self:
+        survey = cls(name)
+        for entry in (entry for record in records for entry in record.entries):
+            survey.usable += entry.usable
+            survey.mended += entry.mended
+            survey.unlabelled += entry.unlabelled
+            survey.set_aside += entry.problem is not None
+            if entry.problem and survey.set_aside <= MOST_NAMED:
+                survey.problems.append(f"{name}, {entry.place}: {entry.problem}")
+        return survey
+
+    def require_usable(self, allow_unlabelled: bool = False) -> Self:
+        if self.usable or (allow_unlabelled and self.unlabelled):
+            return self
+        if self.problems:
+            others = self.set_aside + self.unlabelled - 1
+            raise InputError(
+                self.problems[0] + (f" (none of the other {others:,} is usable)" if others else "")
+            )
+        if self.unlabelled:
+            raise InputError(
+                f"{self.name}: every answer is blank: label them, or pass --empty-answers unanswerable"
+            )
+        raise InputError(f"{self.name}: there are no questions in it: check that it is the right file")
+
+    def lines(self) -> list[str]:
+        lines = [f"Set aside {problem}" for problem in self.problems]
+        if self.set_aside > len(self.problems):
+            lines.append(f"Set aside {counted(self.set_aside - len(self.problems), 'more row')}.")
+        if self.mended:
+            lines.append(f"Mended {counted(self.mended, 'wrong or missing offset')}.")
+        if self.unlabelled:
+            lines.append(
+                f"Took {counted(self.unlabelled, 'blank answer')} as unlabelled: "
+                "if blank means no answer, pass --empty-answers unanswerable."
+            )
+        return lines
