@@ -1,7 +1,24 @@
 """Make reading-comprehension data harder while its answers stay right."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
 
-__all__ = ["Edit", "InputError", "Mutation"]
+if TYPE_CHECKING:
+    from tta_edit.edits.kinds import register_kind
+    from tta_edit.mutator import Mutator
+
+__all__ = ["Budget", "Edit", "InputError", "Mutation", "Mutator", "register_kind"]
+
+# These bring in torch and spaCy, so they load on first use.
+_LAZY = {"Mutator": "tta_edit.mutator", "register_kind": "tta_edit.edits.kinds"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'tta_edit' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -1,0 +1,155 @@
+"""Cutting a text into passages, and parsing them for the proposers."""
+
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from tta_edit.edits.edit import Span
+from tta_edit.edits.lexicon import lemmas
+from tta_edit.edits.verbatim import verbatim_mask
+from tta_edit.errors import InputError
+
+# spaCy's own types are Cython classes whose stubs leave most attributes optional.
+Token = Any
+Tokens = Any
+
+MAX_CHARACTERS = 1_000_000
+PASSAGE_CHARACTERS = 4_000
+SPACY_MODEL = "en_core_web_sm"
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_CUTS = [re.compile(rf"(?s).*{end}") for end in (r"[a-z)]{2}[.!?]\s(?=[A-Z])", r"\n", r"\s")]
+_ENGLISH_MARKERS = frozenset(
+    "the and with that this from which were are have has been they their by it".split()
+)
+_ORDERS = frozenset(
+    "click press tap select choose open close enter type run turn remove insert check set use go hold plug "
+    "unplug install restart wait add make do don't please save connect drag scroll push pull place".split()
+)
+
+
+@cache
+def parser() -> Any:
+    import spacy
+
+    try:
+        return spacy.load(SPACY_MODEL)
+    except OSError:
+        raise InputError(f"spaCy's model {SPACY_MODEL} is not installed: run `tta-edit download`") from None
+
+
+def span_of(first: Token, last: Token | None = None) -> Span:
+    last = first if last is None else last
+    return first.idx, last.idx + len(last)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    tokens: Tokens
+    #: English, and not a step of some instructions.
+    editable: bool
+    #: An editable, complete statement outside any quotation: it can be moved, copied or added to.
+    statement: bool
+
+    @property
+    def start(self) -> int:
+        return self.tokens.start_char
+
+    @property
+    def end(self) -> int:
+        return self.tokens.end_char
+
+
+@dataclass
+class Passage:
+    """What a proposer sees: a paragraph, or part of a very long one. Its edits use offsets into `text`."""
+
+    text: str
+    #: Where `text` starts in the whole context.
+    offset: int
+    verbatim: bytearray
+    #: Every word of the whole context, in lower case.
+    vocabulary: frozenset[str]
+
+    @cached_property
+    def doc(self) -> Tokens:
+        return parser()(self.text)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        english = _is_english(self.doc)
+        found = []
+        for sentence in self.doc.sents:
+            solid = [token.i for token in sentence if not token.is_space]
+            if solid:
+                tokens = self.doc[solid[0] : solid[-1] + 1]
+                editable = english and _is_english(tokens) and not _is_instruction(tokens)
+                found.append(Sentence(tokens, editable, editable and self._is_statement(tokens)))
+        return found
+
+    def is_free(self, start: int, end: int) -> bool:
+        """Whether no character of the span is quoted, code, or otherwise to be left alone."""
+        return self.verbatim.find(1, start, end) < 0
+
+    def rng(self, *key: object) -> random.Random:
+        """Random numbers that depend on the text and `key` alone, so that candidates never vary."""
+        return random.Random(f"{self.text[:200]}{key}")
+
+    def _is_statement(self, tokens: Tokens) -> bool:
+        start, end = tokens.start_char, tokens.end_char
+        before, text = self.text[max(0, start - 8) : start].rstrip(), tokens.text
+        return (
+            text.rstrip("\"”'’)").endswith(".")
+            and (text[0].isupper() or text[0].isdigit())
+            and (not before or before[-1] in ".!?\"”'’)]")
+            and not self.text[end : end + 1].strip()
+            and not self.text[end : end + 2].strip().islower()
+            and self.is_free(start, start + 1)
+            and not (end < len(self.text) and self.verbatim[end])
+            and text.count("(") == text.count(")")
+            and any(token.dep_ in ("nsubj", "nsubjpass", "csubj", "expl") for token in tokens)
+        )
+
+
+def _is_english(tokens: Tokens) -> bool:
+    words = [token for token in tokens if token.is_alpha and not token.is_title]
+    foreign = sum(not (token.is_stop or token.is_upper or lemmas(token.lower_)) for token in words)
+    marked = any(token.lower_ in _ENGLISH_MARKERS for token in tokens)
+    return foreign <= len(words) * (0.34 if marked else 0.15)
+
+
+def _is_instruction(tokens: Tokens) -> bool:
+    root = tokens.root
+    has_subject = any("subj" in child.dep_ or child.dep_ == "expl" for child in root.children)
+    if not has_subject and root.tag_ in ("VB", "VBP") and not any(t.dep_ == "aux" for t in root.lefts):
+        return True
+    # The parser often reads "Press Start" as a name, or "Use the key" as a subject.
+    first = tokens[0]
+    return first.lower_ in _ORDERS and len(tokens) > 1 and tokens[1].tag_ not in ("VBD", "VBZ", "VBP", "IN")
+
+
+def passages(text: str) -> Iterator[Passage]:
+    """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""
+    if not isinstance(text, str):
+        raise TypeError(f"a context must be a str, not {type(text).__name__}")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"a context has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}: split it up"
+        )
+    # Tokenizers refuse lone surrogates. A stand-in of the same length keeps the offsets.
+    text = text.encode("utf-8", "replace").decode("utf-8")
+    mask, vocabulary = verbatim_mask(text), frozenset(re.findall(r"\w+", text.lower()))
+    start = 0
+    for stop in [match.end() for match in _BLANK_LINE.finditer(text)] + [len(text)]:
+        while start < stop:
+            end = stop
+            if end - start > PASSAGE_CHARACTERS:
+                end = start + PASSAGE_CHARACTERS
+                cuts = (cut.match(text, start, end) for cut in _CUTS)
+                end = next((cut.end() for cut in cuts if cut), end)
+            if text[start:end].strip():
+                yield Passage(text[start:end], start, mask[start:end], vocabulary)
+            start = end

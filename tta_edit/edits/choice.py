@@ -1,0 +1,41 @@
+"""From scores to a set of edits."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from tta_edit.edits.budget import Budget, Selection
+from tta_edit.edits.edit import Edit
+
+_UNIFORM_TRIES = 20
+
+
+def choose(source: str, edits: Sequence[Edit], scores: np.ndarray, budget: Budget) -> list[Edit]:
+    """Take the edits that score above zero, best value for their words first, while they fit."""
+    wanted = np.flatnonzero(scores > 0)
+    words = np.array([max(1, len(edits[index].text.split())) for index in wanted])
+    selection = Selection(source, budget)
+    for index in wanted[np.argsort(-scores[wanted] / words, kind="stable")]:
+        selection.add(edits[index])
+    return selection.edits
+
+
+def choose_uniformly(
+    source: str, edits: Sequence[Edit], like: Sequence[Edit], budget: Budget, rng: np.random.Generator
+) -> list[Edit]:
+    """As many edits of each kind as `like` has, at random.
+
+    A draw can fill the budget with fewer, longer additions. Later tries lean towards short ones, no
+    more than it takes. If none fits, `like` itself is the one set known to.
+    """
+    quota = Counter(edit.kind for edit in like)
+    words = np.array([len(edit.text.split()) for edit in edits])
+    for attempt in range(_UNIFORM_TRIES):
+        selection, left = Selection(source, budget), quota.copy()
+        for index in np.argsort(rng.gumbel(size=len(edits)) - 0.005 * attempt**2 * words)[::-1]:
+            if left[edits[index].kind] and selection.add(edits[index]):
+                left[edits[index].kind] -= 1
+        if not left.total():
+            return selection.edits
+    return list(like)

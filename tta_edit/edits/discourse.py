@@ -1,0 +1,82 @@
+"""Whether a sentence leans on what comes before it, and so where text can be added or moved."""
+
+from tta_edit.edits.analysis import Passage, Sentence, Token, Tokens
+
+_SINGULAR = frozenset("he him his she her hers it its".split())
+_PLURAL = frozenset("they them their theirs".split())
+PRONOUNS = _SINGULAR | _PLURAL
+#: Words that point back wherever they stand.
+POINTERS = frozenset(
+    "this these those such latter former same another other others also too again then thus therefore hence "
+    "however instead likewise similarly moreover furthermore nevertheless nonetheless consequently "
+    "subsequently later afterwards afterward thereafter meanwhile otherwise additionally accordingly "
+    "conversely finally eventually here further additional remaining rest anyway respectively".split()
+)
+_OPENERS = frozenset(
+    "and but or so yet nor still indeed next now soon first second third lastly both each either neither "
+    "even rather specifically alternatively example instance addition contrast result fact turn response "
+    "particular comparison words end return effect case examples one some most many".split()
+)
+
+
+def _points_back(token: Token, sentence: Tokens) -> bool:
+    word = token.lower_
+    if word in PRONOUNS:
+        # A pronoun after its own sentence's subject is taken to mean that subject, if they agree.
+        subject = next((child for child in sentence.root.children if "subj" in child.dep_), None)
+        if subject is None or subject.i >= token.i or subject.pos_ not in ("NOUN", "PROPN"):
+            return True
+        if word in _SINGULAR - {"it", "its"}:
+            return subject.pos_ != "PROPN" or word in ("him", "her") and token.dep_ != "poss"
+        return (word in _PLURAL) != subject.tag_.endswith("S") or word == "them"
+    if word == "that":
+        return token.tag_ == "DT" and token.dep_ != "mark"
+    if word == "there":
+        return token.dep_ != "expl"
+    return word in POINTERS and not (word == "such" and token.head.lower_ == "as")
+
+
+def _has_bare_definite_subject(sentence: Tokens) -> bool:
+    """ "The city grew" means whichever city came last."""
+    for subject in sentence.root.lefts:
+        if "subj" in subject.dep_ and subject.left_edge.lower_ == "the":
+            words = list(subject.subtree)[1:]
+            return not any(word.is_title or word.like_num for word in words) and subject.n_rights == 0
+    return False
+
+
+def leans_back(sentence: Sentence) -> bool:
+    """Whether a pronoun, a definite subject or a connective needs the sentence before."""
+    tokens = sentence.tokens
+    opening = [tokens[0]] + [token for token in tokens[1:4] if tokens[0].pos_ == "ADP"]
+    return (
+        any(token.lower_ in _OPENERS for token in opening)
+        or _has_bare_definite_subject(tokens)
+        or any(_points_back(token, tokens) for token in tokens)
+    )
+
+
+def needs_neighbour(sentence: Sentence) -> bool:
+    """Whether the sentence would be misread with a new one just before it.
+
+    Looser than `leans_back`: "also" or "other" still reads right one sentence further on.
+    """
+    tokens = sentence.tokens
+    tight = PRONOUNS | {"this", "these", "that", "those", "such", "latter", "former", "there", "here"}
+    return (
+        not sentence.statement
+        or any(
+            token.lower_ in (_OPENERS | POINTERS) - {"most", "many", "some", "one"} for token in tokens[:3]
+        )
+        or _has_bare_definite_subject(tokens)
+        or any(token.lower_ in tight and _points_back(token, tokens) for token in tokens)
+    )
+
+
+def open_gaps(passage: Passage) -> list[bool]:
+    """For the gap before each sentence, and the one after the last: whether new text may go there."""
+    sentences = passage.sentences
+    gaps = [not needs_neighbour(sentence) for sentence in sentences] + [True]
+    for index, sentence in enumerate(sentences, 1):
+        gaps[index] = gaps[index] and sentence.statement
+    return gaps

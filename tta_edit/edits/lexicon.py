@@ -1,0 +1,140 @@
+"""Word knowledge: WordNet, inflection and the bundled tables."""
+
+import re
+import threading
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from tta_edit.errors import InputError
+
+#: NLTK's reader seeks in shared files, and spaCy's vocabulary grows as it parses.
+LOCK = threading.RLock()
+
+_CONCRETE = ("artifact", "person", "substance", "animal", "plant", "food", "body", "object", "cognition")
+_TAKES_AN = re.compile(
+    r"(?i:hour|honest|hono|heir|(?!eu|ewe|uni(?![mnd])|unidir|unanim|u[bkrstv][aeiou]|ukr|on[ec]e?\b)[aeiou])"
+    r"|8|1[18](?:\d\d)?(?!\d)"
+)
+
+
+@cache
+def wordnet() -> Any:
+    from nltk.corpus import wordnet as corpus
+
+    with LOCK:
+        try:
+            corpus.ensure_loaded()
+        except LookupError:
+            raise InputError("WordNet is not installed: run `tta-edit download`") from None
+    return corpus
+
+
+@cache
+def _inflector() -> Any:
+    # Importing it imports spaCy, and with that torch.
+    import lemminflect
+
+    return lemminflect
+
+
+@cache
+def _rows(name: str) -> dict[str, str]:
+    lines = (files("tta_edit") / "assets" / "lexicon" / f"{name}.txt").read_text("utf-8").splitlines()
+    return dict(line.split(": ", 1) for line in lines if not line.startswith("#"))
+
+
+@cache
+def synonyms(pos: str) -> dict[str, dict[str, frozenset[str]]]:
+    """For each lemma, its safe synonyms and the frames in which each of them fits."""
+    table = {}
+    for lemma, row in _rows(f"synonyms-{pos.lower()}").items():
+        entries = (entry.split("/") for entry in row.split())
+        table[lemma] = {synonym: frozenset(frames) for synonym, *frames in entries}
+    return table
+
+
+def contrasts(lemma: str, pos: str) -> list[str]:
+    """Words of the same sort as `lemma` that denote something else."""
+    return _rows(f"contrasts-{pos.lower()}").get(lemma, "").split()
+
+
+@lru_cache(maxsize=100_000)
+def sister_terms(lemma: str) -> list[str]:
+    """Contrasts from WordNet, for a technical noun with one sense that the table lacks."""
+    with LOCK:
+        found = wordnet().synsets(lemma, "n")
+        if len(found) != 1 or not found[0].lexname().endswith(_CONCRETE):
+            return []
+        sisters = {sister for parent in found[0].hypernyms() for sister in parent.hyponyms()} - {found[0]}
+        names = {sister.lemma_names()[0] for sister in sisters}
+    # Only words that the table vouches for, which keeps out the rare and the offensive.
+    return sorted((names & _vetted_nouns()) - set(found[0].lemma_names()))
+
+
+@cache
+def _vetted_nouns() -> frozenset[str]:
+    return frozenset(word for row in _rows("contrasts-noun").values() for word in row.split())
+
+
+@cache
+def name_pools() -> dict[str, list[str]]:
+    return {pool: row.split(", ") for pool, row in _rows("names").items()}
+
+
+@cache
+def fixed_terms() -> frozenset[str]:
+    """WordNet's terms and idioms of several words, such as "prime number" and "set out"."""
+    return frozenset(name.replace("_", " ") for name in wordnet().all_lemma_names() if "_" in name)
+
+
+@lru_cache(maxsize=100_000)
+def lemmas(word: str) -> frozenset[str]:
+    """Every lemma that a lower-case word may be a form of; none if it is not an English word."""
+    return frozenset(lemma for forms in _inflector().getAllLemmas(word).values() for lemma in forms)
+
+
+@lru_cache(maxsize=100_000)
+def inflect(lemma: str, tag: str) -> str | None:
+    """The form of `lemma` for a Penn tag, or None if there is no one word for it."""
+    if tag in ("NN", "JJ", "RB", "VB", "VBP"):
+        return lemma
+    forms = _inflector().getInflection(lemma, tag, inflect_oov=False)
+    return forms[0] if forms else None
+
+
+def word_forms(word: str) -> set[str]:
+    """`word` and the other inflections of its lemmas."""
+    tables = (_inflector().getAllInflections(lemma) for lemma in lemmas(word.lower()))
+    return {word} | {form for table in tables for forms in table.values() for form in forms}
+
+
+@lru_cache(maxsize=100_000)
+def senses(term: str) -> frozenset[str]:
+    """The names of a term's commonest WordNet senses. Terms that share one may mean the same."""
+    with LOCK:
+        found = [wordnet().synsets(term.replace(" ", "_"), pos)[:2] for pos in "nvar"]
+    return frozenset(synset.name() for synsets in found for synset in synsets)
+
+
+@lru_cache(maxsize=100_000)
+def name_classes(name: str) -> tuple[frozenset[str], ...]:
+    """For each thing that WordNet knows by this name, every class that it is in."""
+    key = name.replace(" ", "_")
+    with LOCK:
+        things = [synset for synset in wordnet().synsets(key, "n") if key in synset.lemma_names()]
+        paths = [thing.hypernym_paths() for thing in things if thing.instance_hypernyms()]
+    return tuple(frozenset(step.name() for path in ways for step in path) for ways in paths)
+
+
+def article(word: str) -> str:
+    """ "a" or "an", by the sound of the word that follows."""
+    if word[:2].isalpha() and word.isupper() and not lemmas(word.lower()):
+        return "an" if word[0] in "AEFHILMNORSX" else "a"
+    return "an" if _TAKES_AN.match(word) else "a"
+
+
+def copy_case(model: str, word: str) -> str:
+    if len(model) > 1 and model.isupper():
+        return word.upper()
+    return word[0].upper() + word[1:] if model[0].isupper() else word

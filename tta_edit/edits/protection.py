@@ -1,0 +1,48 @@
+"""Masking the candidates that would change what the user wants kept."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.lexicon import word_forms
+from tta_edit.errors import InputError
+
+
+def checked_spans(protect: Iterable[Span], context: str) -> list[Span]:
+    try:
+        spans = [(int(start), int(end)) for start, end in protect]
+    except (TypeError, ValueError):
+        raise InputError("protect must be a list of (start, end) pairs, such as [(12, 16)]") from None
+    for start, end in spans:
+        if not 0 <= start <= end <= len(context):
+            raise InputError(
+                f"protected span ({start}, {end}) is not within the text's {len(context)} characters: "
+                "give (start, end) as Python string indices"
+            )
+    return spans
+
+
+@lru_cache(maxsize=16)
+def keep_words_pattern(words: tuple[str, ...]) -> re.Pattern[str] | None:
+    """Matches the words and phrases in any letter case and any inflection."""
+    phrases = [
+        r"\s+".join(f"(?:{'|'.join(map(re.escape, sorted(word_forms(word))))})" for word in phrase.split())
+        for phrase in words
+        if phrase.strip()
+    ]
+    phrases.sort(key=lambda phrase: -phrase.count(r"\s+"))
+    return re.compile(rf"(?<!\w)(?:{'|'.join(phrases)})(?!\w)", re.IGNORECASE) if phrases else None
+
+
+def spares(edits: Sequence[Edit], spans: Iterable[Span]) -> list[bool]:
+    """For each edit, whether it leaves all of the spans whole."""
+    ordered = sorted(spans)
+    furthest = list(accumulate((end for _, end in ordered), max))
+
+    def near(edit: Edit) -> list[Span]:
+        return ordered[bisect_left(furthest, edit.reach[0]) : bisect_left(ordered, (edit.reach[1] + 1,))]
+
+    return [not any(edit.breaks(span) for span in near(edit)) for edit in edits]

@@ -1,0 +1,220 @@
+"""Stand-ins of the same type for a phrase's names, numbers and common words."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+
+from tta_edit.edits import lexicon
+from tta_edit.edits.analysis import Token, Tokens, span_of
+from tta_edit.edits.edit import Change
+
+_SERIES = [
+    "two three four five six seven eight nine ten eleven twelve".split(),
+    "fifteen twenty thirty forty fifty sixty seventy eighty ninety".split(),
+    "first second third fourth fifth sixth seventh eighth ninth tenth".split(),
+    "twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(),
+    "dozens hundreds thousands millions".split(),
+    "January February March April May June July August September October November December".split(),
+    "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(),
+]
+_SERIES_OF = {word: series for series in _SERIES for word in series}
+_NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,12})(\.\d{1,6})?(s|st|nd|rd|th|m|bn)?")
+_POOL_OF_CLASS = {
+    "country.n.02": "country",
+    "american_state.n.01": "state",
+    "municipality.n.01": "city",
+    "river.n.01": "river",
+    "continent.n.01": "continent",
+    "region.n.03": "region",
+    "island.n.01": "region",
+    "person.n.01": "surname",
+}
+_POOL_OF_LABEL = {
+    "GPE": "city",
+    "LOC": "region",
+    "NORP": "nationality",
+    "LANGUAGE": "language",
+    "ORG": "company",
+    "WORK_OF_ART": "title",
+    "PERSON": "surname",
+}
+_COUNTRIES_WITH_THE = ("Netherlands", "Philippines", "Bahamas", "Czech Republic", "Dominican Republic")
+_TITLES = frozenset(
+    "king queen prince princess emperor pope lord lady sir duke general colonel major captain president "
+    "governor senator bishop saint st. dr. professor admiral mayor minister prime chancellor judge".split()
+)
+
+
+@dataclass(frozen=True)
+class Option:
+    """One way to make a phrase be about something else. `sort` is the type of what changes."""
+
+    sort: str
+    changes: tuple[Change, ...]
+
+    @property
+    def common_words(self) -> int:
+        return sum(change.new.islower() and change.new not in _SERIES_OF for change in self.changes)
+
+
+@cache
+def _pool_of_name() -> dict[str, str]:
+    pools = lexicon.name_pools()
+    order = ("city", "river", "region", "state", "country", "continent", "language", "nationality")
+    return {name: pool for pool in order for name in pools[pool]}
+
+
+class StandIns:
+    """Draws replacements that the text does not already use."""
+
+    def __init__(self, vocabulary: frozenset[str], rng: random.Random) -> None:
+        self.vocabulary, self.rng = vocabulary, rng
+
+    def options(self, phrase: Tokens) -> list[Option]:
+        """Each single thing that can change in the phrase; then, if there are several, all at once."""
+        exact, words = [*self._numbers(phrase), *self._names(phrase)], list(self._words(phrase))
+        # Several new common words in one phrase seldom make sense together.
+        together = exact if len(exact) > 1 else exact + words[:1]
+        if len(together) < 2:
+            return words + exact
+        changes = tuple(change for option in together for change in option.changes)
+        return [*words, *exact, Option(f"all:{together[0].sort}", changes)]
+
+    def _draw(self, pool: Sequence[str]) -> str | None:
+        tries = self.rng.sample(pool, min(len(pool), 6))
+        return next((name for name in tries if name.split()[-1].lower() not in self.vocabulary), None)
+
+    def _numbers(self, phrase: Tokens) -> Iterator[Option]:
+        # One shift for all of a phrase's numbers keeps a range in order.
+        shift, factor = -self.rng.randint(3, 24), self.rng.choice((0.4, 0.55, 0.7, 0.8))
+        changes = []
+        for token in phrase:
+            match = _NUMBER.fullmatch(token.text)
+            word = token.text if token.text in _SERIES_OF else token.lower_ if token.is_sent_start else ""
+            if match:
+                new = _other_number(match, shift, factor)
+            elif word in _SERIES_OF and not (token.i and token.nbor(-1).text == "-"):
+                new = self._draw(_SERIES_OF[word])
+            else:
+                continue
+            if new and new != token.text:
+                changes.append(Change(span_of(token), token.text, new))
+        if changes:
+            dated = any(token.ent_type_ == "DATE" for token in phrase)
+            yield Option("date" if dated else "number", tuple(changes))
+
+    def _names(self, phrase: Tokens) -> Iterator[Option]:
+        if phrase.text.lower() in ("he", "she"):
+            name = self._person("male" if phrase.text.lower() == "he" else "female")
+            yield Option("pronoun", (Change(span_of(phrase[0]), phrase.text, name),))
+            return
+        for is_name, group in groupby(phrase, _is_name_word):
+            run = list(group)
+            if is_name and (found := self._name(phrase.doc[run[0].i : run[-1].i + 1])):
+                sort, old, new = found
+                if new:
+                    yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
+
+    def _person(self, gender: str) -> str:
+        pools = lexicon.name_pools()
+        return f"{self._draw(pools[gender]) or ''} {self._draw(pools['surname']) or 'Halden'}".strip()
+
+    def _name(self, run: Tokens) -> tuple[str, Tokens, str | None] | None:
+        """The type of a name, the words of it that tell it from others, and their replacement."""
+        pools, label = lexicon.name_pools(), run[-1].ent_type_
+        after_the = run.start > 0 and run.doc[run.start - 1].lower_ == "the" and run[-1].dep_ != "compound"
+        if after_the and label == "GPE" and _pool_of_class(run.text) == "country":
+            return "country", run, self._draw(_COUNTRIES_WITH_THE)
+        pool = _pool_of_name().get(run.text)
+        if not pool and label == "PERSON":
+            name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
+            gender = "female" if "she" in self.vocabulary or name[0].text in pools["female"] else "male"
+            single = len(name) == 1 or after_the or run[-1].dep_ == "compound"
+            return "person", name, self._draw(pools["surname"]) if single else self._person(gender)
+        pool = pool or _pool_of_class(run.text)
+        if not pool and len(run) > 1:
+            # "Lisbon Treaty" keeps "Treaty", and "Fort Duquesne" keeps "Fort".
+            common = [bool(lexicon.lemmas(word.lower_)) and word.text not in _pool_of_name() for word in run]
+            if common[-1]:
+                pool = _pool_of_name().get(run[:-1].text, "brand")
+                return f"named-{label}", run[:-1], self._draw(pools[pool])
+            return f"named-{label}", run[1:] if common[0] else run, self._draw(pools["brand"])
+        if not pool and run.text.isupper():
+            pool = "acronym"
+        if not pool and after_the and label != "NORP" and lexicon.lemmas(run.text.lower()):
+            tag = "NNS" if run[0].tag_ == "NNPS" else "NN"
+            other = self._contrast(
+                run[0], min(lexicon.lemmas(run.text.lower()), key=lambda lemma: (len(lemma), lemma)), tag
+            )
+            return "noun", run, other and other.title()
+        pool = pool or _POOL_OF_LABEL.get(label, "nationality" if run[0].pos_ == "ADJ" else "brand")
+        plural = run.text.endswith("s") and (label == "NORP" or run[-1].tag_ == "NNPS")
+        new = self._draw(pools["nationality" if plural else pool])
+        return pool, run, f"{new}s" if new and plural else new
+
+    def _words(self, phrase: Tokens) -> Iterator[Option]:
+        for token in phrase:
+            if token.pos_ not in ("NOUN", "ADJ") or _is_name_word(token) or token.ent_type_:
+                continue
+            hyphenated = "-" in token.doc.text[max(0, token.idx - 1) : token.idx + len(token) + 1]
+            if (
+                not hyphenated
+                and not _is_idiom(token)
+                and (new := self._contrast(token, token.lemma_.lower(), token.tag_))
+            ):
+                sort = (
+                    "adjective" if token.pos_ == "ADJ" else "modifier" if token.dep_ == "compound" else "noun"
+                )
+                yield Option(sort, (Change(span_of(token), token.text, new),))
+
+    def _contrast(self, token: Token, lemma: str, tag: str) -> str | None:
+        others = lexicon.contrasts(lemma, "ADJ" if token.pos_ == "ADJ" else "NOUN")
+        if not others and token.pos_ == "NOUN":
+            others = lexicon.sister_terms(lemma)
+        forms = [lexicon.inflect(other, tag) for other in others if other not in self.vocabulary]
+        return self._draw([form for form in forms if form])
+
+
+def _is_idiom(token: Token) -> bool:
+    """Whether the word is half of "declare war" or "civil war", where no other word would make sense."""
+    if (
+        token.tag_ == "NN"
+        and token.dep_ in ("dobj", "pobj")
+        and not token.n_lefts
+        and token.head.lower_ != "of"
+    ):
+        return True
+    pairs = [(child, token) for child in token.lefts if child.dep_ in ("amod", "compound")]
+    return any(f"{first.lower_} {second.lemma_}" in lexicon.fixed_terms() for first, second in pairs)
+
+
+def _is_name_word(token: Token) -> bool:
+    if token.text in ("-", "–", "de", "von", "van", "al", "&") and 0 < token.i < len(token.doc) - 1:
+        return token.nbor(-1).text[0].isupper() and token.nbor().text[0].isupper()
+    if not token.text[0].isupper() or token.text in _SERIES_OF or token.ent_type_ in ("DATE", "TIME"):
+        return False
+    if token.is_sent_start:
+        return token.pos_ == "PROPN" or token.ent_type_ in ("NORP", "LANGUAGE")
+    return token.pos_ in ("PROPN", "ADJ", "NOUN")
+
+
+def _pool_of_class(name: str) -> str | None:
+    classes = next(iter(lexicon.name_classes(name)), frozenset())
+    return next((pool for kind, pool in _POOL_OF_CLASS.items() if kind in classes), None)
+
+
+def _other_number(match: re.Match[str], shift: int, factor: float) -> str | None:
+    whole, fraction, suffix = match[1], match[2] or "", match[3] or ""
+    value = int(whole.replace(",", ""))
+    if len(whole) == 4 and not fraction and 1000 <= value <= 2100:
+        return f"{value + (shift // 10 * 10 if suffix == 's' else shift)}{suffix}"
+    if suffix == "s" or (value < 2 and not fraction):
+        return None
+    zeros = min(len(str(value)) - len(str(value).rstrip("0")), max(0, len(str(value)) - 2))
+    new = value + 3 if value < 5 else int(round(value * factor, -zeros))
+    if suffix in ("st", "nd", "rd", "th"):
+        suffix = "th" if 10 < new % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(new % 10, "th")
+    return (f"{new:,}" if "," in whole else str(new)) + fraction + suffix

@@ -1,0 +1,140 @@
+"""Synonym swaps."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from tta_edit.edits import lexicon
+from tta_edit.edits.analysis import Passage, Token, span_of
+from tta_edit.edits.edit import Edit
+
+_PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV")
+_NAMING_WORDS = frozenset("call term name word dub phrase know".split())
+#: These add a time or a place to any verb, so the verb's synonym need not list them.
+_FREE_PREPOSITIONS = frozenset(
+    "during after before since until throughout within near despite because between across while".split()
+)
+_TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
+
+
+def propose_swaps(passage: Passage) -> Iterator[Edit]:
+    doc = passage.doc
+    nouns = Counter(token.lemma_ for token in doc if token.pos_ == "NOUN")
+    phrases = Counter((token.lower_, token.head.lemma_) for token in doc if token.dep_ == "amod")
+    for sentence in passage.sentences:
+        if not sentence.editable:
+            continue
+        nearby = {token.lemma_.lower() for token in sentence.tokens}
+        for token in sentence.tokens:
+            if token.pos_ not in _PARTS_OF_SPEECH:
+                continue
+            options = lexicon.synonyms(token.pos_).get(token.lemma_.lower())
+            if not options or not _is_plain_word(token, sentence.tokens) or _is_term(token, nouns, phrases):
+                continue
+            frames = _frames(token)
+            for synonym, allowed in options.items():
+                if synonym not in nearby and frames <= allowed:
+                    edit = _swap(token, synonym, passage)
+                    if edit and passage.is_free(edit.start, edit.end):
+                        yield edit
+
+
+def _is_plain_word(token: Token, sentence: Token) -> bool:
+    """A whole word that is no part of a name, a date or an amount."""
+    start, end = span_of(token)
+    text = token.doc.text
+    if token.ent_type_ or not token.is_alpha or text[start - 1 : start].strip(" \t\r\n(—"):
+        return False
+    if text[end : end + 1].strip(" \t\r\n.,;:!?)—"):
+        return False
+    if token.is_lower or sentence.text.isupper():
+        return True
+    return token.i == sentence.start and token.is_title and len(sentence) > 1 and sentence[1].is_lower
+
+
+def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]]) -> bool:
+    """Whether the word belongs to an idiom or a technical term, where a synonym would not do."""
+    if token.dep_ in ("compound", "nmod") or any(
+        child.dep_ in ("compound", "prt") for child in token.children
+    ):
+        return True
+    phrase = token.head if token.dep_ == "amod" else token
+    if token.pos_ != "VERB":
+        governor = phrase.head.head if phrase.head.lower_ == "as" else phrase.head
+        if phrase.dep_ in ("oprd", "appos", "pobj") and governor.lemma_ in _NAMING_WORDS:
+            return True
+        if token.dep_ == "amod" and (phrase.pos_ == "PROPN" or phrases[token.lower_, phrase.lemma_] > 1):
+            return True
+    # A noun that keeps coming back is the text's own term; a bare one after a preposition is an idiom.
+    if token.pos_ == "NOUN" and (
+        nouns[token.lemma_] > 2 or (token.tag_ == "NN" and token.head.i == token.i - 1 and not token.n_lefts)
+    ):
+        return True
+    return not lexicon.fixed_terms().isdisjoint(_phrases_around(token))
+
+
+def _phrases_around(token: Token) -> Iterator[str]:
+    doc = token.doc
+    for size in (2, 3, 4):
+        for start in range(max(0, token.i - size + 1), min(token.i, len(doc) - size) + 1):
+            words = [word.lower_ for word in doc[start : start + size]]
+            # A verb's own preposition is checked as a frame instead.
+            if not (
+                size == 2 and start == token.i and token.pos_ == "VERB" and doc[start + 1].dep_ == "prep"
+            ):
+                yield " ".join(words)
+                yield " ".join([doc[start].lemma_.lower(), *words[1:]])
+                yield " ".join([*words[:-1], doc[start + size - 1].lemma_.lower()])
+
+
+def _frames(token: Token) -> set[str]:
+    """What the word governs. Its synonym must be able to govern the same."""
+    frames = set()
+    deps = {child.dep_ for child in token.children}
+    transitive = bool(deps & {"dobj", "nsubjpass", "auxpass", "agent"}) or (
+        token.tag_ == "VBN" and "aux" not in deps
+    )
+    for child in token.rights:
+        infinitive = any(left.tag_ == "TO" for left in child.lefts)
+        if child.dep_ == "prep" and (child.i == token.i + 1 or child.lower_ in ("as", "into")):
+            setting = child.lower_ in ("in", "on", "at", "by") and any(
+                noun.ent_type_ in _TIMES_AND_PLACES for noun in child.rights
+            )
+            if not setting and child.lower_ not in _FREE_PREPOSITIONS:
+                frames.add("unto" if child.lower_ == "to" and token.pos_ == "VERB" else child.lower_)
+        elif child.dep_ in ("xcomp", "ccomp", "acl") and infinitive:
+            has_object = transitive or any(left.dep_ == "nsubj" for left in child.lefts)
+            frames.add("oto" if token.pos_ == "VERB" and has_object else "to")
+        elif child.dep_ == "xcomp":
+            frames.add("ing")
+        elif child.dep_ == "ccomp" or (child.dep_ == "acl" and child.left_edge.lower_ == "that"):
+            frames.add("that")
+        elif child.dep_ in ("dative", "oprd", "acomp", "attr"):
+            frames.add(child.dep_)
+    if token.pos_ == "NOUN":
+        return frames - {"of"}
+    if token.pos_ == "VERB":
+        if token.dep_ == "amod":
+            return {"amod"}
+        if ("dobj" in deps and "oto" not in frames) or (transitive and not frames):
+            frames.add("t")
+        return frames or {"i"}
+    return frames
+
+
+def _swap(token: Token, synonym: str, passage: Passage) -> Edit | None:
+    word = lexicon.inflect(synonym, token.tag_)
+    # A wrong tag shows as a form that the word's own lemma does not take.
+    if not word or lexicon.inflect(token.lemma_.lower(), token.tag_) != token.lower_:
+        return None
+    if token.tag_ == "NNS" and word == synonym:
+        return None
+    start, end = span_of(token)
+    text = lexicon.copy_case(token.text, word)
+    before = token.doc[max(0, token.i - (2 if token.i and token.nbor(-1).is_space else 1))]
+    if before.i < token.i and before.lower_ in ("a", "an") and before.lower_ != lexicon.article(word):
+        mended = lexicon.copy_case(token.text if token.is_upper else before.text, lexicon.article(word))
+        text = mended + passage.text[before.idx + len(before) : start] + text
+        start = before.idx
+    lemma = token.lemma_.lower()
+    features = (f"tag={token.tag_}", f"dep={token.dep_}", f"from={lemma}", f"pair={lemma}>{synonym}")
+    return Edit("swap", start, end, text, features=features)

@@ -1,0 +1,77 @@
+"""One frozen encoder with three LoRA adapters: team A, team B and the judge."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from torch import nn
+from transformers import AutoModel, AutoTokenizer
+
+from tta_edit.edits.kinds import Proposal
+from tta_edit.models.adversary_config import AdversaryConfig
+from tta_edit.models.encoding import Encoded, encode
+from tta_edit.models.heads import JudgeHead, PolicyHead
+from tta_edit.models.loading import load_pretrained
+
+TEAMS = ("A", "B")
+# peft loses the weights of an adapter whose name is as short as "a".
+ADAPTERS = {"A": "team_a", "B": "team_b", "judge": "judge"}
+
+
+def _upper_linear_layers(encoder: Any, count: int) -> list[str]:
+    """The linear layers of the top blocks. No gradient then has to pass through the lower ones."""
+    linear = [name for name, module in encoder.named_modules() if isinstance(module, nn.Linear)]
+    depth = encoder.config.num_hidden_layers
+    for name, module in encoder.named_modules():
+        if isinstance(module, nn.ModuleList) and len(module) == depth:
+            blocks = tuple(f"{name}.{index}." for index in range(max(0, depth - count), depth))
+            return [layer for layer in linear if layer.startswith(blocks)]
+    return linear  # ALBERT shares one block between all depths.
+
+
+class Adversary(nn.Module):
+    """The policy is given a passage's text and its candidates, and nothing else."""
+
+    def __init__(self, config: AdversaryConfig, seed: int = 0) -> None:
+        super().__init__()
+        self.config = config
+        self.tokenizer = load_pretrained(AutoTokenizer, config.encoder)
+        base = load_pretrained(AutoModel, config.encoder, dtype=torch.float32)
+        targets = _upper_linear_layers(base, config.lora_layers)
+        lora = LoraConfig(r=config.lora_rank, lora_alpha=2 * config.lora_rank, target_modules=targets)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            self.encoder = get_peft_model(base, lora, adapter_name=ADAPTERS["A"])
+            self.encoder.add_adapter(ADAPTERS["B"], lora)
+            self.encoder.add_adapter(ADAPTERS["judge"], lora)
+            hidden = base.config.hidden_size
+            heads = {ADAPTERS[team]: PolicyHead(hidden) for team in TEAMS}
+            self.heads = nn.ModuleDict({**heads, ADAPTERS["judge"]: JudgeHead(hidden)})
+        self._trained = list(self.weights().values())
+        # No dropout: a run then depends on its seed alone, with no random state to save.
+        self.eval()
+
+    def weights(self, role: str | None = None) -> dict[str, nn.Parameter]:
+        """What training changes, for one of "A", "B" and "judge" or for all: adapters and heads."""
+        names = [ADAPTERS[role]] if role else ADAPTERS.values()
+        return {key: value for key, value in self.named_parameters() if any(f".{n}." in key for n in names)}
+
+    def encode(self, role: str, texts: Sequence[str]) -> list[Encoded]:
+        self.encoder.set_adapter(ADAPTERS[role])
+        # peft has just frozen the other adapters, which would drop their pending gradients.
+        for weight in self._trained:
+            weight.requires_grad_(True)
+        return [encode(self.encoder, self.tokenizer, text) for text in texts]
+
+    def policy(self, team: str, encoded: Encoded, proposal: Proposal) -> torch.Tensor:
+        return self.heads[ADAPTERS[team]](encoded, proposal)
+
+    def judge(self, encoded: Encoded) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.heads[ADAPTERS["judge"]](encoded)
+
+    def merged_encoder(self, team: str) -> Any:
+        """A plain copy of the encoder with one team's adapter folded in."""
+        encoder = copy.deepcopy(self.encoder)
+        return encoder.merge_and_unload(adapter_names=[ADAPTERS[team]]).eval().requires_grad_(False)

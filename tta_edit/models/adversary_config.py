@@ -1,0 +1,18 @@
+"""What an adversary folder says of itself."""
+
+from dataclasses import dataclass
+
+from tta_edit.edits.kinds import BUILT_IN_KINDS
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class AdversaryConfig:
+    encoder: str = DEFAULT_ENCODER
+    kinds: tuple[str, ...] = BUILT_IN_KINDS
+    lora_rank: int = 8
+    lora_layers: int = 2
+    #: The default dials of a `Mutator` that loads this adversary.
+    temperature: float = 0.3
+    keep_bias: float = 0.0

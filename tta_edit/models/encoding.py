@@ -1,0 +1,60 @@
+"""Running an encoder over texts of any length, and reading its output by character spans."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from tta_edit.edits.edit import Span
+
+_WINDOW = 384
+
+
+@dataclass
+class Encoded:
+    """A vector for each token of one text, with the characters that the token covers."""
+
+    states: torch.Tensor
+    offsets: np.ndarray
+
+    def token_ranges(self, spans: Sequence[Span]) -> tuple[torch.Tensor, torch.Tensor]:
+        """The tokens that each span touches. A span of no tokens gets those on both sides of it."""
+        starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
+        first = np.searchsorted(self.offsets[:, 1], starts, side="right")
+        stop = np.searchsorted(self.offsets[:, 0], ends, side="left")
+        empty = stop <= first
+        first = np.clip(first - empty, 0, len(self.offsets) - 1)
+        stop = np.clip(stop + empty, first + 1, len(self.offsets))
+        return torch.from_numpy(first).to(self.states.device), torch.from_numpy(stop).to(self.states.device)
+
+    def pool(self, values: torch.Tensor, spans: Sequence[Span]) -> torch.Tensor:
+        """The mean of `values`, which has a row for each token, over each span."""
+        first, stop = self.token_ranges(spans)
+        sums = torch.nn.functional.pad(values.cumsum(0), (0, 0, 1, 0))
+        return (sums[stop] - sums[first]) / (stop - first)[:, None]
+
+
+def encode(encoder: Any, tokenizer: Any, text: str) -> Encoded:
+    """One text at a time and without padding, so that its vectors never depend on a batch."""
+    length = min(
+        _WINDOW, tokenizer.model_max_length, getattr(encoder.config, "max_position_embeddings", 512) - 2
+    )
+    windows = tokenizer(
+        text,
+        truncation=True,
+        max_length=length,
+        return_overflowing_tokens=True,
+        return_offsets_mapping=True,
+        return_special_tokens_mask=True,
+    )
+    states, offsets = [], []
+    for ids, special, covered in zip(
+        windows["input_ids"], windows["special_tokens_mask"], windows["offset_mapping"], strict=True
+    ):
+        keep = [index for index, is_special in enumerate(special) if not is_special] or [0]
+        output = encoder(input_ids=torch.tensor([ids], device=encoder.device)).last_hidden_state
+        states.append(output[0, keep].float())
+        offsets += [covered[index] for index in keep]
+    return Encoded(torch.cat(states), np.array(offsets))

@@ -1,0 +1,43 @@
+"""A trained adversary, set up for quick and repeatable scoring."""
+
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from tta_edit.edits.kinds import Proposal
+from tta_edit.models.encoding import encode
+from tta_edit.models.loading import fast_dtype
+from tta_edit.models.storage import load_adversary
+
+
+class Scorer:
+    def __init__(self, folder: Path, device: torch.device) -> None:
+        self.adversary = load_adversary(folder).requires_grad_(False)
+        self.adversary.heads.to(device)
+        self.device = device
+        self._encoders: dict[str, Any] = {}
+        # A fast tokenizer cannot be called from two threads at once.
+        self._lock = threading.Lock()
+
+    def scores(self, team: str, proposal: Proposal) -> np.ndarray:
+        """Each candidate's log-odds, rounded so that the last bits of arithmetic decide nothing."""
+        if not proposal.edits:
+            return np.zeros(0)
+        with self._lock:
+            if team not in self._encoders:
+                self._encoders[team] = self.adversary.merged_encoder(team).to(
+                    self.device, fast_dtype(self.device)
+                )
+            with torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
+                encoded = encode(self._encoders[team], self.adversary.tokenizer, proposal.text)
+                return self.adversary.policy(team, encoded, proposal).cpu().numpy().astype(float).round(2)
+
+
+@lru_cache(maxsize=4)
+def shared_scorer(folder: Path, contents: tuple[object, ...], device: torch.device) -> Scorer:
+    """One copy in each process. `contents` tells apart what one folder has held at different times."""
+    return Scorer(folder, device)

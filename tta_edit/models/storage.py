@@ -1,0 +1,117 @@
+"""Adversary folders: one JSON file and one safetensors file, so loading runs no code."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import HFValidationError
+from pydantic import TypeAdapter, ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from tta_edit.errors import InputError
+from tta_edit.models.adversary import Adversary
+from tta_edit.models.adversary_config import AdversaryConfig
+
+FORMAT_VERSION = 1
+CONFIG_FILE = "adversary.json"
+WEIGHTS_FILE = "adversary.safetensors"
+_CURE = "copy the folder again, or use another"
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Afterwards the file is either as it was or complete, whenever the process dies."""
+    draft = path.with_name(f".{path.name}.part")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def write_versioned(path: Path, fields: dict[str, Any], version: int) -> None:
+    write_whole(path, (json.dumps({"format_version": version, **fields}, indent=2) + "\n").encode())
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    try:
+        fields = json.loads(path.read_bytes())
+        newer = fields.pop("format_version") > newest
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"{path} is missing or damaged: {_CURE}") from error
+    if newer:
+        raise InputError(f"{path} was written by a newer tta-edit: upgrade tta-edit to read it")
+    return fields
+
+
+def read_tensors(path: Path) -> dict[str, torch.Tensor]:
+    try:
+        tensors = load_file(path)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"{path} is missing or damaged: {_CURE}") from error
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise InputError(f"{path} holds numbers that are not finite: {_CURE}")
+    return tensors
+
+
+def find_folder(source: str | Path | None) -> Path:
+    """The shipped adversary's folder, a local one, or the cached copy of one on the hub."""
+    if source is None:
+        return Path(str(files("tta_edit") / "assets" / "adversary"))
+    if Path(source).is_dir():
+        return Path(source).resolve()
+    try:
+        return Path(snapshot_download(str(source), allow_patterns=[CONFIG_FILE, WEIGHTS_FILE]))
+    except (OSError, HFValidationError) as error:
+        raise InputError(
+            f"cannot load adversary '{source}': no such folder, and no such model on huggingface.co; "
+            "give a training run's output folder"
+        ) from error
+
+
+def weights_digest(folder: Path) -> str:
+    if not (folder / WEIGHTS_FILE).is_file():
+        raise InputError(
+            f"{folder} holds no {WEIGHTS_FILE}: give a finished run's folder, or a checkpoint in it"
+        )
+    return hashlib.sha256((folder / WEIGHTS_FILE).read_bytes()).hexdigest()
+
+
+def save_adversary(adversary: Adversary, folder: Path, config: AdversaryConfig | None = None) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    weights = save({name: weight.detach().cpu() for name, weight in adversary.weights().items()})
+    write_whole(folder / WEIGHTS_FILE, weights)
+    fields = {**asdict(config or adversary.config), "sha256": hashlib.sha256(weights).hexdigest()}
+    write_versioned(folder / CONFIG_FILE, fields, FORMAT_VERSION)
+
+
+def read_config(folder: Path) -> AdversaryConfig:
+    digest = weights_digest(folder)
+    fields = read_versioned(folder / CONFIG_FILE, FORMAT_VERSION)
+    if fields.pop("sha256", None) != digest:
+        raise InputError(f"{folder / WEIGHTS_FILE} is damaged, or belongs to another adversary: {_CURE}")
+    try:
+        return TypeAdapter(AdversaryConfig).validate_python(fields)
+    except ValidationError as error:
+        raise InputError(
+            f"{folder / CONFIG_FILE} has a bad '{error.errors()[0]['loc'][0]}': {_CURE}"
+        ) from error
+
+
+def load_adversary(folder: Path) -> Adversary:
+    adversary = Adversary(read_config(folder))
+    saved = read_tensors(folder / WEIGHTS_FILE)
+    shapes = {name: weight.shape for name, weight in adversary.weights().items()}
+    if {name: tensor.shape for name, tensor in saved.items()} != shapes:
+        raise InputError(
+            f"{folder / WEIGHTS_FILE} does not fit the encoder '{adversary.config.encoder}': "
+            f"restore the {CONFIG_FILE} that was saved with it"
+        )
+    adversary.load_state_dict(saved, strict=False)
+    return adversary

@@ -1,0 +1,207 @@
+"""The public face of an adversary: text in, mutations out."""
+
+import hashlib
+import secrets
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
+from functools import cached_property
+from itertools import compress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from tta_edit.data.examples import Paragraph
+from tta_edit.data.guard import Guarded, guard
+from tta_edit.edits.budget import Budget
+from tta_edit.edits.choice import choose, choose_uniformly
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.kinds import check_kinds, propose
+from tta_edit.edits.mutation import Mutation
+from tta_edit.edits.protection import checked_spans, keep_words_pattern, spares
+from tta_edit.errors import InputError
+from tta_edit.models.adversary import TEAMS
+from tta_edit.models.loading import fast_dtype, pick_device
+from tta_edit.models.scorer import Scorer, shared_scorer
+from tta_edit.models.storage import find_folder, read_config, save_adversary, weights_digest
+
+if TYPE_CHECKING:
+    from tta_edit.data.augment import Augmented
+
+#: How many draws may repeat an earlier variant before we stop looking for more.
+_REPEATS = 12
+
+
+class Mutator:
+    """Edits paragraphs without seeing their questions. One instance can be shared between threads."""
+
+    def __init__(
+        self,
+        source: str | Path | None = None,
+        *,
+        team: str | None = None,
+        kinds: Iterable[str] | None = None,
+        budget: Budget | None = None,
+        keep_words: Iterable[str] = (),
+        device: str | None = None,
+        temperature: float | None = None,
+        keep_bias: float | None = None,
+        at_random: bool = False,
+    ) -> None:
+        if team not in (None, *TEAMS):
+            raise InputError(f"there is no team {team!r}: use 'A' or 'B'")
+        folder = find_folder(source)
+        self._config = read_config(folder)
+        self._source = None if source is None else str(folder)
+        self._digest = weights_digest(folder)
+        self._device = None if device is None else str(device)
+        self.team = team
+        self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
+        self.budget = budget or Budget()
+        self.keep_words = tuple(sorted({keep_words} if isinstance(keep_words, str) else set(keep_words)))
+        self.temperature = self._config.temperature if temperature is None else temperature
+        self.keep_bias = self._config.keep_bias if keep_bias is None else keep_bias
+        self.at_random = at_random
+        _ = self._scorer  # A bad folder or device should fail here, not in the middle of a job.
+
+    @classmethod
+    def from_pretrained(cls, source: str | Path | None = None, **settings: Any) -> Self:
+        """The shipped adversary, or the one in a folder or on the hub. The settings are `Mutator`'s."""
+        return cls(source, **settings)
+
+    @classmethod
+    def uniform(cls, source: str | Path | None = None, **settings: Any) -> Self:
+        """The baseline: that adversary's candidates and as many edits of each kind, chosen at random."""
+        return cls(source, at_random=True, **settings)
+
+    def candidates(self, context: str) -> list[Edit]:
+        """Every edit that it would allow, whatever the team."""
+        edits = [edit for proposal in propose(context, self.kinds) for edit in proposal.edits]
+        return list(compress(edits, spares(edits, self._kept_spans(context))))
+
+    def edit(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> Mutation:
+        """One mutation. Without a seed it draws one afresh, and records it in the result."""
+        return self.variants(context, 1, seed, protect)[0]
+
+    def edit_many(
+        self,
+        contexts: Iterable[str],
+        seed: int | None = None,
+        protect: Iterable[Iterable[Span]] | None = None,
+    ) -> Iterator[Mutation]:
+        """Lazily, what `edit` gives for each context. `protect` has a list of spans for each."""
+        if isinstance(contexts, str):
+            raise TypeError("edit_many takes a list of contexts: use edit for one")
+        if protect is None:
+            return (self.edit(context, seed) for context in contexts)
+        return (self.edit(context, seed, spans) for context, spans in zip(contexts, protect, strict=True))
+
+    def variants(
+        self, context: str, n: int, seed: int | None = None, protect: Iterable[Span] = ()
+    ) -> list[Mutation]:
+        """Up to `n` distinct mutations from one analysis; the text itself if there is nothing to edit."""
+        if n < 1:
+            raise InputError(f"cannot make {n} variants: ask for 1 or more")
+        seed = secrets.randbits(32) if seed is None else int(seed)
+        proposals = list(propose(context, self.kinds))
+        digest = hashlib.sha256(f"{seed} {context}".encode(errors="replace")).digest()
+        team = self.team or TEAMS[digest[0] % 2]
+        edits = [edit for proposal in proposals for edit in proposal.edits]
+        scores = (
+            np.concatenate([np.zeros(0), *(self._scorer.scores(team, p) for p in proposals)]) - self.keep_bias
+        )
+        allowed = np.array(spares(edits, checked_spans(protect, context) + self._kept_spans(context)), bool)
+        rng, baseline_rng = np.random.default_rng(list(digest)).spawn(2)
+        found: dict[str, Mutation] = {}
+        repeats = 0
+        while len(found) < n and repeats <= _REPEATS and allowed.any():
+            # Each repeat widens the search, so a text with few candidates still gets varied.
+            noise = rng.logistic(size=len(edits)) * self.temperature * (1 + repeats)
+            chosen = choose(context, edits, np.where(allowed, scores + noise, -np.inf), self.budget)
+            if self.at_random:
+                chosen = choose_uniformly(
+                    context, list(compress(edits, allowed)), chosen, self.budget, baseline_rng
+                )
+            mutation = Mutation(context, tuple(chosen), seed, team)
+            if chosen and mutation.text not in found:
+                found[mutation.text] = mutation
+            else:
+                repeats += 1
+        return list(found.values()) or [Mutation(context, (), seed, team)]
+
+    def guarded(
+        self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
+    ) -> list[list[Guarded]]:
+        """For each variant, each question's share of one blind mutation: the edits that spare its label."""
+        mutations = self.variants(paragraph.context, variants, seed)
+        return [[guard(m, question) for question in paragraph.questions] for m in mutations if m.edits]
+
+    def augment(
+        self,
+        examples: Iterable[Mapping[str, Any]],
+        seed: int | None = None,
+        variants: int = 1,
+        originals: bool = True,
+    ) -> "Augmented":
+        """SQuAD rows in; the originals and their mutated copies out, with labels guarded."""
+        from tta_edit.data.augment import augment_rows
+
+        return augment_rows(self, examples, seed=seed, variants=variants, originals=originals)
+
+    def save_pretrained(self, folder: str | Path) -> None:
+        """Write the adapters, the heads, the kinds and the two dials: no text and no cache."""
+        config = replace(
+            self._config, kinds=self.kinds, temperature=self.temperature, keep_bias=self.keep_bias
+        )
+        save_adversary(self._scorer.adversary, Path(folder), config)
+
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, token: str | None = None) -> str:
+        """Upload what `save_pretrained` writes, and return the repository's address."""
+        from huggingface_hub import HfApi
+
+        hub = HfApi(token=token)
+        repo = hub.create_repo(repo_id, private=private, exist_ok=True)
+        with tempfile.TemporaryDirectory() as folder:
+            self.save_pretrained(folder)
+            hub.upload_folder(repo_id=repo.repo_id, folder_path=folder)
+        return str(repo)
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of everything that decides a result, apart from the text and the seed."""
+        device = pick_device(self._device)
+        settings = (
+            self.team,
+            self.kinds,
+            asdict(self.budget),
+            self.keep_words,
+            self.temperature,
+            self.keep_bias,
+        )
+        facts = (
+            self._digest,
+            self._config.encoder,
+            settings,
+            self.at_random,
+            device.type,
+            fast_dtype(device),
+        )
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        folder = find_folder(self._source)
+        if weights_digest(folder) != self._digest:
+            raise InputError(
+                f"the adversary in {folder} has changed since this Mutator was made: load it again"
+            )
+        return shared_scorer(folder, (self._digest, self._config), pick_device(self._device))
+
+    def _kept_spans(self, context: str) -> list[Span]:
+        pattern = keep_words_pattern(self.keep_words)
+        return [match.span() for match in pattern.finditer(context)] if pattern else []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickles as its settings and its weights' digest; a worker loads the weights once."""
+        return {name: value for name, value in self.__dict__.items() if name != "_scorer"}
