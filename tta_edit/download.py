@@ -8,7 +8,10 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import warnings
+import zipfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,8 +84,12 @@ def nltk_home() -> Path:
 
 
 def has_wordnet() -> bool:
-    places = ("corpora/wordnet/data.noun", "corpora/wordnet.zip")
-    return any(Path(folder, place).is_file() for folder in nltk.data.path for place in places)
+    """Whether nltk will read it, which takes more than the files being there."""
+    for place in ("corpora/wordnet", "corpora/wordnet.zip/wordnet/"):
+        with suppress(LookupError, OSError, zipfile.BadZipFile), warnings.catch_warnings(action="ignore"):
+            nltk.data.find(place).join("data.noun")
+            return True
+    return False
 
 
 def install(resource: Resource) -> None:
@@ -101,11 +108,18 @@ def install(resource: Resource) -> None:
     if conda_fault := install_from_conda(resource, client):
         raise InputError(f"{failure}, nor conda-forge's copy ({conda_fault}): check the network and the disk")
     importlib.invalidate_caches()
+    if not resource.is_present():
+        raise InputError(
+            f"{resource.name} is in {resource.destination}, but will not load: "
+            "let only its owner write to that folder and those above it (chmod go-w)"
+        )
 
 
 def install_from_conda(resource: Resource, client: str) -> str | None:
     """Copy the resource out of a throwaway conda environment. Returns what went wrong, if anything."""
-    resource.destination.mkdir(parents=True, exist_ok=True)
+    # nltk refuses linked files, and whatever other accounts can write. Conda's files are both.
+    for parent in (resource.destination.parent, resource.destination):
+        parent.mkdir(0o755, parents=True, exist_ok=True)
     # Beside the destination, so that each folder arrives whole, by a rename.
     with tempfile.TemporaryDirectory(prefix=".tta-edit-", dir=resource.destination) as scratch:
         prefix = Path(scratch, "conda")
@@ -116,8 +130,9 @@ def install_from_conda(resource: Resource, client: str) -> str | None:
             folder = next(prefix.rglob(pattern), None)
             if folder is None:
                 return f"it has no {pattern}"
-            # A real copy: conda links files from its cache, and nltk refuses linked files.
             copy = Path(shutil.copytree(folder, Path(scratch, folder.name)))
+            for path in (copy, *copy.rglob("*")):
+                path.chmod(0o755 if path.is_dir() else 0o644)
             shutil.rmtree(resource.destination / folder.name, ignore_errors=True)
             copy.rename(resource.destination / folder.name)
     return None
