@@ -6,7 +6,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from tta_edit.cli import download, edit, evaluate
+from tta_edit.cli import augment, download, edit, evaluate, split
 from tta_edit.errors import InputError
 
 
@@ -32,7 +32,9 @@ app = typer.Typer(
 )
 app.command()(download.download)
 app.command()(edit.edit)
+app.command()(augment.augment)
 app.command()(evaluate.evaluate)
+app.command()(split.split)
 
 
 @app.callback()

@@ -42,13 +42,13 @@ def move_answers(fields: Fields, columns: Columns, context: str, move: Move) -> 
     return move_spans(fields, columns.answer, value, columns.start or "answer_start", move)
 
 
-def move_extras(fields: Fields, skip: Collection[str | None], move: Move) -> Fields:
-    """Move the other fields that hold texts with offsets, such as `plausible_answers`."""
+def move_extras(fields: Fields, skip: Collection[str | None], answers: Move, others: Move) -> Fields:
+    """Move the other fields that hold texts with offsets: `plausible_answers`, say, or `entities`."""
     for name, cell in fields.items():
         if name not in skip and is_structured(value := decode(cell)):
             holders = value if isinstance(value, list) else [value]
             if all(isinstance(x, dict) and text_name(x) and find_name(x, *START_NAMES) for x in holders):
-                fields = move_field(fields, name, value, move)
+                fields = move_field(fields, name, value, answers if "answer" in plain(name) else others)
     return fields
 
 
@@ -115,7 +115,7 @@ def offset_kind(name: str) -> str | None:
 
 
 def follow(name: str, cell: Any, old_start: int | None, answer: Answer) -> Any:
-    """The new value of a field such as `answer_end`. A number that has nothing to do with the answer stays."""
+    """The new value of a field such as `answer_end`. A number unrelated to the answer stays."""
     value, (start, end) = as_offset(cell), answer.span
     if value is None:
         return cell

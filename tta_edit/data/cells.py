@@ -59,7 +59,7 @@ def decode(value: Any) -> Any:
 
 
 def without_numpy(text: str) -> str:
-    """NumPy wraps a list in `array(...)`, or prints it with no commas, where Python would join the strings."""
+    """NumPy wraps a list in `array(...)`, or prints it without commas, so that Python joins its strings."""
     parts, position, after_value = [], 0, False
     while position < len(text):
         part = LITERAL_PART.match(text, position)

@@ -49,6 +49,11 @@ class Finder:
         self.keep.append(answer.span)
         return answer
 
+    def exact(self, text: str, start: int | None) -> Answer | None:
+        """A field that we know nothing of may count in some other text, so it is never mended."""
+        is_there = start is not None and self.context.startswith(text, max(start - self.shift, 0))
+        return self.extra(text, start) if is_there else None
+
 
 def parse(row: Row, options: ReadOptions) -> Record:
     if not isinstance(row.fields, dict):
@@ -71,7 +76,7 @@ def parse(row: Row, options: ReadOptions) -> Record:
     if not nested:
         entry = parse_entry(row.fields, row.place, finder, tokens, options)
         return Record(context, (entry,), None, row.article, column)
-    paragraph = move_extras({**row.fields, "qas": None}, [column], finder.extra)
+    paragraph = move_extras({**row.fields, "qas": None}, [column], finder.extra, finder.exact)
     entries = tuple(
         parse_entry(qa, f"{row.place}, question {n}", Finder(context, keep=[*finder.keep]), tokens, options)
         for n, qa in enumerate(row.fields["qas"], 1)
@@ -127,7 +132,7 @@ def read_question(entry: Entry, finder: Finder, tokens: Any, options: ReadOption
         return replace(entry, question=Question("", text), unlabelled=True)
     if impossible is False and not finder.answers:
         raise BadRow("it has no answer, but is_impossible is false: correct one of them")
-    fields = move_extras(fields, [*columns, mrqa.ANSWERS], finder.extra)
+    fields = move_extras(fields, [*columns, mrqa.ANSWERS], finder.extra, finder.exact)
     question = Question("", text, tuple(finder.answers), tuple(finder.keep))
     return replace(entry, fields=fields, question=question, mended=finder.mended)
 

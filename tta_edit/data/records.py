@@ -7,6 +7,7 @@ from tta_edit.data import mrqa
 from tta_edit.data.answers import Fields, move_answers, move_extras
 from tta_edit.data.columns import Columns
 from tta_edit.data.examples import Answer, Question
+from tta_edit.edits.edit import Span
 from tta_edit.edits.mutation import Mutation
 
 
@@ -65,9 +66,8 @@ class Record:
             first = replace(first, fields=self.with_context(first.fields, mutation))
             entry = edit_entry(first, mutation, first.fields.get(mrqa.TOKENS))
             return replace(self, context=mutation.text, entries=(entry,))
-        paragraph = move_extras(
-            self.with_context(self.paragraph, mutation), [self.context_column], Follow(mutation)
-        )
+        paragraph, follow = self.with_context(self.paragraph, mutation), Follow(mutation)
+        paragraph = move_extras(paragraph, [self.context_column], follow, follow)
         entries = tuple(edit_entry(*change, paragraph.get(mrqa.TOKENS)) for change in changes)
         return replace(self, context=mutation.text, entries=entries, paragraph=paragraph)
 
@@ -87,10 +87,7 @@ class Follow:
     def __call__(self, text: str, start: int | None) -> Answer | None:
         if start is None or not self.mutation.source.startswith(text, start):
             return None
-        span = self.mutation.map_span(start, start + len(text))
-        if span is None:
-            raise RuntimeError(f"an edit changed the protected span {text!r} at {start}")
-        return Answer(text, span[0])
+        return Answer(text, map_kept(self.mutation, (start, start + len(text)))[0])
 
 
 def edit_entry(entry: Entry, mutation: Mutation, tokens: Any) -> Entry:
@@ -99,7 +96,17 @@ def edit_entry(entry: Entry, mutation: Mutation, tokens: Any) -> Entry:
         fields = mrqa.move_answers(fields, mutation.source, follow, tokens)
     elif entry.question.answers:
         fields = move_answers(fields, entry.columns, mutation.source, follow)
-    fields = move_extras(fields, [*entry.columns, mrqa.ANSWERS], follow)
-    answers = tuple(follow(answer.text, answer.start) or answer for answer in entry.question.answers)
-    keep = tuple(mutation.map_span(*span) or span for span in entry.question.keep)
-    return replace(entry, fields=fields, question=replace(entry.question, answers=answers, keep=keep))
+    fields = move_extras(fields, [*entry.columns, mrqa.ANSWERS], follow, follow)
+    return replace(entry, fields=fields, question=moved(entry.question, mutation))
+
+
+def moved(question: Question, mutation: Mutation) -> Question:
+    answers = tuple(Answer(x.text, map_kept(mutation, x.span)[0]) for x in question.answers)
+    return replace(question, answers=answers, keep=tuple(map_kept(mutation, span) for span in question.keep))
+
+
+def map_kept(mutation: Mutation, span: Span) -> Span:
+    mapped = mutation.map_span(*span)
+    if mapped is None:
+        raise RuntimeError(f"an edit changed the protected span {span}")
+    return mapped

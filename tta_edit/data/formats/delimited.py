@@ -68,7 +68,7 @@ def cells_by_row(path: Path, lines: list[str], above: int, **dialect: Any) -> It
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"{path}, line {line}: broken quoting ({error}): quote the whole cell, and double the quotes in it"
+            f"{path}, line {line}: broken quoting ({error}): quote the cell, and double the quotes in it"
         ) from None
 
 
@@ -82,7 +82,7 @@ def without_apostrophes(row: Row, options: ReadOptions) -> Row:
 
 
 def keep_offsets_right(record: Record) -> Record:
-    """Make a context and an answer that look like formulas safe, so that any reader finds one in the other."""
+    """Defuse a context and an answer that look like formulas, so that any reader finds one in the other."""
     entry = record.entries[0]
     if FORMULA.match(record.context):
         record = record.edited([(entry, Mutation(record.context, (Edit("insert", 0, 0, "'"),)))])

@@ -28,7 +28,7 @@ def read_excel(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Ite
         title: at for title, table in sheets.items() if (at := find_header(table, options)) is not None
     }
     if not headers:
-        raise no_header(str(path), max(sheets.values(), key=len, default=[]), options)
+        raise no_header(str(path), max([[], *sheets.values()], key=lambda table: len(table)), options)
     if len(headers) > 1:
         raise InputError(f"{path}: the sheets {', '.join(headers)} all hold questions: choose with --sheet")
     ((title, index),) = headers.items()

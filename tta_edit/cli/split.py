@@ -1,0 +1,32 @@
+"""`tta-edit split`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tta_edit.cli.augment import Overwrite, Source
+from tta_edit.cli.options import settings_as_flags
+from tta_edit.data.options import ReadOptions
+from tta_edit.data.outputs import set_aside_path
+from tta_edit.data.split import SplitSettings, split_file
+
+
+@settings_as_flags
+def split(
+    source: Source,
+    train: Annotated[Path, typer.Option(metavar="OUT", help="The file to train on.")],
+    test: Annotated[Path, typer.Option(metavar="OUT", help="The file to test on.")],
+    settings: SplitSettings,
+    read_options: ReadOptions,
+    overwrite: Overwrite = False,
+) -> None:
+    """Split a data set. A document, its mutated copies and its near-duplicates stay on one side."""
+    summary = split_file(source, train, test, settings, read_options, overwrite)
+    for line in summary.read.lines():
+        print(line)
+    share = summary.test / (summary.train + summary.test)
+    print(f"Split {summary.families:,} groups of related paragraphs.")
+    print(f"Questions: {summary.train:,} in {train}, and {summary.test:,} ({share:.0%}) in {test}.")
+    if summary.read.set_aside:
+        print(f"What was set aside is in {set_aside_path(train)}.")

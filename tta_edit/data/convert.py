@@ -1,0 +1,134 @@
+"""Records in the layout that an output's extension asks for."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tta_edit.data import mrqa
+from tta_edit.data.answers import START_NAMES, Fields, answer_value, is_structured, text_name
+from tta_edit.data.cells import as_columns, as_rows, decode
+from tta_edit.data.columns import Columns, find_name
+from tta_edit.data.formats import kind_of
+from tta_edit.data.formats.base import Layout
+from tta_edit.data.formats.streams import suffix_of
+from tta_edit.data.records import Article, Entry, Record
+
+TABLES = ("csv", "excel")
+MRQA_ONLY = (mrqa.ANSWERS, mrqa.TOKENS, "question_tokens")
+ROW_COLUMNS = Columns("context", "question", "answers", None, "id")
+CELL_COLUMNS = Columns("context", "question", "answer_text", "answer_start", "id")
+
+
+def convert(layout: Layout, records: Iterable[Record], path: Path) -> tuple[Layout, Iterable[Record]]:
+    """The input's own layout if `path` has its extension. Otherwise the usual one for that extension."""
+    kind, suffix = kind_of(path), suffix_of(path)
+    if suffix == layout.suffix or kind == layout.kind in ("lines", "arrow"):
+        return layout, records
+    if kind == "json":
+        return Layout(kind, suffix, {"version": "v2.0"}), as_squad(records)
+    if kind not in TABLES:
+        return Layout(kind, suffix), as_hugging_face(records, keep_flat=layout.kind == "arrow")
+    separator = "\t" if suffix == ".tsv" else ","
+    if layout.kind in TABLES:
+        return replace(layout, kind=kind, suffix=suffix, separator=separator), records
+    return Layout(kind, suffix, separator=separator), as_cells(records)
+
+
+def without(fields: Fields, *names: str | None) -> Fields:
+    return {name: value for name, value in fields.items() if name not in names}
+
+
+def answers_of(record: Record, entry: Entry) -> list[Fields] | None:
+    """The answers as SQuAD writes them, each with its own extra fields. None if the row is unlabelled."""
+    if entry.unlabelled:
+        return None
+    answers = [{"text": answer.text, "answer_start": answer.start} for answer in entry.question.answers]
+    value = answer_value(entry.fields, entry.columns, record.context)
+    if mrqa.ANSWERS in entry.fields or not is_structured(value):
+        return answers
+    if isinstance(value, dict):
+        lists = {name: x if isinstance(x := decode(cell), list) else [cell] for name, cell in value.items()}
+        value = as_rows({name: x for name, x in lists.items() if len(x) == len(answers)})
+    if len(value) != len(answers):
+        return answers
+    return [
+        answer | without(own, text_name(own), find_name(own, *START_NAMES))
+        for answer, own in zip(answers, value, strict=True)
+    ]
+
+
+def extras_of(record: Record, entry: Entry) -> Fields:
+    """The other fields of the question, of its paragraph and of its article, with no name lost to another."""
+    columns = entry.columns
+    roles = (columns.question, columns.answer, columns.start or "answer_start", columns.id or "id")
+    own = without(entry.fields, *roles, columns.context if record.paragraph is None else None)
+    if mrqa.ANSWERS in entry.fields and columns.answer:
+        own["answer_aliases"] = entry.fields[columns.answer]
+    levels = {
+        "source": own,
+        "paragraph": without(record.paragraph or {}, record.context_column, "qas"),
+        "article": without(record.article.fields if record.article else {}, "paragraphs"),
+    }
+    extras: Fields = {}
+    for level, fields in levels.items():
+        for name, value in without(fields, *MRQA_ONLY).items():
+            is_taken = name in extras or name in ROW_COLUMNS or name in CELL_COLUMNS
+            extras[f"{level}_{name}" if is_taken else name] = value
+    return extras
+
+
+def flat(record: Record, entry: Entry, answers: Fields, columns: Columns) -> Record:
+    fields = {"id": entry.question.id, "context": record.context, "question": entry.question.text}
+    return Record(
+        record.context, (replace(entry, fields=fields | answers | extras_of(record, entry), columns=columns),)
+    )
+
+
+def parallel(answers: list[Fields]) -> dict[str, list[Any]]:
+    return as_columns(
+        answers, dict.fromkeys(["text", "answer_start", *(name for x in answers for name in x)])
+    )
+
+
+def as_hugging_face(records: Iterable[Record], keep_flat: bool) -> Iterator[Record]:
+    for record in records:
+        if keep_flat and record.paragraph is None:
+            yield record
+            continue
+        for entry in record.entries:
+            answers = answers_of(record, entry)
+            yield flat(
+                record, entry, {"answers": None if answers is None else parallel(answers)}, ROW_COLUMNS
+            )
+
+
+def as_cells(records: Iterable[Record]) -> Iterator[Record]:
+    """Plain cells if every question has one answer. Otherwise lists, since a blank is not "no answer"."""
+    rows = [(record, entry, answers_of(record, entry)) for record in records for entry in record.entries]
+    single = all(answers is None or len(answers) == 1 for _, _, answers in rows)
+    for record, entry, answers in rows:
+        cells = {
+            name if name.startswith("answer_") else f"answer_{name}": (
+                None if answers is None else values[0] if single else values
+            )
+            for name, values in parallel(answers or []).items()
+        }
+        yield flat(record, entry, cells, CELL_COLUMNS)
+
+
+def as_squad(records: Iterable[Record]) -> Iterator[Record]:
+    articles: dict[str, dict[str, list[Entry]]] = {}
+    for record in records:
+        for entry in record.entries:
+            extras, answers = extras_of(record, entry), answers_of(record, entry)
+            title = extras.pop(find_name(extras, "title") or "title", None)
+            extras.pop(find_name(extras, "is_impossible") or "is_impossible", None)
+            fields: Fields = {"id": entry.question.id, "question": entry.question.text, "answers": answers}
+            fields["is_impossible"] = None if answers is None else not answers
+            paragraphs = articles.setdefault("" if title is None else str(title), {})
+            paragraphs.setdefault(record.context, []).append(replace(entry, fields=fields | extras))
+    for number, (title, paragraphs) in enumerate(articles.items()):
+        article = Article(number, {"title": title})
+        for context, entries in paragraphs.items():
+            yield Record(context, tuple(entries), {"context": context, "qas": None}, article)

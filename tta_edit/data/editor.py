@@ -1,0 +1,96 @@
+"""The costly step of augmenting: from a paragraph to each question's guarded copies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict
+
+from tta_edit.data.examples import Paragraph
+from tta_edit.errors import InputError
+
+if TYPE_CHECKING:
+    from tta_edit.data.guard import Guarded
+
+NOTHING_TO_EDIT = "nothing to edit"
+ALL_REMOVED = "the guard removed every edit"
+NONE_CHOSEN = "the ally answered no variant"
+
+
+class Guarding(Protocol):
+    """What augmenting needs of a `Mutator`."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    def guarded(
+        self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
+    ) -> "list[list[Guarded]]": ...
+
+
+@dataclass(frozen=True)
+class BestOf:
+    """Draw `draws` variants. `rank` gets each question's, and returns the ones to keep, best first."""
+
+    draws: int
+    rank: Callable[[Paragraph, "list[list[Guarded]]"], "list[list[Guarded]]"]
+    #: Who ranks, for the edit log.
+    readers: dict[str, str]
+
+
+class Outcome(TypedDict):
+    """A question's copies as JSON, without their texts. With none, `skipped` says why."""
+
+    copies: list[dict[str, Any]]
+    skipped: str | None
+    removed: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Editor:
+    mutator: Guarding
+    variants: int = 1
+    best_of: BestOf | None = None
+
+    def __post_init__(self) -> None:
+        if self.variants < 1:
+            raise InputError(f"variants is {self.variants}: ask for 1 or more")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that the copies depend on, besides the seed and the input."""
+        best_of = self.best_of and {"draws": self.best_of.draws, **self.best_of.readers}
+        return {"adversary": self.mutator.fingerprint, "variants": self.variants, "best_of": best_of}
+
+    def __call__(self, paragraph: Paragraph, seed: int) -> list[Outcome]:
+        draws = self.best_of.draws if self.best_of else self.variants
+        versions = self.mutator.guarded(paragraph, variants=draws, seed=seed)
+        drawn = [[version[index] for version in versions] for index in range(len(paragraph.questions))]
+        changed = [distinct(variants) for variants in drawn]
+        chosen = self.best_of.rank(paragraph, changed) if self.best_of else changed
+        return [outcome(*stages, self.variants) for stages in zip(drawn, changed, chosen, strict=True)]
+
+
+def distinct(variants: "list[Guarded]") -> "list[Guarded]":
+    """The guard can make two variants alike, or one like its source."""
+    by_text: dict[str, Guarded] = {}
+    for variant in variants:
+        by_text.setdefault(variant.mutation.text, variant)
+    return [variant for text, variant in by_text.items() if text != variant.mutation.source]
+
+
+def outcome(drawn: "list[Guarded]", changed: "list[Guarded]", chosen: "list[Guarded]", most: int) -> Outcome:
+    if chosen:
+        return Outcome(copies=[describe(variant) for variant in chosen[:most]], skipped=None, removed=[])
+    if changed:
+        return Outcome(copies=[], skipped=NONE_CHOSEN, removed=[])
+    removed = [edit for variant in drawn for edit in describe(variant)["removed"]]
+    return Outcome(copies=[], skipped=ALL_REMOVED if removed else NOTHING_TO_EDIT, removed=removed)
+
+
+def describe(variant: "Guarded") -> dict[str, Any]:
+    mutation = variant.mutation
+    return {
+        "seed": mutation.seed,
+        "team": mutation.team,
+        "edits": [edit.to_dict() for edit in mutation.edits],
+        "removed": [edit.to_dict() | {"reason": reason} for edit, reason in variant.removed],
+    }

@@ -1,0 +1,96 @@
+"""Augmenting a file: check all of it, edit each distinct context once, then write everything at once."""
+
+import sqlite3
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from tta_edit.data import edit_log
+from tta_edit.data.augment import draw_seed, within_limit
+from tta_edit.data.convert import convert
+from tta_edit.data.copies import Copier, Summary
+from tta_edit.data.editor import Editor
+from tta_edit.data.examples import Paragraph
+from tta_edit.data.formats import kind_of, write_records
+from tta_edit.data.formats.json_files import json_line
+from tta_edit.data.ids import Ids
+from tta_edit.data.journal import agree, journal_path, open_journal
+from tta_edit.data.load import read_records
+from tta_edit.data.options import ReadOptions
+from tta_edit.data.outputs import check_outputs, set_aside_path, staged, write_set_aside
+from tta_edit.data.plan import Outcomes, Plan
+from tta_edit.data.scratch import scratch_database, spooled
+from tta_edit.data.survey import Survey
+from tta_edit.data.workers import Workers
+from tta_edit.errors import InputError
+
+#: How many paragraphs each process edits between two saves of the journal.
+PARAGRAPHS_A_SAVE = 16
+
+
+@dataclass(frozen=True)
+class Job:
+    source: str | Path
+    output: Path
+    #: Called once the input is known to be sound, since models are slow to load.
+    load_editor: Callable[[], Editor]
+    seed: int | None = None
+    originals: bool = True
+    overwrite: bool = False
+    resume: bool = False
+    options: ReadOptions = field(default_factory=ReadOptions)
+    #: Wraps the paragraphs, to show progress.
+    track: Callable[[Plan], Iterable[Paragraph]] = iter
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.output, edit_log.log_path(self.output), set_aside_path(self.output)]
+
+    def run(self) -> Summary | None:
+        """The summary, in the first process alone."""
+        with Workers() as workers:
+            if workers.index == 0:
+                return self.lead(workers)
+            workers.serve(self.load_editor())
+            return None
+
+    def check_outputs(self) -> None:
+        kind_of(self.output)
+        journal = journal_path(self.output)
+        if journal.exists() and not (self.resume or self.overwrite):
+            raise InputError(f"{journal}: a run was cut short: pass --resume, or --overwrite to start again")
+        # The run that is resumed had leave to replace the output.
+        check_outputs(self.source, [*self.paths, journal], self.overwrite or journal.exists())
+
+    def lead(self, workers: Workers) -> Summary:
+        self.check_outputs()
+        layout, unread = read_records(self.source, self.options)
+        with spooled(within_limit(unread)) as records, scratch_database() as database:
+            survey = Survey.of(str(self.source), records).require_usable()
+            plan, ids = Plan(database, records), Ids(database, records)
+            editor, path = self.load_editor(), journal_path(self.output)
+            with open_journal(path, self.resume) as journal:
+                given = {} if self.seed is None else {"seed": self.seed}
+                summary = Summary(agree(journal, path, editor.settings | given, draw_seed()), survey)
+                outcomes = self.edit(plan, journal, workers, editor, summary.seed)
+                workers.dismiss()
+                with staged(self.paths, "pass --resume") as (output, log, set_aside):
+                    log.write(json_line(edit_log.header({"seed": summary.seed, **editor.settings})))
+                    copier = Copier(
+                        plan, outcomes, ids, summary, self.originals, lambda x: log.write(json_line(x))
+                    )
+                    write_records(output, self.output, *convert(layout, copier(records), self.output))
+                    write_set_aside(set_aside, records)
+        return summary
+
+    def edit(
+        self, plan: Plan, journal: sqlite3.Connection, workers: Workers, editor: Editor, seed: int
+    ) -> Outcomes:
+        outcomes = Outcomes(journal)
+        waiting = (paragraph for paragraph in self.track(plan) if not outcomes.has(paragraph))
+        while paragraphs := list(islice(waiting, PARAGRAPHS_A_SAVE * workers.count)):
+            for paragraph, outcome in zip(paragraphs, workers.edit(editor, paragraphs, seed), strict=True):
+                outcomes.add(paragraph, outcome)
+            journal.commit()
+        return outcomes
