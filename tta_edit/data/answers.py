@@ -91,7 +91,7 @@ def move_spans(holder: Fields, text_key: str, value: Any, start_key: str, move: 
             lists[name][index] = follow(name, others[name][index], start, answer)
     result = dict(holder)
     for name, old in {text_key: texts, start_key: starts, **others}.items():
-        if name not in holder or repr(lists[name]) != repr(old):
+        if repr(lists[name]) != repr(old):
             listed = many or (name != text_key and isinstance(decode(holder.get(name)), list))
             like = holder.get(name, holder[text_key] if many else None)
             result[name] = encode(lists[name] if listed else lists[name][0], like)

@@ -22,6 +22,7 @@ class Summary:
 
     seed: int
     read: Survey
+    processes: int = 1
     originals: int = 0
     copies: int = 0
     mutated: int = 0
@@ -49,6 +50,8 @@ class Summary:
             if tally:
                 parts = ", ".join(f"{name} ({number:,})" for name, number in tally.most_common())
                 lines.append(f"{verb} {counted(tally.total(), noun)}: {parts}.")
+        if self.processes > 1:
+            lines.append(f"Edited in {self.processes} processes.")
         return lines
 
 

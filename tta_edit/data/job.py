@@ -72,7 +72,9 @@ class Job:
             editor, path = self.load_editor(), journal_path(self.output)
             with open_journal(path, self.resume) as journal:
                 given = {} if self.seed is None else {"seed": self.seed}
-                summary = Summary(agree(journal, path, editor.settings | given, draw_seed()), survey)
+                summary = Summary(
+                    agree(journal, path, editor.settings | given, draw_seed()), survey, workers.count
+                )
                 outcomes = self.edit(plan, journal, workers, editor, summary.seed)
                 workers.dismiss()
                 with staged(self.paths, "pass --resume") as (output, log, set_aside):

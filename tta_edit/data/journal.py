@@ -28,15 +28,20 @@ def open_journal(path: Path, resume: bool) -> Iterator[sqlite3.Connection]:
             except BaseException:
                 database.rollback()
                 if not Outcomes(database):
-                    path.unlink()
+                    remove(path)
                 raise
-        path.unlink()
+        remove(path)
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise InputError(f"{path}: another run is writing this output: wait for it to end") from error
         if is_damage(error):
             raise InputError(f"{path}: it is damaged ({error}): pass --overwrite to start again") from error
         raise InputError(f"{path}: cannot write ({error}): free some space, then pass --resume") from error
+
+
+def remove(path: Path) -> None:
+    path.unlink()
+    Path(f"{path}-journal").unlink(missing_ok=True)  # SQLite's own, after a kill.
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
@@ -50,7 +55,7 @@ def connect(path: Path, resume: bool) -> sqlite3.Connection:
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
-        path.unlink()
+        remove(path)
     return locked(path)
 
 
