@@ -21,7 +21,8 @@ $(VENV)/.downloaded: $(VENV)/.installed tta_edit/download.py
 
 # Train briefly on the bundled sample, augment it, show three edited paragraphs and score both readers.
 run: setup
-	$(BIN)/accelerate launch recipes/train.py --output-dir $(RUN) --overwrite
+	rm -rf $(RUN)
+	$(BIN)/accelerate launch recipes/train.py --output-dir $(RUN)
 	$(BIN)/tta-edit augment $(SAMPLE) -o $(RUN)-augmented.json $(EDITING) --overwrite
 	@$(BIN)/python -c 'from tta_edit.data.load import load_paragraphs;'\
 	'print(*(p.context for p in load_paragraphs("$(SAMPLE)")[:3]), sep="\n\n")' > $(RUN)-paragraphs.txt

@@ -115,7 +115,7 @@ class Mutator:
         rng, baseline_rng = np.random.default_rng(list(digest)).spawn(2)
         found: dict[str, Mutation] = {}
         repeats = 0
-        while len(found) < n and repeats <= _REPEATS and allowed.any():
+        while len(found) < n and repeats <= _REPEATS + n and allowed.any():
             # Each repeat widens the search, so a text with few candidates still gets varied.
             noise = rng.logistic(size=len(edits)) * self.temperature * (1 + repeats)
             chosen = choose(context, edits, np.where(allowed, scores + noise, -np.inf), self.budget)

@@ -20,6 +20,8 @@ _LOOSE_PREPOSITIONS = (
     "such",
     "along",
 )
+#: These lose what they point to in a copy. "This" and "these" do too, but are written as "the".
+_STRAY_WORDS = (POINTERS - {"this", "these", "other", "another"}) | {"that", "either", "our", "my", "your"}
 _LONGEST_PHRASE = 12
 
 
@@ -63,7 +65,13 @@ def clauses(passage: Passage, index: int) -> Iterator[Clause]:
             subject = subject[: verb.left_edge.i - subject.start]
         group = _verb_group(verb)
         predicate, extras = _complements(verb)
-        if not subject or not group or predicate is None or subject[0].pos_ in ("ADV", "ADP", "SCONJ"):
+        if (
+            not subject
+            or not group
+            or predicate is None
+            or any(t.lower_ in ("one", "both") for t in subject)
+            or subject[0].pos_ in ("ADV", "ADP", "SCONJ")
+        ):
             continue
         if any(child.lower_ in ("it", "them", "him") for child in verb.rights) or subject[-1].is_punct:
             continue
@@ -72,6 +80,11 @@ def clauses(passage: Passage, index: int) -> Iterator[Clause]:
         if not (predicate or extras):
             continue
         if any(token.lower_ in PRONOUNS for token in subject) and len(subject) > 1:
+            continue
+        # "Jacksonville and St. Augustine became resorts" has no singular.
+        if noun.dep_ == "conj" or (verb.dep_ == "acl" and noun.pos_ == "PROPN"):
+            continue
+        if all(part.role == "verb" for part in predicate) and not extras:
             continue
         if not predicate:
             predicate, extras = extras[:1], extras[1:]
@@ -103,12 +116,27 @@ def _subject_of(verb: Token, before: list[Sentence]) -> Token | None:
         return None
     elif subject is None and verb.dep_ == "conj" and verb.head.pos_ in ("VERB", "AUX"):
         return _subject_of(verb.head, before)
-    elif subject is not None and subject.lower_ in ("it", "they") and before and verb.lemma_ != "be":
+    elif subject is not None and subject.lower_ in ("it", "they") and before and not _is_impersonal(verb):
         subject = _subject_of(before[-1].tokens.root, before[:-1]) if len(before) < 20 else None
+    if subject is not None and subject.lower_ in ("some", "most", "many", "several", "all"):
+        subject = next((noun for of in subject.rights if of.lower_ == "of" for noun in of.rights), None)
     if subject is None or not (subject.pos_ in ("NOUN", "PROPN") or subject.lower_ in ("he", "she")):
         return None
-    vague = subject.lemma_ in ("one", "example", "number", "part", "case", "fact", "result", "way")
+    vague = subject.tag_ == "NN" and subject.lemma_ in (
+        "one",
+        "example",
+        "part",
+        "case",
+        "fact",
+        "result",
+        "way",
+    )
     return None if vague or subject.ent_type_ in ("DATE", "TIME") else subject
+
+
+def _is_impersonal(verb: Token) -> bool:
+    """ "It is easy to see" and "it took years to build" are about nothing that came before."""
+    return any(child.dep_ in ("acomp", "xcomp", "ccomp") for child in verb.rights)
 
 
 def _verb_group(verb: Token) -> list[Part]:
@@ -116,7 +144,7 @@ def _verb_group(verb: Token) -> list[Part]:
     words = [child for child in verb.lefts if child.dep_ in ("aux", "auxpass", "neg")]
     if verb.dep_ == "conj" and verb.tag_ in ("VBN", "VB") and not words and verb.head.tag_ == verb.tag_:
         words = [child for child in verb.head.lefts if child.dep_ in ("aux", "auxpass")]
-    words += [child for child in verb.lefts if child.lower_ == "first" and child.i == verb.i - 1]
+    words += [child for child in verb.lefts if child.lower_ == "first" and words and child.i == verb.i - 1]
     words += [verb, *(child for child in verb.rights if child.dep_ == "neg" and child.i == verb.i + 1)]
     finite = words[0].tag_ in _FINITE or verb.dep_ == "acl"
     if not finite or not all(word.is_alpha and word.is_lower for word in words):
@@ -137,7 +165,9 @@ def _complements(verb: Token) -> tuple[list[Part] | None, list[Part]]:
         if child.dep_ == "prt" or (child.dep_ == "advmod" and child.i == verb.i + 1 and not child.n_rights):
             if child.lower_ not in POINTERS:
                 needed.append(Part("verb", doc[child.i : child.i + 1]))
-        elif child.dep_ == "xcomp" and child.left_edge.tag_ == "TO" and not set_off:
+        elif child.dep_ == "prep" and child.i == verb.i + 1 and not child.n_rights and verb.tag_ == "VBN":
+            needed.append(Part("verb", doc[child.i : child.i + 1]))
+        elif child.left_edge.tag_ == "TO" and not set_off and (bare or child.dep_ == "xcomp"):
             inner, more = _complements(child)
             if not (inner or more) or inner is None or child.i - child.left_edge.i > 2:
                 return None, []
@@ -161,7 +191,11 @@ def _complements(verb: Token) -> tuple[list[Part] | None, list[Part]]:
             break
     for child in verb.lefts:
         phrase = child.dep_ == "prep" and child.lower_ not in _LOOSE_PREPOSITIONS and _phrase(child)
-        if phrase and any(token.ent_type_ in ("DATE", "GPE", "LOC", "EVENT") for token in phrase):
+        if (
+            phrase
+            and all(token.text != "," or token.ent_type_ == "DATE" for token in phrase)
+            and any(token.ent_type_ in ("DATE", "GPE", "LOC", "EVENT") for token in phrase)
+        ):
             extras.append(Part("adjunct", phrase))
     return needed, extras
 
@@ -202,8 +236,7 @@ def _is_stray(token: Token, phrase: Tokens) -> bool:
         return not (len(phrase) == 1 and token.lower_ in ("he", "she"))
     return (
         (token.is_punct and token.text not in ("-", "–", ",", "%"))
-        or (token.lower_ in POINTERS | {"that", "both", "either", "our", "my", "your"} and token.is_lower)
-        or token.lower_ in ("this", "these", "those", "such", "other", "another")
+        or (token.lower_ in _STRAY_WORDS and (token.is_lower or token.is_sent_start))
         or token.tag_ in _FINITE
         or token.tag_[0] == "W"
     )

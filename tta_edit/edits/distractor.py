@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Passage, Sentence
+from tta_edit.edits.analysis import Passage, Sentence, Token
 from tta_edit.edits.clauses import Clause, Part, clauses
 from tta_edit.edits.discourse import open_gaps
 from tta_edit.edits.edit import Change, Edit
@@ -99,13 +99,7 @@ def render(parts: Sequence[Part], changes: Sequence[Change] = (), copula: str = 
         for token in part.tokens:
             if token.idx >= skip_to and not token.is_space:
                 change = starting.get(token.idx)
-                opens = token.is_sent_start and token.pos_ != "PROPN" and token.ent_type_ != "NORP"
-                word = (
-                    token.lower_
-                    if token.text == "The" or opens and token.text[1:] == token.lower_[1:]
-                    else token.text
-                )
-                word, skip_to = (change.new, change.span[1]) if change else (word, 0)
+                word, skip_to = (change.new, change.span[1]) if change else (_mid_sentence(token), 0)
                 if words[-2:] in (["a", " "], ["an", " "]):
                     words[-2] = lexicon.article(word)
                 words.append(word)
@@ -115,6 +109,16 @@ def render(parts: Sequence[Part], changes: Sequence[Change] = (), copula: str = 
         if copula and part.role == "subject":
             words += [copula, " "]
     return "".join(words).strip()
+
+
+def _mid_sentence(token: Token) -> str:
+    if token.lower_ in ("this", "these") or (token.is_sent_start and token.text == "The"):
+        return "the"
+    is_name = (
+        token.pos_ == "PROPN" or token.ent_type_ in ("NORP", "LANGUAGE") or not lexicon.lemmas(token.lower_)
+    )
+    opens = token.is_sent_start and token.is_title and (token.is_stop or not is_name)
+    return token.lower_ if opens else token.text
 
 
 def _placements(

@@ -1,0 +1,89 @@
+"""A run's folder: its checkpoints, and picking up from the last."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import save
+
+from tta_edit.errors import InputError
+from tta_edit.models.adversary import Adversary
+from tta_edit.models.storage import (
+    CONFIG_FILE,
+    load_adversary,
+    read_tensors,
+    read_versioned,
+    save_adversary,
+    write_versioned,
+    write_whole,
+)
+
+FORMAT_VERSION = 1
+STATE_FILE = "trainer.json"
+OPTIMIZER_FILE = "optimizer.safetensors"
+#: What may differ when a run is resumed. The data and readers are compared by content instead.
+_MAY_CHANGE = {"output_dir", "data", "reader", "max_steps", "save_steps", "cache", "log_with", "init_from"}
+
+
+def _numbered(folder: Path, prefix: str) -> dict[int, Path]:
+    matches = (re.fullmatch(rf"{prefix}-(\d+)", path.name) for path in folder.glob(f"{prefix}-*"))
+    return {int(match[1]): folder / match[0] for match in matches if match}
+
+
+def last_checkpoint(run: Path) -> Path | None:
+    found = _numbered(run, "checkpoint")
+    return found[max(found)] if found else None
+
+
+def run_folder(output_dir: str | None, resume: bool) -> Path:
+    """Where the run goes. A folder that holds a run is only ever continued."""
+    if output_dir is None:
+        return Path("runs") / f"run-{max(1, max(_numbered(Path('runs'), 'run'), default=0) + (not resume))}"
+    run = Path(output_dir)
+    if last_checkpoint(run) and not resume:
+        raise InputError(
+            f"{run} already holds a run: continue it with --resume, or give another --output-dir"
+        )
+    if (run / CONFIG_FILE).exists() and not last_checkpoint(run):
+        raise InputError(
+            f"{run} holds an adversary but no checkpoint: give it to --init-from, with a new --output-dir"
+        )
+    return run
+
+
+def save_checkpoint(
+    run: Path, step: int, adversary: Adversary, optimizer: torch.optim.Optimizer, settings: dict[str, Any]
+) -> None:
+    """The folder gets its name only once it is complete."""
+    draft = run / ".checkpoint.part"
+    shutil.rmtree(draft, ignore_errors=True)
+    save_adversary(adversary, draft)
+    state = optimizer.state_dict()["state"]
+    moments = {f"{index}.{name}": value.cpu() for index in state for name, value in state[index].items()}
+    write_whole(draft / OPTIMIZER_FILE, save(moments))
+    write_versioned(draft / STATE_FILE, {"step": step, "settings": settings}, FORMAT_VERSION)
+    draft.rename(run / f"checkpoint-{step}")
+
+
+def load_checkpoint(
+    checkpoint: Path, adversary: Adversary, optimizer: torch.optim.Optimizer, settings: dict[str, Any]
+) -> int:
+    """Restore the weights and the optimizer, and return the step."""
+    saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
+    if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
+        raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
+    for name, value in saved["settings"].items():
+        if name not in _MAY_CHANGE and settings.get(name, value) != value:
+            raise InputError(
+                f"{checkpoint} was trained with {name} = {value}, not {settings[name]}: "
+                "resume with the same settings, or start a new run with --init-from"
+            )
+    adversary.load_state_dict(load_adversary(checkpoint).weights(), strict=False)
+    state: dict[int, dict[str, torch.Tensor]] = {}
+    for key, value in read_tensors(checkpoint / OPTIMIZER_FILE).items():
+        index, name = key.split(".")
+        state.setdefault(int(index), {})[name] = value
+    optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
+    return saved["step"]

@@ -1,0 +1,117 @@
+"""Training's settings, from a YAML file and flags."""
+
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+
+from tta_edit.data.options import ReadOptions
+from tta_edit.edits.budget import Budget
+from tta_edit.errors import InputError
+from tta_edit.models.adversary_config import AdversaryConfig
+from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
+
+
+def setting(default: Any, text: str, least: float | None = None) -> Any:
+    return field(default=default, metadata={"help": text, "least": least})
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    data: str | None = setting(
+        None, "A file or a hub data set. By default the bundled, model-written sample."
+    )
+    output_dir: str | None = setting(None, "The run's folder. By default a new runs/run-N.")
+    init_from: str | None = setting(None, "An adversary to start from, in place of the warm start.")
+    reader: tuple[str, ...] = setting(DEFAULT_READERS, "Give it twice: team A's ally, then team B's.")
+    encoder: str = setting(AdversaryConfig.encoder, "The frozen encoder under the adapters.")
+    kinds: tuple[str, ...] = setting(AdversaryConfig.kinds, "A kind of edit to train; may be repeated.")
+    lora_rank: int = setting(AdversaryConfig.lora_rank, "The adapters' rank.", 1)
+    lora_layers: int = setting(AdversaryConfig.lora_layers, "How many top layers are adapted.", 1)
+
+    ally_weight: float = setting(1.0, "The weight of the ally's loss; 0 drops the term.", 0)
+    enemy_weight: float = setting(2.0, "λ, the weight of the enemy's loss.", 0)
+    judge_weight: float = setting(0.01, "μ, the weight of the judge's penalty; 0 trains no judge.", 0)
+    guard_weight: float = setting(0.01, "The penalty on an edit that the label guard rejects.", 0)
+    entropy_weight: float = setting(0.02, "The reward for staying undecided, which keeps edits varied.", 0)
+    credit_clip: float = setting(
+        3.0, "The largest change in a reader's loss that one edit is credited with.", 0
+    )
+    probes: int = setting(6, "The most edits of each kind to try on the readers for one question.", 1)
+
+    max_steps: int = setting(20, "Steps after the warm start. In each, both teams take a turn.", 0)
+    warm_start_steps: int = setting(10, "Steps that teach both teams to keep their input.", 0)
+    judge_warmup_steps: int = setting(50, "Steps over which μ rises from 0.", 0)
+    batch_size: int = setting(8, "Paragraphs a step, in each process.", 1)
+    judge_batch_size: int = setting(2, "How many of a turn's mutations the judge sees.", 1)
+    learning_rate: float = setting(2e-3, "The heads' learning rate. It falls linearly to a tenth.", 0)
+    lora_learning_rate: float = setting(5e-4, "The adapters' learning rate.", 0)
+    seed: int = setting(0, "Fixes the weights at the start, the order of the data and the edits tried.", 0)
+
+    temperature: float = setting(AdversaryConfig.temperature, "The saved adversary's default temperature.", 0)
+    keep_bias: float = setting(AdversaryConfig.keep_bias, "The saved adversary's default keep bias.")
+    save_steps: int = setting(100, "Steps between checkpoints.", 1)
+    cache: str | None = setting(
+        None, "A file of the readers' losses that runs may share. By default the run's."
+    )
+    log_with: tuple[str, ...] = setting((), "An Accelerate tracker, such as tensorboard; may be repeated.")
+
+    budget: Budget = Budget()
+    reading: ReaderSettings = ReaderSettings()
+    files: ReadOptions = ReadOptions()
+
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            least, value = entry.metadata.get("least"), getattr(self, entry.name)
+            if least is not None and not least <= value < float("inf"):
+                raise InputError(f"{entry.name} is {value}: give a number, {least} or more")
+        if len(self.reader) != 2:
+            raise InputError(f"a tag team needs two readers, not {len(self.reader)}: give --reader twice")
+
+    @property
+    def adversary(self) -> AdversaryConfig:
+        return AdversaryConfig(**{entry.name: getattr(self, entry.name) for entry in fields(AdversaryConfig)})
+
+    def flat(self) -> dict[str, Any]:
+        """Every setting under the name of its flag, as JSON would hold it."""
+        values = asdict(self)
+        for group in GROUPS:
+            values |= values.pop(group)
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
+GROUPS: dict[str, Any] = {"budget": Budget, "reading": ReaderSettings, "files": ReadOptions}
+ALIASES = {"lambda": "enemy_weight", "mu": "judge_weight"}
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(values, dict):
+        raise InputError(f"{path} must hold lines such as 'max_steps: 100'")
+    names = [str(name).replace("-", "_") for name in values]
+    return {ALIASES.get(name, name): value for name, value in zip(names, values.values(), strict=True)}
+
+
+def build_config(values: dict[str, Any]) -> TrainConfig:
+    """From flat settings, as a YAML file or the flags give them."""
+    own = dict(values)
+    groups = {
+        group: {entry.name: own.pop(entry.name) for entry in fields(kind) if entry.name in own}
+        for group, kind in GROUPS.items()
+    }
+    if unknown := sorted(own.keys() - ({entry.name for entry in fields(TrainConfig)} - GROUPS.keys())):
+        raise InputError(f"unknown setting '{unknown[0]}': --help lists the settings")
+    try:
+        return TypeAdapter(TrainConfig).validate_python({**own, **groups})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = problem.get("ctx", {}).get("error")
+        place = ".".join(map(str, problem["loc"]))
+        raise InputError(
+            str(cause or f"setting '{place}' is {problem['input']!r}: {problem['msg']}")
+        ) from None

@@ -1,0 +1,81 @@
+"""What each candidate edit does to each reader's loss."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tta_edit.data.examples import Paragraph
+from tta_edit.data.guard import objection
+from tta_edit.edits.edit import Edit
+from tta_edit.edits.kinds import Proposal, propose
+from tta_edit.models.reader import Item, Reader
+from tta_edit.training.config import TrainConfig
+from tta_edit.training.loss_cache import LossCache
+from tta_edit.training.probes import could_sway, evidence, excerpts
+
+#: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.
+_MOST_REMEMBERED = 25_000
+
+
+@dataclass
+class Credited:
+    """A paragraph as the loss sees it. The questions have become numbers, and go no further."""
+
+    context: str
+    proposals: list[Proposal]
+    edits: list[Edit]
+    questions: int
+    #: [edit, reader]: the change in loss, averaged over the questions. An edit counts for 0 where rejected.
+    effect: np.ndarray
+    #: [edit]: the share of the questions for which the guard rejects it.
+    rejected: np.ndarray
+
+
+class Creditor:
+    def __init__(self, readers: Sequence[Reader], cache: LossCache, config: TrainConfig) -> None:
+        self.readers, self.cache, self.config = readers, cache, config
+        self._done: dict[Paragraph, Credited] = {}
+
+    def credit(self, paragraphs: Sequence[Paragraph]) -> list[Credited]:
+        fresh = {p: self._propose(p) for p in paragraphs if p not in self._done}
+        probes = [(credited, *probe) for p, credited in fresh.items() for probe in self._probes(p, credited)]
+        items = [item for *_, pair in probes for item in pair]
+        for column, reader in enumerate(self.readers):
+            clean, edited = self.cache.losses(reader, items).reshape(-1, 2).T
+            changes = np.clip(edited - clean, -self.config.credit_clip, self.config.credit_clip)
+            for (credited, index, weight, _), change in zip(probes, changes, strict=True):
+                credited.effect[index, column] += weight * change / credited.questions
+        if len(self._done) < _MOST_REMEMBERED:
+            self._done |= fresh
+        return [fresh.get(paragraph) or self._done[paragraph] for paragraph in paragraphs]
+
+    def _propose(self, paragraph: Paragraph) -> Credited:
+        proposals = list(propose(paragraph.context, sorted(self.config.kinds)))
+        edits = [edit for proposal in proposals for edit in proposal.edits]
+        effect, rejected = np.zeros((len(edits), 2)), np.zeros(len(edits))
+        return Credited(paragraph.context, proposals, edits, len(paragraph.questions), effect, rejected)
+
+    def _probes(
+        self, paragraph: Paragraph, credited: Credited
+    ) -> Iterator[tuple[int, float, tuple[Item, Item]]]:
+        """Tallies the guard's rejections, and samples from what it passes: (edit, weight, excerpts)."""
+        sentences = [span for proposal in credited.proposals for span in proposal.sentences]
+        for question in paragraph.questions if credited.edits else ():
+            sentence = evidence(question, paragraph.context, sentences)
+            by_kind = defaultdict(list)
+            for index, edit in enumerate(credited.edits):
+                if objection(edit, question, paragraph.context):
+                    credited.rejected[index] += 1 / credited.questions
+                elif could_sway(edit, question, sentence):
+                    by_kind[edit.kind].append(index)
+            for indices in by_kind.values():
+                tried = random.Random(ascii(question.text)).sample(
+                    indices, min(len(indices), self.config.probes)
+                )
+                for index in tried:
+                    pair = excerpts(credited.edits[index], question, paragraph.context, sentence)
+                    # Weighted up for those not tried, so that the estimate is unbiased.
+                    yield index, len(indices) / len(tried), pair

@@ -1,0 +1,63 @@
+"""A run's progress bar, its JSON Lines log and Accelerate's trackers."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+from tqdm.auto import tqdm
+
+from tta_edit.models.storage import write_whole
+
+LOG_FILE = "log.jsonl"
+FORMAT_VERSION = 1
+
+
+class RunLog:
+    def __init__(
+        self, accelerator: Accelerator, run: Path, done: int, total: int, settings: dict[str, Any]
+    ) -> None:
+        self._accelerator, self._path = accelerator, run / LOG_FILE
+        self._values: defaultdict[str, list[float]] = defaultdict(list)
+        self._bar = tqdm(total=total, initial=done, unit="step", disable=not accelerator.is_main_process)
+        if accelerator.is_main_process:
+            # One line a step: those after the checkpoint are about to be written again.
+            lines = self._path.read_bytes().splitlines(keepends=True) if self._path.exists() else []
+            write_whole(self._path, b"".join(lines[:done]))
+        accelerator.init_trackers("tta-edit", {name: str(value) for name, value in settings.items()})
+
+    def note(self, prefix: str, **values: float) -> None:
+        for name, value in values.items():
+            self._values[f"{prefix}/{name}"].append(float(value))
+
+    def means(self, prefix: str) -> defaultdict[str, float]:
+        """This process's means so far in this step; 0 for what was not noted."""
+        found = {name.partition("/"): values for name, values in self._values.items()}
+        return defaultdict(float, {key[2]: sum(v) / len(v) for key, v in found.items() if key[0] == prefix})
+
+    def end_step(self, step: int) -> None:
+        """Write the mean of each value noted in this step, over all processes."""
+        merged = defaultdict(list)
+        for part in gather_object([dict(self._values)]):
+            for name, values in part.items():
+                merged[name] += values
+        means = {name: round(sum(values) / len(values), 5) for name, values in sorted(merged.items())}
+        self._values.clear()
+        self._accelerator.log(means, step=step)
+        if self._accelerator.is_main_process:
+            with self._path.open("a", encoding="utf-8") as file:
+                file.write(json.dumps({"format_version": FORMAT_VERSION, "step": step, **means}) + "\n")
+        shown = {
+            name: f"{means[name]:.2f}" for name in ("A/loss", "B/loss", "judge/accuracy") if name in means
+        }
+        self._bar.set_postfix(shown, refresh=False)
+        self._bar.update()
+
+    def say(self, message: str) -> None:
+        self._bar.write(message)
+
+    def close(self) -> None:
+        self._bar.close()
+        self._accelerator.end_training()

@@ -1,0 +1,147 @@
+"""The training loop."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+
+from tta_edit.data.examples import Paragraph
+from tta_edit.data.load import load_paragraphs
+from tta_edit.edits.kinds import check_kinds, propose
+from tta_edit.errors import InputError
+from tta_edit.models.adversary import TEAMS, Adversary
+from tta_edit.models.reader import Reader
+from tta_edit.models.storage import find_folder, load_adversary, save_adversary
+from tta_edit.training import checkpoints
+from tta_edit.training.config import TrainConfig
+from tta_edit.training.credit import Creditor
+from tta_edit.training.log import RunLog
+from tta_edit.training.loss_cache import LossCache
+from tta_edit.training.team import TagTeam
+
+logger = logging.getLogger(__name__)
+SAMPLE = Path(str(files("tta_edit") / "assets" / "sample.json"))
+
+
+def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] | None = None) -> Path:
+    """Train a tag team, and return the run's folder. `readers` stands in for those that the config names."""
+    check_kinds(config.kinds)
+    run = checkpoints.run_folder(config.output_dir, resume)
+    accelerator = start_accelerator(config, run)
+    run = gather_object([run])[0]
+    paragraphs = load_paragraphs(config.data or SAMPLE, options=config.files)
+    readers = readers or [Reader(name, config.reading, accelerator.device) for name in config.reader]
+    paragraphs = usable_paragraphs(paragraphs, readers)
+    adversary, config = starting_adversary(config)
+    team = TagTeam(adversary, config, accelerator)
+    settings = config.flat() | {
+        "data_digest": hashlib.sha256(ascii(paragraphs).encode()).hexdigest()[:16],
+        "reader_digests": [reader.fingerprint[:16] for reader in readers],
+        "processes": accelerator.num_processes,
+    }
+    run.mkdir(parents=True, exist_ok=True)
+    last = checkpoints.last_checkpoint(run)
+    done = checkpoints.load_checkpoint(last, adversary, team.optimizer, settings) if last else 0
+    if len(set(gather_object([done]))) > 1:
+        raise InputError(f"the machines see different checkpoints in {run}: put it on a shared disk")
+
+    with closing(LossCache(Path(config.cache or run / "losses.sqlite"))) as cache:
+        creditor = Creditor(readers, cache, config)
+        log = RunLog(accelerator, run, done, config.max_steps, settings)
+        if not last:
+            for step in range(-config.warm_start_steps, 0):
+                contexts = [
+                    paragraph.context for paragraph in batch_at(step, paragraphs, config, accelerator)
+                ]
+                batch = [list(propose(context, sorted(config.kinds))) for context in contexts]
+                team.warm_start([parts for parts in batch if any(part.edits for part in parts)], log)
+                team.update(1.0, 0)
+        for step in range(done + 1, config.max_steps + 1):
+            began = time.perf_counter()
+            rng = np.random.default_rng([config.seed, step, accelerator.process_index])
+            credited = creditor.credit(batch_at(step - 1, paragraphs, config, accelerator))
+            mu = config.judge_weight * min(1, step / max(1, config.judge_warmup_steps))
+            for name in TEAMS:
+                team.take_turn(name, [paragraph for paragraph in credited if paragraph.edits], mu, rng, log)
+            team.update(1 - 0.9 * (step - 1) / config.max_steps, step)
+            speed = len(credited) * accelerator.num_processes / (time.perf_counter() - began)
+            log.note("throughput", paragraphs_per_second=speed, reader_passes=cache.passes)
+            log.end_step(step)
+            if accelerator.is_main_process and (step % config.save_steps == 0 or step == config.max_steps):
+                checkpoints.save_checkpoint(run, step, adversary, team.optimizer, settings)
+    if accelerator.is_main_process:
+        save_adversary(adversary, run)
+        log.say(f"The adversary is in {run}. Use it with --adversary {run}")
+    accelerator.wait_for_everyone()
+    log.close()
+    return run
+
+
+def start_accelerator(config: TrainConfig, run: Path) -> Accelerator:
+    try:
+        accelerator = Accelerator(log_with=list(config.log_with) or None, project_dir=run)
+    except ValueError as error:
+        raise InputError(f"cannot start Accelerate: {error}") from error
+    if len(accelerator.log_with) < len(config.log_with) and "all" not in config.log_with:
+        raise InputError(f"a tracker is not installed: pip install {' '.join(config.log_with)}")
+    return accelerator
+
+
+def usable_paragraphs(paragraphs: list[Paragraph], readers: Sequence[Reader]) -> list[Paragraph]:
+    if readers[0].fingerprint == readers[1].fingerprint:
+        raise InputError(
+            "the two readers have the same weights, so no edit can hurt one and spare the other: "
+            "give two different models"
+        )
+    if not all(reader.can_abstain for reader in readers):
+        # Otherwise one team would be paid for making unanswerable questions answerable.
+        logger.warning("A reader cannot abstain, so unanswerable questions stay out of the loss.")
+        paragraphs = [replace(p, questions=tuple(q for q in p.questions if q.answers)) for p in paragraphs]
+    paragraphs = [paragraph for paragraph in paragraphs if paragraph.questions]
+    if not paragraphs:
+        raise InputError(
+            "no question is left to train on: give data with answers, or two readers that can abstain"
+        )
+    return paragraphs
+
+
+def starting_adversary(config: TrainConfig) -> tuple[Adversary, TrainConfig]:
+    """A new adversary, or a saved one, which brings its own encoder and needs no warm start."""
+    if config.init_from is None:
+        return Adversary(config.adversary, config.seed), config
+    adversary = load_adversary(find_folder(None if config.init_from == "shipped" else config.init_from))
+    saved = adversary.config
+    if config.encoder not in (saved.encoder, TrainConfig.encoder):
+        raise InputError(
+            f"{config.init_from} was trained on the encoder {saved.encoder}: leave --encoder out"
+        )
+    config = replace(
+        config,
+        encoder=saved.encoder,
+        lora_rank=saved.lora_rank,
+        lora_layers=saved.lora_layers,
+        warm_start_steps=0,
+    )
+    adversary.config = config.adversary
+    return adversary, config
+
+
+def batch_at(
+    step: int, paragraphs: list[Paragraph], config: TrainConfig, accelerator: Accelerator
+) -> list[Paragraph]:
+    """This process's paragraphs for a step. It is a function of the step, so resuming replays nothing."""
+    first = (abs(step) * accelerator.num_processes + accelerator.process_index) * config.batch_size
+    places = [divmod(place, len(paragraphs)) for place in range(first, first + config.batch_size)]
+    orders = {
+        epoch: np.random.default_rng([config.seed, epoch]).permutation(len(paragraphs))
+        for epoch in dict(places)
+    }
+    return [paragraphs[orders[epoch][index]] for epoch, index in places]

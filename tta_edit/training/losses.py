@@ -1,0 +1,85 @@
+"""The tag team's loss, and the judge's."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.mutation import Mutation
+from tta_edit.models.adversary import Adversary
+from tta_edit.training.config import TrainConfig
+from tta_edit.training.credit import Credited
+
+#: The log-odds of an edit that the warm start teaches: about 1 in 150.
+WARM_START_LOGIT = -5.0
+_JUDGED_SHARE = 0.85
+
+
+def ally_and_enemy(team: str, credited: Credited) -> tuple[np.ndarray, np.ndarray]:
+    first, second = credited.effect.T
+    return (first, second) if team == "A" else (second, first)
+
+
+def entropy(logits: torch.Tensor) -> torch.Tensor:
+    return torch.nn.functional.softplus(logits) - logits * logits.sigmoid()
+
+
+def keep_loss(logits: torch.Tensor) -> torch.Tensor:
+    return (logits - WARM_START_LOGIT).square().mean()
+
+
+def edit_costs(team: str, credited: Credited, config: TrainConfig) -> np.ndarray:
+    """What making each edit adds to ally's loss - λ × enemy's loss, and to the guard's penalty."""
+    ally, enemy = ally_and_enemy(team, credited)
+    return config.ally_weight * ally - config.enemy_weight * enemy + config.guard_weight * credited.rejected
+
+
+def policy_loss(logits: torch.Tensor, costs: np.ndarray, entropy_weight: float) -> torch.Tensor:
+    """Its gradient is the natural policy gradient of expected cost - entropy_weight × entropy.
+
+    The plain gradient has the same minimum, logit = -cost / entropy_weight, but carries a factor
+    p(1 - p): after a warm start at "keep" that is nearly zero, and the teams never edit again.
+    """
+    return (logits * torch.tensor(costs).to(logits) + entropy_weight / 2 * logits.square()).sum()
+
+
+@dataclass
+class Verdict:
+    loss: torch.Tensor
+    #: The share of the real and the mutated text that the judge told right.
+    accuracy: float
+    #: Its confidence that each edit in view is an edit.
+    penalties: dict[Edit, float]
+
+
+def judge(adversary: Adversary, mutation: Mutation, rng: np.random.Generator) -> Verdict:
+    """Show the judge a real text and its mutation, cut to as many words so that it cannot just count."""
+    size = max(1, round(_JUDGED_SHARE * min(len(mutation.source.split()), len(mutation.text.split()))))
+    (real_start, real_end), (start, end) = _crop(mutation.source, size, rng), _crop(mutation.text, size, rng)
+    real, mutated = adversary.encode(
+        "judge", [mutation.source[real_start:real_end], mutation.text[start:end]]
+    )
+    (real_tokens, real_text), (tokens, text) = adversary.judge(real), adversary.judge(mutated)
+    places = {edit: mutation.locate(edit) for edit in mutation.edits}
+    seen = {edit: (a - start, b - start) for edit, (a, b) in places.items() if a < end and start < b}
+    labels = torch.zeros_like(tokens)
+    penalties = {}
+    for edit, first, stop in zip(seen, *mutated.token_ranges(list(seen.values())), strict=True):
+        labels[first:stop] = 1
+        penalties[edit] = tokens[first:stop].detach().sigmoid().mean().item()
+    texts = torch.stack([real_text, text])
+    truth = torch.tensor([0.0, float(bool(seen))]).to(texts)
+    token_loss = cross_entropy(
+        torch.cat([real_tokens, tokens]), torch.cat([torch.zeros_like(real_tokens), labels])
+    )
+    accuracy = ((texts > 0) == truth).float().mean().item()
+    return Verdict(4 * token_loss + cross_entropy(texts, truth), accuracy, penalties)
+
+
+def _crop(text: str, size: int, rng: np.random.Generator) -> Span:
+    words = [word.span() for word in re.finditer(r"\S+", text)] or [(0, 0)]
+    first = rng.integers(len(words) - size + 1)
+    return words[first][0], words[first + size - 1][1]
