@@ -7,7 +7,7 @@ from tiny import tiny_encoder
 from transformers import AutoModel, AutoTokenizer
 
 from tta_edit import InputError
-from tta_edit.download import ENCODER
+from tta_edit.models.adversary_config import DEFAULT_ENCODER
 from tta_edit.models.loading import load_pretrained, pick_device
 
 
@@ -45,13 +45,13 @@ def test_a_models_own_code_is_not_run(folder, tmp_path):
 
 def test_a_cached_model_loads_quietly_without_the_network(monkeypatch, capfd):
     for auto_class in (AutoTokenizer, AutoModel):
-        load_pretrained(auto_class, ENCODER)
+        load_pretrained(auto_class, DEFAULT_ENCODER)
     capfd.readouterr()
     for call in ("connect", "send"):
         monkeypatch.setattr(socket.socket, call, lambda *_: pytest.fail("it used the network"))
     state = torch.get_rng_state()
-    assert load_pretrained(AutoTokenizer, ENCODER).tokenize("mill") == ["mill"]
-    assert load_pretrained(AutoModel, ENCODER).config.num_hidden_layers == 6
+    assert load_pretrained(AutoTokenizer, DEFAULT_ENCODER).tokenize("mill") == ["mill"]
+    assert load_pretrained(AutoModel, DEFAULT_ENCODER).config.num_hidden_layers == 6
     assert capfd.readouterr() == ("", "")
     assert torch.equal(torch.get_rng_state(), state)
 

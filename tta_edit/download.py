@@ -19,8 +19,8 @@ import nltk
 
 from tta_edit.edits.analysis import SPACY_MODEL
 from tta_edit.errors import InputError
+from tta_edit.models.adversary_config import DEFAULT_ENCODER
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 #: Neither official downloader gives up by itself on a network that swallows its requests.
 OFFICIAL_TIMEOUT_SECONDS = 300
@@ -47,8 +47,8 @@ def download_all() -> None:
         install(resource)
         print(f"{resource.name} is ready.", flush=True)
     for auto_class in (AutoTokenizer, AutoModel):
-        load_pretrained(auto_class, ENCODER)
-    print(f"{ENCODER} is ready.")
+        load_pretrained(auto_class, DEFAULT_ENCODER)
+    print(f"{DEFAULT_ENCODER} is ready.")
 
 
 def spacy_model() -> Resource:
