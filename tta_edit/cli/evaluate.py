@@ -18,9 +18,7 @@ from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 
 @settings_as_flags
 def evaluate(
-    data: Annotated[
-        list[str], typer.Argument(metavar="DATA...", help="Files or hub data sets, scored as one.")
-    ],
+    data: Annotated[list[str], typer.Argument(metavar="DATA", help="Files or hub data sets, scored as one.")],
     editing: MutatorOptions,
     reader_settings: ReaderSettings,
     read_options: ReadOptions,
