@@ -179,6 +179,12 @@ def test_parquet_takes_text_ids_and_new_offsets(augment, tmp_path):
     assert (first["id"], second["id"], first["answers"]["answer_start"]) == ("7", "7-tta1", [26])
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_odd_extra_fields_do_not_spoil_a_conversion(suffix, augment, tmp_path):
+    source = jsonl(tmp_path / "in.jsonl", [ROWS[0] | {"answer": "mill", "meta": {}}])
+    assert questions_in(augment(source, "out" + suffix))["q1"] == questions_in(source)["q1"]
+
+
 FORMULAS = [
     {
         "context": f"=SUM(A1) adds.\r\n{MILL} Type =B2 there.",
@@ -218,13 +224,14 @@ def test_excel_cuts_no_text_short(augment, tmp_path):
     assert not (tmp_path / "b.xlsx").exists()
 
 
-def test_the_command_names_a_bad_row_and_goes_on(tmp_path):
+def test_the_command_names_a_bad_row_and_goes_on(tmp_path, caplog):
     bad = ROWS[0] | {"id": "bad", "answers": {"text": ["1999"], "answer_start": [3]}}
     source, output = jsonl(tmp_path / "in.jsonl", [*ROWS, bad]), tmp_path / "new/out.jsonl"
     command = ["augment", str(source), "-o", str(output), "--seed", "0", "--no-originals"]
     result = CliRunner().invoke(app, command)
     assert result.exit_code == 0, result.output
-    assert "line 5 (id 'bad'): the answer '1999' is not in its context" in result.stdout
+    assert "line 5 (id 'bad'): the answer '1999' is not in its context" in caplog.text
+    assert "Set aside 1 row." in result.stdout
     assert f"0 original and {len(lines_of(output))} mutated" in result.stdout
     assert [line["row"] for line in lines_of(Path(f"{output}.set-aside.jsonl"))] == [bad]
     jsonl(source, ROWS)

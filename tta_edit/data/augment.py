@@ -1,6 +1,5 @@
 """Augmenting rows in memory: what `Mutator.augment` does."""
 
-import logging
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -20,8 +19,6 @@ from tta_edit.data.records import Record
 from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey
 from tta_edit.edits.analysis import MAX_CHARACTERS
-
-logger = logging.getLogger(__name__)
 
 
 class Augmented(list[dict[str, Any]]):
@@ -55,8 +52,7 @@ def augment_rows(
     survey = Survey.of("rows", records)
     if records and require_usable:
         survey.require_usable()
-    for problem in survey.problems:
-        logger.warning("Set aside %s", problem)
+    survey.warn()
 
     result = Augmented()
     result.summary = Summary(draw_seed() if seed is None else seed, survey)

@@ -11,7 +11,7 @@ from tta_edit.data.options import ReadOptions
 USUAL_NAMES = {
     "context": ("context", "contexts", "paragraph", "passage", "text"),
     "question": ("question", "questions", "query"),
-    "answer": ("answers", "answer", "answer_text", "answer_texts", "answers_text"),
+    "answer": ("answers", "answer_text", "answer_texts", "answers_text", "answer"),
     "start": ("answer_start", "answer_starts", "answers_answer_start", "answer_offset", "start_char"),
     "id": ("id", "qid", "question_id", "uid"),
 }

@@ -8,7 +8,7 @@ from typing import Any
 from tta_edit.data import mrqa
 from tta_edit.data.answers import START_NAMES, Fields, answer_value, is_structured, text_name
 from tta_edit.data.cells import as_columns, as_rows, decode
-from tta_edit.data.columns import Columns, find_name
+from tta_edit.data.columns import Columns, find_name, plain
 from tta_edit.data.formats import kind_of
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.streams import suffix_of
@@ -73,7 +73,7 @@ def extras_of(record: Record, entry: Entry) -> Fields:
     extras: Fields = {}
     for level, fields in levels.items():
         for name, value in without(fields, *MRQA_ONLY).items():
-            is_taken = name in extras or name in ROW_COLUMNS or name in CELL_COLUMNS
+            is_taken = name in extras or plain(name) in (*ROW_COLUMNS, *CELL_COLUMNS)
             extras[f"{level}_{name}" if is_taken else name] = value
     return extras
 

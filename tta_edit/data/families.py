@@ -56,7 +56,8 @@ def find_families(
 
 def document_of(record: Record, column: str | None) -> Hashable:
     article = record.article.fields if record.article else {}
-    levels = (record.entries[0].fields, record.paragraph or {}, article)
+    own = next(entry.fields for entry in record.entries if not entry.problem)
+    levels = (own, record.paragraph or {}, article)
     found = [
         fields[name]
         for wanted in ([column] if column else DOCUMENT_NAMES)

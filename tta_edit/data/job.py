@@ -68,6 +68,7 @@ class Job:
         layout, unread = read_records(self.source, self.options)
         with spooled(within_limit(unread)) as records, scratch_database() as database:
             survey = Survey.of(str(self.source), records).require_usable()
+            survey.warn()
             plan, ids = Plan(database, records), Ids(database, records)
             editor, path = self.load_editor(), journal_path(self.output)
             with open_journal(path, self.resume) as journal:

@@ -32,8 +32,10 @@ def load_paragraphs(
     """
     options = options or ReadOptions()
     records = list(read_records(source, replace(options, split=split or options.split))[1])
-    for line in Survey.of(str(source), records).require_usable().lines():
-        logger.warning(line)
+    survey = Survey.of(str(source), records).require_usable()
+    survey.warn()
+    for line in survey.lines():
+        logger.warning("%s: %s", source, line)
     groups: dict[str, list[Question]] = {}
     with scratch_database() as database:
         for record in map(Ids(database, records).label, records):

@@ -16,7 +16,7 @@ COUNTS: tuple[Callable[[str], int], ...] = (
     lambda text: len(unicodedata.normalize("NFC", text)),
     lambda text: len(unicodedata.normalize("NFD", text)),
 )
-MOST_DRIFT = 50
+MOST_DRIFT = 30
 MOST_OCCURRENCES = 200
 
 
@@ -34,7 +34,7 @@ def locate(context: str, text: str, start: int | None) -> Answer:
     if not found:
         raise BadRow(f"the answer {shorten(text)} is not in its context: copy it from the context exactly")
     words = [answer for answer in found if is_whole(context, answer)]
-    if start is not None and len(found) < MOST_OCCURRENCES:
+    if start and len(found) < MOST_OCCURRENCES:  # Some tools write 0 for "unknown".
         meant = recounted(context, found, start) or nearest(words, start) or nearest(found, start)
         if meant:
             return meant
@@ -72,6 +72,6 @@ def nearest(found: list[Answer], start: int) -> Answer | None:
     """The occurrence close to `start`, if all others are much further. Drift grows along the text."""
     ranked = sorted(found, key=lambda answer: abs(answer.start - start))
     distances = [abs(answer.start - start) for answer in ranked]
-    if not ranked or distances[0] > min(2 + start // 10, MOST_DRIFT):
+    if not ranked or distances[0] > min(2 + start // 30, MOST_DRIFT):
         return None
     return ranked[0] if all(other >= 4 * distances[0] for other in distances[1:]) else None

@@ -70,6 +70,7 @@ def split_file(
     layout, unread = read_records(source, options or ReadOptions())
     records = list(unread)
     survey = Survey.of(str(source), records).require_usable(allow_unlabelled=True)
+    survey.warn()
     with scratch_database() as database:
         labelled = list(map(Ids(database, records).label, records))
     pairs = [(record, kept) for record, kept in zip(records, labelled, strict=True) if kept.entries]

@@ -1,11 +1,14 @@
 """What reading a data set came to, told so that no row goes missing in silence."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
 from tta_edit.data.records import Record
 from tta_edit.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 MOST_NAMED = 20
 
@@ -50,10 +53,12 @@ class Survey:
             )
         raise InputError(f"{self.name}: there are no questions in it: check that it is the right file")
 
+    def warn(self) -> None:
+        for problem in self.problems:
+            logger.warning("Set aside %s", problem)
+
     def lines(self) -> list[str]:
-        lines = [f"Set aside {problem}" for problem in self.problems]
-        if self.set_aside > len(self.problems):
-            lines.append(f"Set aside {counted(self.set_aside - len(self.problems), 'more row')}.")
+        lines = [f"Set aside {counted(self.set_aside, 'row')}."] if self.set_aside else []
         if self.mended:
             lines.append(f"Mended {counted(self.mended, 'wrong or missing offset')}.")
         if self.unlabelled:

@@ -82,6 +82,8 @@ def as_array(values: list[Any], known: Any) -> Any:
             array = pa.array(values, kind)
         except (pa.ArrowException, OverflowError, TypeError):
             continue
+        if "struct<>" in str(array.type):  # Parquet cannot hold an object with no fields.
+            continue
         # A struct type drops, in silence, a field that it does not know.
         if kind is None or not pa.types.is_nested(kind) or repr(array.to_pylist()) == repr(values):
             return array

@@ -60,8 +60,9 @@ def loads(text: str, path: Path, line: int | None = None) -> Any:
             raise RecursionError
     except json.JSONDecodeError as error:
         place = f"{path}, line {line or error.lineno}, column {error.pos + 1 if line else error.colno}"
+        near = text[max(error.pos - 12, 0) : error.pos + 12]
         raise InputError(
-            f"{place}: not valid JSON ({error.msg}): mend it there, or export it again"
+            f"{place}: not valid JSON near {near!r} ({error.msg}): mend it, or export it again"
         ) from None
     except RecursionError:
         raise InputError(f"{place}: the JSON is nested over {MOST_DEPTH} levels deep: flatten it") from None
