@@ -41,13 +41,16 @@ class MutatorOptions:
     swap: float | None = flag(f"The largest share of words to swap.  [default: {Budget.swap}]", "SHARE")
     growth: float | None = flag(f"The most words to add, as a share.  [default: {Budget.growth}]", "SHARE")
     reorders: int | None = flag(f"The most sentences to move.  [default: {Budget.reorders}]", "N")
+    retractions: float | None = flag(
+        "The largest share of the added words for false answers that are taken back.  [default: 0.6]", "SHARE"
+    )
     keep_words: list[str] | None = flag("Words that are never swapped.", "WORD,...")
     device: str | None = flag("cpu, cuda, cuda:1 and so on. By default CUDA when present.", "DEVICE")
 
     def build(self) -> "Mutator":
         from tta_edit.mutator import Mutator
 
-        limits = {"swap": self.swap, "growth": self.growth, "reorders": self.reorders}
+        limits = {limit.name: getattr(self, limit.name) for limit in fields(Budget)}
         given: dict[str, Any] = {name: limit for name, limit in limits.items() if limit is not None}
         load = Mutator.uniform if self.adversary == "uniform" else Mutator.from_pretrained
         return load(

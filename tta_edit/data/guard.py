@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tta_edit.data.examples import Question
 from tta_edit.data.guard_terms import Terms, terms_of
-from tta_edit.edits.edit import Change, Edit
+from tta_edit.edits.edit import RETRACTION, Change, Edit
 from tta_edit.edits.mutation import Mutation
 
 BREAKS_ANSWER = "changes the answer"
@@ -17,6 +17,11 @@ ASKED_WORD = "changes a word that is asked about"
 #: Added words that hold this share of a question's content words may answer it.
 _ENOUGH_TO_ANSWER = 0.5
 _ASKS_ABOUT_WORDS = frozenset("word term synonym mean name call phrase".split())
+_ASKS_ABOUT_CLAIMS = frozenset(
+    "wrong wrongly false falsely myth legend rumor rumour mistake mistaken mistakenly misprint faulty "
+    "incorrect incorrectly erroneously untrue supposedly allegedly believe think claim".split()
+)
+_NEGATION = re.compile(r"(?i)\b(?:not|never|no)\b|n['’]t\b")
 
 
 class Guarded(NamedTuple):
@@ -43,8 +48,10 @@ def objection(edit: Edit, question: Question, context: str) -> str | None:
     asked, added = terms_of(question.text), terms_of(edit.text)
     if not edit.is_addition:
         return _against_rewording(asked, terms_of(context[edit.start : edit.end]), added, question)
+    if edit.form == RETRACTION:
+        return _against_retraction(edit, asked, question)
     if edit.kind == "insert":
-        return _against_aside(asked, added, terms_of(context[max(0, edit.start - 30) : edit.start]), question)
+        return _against_aside(edit, asked, added, question, context)
     return _against_statement(edit, asked, added, question, context)
 
 
@@ -58,10 +65,25 @@ def _against_rewording(asked: Terms, old: Terms, new: Terms, question: Question)
     return ASKED_WORD if quoted and asked.shares_word(old) else None
 
 
-def _against_aside(asked: Terms, added: Terms, host: Terms, question: Question) -> str | None:
+def _against_retraction(edit: Edit, asked: Terms, question: Question) -> str | None:
+    """A claim that is taken back answers only questions about itself, or about what is not so."""
+    foils = [terms_of(change.new) for change in edit.changes]
+    if any(terms_of(answer.text).shares_word(foil) for answer in question.answers for foil in foils):
+        return REPEATS_ANSWER
+    if asked.names_any(foils) or asked.has_any(_ASKS_ABOUT_CLAIMS) or _NEGATION.search(question.text):
+        return SECOND_ANSWER if question.answers else GIVES_ANSWER
+    return None
+
+
+def _against_aside(edit: Edit, asked: Terms, added: Terms, question: Question, context: str) -> str | None:
+    """A true aside is unsafe where it describes the answer, or the very thing that is asked about."""
     if any(terms_of(answer.text).is_within(added) for answer in question.answers):
         return REPEATS_ANSWER
-    if asked.share_in(added + host) >= _ENOUGH_TO_ANSWER and (asked.share_in(added) or len(asked) < 3):
+    host = terms_of(context[max(0, edit.start - 30) : edit.start])
+    describes_answer = edit.origin is None and any(
+        answer.span[1] == edit.start for answer in question.answers
+    )
+    if describes_answer or asked.share_in(added) or (len(asked) < 3 and asked.shares_word(host)):
         return SECOND_ANSWER if question.answers else GIVES_ANSWER
     return None
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from tta_edit.edits.edit import Edit
+from tta_edit.edits.edit import RETRACTION, Edit
 from tta_edit.errors import InputError
 
 _LEAST_GROWTH = 12
@@ -20,16 +20,23 @@ class Budget:
     )
     reorders: int = field(default=1, metadata={"help": "Most sentences to move."})
 
+    retractions: float = field(
+        default=0.6,
+        metadata={"help": "Largest share of the added words for false answers that are taken back."},
+    )
+
     def __post_init__(self) -> None:
-        if not (0 <= self.swap <= 1 and 0 <= self.growth < float("inf") and self.reorders >= 0):
+        shares = 0 <= self.swap <= 1 and 0 <= self.retractions <= 1
+        if not (shares and 0 <= self.growth < float("inf") and self.reorders >= 0):
             raise InputError(
-                f"{self} is out of range: swap is from 0 to 1, growth and reorders are 0 or more"
+                f"{self} is out of range: swap and retractions are from 0 to 1, the others 0 or more"
             )
 
     def allowance(self, text: str) -> Counter[str]:
         words = len(text.split())
         growth = max(int(self.growth * words), _LEAST_GROWTH) if self.growth else 0
-        return Counter(swap=int(self.swap * words), growth=growth, reorders=self.reorders)
+        swap, retractions = int(self.swap * words), int(self.retractions * growth)
+        return Counter(swap=swap, growth=growth, reorders=self.reorders, retractions=retractions)
 
 
 def _words(text: str) -> int:
@@ -43,7 +50,8 @@ def cost(edit: Edit, source: str) -> dict[str, int]:
     old = source[edit.start : edit.end].split()
     # A mended "a" or "an" belongs to the swap of the word after it.
     replaced = len(old) - (len(old) > 1 and old[0].lower() in ("a", "an"))
-    return {"swap": replaced, "growth": max(0, _words(edit.text) - len(old))}
+    added = max(0, _words(edit.text) - len(old))
+    return {"swap": replaced, "growth": added, "retractions": added * (edit.form == RETRACTION)}
 
 
 class Selection:

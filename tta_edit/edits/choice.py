@@ -16,7 +16,7 @@ def choose(source: str, edits: Sequence[Edit], scores: np.ndarray, budget: Budge
     wanted = np.flatnonzero(scores > 0)
     words = np.array([max(1, len(edits[index].text.split())) for index in wanted])
     selection = Selection(source, budget)
-    for index in wanted[np.argsort(-scores[wanted] / words, kind="stable")]:
+    for index in wanted[np.argsort(-scores[wanted] / words, kind="stable")].tolist():
         selection.add(edits[index])
     return selection.edits
 

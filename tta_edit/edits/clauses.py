@@ -41,6 +41,7 @@ class Clause:
     subject: Part
     predicate: tuple[Part, ...]
     extras: tuple[Part, ...]
+    plural: bool
     #: "was" or "were", where the source has only a participle.
     copula: str = ""
 
@@ -92,7 +93,7 @@ def clauses(passage: Passage, index: int) -> Iterator[Clause]:
         copula = ("were" if plural else "was") if verb.dep_ == "acl" else ""
         if not copula and not _agrees(group[0].tokens[0], plural):
             continue
-        clause = Clause(verb, Part("subject", subject), (*group, *predicate), tuple(extras), copula)
+        clause = Clause(verb, Part("subject", subject), (*group, *predicate), tuple(extras), plural, copula)
         parts = (clause.subject, *clause.predicate)
         if all(passage.is_free(part.tokens.start_char, part.tokens.end_char) for part in parts):
             yield clause

@@ -5,14 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Passage, Sentence, Token
+from tta_edit.edits.analysis import Passage, Sentence
 from tta_edit.edits.clauses import Clause, Part, clauses
 from tta_edit.edits.discourse import open_gaps
 from tta_edit.edits.edit import Change, Edit
+from tta_edit.edits.render import render
+from tta_edit.edits.retraction import retractions
 from tta_edit.edits.standins import Option, StandIns
 
 _MOST_WORDS = 22
-_STATEMENTS_A_CLAUSE = 12
+_STATEMENTS_A_CLAUSE = 4
+_KIN_OF_PEOPLE = ("cousin", "rival", "assistant", "mentor")
+_KIN_OF_THINGS = ("forerunner", "predecessor", "rival", "counterpart")
 #: Only one subject can do these to a given thing, so the thing has to change too.
 _ONCE_ONLY = frozenset(
     "found invent discover write build create establish design win kill compose introduce develop coin "
@@ -22,36 +26,77 @@ _ONCE_ONLY = frozenset(
 _UNIQUE = frozenset("first only last sole main most capital".split())
 
 Choice = tuple[Part, Option]
+Plan = tuple[Sequence[Part], Sequence[Choice]]
 
 
 def propose_distractors(passage: Passage) -> Iterator[Edit]:
     gaps = open_gaps(passage)
     for index, sentence in enumerate(passage.sentences):
-        if not sentence.statement or sentence.tokens.text.isupper():
-            continue
-        for clause in clauses(passage, index):
-            rng = passage.rng(clause.verb.i)
-            plans = list(_plans(clause, StandIns(passage.vocabulary, rng)))
-            # New names and numbers always read well; new common words only mostly do.
-            plans.sort(
-                key=lambda plan: rng.random() + 0.4 * sum(option.common_words for _, option in plan[1])
-            )
-            for parts, choices in plans[:_STATEMENTS_A_CLAUSE]:
-                changes = tuple(change for _, option in choices for change in option.changes)
-                words = render(parts, changes, clause.copula)
-                own = [part.tokens for part in parts if part.tokens.start >= sentence.tokens.start]
-                origin = min(run.start_char for run in own), max(run.end_char for run in own)
-                features = _features(clause, parts, choices, index)
-                # Two copies of one clause would mostly contradict each other.
-                groups = (f"clause {clause.verb.i}",)
-                for place, offset, text in _placements(words, passage.sentences, index, gaps, rng):
-                    yield Edit(
-                        "distractor", offset, offset, text, None, origin, changes, (place, *features), groups
-                    )
+        if sentence.statement and not sentence.tokens.text.isupper():
+            yield from retractions(passage, index)
+            for clause in clauses(passage, index):
+                yield from _statements(passage, index, clause, gaps)
+                yield from _relatives(passage, index, clause)
 
 
-def _plans(clause: Clause, stand_ins: StandIns) -> Iterator[tuple[Sequence[Part], Sequence[Choice]]]:
-    """Every way to change two or three of the clause's phrases that contradicts nothing."""
+def _statements(passage: Passage, index: int, clause: Clause, gaps: list[bool]) -> Iterator[Edit]:
+    """ "The Bregenz mill opened in 1874", as a sentence or joined to the one that it copies."""
+    rng = passage.rng(clause.verb.i)
+    plans = list(_plans(clause, StandIns(passage.vocabulary, rng)))
+    # New names and numbers always read well; new common words only mostly do.
+    plans.sort(key=lambda plan: rng.random() + 0.4 * sum(option.common_words for _, option in plan[1]))
+    for parts, choices in plans[:_STATEMENTS_A_CLAUSE]:
+        words = render(parts, [change for _, option in choices for change in option.changes], clause.copula)
+        for form, place, offset, text in _placements(words, passage.sentences, index, gaps, rng):
+            yield _distractor(passage, index, clause, (parts, choices), form, place, offset, text)
+
+
+def _relatives(passage: Passage, index: int, clause: Clause) -> Iterator[Edit]:
+    """ "The mill[, whose forerunner opened in 1836,] opened in 1851"."""
+    subject, verb = clause.subject.tokens, clause.predicate[0].tokens
+    person = subject.root.ent_type_ == "PERSON"
+    named = subject.root.pos_ == "PROPN" and subject.root.ent_type_ not in ("GPE", "LOC", "")
+    if clause.verb.dep_ != "ROOT" or subject.end != verb.start or not subject[-1].whitespace_:
+        return
+    if not (named or subject[0].lower_ == "the" and lexicon.has_forerunners(subject.root.lemma_)):
+        return
+    rng = passage.rng("relative", clause.verb.i)
+    kin = rng.choice(_KIN_OF_PEOPLE if person else _KIN_OF_THINGS) + "s" * clause.plural
+    other = Option("kin", (Change((subject.start_char, subject.end_char), subject.text, kin),))
+    plans = [
+        (parts, ((clause.subject, other), choice))
+        for parts, open_parts in _frames(clause, StandIns(passage.vocabulary, rng))
+        for choices in open_parts
+        for choice in choices[-1:]
+        if choice[0] is not clause.subject
+    ]
+    plans = [plan for plan in plans if _is_about_something_else(clause, *plan)]
+    for parts, choices in plans[:_STATEMENTS_A_CLAUSE]:
+        text = f", whose {kin} {render(parts[1:], choices[1][1].changes)},"
+        yield _distractor(passage, index, clause, (parts, choices), "relative", kin, subject.end_char, text)
+
+
+def _distractor(
+    passage: Passage, index: int, clause: Clause, plan: Plan, form: str, place: str, offset: int, text: str
+) -> Edit:
+    sentence, (parts, choices) = passage.sentences[index], plan
+    own = [part.tokens for part in parts if part.tokens.start >= sentence.tokens.start]
+    return Edit(
+        "distractor",
+        offset,
+        offset,
+        text,
+        form=form,
+        origin=(min(run.start_char for run in own), max(run.end_char for run in own)),
+        changes=tuple(change for _, option in choices for change in option.changes),
+        features=(f"place={place}", *_features(clause, parts, choices, index)),
+        # Two copies of one clause would mostly contradict each other, and two asides overload a sentence.
+        groups=(f"clause {clause.verb.i}", *[f"aside in {sentence.start}"] * (form != "sentence")),
+    )
+
+
+def _frames(clause: Clause, stand_ins: StandIns) -> Iterator[tuple[Sequence[Part], list[list[Choice]]]]:
+    """Each way to cut the clause, with the choices for each of its phrases that can change."""
     core = (clause.subject, *clause.predicate)
     options = {
         id(part): [(part, option) for option in stand_ins.options(part.tokens)]
@@ -59,9 +104,13 @@ def _plans(clause: Clause, stand_ins: StandIns) -> Iterator[tuple[Sequence[Part]
         if part.role != "verb"
     }
     for parts in (core, *((*core, extra) for extra in clause.extras)):
-        if sum(not token.is_punct for part in parts for token in part.tokens) > _MOST_WORDS:
-            continue
-        open_parts = [options[id(part)] for part in parts if options.get(id(part))]
+        if sum(not token.is_punct for part in parts for token in part.tokens) <= _MOST_WORDS:
+            yield parts, [options[id(part)] for part in parts if options.get(id(part))]
+
+
+def _plans(clause: Clause, stand_ins: StandIns) -> Iterator[Plan]:
+    """Every way to change two or all of the clause's phrases that contradicts nothing."""
+    for parts, open_parts in _frames(clause, stand_ins):
         picks = [choices for pair in combinations(open_parts, 2) for choices in product(*pair)]
         if len(open_parts) > 2:
             picks.append(tuple(choices[-1] for choices in open_parts))
@@ -90,58 +139,28 @@ def _is_about_something_else(clause: Clause, parts: Sequence[Part], choices: Seq
     )
 
 
-def render(parts: Sequence[Part], changes: Sequence[Change] = (), copula: str = "") -> str:
-    """The parts as running text, with the changes made and no capital that only began a sentence."""
-    starting = {change.span[0]: change for change in changes}
-    words: list[str] = []
-    for part in parts:
-        skip_to = 0
-        for token in part.tokens:
-            if token.idx >= skip_to and not token.is_space:
-                change = starting.get(token.idx)
-                word, skip_to = (change.new, change.span[1]) if change else (_mid_sentence(token), 0)
-                if words[-2:] in (["a", " "], ["an", " "]):
-                    words[-2] = lexicon.article(word)
-                words.append(word)
-            ends_word = token.whitespace_ or token.is_space or token.i == part.tokens.end - 1
-            if ends_word and token.idx + len(token) >= skip_to and words[-1:] != [" "]:
-                words.append(" ")
-        if copula and part.role == "subject":
-            words += [copula, " "]
-    return "".join(words).strip()
-
-
-def _mid_sentence(token: Token) -> str:
-    if token.lower_ in ("this", "these") or (token.is_sent_start and token.text == "The"):
-        return "the"
-    is_name = (
-        token.pos_ == "PROPN" or token.ent_type_ in ("NORP", "LANGUAGE") or not lexicon.lemmas(token.lower_)
-    )
-    opens = token.is_sent_start and token.is_title and (token.is_stop or not is_name)
-    return token.lower_ if opens else token.text
-
-
 def _placements(
     words: str, sentences: list[Sentence], index: int, gaps: list[bool], rng: random.Random
-) -> Iterator[tuple[str, int, str]]:
+) -> Iterator[tuple[str, str, int, str]]:
     """One place for the statement as a sentence, and one as a clause of the sentence that it copies."""
     source = sentences[index]
     free = [gap for gap, is_open in enumerate(gaps) if is_open]
     if free:
         gap = rng.choices(free, [1 / (1 + abs(gap - index - 0.5)) for gap in free])[0]
         text = words[0].upper() + words[1:].removesuffix(".") + "."
-        place = f"place=sentence{max(-3, min(3, gap - index - (gap <= index)))}"
-        yield (place, sentences[gap - 1].end, " " + text) if gap else (place, sentences[0].start, text + " ")
+        place = f"{max(-3, min(3, gap - index - (gap <= index)))}"
+        at, text = (sentences[gap - 1].end, " " + text) if gap else (sentences[0].start, text + " ")
+        yield "sentence", place, at, text
     if any(token.lower_ in ("while", "whereas", "although", ";", ":") for token in source.tokens):
         return
     joined = []
     first, last = source.tokens[0], source.tokens[-1]
     if gaps[index + 1] and last.text == ".":
         link = rng.choice(("while", "while", "whereas", "and"))
-        joined.append(("place=clause-after", last.idx, f", {link} {words.removesuffix('.')}"))
+        joined.append(("clause", "after", last.idx, f", {link} {words.removesuffix('.')}"))
     # Only a name keeps its capital when it no longer opens the sentence.
     if gaps[index] and first.pos_ == "PROPN" and first.ent_type_ and not lexicon.lemmas(first.lower_):
-        joined.append(("place=clause-before", source.start, f"While {words}, "))
+        joined.append(("clause", "before", source.start, f"While {words}, "))
     if joined:
         yield rng.choice(joined)
 

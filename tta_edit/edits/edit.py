@@ -5,6 +5,9 @@ from typing import Any
 
 Span = tuple[int, int]
 
+#: The form of distractor that has a limit of its own in the budget.
+RETRACTION = "retraction"
+
 
 @dataclass(frozen=True)
 class Change:
@@ -27,6 +30,8 @@ class Edit:
     end: int
     text: str
     to: int | None = None
+    #: Which shape of its kind the edit has, where there are several.
+    form: str | None = field(default=None, compare=False)
     #: The stretch of the source that added words were built from.
     origin: Span | None = field(default=None, compare=False, repr=False)
     #: How an invented statement differs from its origin.
@@ -72,4 +77,4 @@ class Edit:
 
     def to_dict(self) -> dict[str, Any]:
         fields = {"kind": self.kind, "start": self.start, "end": self.end, "text": self.text}
-        return fields if self.to is None else {**fields, "to": self.to}
+        return fields | {name: value for name in ("to", "form") if (value := getattr(self, name)) is not None}

@@ -1,5 +1,6 @@
 """Inserts: a clause about a name that claims nothing new."""
 
+import re
 from collections.abc import Iterator
 
 from tta_edit.edits import lexicon
@@ -19,6 +20,7 @@ _CLASSES = {
     "continent.n.01": "a continent",
     "island.n.01": "an island",
 }
+_NAMES = ("PERSON", "ORG", "GPE", "LOC", "DATE")
 _MOST_TOKENS = 16
 
 
@@ -36,7 +38,7 @@ def propose_inserts(passage: Passage) -> Iterator[Edit]:
                 if (subject.text, subject.label_) == (name.text, name.label_) and subject.sent != name.sent
             ]
             if known := _class_of(name):
-                asides.append(("class", f"which is {known}", None))
+                asides.append(("class", f"which {known}", None))
             for source, words, origin in asides:
                 yield Edit(
                     "insert",
@@ -45,7 +47,10 @@ def propose_inserts(passage: Passage) -> Iterator[Edit]:
                     f", {words}{closing}",
                     origin=origin,
                     features=(f"source={source}", f"label={name.label_}", f"dep={name.root.dep_}"),
-                    groups=(f"aside on {name.text}", f"aside in {sentence.start}"),
+                    groups=(
+                        f"aside on {name.label_ if name.label_ == 'DATE' else name.text}",
+                        f"aside in {sentence.start}",
+                    ),
                 )
 
 
@@ -56,7 +61,7 @@ def _span(tokens: Tokens) -> Span:
 def _closing_comma(name: Tokens, passage: Passage) -> str | None:
     """What closes an aside after this name, or None if the name does not end a phrase of its own."""
     head = name.root
-    if name.label_ not in ("PERSON", "ORG", "GPE", "LOC") or head.dep_ not in (
+    if name.label_ not in _NAMES or head.dep_ not in (
         "nsubj",
         "nsubjpass",
         "dobj",
@@ -71,13 +76,24 @@ def _closing_comma(name: Tokens, passage: Passage) -> str | None:
     following = name.doc[name.end]
     if following.text == "." and following.i == name.sent.end - 1:
         return ""
-    return "," if name[-1].whitespace_ and following.pos_ in ("VERB", "AUX", "ADP") else None
+    return (
+        ","
+        if name[-1].whitespace_ and following.pos_ in ("VERB", "AUX", "ADP") and following.lower_ != "to"
+        else None
+    )
 
 
 def _class_of(name: Tokens) -> str | None:
-    """WordNet's class of a place, where every place of that name is in it."""
+    """What anyone may know of a year, or of a place where WordNet puts every place of that name in one class."""
+    # As a subject, a place name is often a person, a team or a government.
+    if name.root.head.lower_ not in ("in", "to", "from", "near", "at", "across", "throughout"):
+        return None
+    if name.label_ == "DATE" and name.root.head.lower_ == "in" and re.fullmatch(r"1[1-9]\d[1-9]", name.text):
+        return f"was in the {int(name.text) // 100 + 1}th century"
     things = lexicon.name_classes(name.text) if name.label_ in ("GPE", "LOC") else ()
-    return next((words for key, words in _CLASSES.items() if things and all(key in t for t in things)), None)
+    return next(
+        (f"is {words}" for key, words in _CLASSES.items() if things and all(key in t for t in things)), None
+    )
 
 
 def _fact(sentence: Sentence, passage: Passage) -> tuple[Tokens, Tokens] | None:

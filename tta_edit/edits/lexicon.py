@@ -72,6 +72,15 @@ def sister_terms(lemma: str) -> list[str]:
     return sorted((names & _vetted_nouns()) - set(found[0].lemma_names()))
 
 
+@lru_cache(maxsize=100_000)
+def has_forerunners(lemma: str) -> bool:
+    """Whether the noun's main sense is a made thing or an organisation."""
+    with LOCK:
+        return any(
+            sense.lexname() in ("noun.artifact", "noun.group") for sense in wordnet().synsets(lemma, "n")[:1]
+        )
+
+
 @cache
 def _vetted_nouns() -> frozenset[str]:
     return frozenset(word for row in _rows("contrasts-noun").values() for word in row.split())

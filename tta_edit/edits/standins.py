@@ -83,6 +83,14 @@ class StandIns:
         changes = tuple(change for option in together for change in option.changes)
         return [*words, *exact, Option(f"all:{together[0].sort}", changes)]
 
+    def foil(self, phrase: Tokens) -> Option | None:
+        """A false answer that shares as little with the phrase as still reads well."""
+        exact, words = [*self._numbers(phrase), *self._names(phrase)], list(self._words(phrase))
+        heads = [option for option in words if option.changes[0].span == span_of(phrase.root)]
+        options = exact or heads or words[-1:]
+        changes = tuple(change for option in options for change in option.changes)
+        return Option(options[0].sort, changes) if options else None
+
     def _draw(self, pool: Sequence[str]) -> str | None:
         tries = self.rng.sample(pool, min(len(pool), 6))
         return next((name for name in tries if name.split()[-1].lower() not in self.vocabulary), None)

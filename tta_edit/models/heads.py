@@ -24,7 +24,12 @@ def _places(edit: Edit) -> tuple[Span, ...]:
 
 
 def _traits(edit: Edit) -> list[int]:
-    names = ("", f"words={len(edit.text.split()) // 2}", *(edit.features or [f"text={edit.text[:40]}"]))
+    names = (
+        "",
+        f"form={edit.form}",
+        f"words={len(edit.text.split()) // 2}",
+        *(edit.features or [f"text={edit.text[:40]}"]),
+    )
     return [zlib.crc32(f"{edit.kind} {name}".encode(errors="replace")) % _TRAIT_SLOTS for name in names]
 
 

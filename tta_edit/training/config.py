@@ -39,7 +39,7 @@ class TrainConfig:
     credit_clip: float = setting(
         3.0, "The largest change in a reader's loss that one edit is credited with.", 0
     )
-    probes: int = setting(6, "The most edits of each kind to try on the readers for one question.", 1)
+    probes: int = setting(2, "The most edits of each kind, and retractions, to try for one question.", 1)
 
     max_steps: int = setting(20, "Steps after the warm start. In each, both teams take a turn.", 0)
     warm_start_steps: int = setting(10, "Steps that teach both teams to keep their input.", 0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tta_edit.data.examples import Paragraph
 from tta_edit.data.guard import objection
-from tta_edit.edits.edit import Edit
+from tta_edit.edits.edit import RETRACTION, Edit
 from tta_edit.edits.kinds import Proposal, propose
 from tta_edit.models.reader import Item, Reader
 from tta_edit.training.config import TrainConfig
@@ -69,8 +69,8 @@ class Creditor:
             for index, edit in enumerate(credited.edits):
                 if objection(edit, question, paragraph.context):
                     credited.rejected[index] += 1 / credited.questions
-                elif could_sway(edit, question, sentence):
-                    by_kind[edit.kind].append(index)
+                elif could_sway(edit, question, paragraph.context, sentence):
+                    by_kind[edit.kind, edit.form == RETRACTION].append(index)
             for indices in by_kind.values():
                 tried = random.Random(ascii(question.text)).sample(
                     indices, min(len(indices), self.config.probes)

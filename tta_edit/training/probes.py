@@ -1,12 +1,15 @@
 """Which edits could sway a question, and the short excerpts on which to try them."""
 
+import re
 from collections.abc import Sequence
 
 from tta_edit.data.examples import Question
 from tta_edit.data.guard_terms import terms_of
-from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.edit import RETRACTION, Edit, Span
 from tta_edit.edits.mutation import Mutation
 from tta_edit.models.reader import Item
+
+_OPENS_WITH_PRONOUN = re.compile(r"(?i)(?:\S+ ){0,3}(?:he|she|it|they|his|her|its|their|this|these)\b")
 
 
 def _overlap(first: Span, second: Span) -> bool:
@@ -20,15 +23,22 @@ def evidence(question: Question, context: str, sentences: Sequence[Span]) -> Spa
         return max(sentences, key=lambda span: asked.share_in(terms_of(context[span[0] : span[1]])))
     answer = question.answers[0].span
     spans = [answer, *(sentence for sentence in sentences if _overlap(sentence, answer))]
-    return min(start for start, _ in spans), max(end for _, end in spans)
+    start, end = min(start for start, _ in spans), max(end for _, end in spans)
+    if _OPENS_WITH_PRONOUN.match(context, start):
+        start = max((earlier for earlier, _ in sentences if earlier < start), default=start)
+    return start, end
 
 
-def could_sway(edit: Edit, question: Question, sentence: Span) -> bool:
+def could_sway(edit: Edit, question: Question, context: str, sentence: Span) -> bool:
     """Edits that fail this are credited with no effect, and cost no reader a pass."""
     if not edit.is_addition:
-        return _overlap((edit.start, edit.end), sentence)
-    if edit.changes and question.answers:
-        return any(_overlap(change.span, question.answers[0].span) for change in edit.changes)
+        asked = edit.kind != "swap" or terms_of(question.text).shares_word(
+            terms_of(context[edit.start : edit.end])
+        )
+        return asked and _overlap((edit.start, edit.end), sentence)
+    if edit.origin and edit.changes and question.answers:
+        slots = [edit.origin] if edit.form == RETRACTION else [change.span for change in edit.changes]
+        return any(_overlap(slot, question.answers[0].span) for slot in slots)
     return edit.origin is None or _overlap(edit.origin, sentence) or sentence[0] <= edit.start < sentence[1]
 
 
