@@ -116,8 +116,8 @@ class Mutator:
         found: dict[str, Mutation] = {}
         repeats = 0
         while len(found) < n and repeats <= _REPEATS + n and allowed.any():
-            # Each repeat widens the search, so a text with few candidates still gets varied.
-            noise = rng.logistic(size=len(edits)) * self.temperature * (1 + repeats)
+            # After a first variant, each repeat widens the search, so that few candidates still vary.
+            noise = rng.logistic(size=len(edits)) * self.temperature * (1 + repeats * bool(found))
             chosen = choose(context, edits, np.where(allowed, scores + noise, -np.inf), self.budget)
             if self.at_random:
                 chosen = choose_uniformly(

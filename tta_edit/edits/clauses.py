@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tta_edit.edits.analysis import Passage, Sentence, Token, Tokens
 from tta_edit.edits.discourse import POINTERS, PRONOUNS
+from tta_edit.edits.lexicon import lemmas
 
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
 _OBJECTS = ("dobj", "dative", "attr", "acomp", "oprd")
@@ -148,7 +149,7 @@ def _verb_group(verb: Token) -> list[Part]:
     words += [child for child in verb.lefts if child.lower_ == "first" and words and child.i == verb.i - 1]
     words += [verb, *(child for child in verb.rights if child.dep_ == "neg" and child.i == verb.i + 1)]
     finite = words[0].tag_ in _FINITE or verb.dep_ == "acl"
-    if not finite or not all(word.is_alpha and word.is_lower for word in words):
+    if not finite or not lemmas(verb.lower_) or not all(word.is_alpha and word.is_lower for word in words):
         return []
     if verb.i and verb.nbor(-1).text == "-" or not verb.whitespace_:
         return []
@@ -174,7 +175,7 @@ def _complements(verb: Token) -> tuple[list[Part] | None, list[Part]]:
                 return None, []
             needed += [Part("verb", doc[child.left_edge.i : child.i + 1]), *(inner or more[:1])]
             return needed, extras + (more if inner else more[1:])
-        elif child.dep_ in ("ccomp", "xcomp") or (bare and child.dep_ in ("advcl", "advmod") and not set_off):
+        elif child.dep_ in ("ccomp", "xcomp") or (not set_off and _completes_verb(child, bare)):
             return None, []
         elif child.dep_ in (*_OBJECTS, "agent", "prep", "npadvmod"):
             phrase = _phrase(child)
@@ -199,6 +200,12 @@ def _complements(verb: Token) -> tuple[list[Part] | None, list[Part]]:
         ):
             extras.append(Part("adjunct", phrase))
     return needed, extras
+
+
+def _completes_verb(child: Token, bare: bool) -> bool:
+    """Whether cutting this would leave "ordered the major" without "to march", or "pushed" without "out"."""
+    loose = child.dep_ in ("advcl", "advmod")
+    return (bare and loose) or child.left_edge.tag_ == "TO" or child.lower_ in ("out", "off", "away", "back")
 
 
 def _buried_settings(verb: Token, taken: list[Part]) -> list[Part]:
@@ -226,7 +233,9 @@ def _phrase(head: Token, whole_list: bool = False) -> Tokens | None:
     tokens = head.doc[head.left_edge.i : last + 1]
     if len(tokens) > _LONGEST_PHRASE + 3 or tokens[-1].pos_ in ("ADP", "CCONJ", "DET", "SCONJ", "PUNCT"):
         return None
-    if tokens[0].pos_ in ("PUNCT", "CCONJ") or tokens[-1].dep_ in ("compound", "nmod", "poss"):
+    if tokens[0].pos_ in ("PUNCT", "CCONJ") or tokens[-1].dep_ in ("compound", "nmod", "poss", "amod"):
+        return None
+    if tokens[-1].tag_ == "JJ" and tokens[-1].like_num:
         return None
     glued = not tokens[-1].whitespace_ and last + 1 < len(head.doc) and head.doc[last + 1].text in "-–/'s’s"
     return None if glued or any(_is_stray(token, tokens) for token in tokens) else tokens

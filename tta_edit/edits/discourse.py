@@ -26,6 +26,8 @@ def _points_back(token: Token, sentence: Tokens) -> bool:
         subject = next((child for child in sentence.root.children if "subj" in child.dep_), None)
         if subject is None or subject.i >= token.i or subject.pos_ not in ("NOUN", "PROPN"):
             return True
+        if token.dep_ == "poss" and token.head.dep_ == "pobj" and token.head.head.lower_ in ("against", "of"):
+            return True
         if word in _SINGULAR - {"it", "its"}:
             return subject.pos_ != "PROPN" or word in ("him", "her") and token.dep_ != "poss"
         return (word in _PLURAL) != subject.tag_.endswith("S") or word == "them"
@@ -43,6 +45,12 @@ def _has_bare_definite_subject(sentence: Tokens) -> bool:
             words = list(subject.subtree)[1:]
             return not any(word.is_title or word.like_num for word in words) and subject.n_rights == 0
     return False
+
+
+def definite_nouns(sentence: Sentence) -> set[str]:
+    """The lemmas of the nouns that come straight after "the", and so mean one already known."""
+    tokens = sentence.tokens
+    return {noun.lemma_ for noun in tokens[1:] if noun.pos_ == "NOUN" and noun.nbor(-1).lower_ == "the"}
 
 
 def leans_back(sentence: Sentence) -> bool:

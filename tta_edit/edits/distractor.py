@@ -7,7 +7,7 @@ from itertools import combinations, product
 from tta_edit.edits import lexicon
 from tta_edit.edits.analysis import Passage, Sentence
 from tta_edit.edits.clauses import Clause, Part, clauses
-from tta_edit.edits.discourse import open_gaps
+from tta_edit.edits.discourse import definite_nouns, open_gaps
 from tta_edit.edits.edit import Change, Edit
 from tta_edit.edits.render import render
 from tta_edit.edits.retraction import retractions
@@ -21,7 +21,7 @@ _KIN_OF_THINGS = ("forerunner", "predecessor", "rival", "counterpart")
 _ONCE_ONLY = frozenset(
     "found invent discover write build create establish design win kill compose introduce develop coin "
     "direct own lead head rule succeed replace marry become be produce construct publish name form "
-    "cede capture conquer defeat acquire patent prove destroy complete launch open annex".split()
+    "dominate control command cede capture conquer defeat acquire patent prove destroy complete launch open annex".split()
 )
 _UNIQUE = frozenset("first only last sole main most capital".split())
 
@@ -33,15 +33,19 @@ def propose_distractors(passage: Passage) -> Iterator[Edit]:
     gaps = open_gaps(passage)
     for index, sentence in enumerate(passage.sentences):
         if sentence.statement and not sentence.tokens.text.isupper():
-            yield from retractions(passage, index)
+            yield from retractions(passage, index, gaps[index + 1])
             for clause in clauses(passage, index):
                 yield from _statements(passage, index, clause, gaps)
-                yield from _relatives(passage, index, clause)
+                yield from _relatives(passage, index, clause) if gaps[index + 1] else ()
 
 
 def _statements(passage: Passage, index: int, clause: Clause, gaps: list[bool]) -> Iterator[Edit]:
     """ "The Bregenz mill opened in 1874", as a sentence or joined to the one that it copies."""
     rng = passage.rng(clause.verb.i)
+    # After "the Bregenz mill", a sentence that says "the mill" would seem to mean that one.
+    nouns = {token.lemma_ for part in (clause.subject, *clause.predicate) for token in part.tokens}
+    captured = [not nouns.isdisjoint(definite_nouns(sentence)) for sentence in passage.sentences] + [False]
+    gaps = [is_open and not risky for is_open, risky in zip(gaps, captured, strict=True)]
     plans = list(_plans(clause, StandIns(passage.vocabulary, rng)))
     # New names and numbers always read well; new common words only mostly do.
     plans.sort(key=lambda plan: rng.random() + 0.4 * sum(option.common_words for _, option in plan[1]))
@@ -58,7 +62,11 @@ def _relatives(passage: Passage, index: int, clause: Clause) -> Iterator[Edit]:
     named = subject.root.pos_ == "PROPN" and subject.root.ent_type_ not in ("GPE", "LOC", "")
     if clause.verb.dep_ != "ROOT" or subject.end != verb.start or not subject[-1].whitespace_:
         return
-    if not (named or subject[0].lower_ == "the" and lexicon.has_forerunners(subject.root.lemma_)):
+    if not (
+        named
+        or subject[0].lower_ == "the"
+        and lexicon.noun_field(subject.root.lemma_) in ("artifact", "group")
+    ):
         return
     rng = passage.rng("relative", clause.verb.i)
     kin = rng.choice(_KIN_OF_PEOPLE if person else _KIN_OF_THINGS) + "s" * clause.plural
@@ -119,7 +127,7 @@ def _plans(clause: Clause, stand_ins: StandIns) -> Iterator[Plan]:
 
 def _is_about_something_else(clause: Clause, parts: Sequence[Part], choices: Sequence[Choice]) -> bool:
     changed = {id(part): option for part, option in choices}
-    if sum(option.common_words for option in changed.values()) > 2:
+    if sum(option.common_words for option in changed.values()) > 1:
         return False
     for part in parts[1:]:
         if id(part) in changed or part.role == "verb":
@@ -131,8 +139,8 @@ def _is_about_something_else(clause: Clause, parts: Sequence[Part], choices: Seq
             return False
     subject = changed.get(id(clause.subject))
     if subject:
-        # "40 people died in Tampa" is still about the event that "60 people died" tells of.
-        return subject.sort != "number" or any(option.sort not in ("number", "date") for _, option in choices)
+        # "40 people died" is still about the event that "60 people died" tells of.
+        return subject.sort != "number"
     return clause.verb.lemma_ not in ("be", "become", "have") and any(
         part.role == "object" and option.sort.startswith(("named", "person", "city", "country", "region"))
         for part, option in choices

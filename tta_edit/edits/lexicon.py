@@ -73,12 +73,17 @@ def sister_terms(lemma: str) -> list[str]:
 
 
 @lru_cache(maxsize=100_000)
-def has_forerunners(lemma: str) -> bool:
-    """Whether the noun's main sense is a made thing or an organisation."""
+def noun_field(lemma: str) -> str:
+    """WordNet's field for the noun's main sense, such as "artifact" or "person"."""
     with LOCK:
-        return any(
-            sense.lexname() in ("noun.artifact", "noun.group") for sense in wordnet().synsets(lemma, "n")[:1]
-        )
+        return next((sense.lexname().removeprefix("noun.") for sense in wordnet().synsets(lemma, "n")), "")
+
+
+@lru_cache(maxsize=100_000)
+def is_classifier(adjective: str) -> bool:
+    """Whether it names a class of thing, as "geologic" does, and so makes a term of its noun."""
+    with LOCK:
+        return any(lemma.pertainyms() for lemma in wordnet().lemmas(adjective, "a")[:1])
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tta_edit.edits.analysis import Passage, Sentence
-from tta_edit.edits.discourse import leans_back, needs_neighbour
+from tta_edit.edits.discourse import definite_nouns, leans_back, needs_neighbour
 from tta_edit.edits.edit import Edit
 
 _FURTHEST_MOVE = 2
@@ -20,7 +20,7 @@ def propose_reorders(passage: Passage) -> Iterator[Edit]:
             stretch = sentences[first : last + 1]
             if not all(movable[first : last + 1]) or not _on_one_line(stretch, passage.text):
                 break
-            if last + 1 < len(sentences) and needs_neighbour(sentences[last + 1]):
+            if last + 1 < len(sentences) and _follows_on(sentences[last + 1], stretch):
                 continue
             known = {token.lemma_.lower() for sentence in sentences[:first] for token in sentence.tokens}
             head, tail = stretch[0], stretch[-1]
@@ -28,6 +28,11 @@ def propose_reorders(passage: Passage) -> Iterator[Edit]:
                 yield _move(tail, head.start, len(stretch) - 1)
             if len(stretch) > 2 and all(_can_precede(passed, head, known) for passed in stretch[1:]):
                 yield _move(head, tail.end, 1 - len(stretch))
+
+
+def _follows_on(sentence: Sentence, stretch: list[Sentence]) -> bool:
+    nouns = {token.lemma_ for token in stretch[-1].tokens}
+    return needs_neighbour(sentence) or not nouns.isdisjoint(definite_nouns(sentence))
 
 
 def _move(sentence: Sentence, to: int, places: int) -> Edit:

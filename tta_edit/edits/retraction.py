@@ -37,10 +37,11 @@ _PARTICLES = ("out", "off", "up", "down", "away", "back")
 _LONGEST_FOIL = 6
 
 
-def retractions(passage: Passage, index: int) -> Iterator[Edit]:
+def retractions(passage: Passage, index: int, after_subject: bool) -> Iterator[Edit]:
+    """A subject's false answer comes after it, where a pronoun in the next sentence could pick it up."""
     sentence = passage.sentences[index]
     for head in sentence.tokens:
-        is_subject = head.dep_ in ("nsubj", "nsubjpass")
+        is_subject = after_subject and head.dep_ in ("nsubj", "nsubjpass")
         slot = _subject_slot(head, sentence) if is_subject else _predicate_slot(head, sentence)
         if slot is None or not passage.is_free(slot.start_char - (slot.start > 0), slot.end_char):
             continue

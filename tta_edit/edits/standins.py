@@ -42,6 +42,8 @@ _POOL_OF_LABEL = {
     "PERSON": "surname",
 }
 _COUNTRIES_WITH_THE = ("Netherlands", "Philippines", "Bahamas", "Czech Republic", "Dominican Republic")
+_TAKE_NO_ARTICLE = ("city", "region", "country", "state", "continent")
+_CONCRETE = ("artifact", "person", "group", "animal", "plant", "food", "substance")
 _TITLES = frozenset(
     "king queen prince princess emperor pope lord lady sir duke general colonel major captain president "
     "governor senator bishop saint st. dr. professor admiral mayor minister prime chancellor judge".split()
@@ -75,13 +77,25 @@ class StandIns:
 
     def options(self, phrase: Tokens) -> list[Option]:
         """Each single thing that can change in the phrase; then, if there are several, all at once."""
-        exact, words = [*self._numbers(phrase), *self._names(phrase)], list(self._words(phrase))
-        # Several new common words in one phrase seldom make sense together.
-        together = exact if len(exact) > 1 else exact + words[:1]
-        if len(together) < 2:
-            return words + exact
-        changes = tuple(change for option in together for change in option.changes)
-        return [*words, *exact, Option(f"all:{together[0].sort}", changes)]
+        # With nothing to take it back, a statement about a new abstraction is too often nonsense.
+        words = [
+            token for token in phrase if token.pos_ == "ADJ" or lexicon.noun_field(token.lemma_) in _CONCRETE
+        ]
+        exact = [*self._numbers(phrase), *self._names(phrase)]
+        found = [*self._words(words), *exact]
+        if len(exact) > 1:
+            found.append(Option(f"all:{exact[0].sort}", tuple(c for option in exact for c in option.changes)))
+        head = next(phrase.root.rights, phrase.root) if phrase.root.pos_ == "ADP" else phrase.root
+        if head.pos_ != "PROPN" or head.ent_type_ == "DATE":
+            return found
+        # "The Norman abbot Robert" is the same man until "Robert" changes.
+        run = [
+            token
+            for token in phrase
+            if token.i <= head.i and all(map(_is_name_word, phrase.doc[token.i : head.i]))
+        ]
+        start = run[0].idx if run else head.idx
+        return [option for option in found if any(start <= c.span[0] <= head.idx for c in option.changes)]
 
     def foil(self, phrase: Tokens) -> Option | None:
         """A false answer that shares as little with the phrase as still reads well."""
@@ -137,12 +151,14 @@ class StandIns:
         if after_the and label == "GPE" and _pool_of_class(run.text) == "country":
             return "country", run, self._draw(_COUNTRIES_WITH_THE)
         pool = _pool_of_name().get(run.text)
-        if not pool and label == "PERSON":
+        if not pool and label == "PERSON" and not (len(run) > 2 and lexicon.lemmas(run[-1].lower_)):
             name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
             gender = "female" if "she" in self.vocabulary or name[0].text in pools["female"] else "male"
             single = len(name) == 1 or after_the or run[-1].dep_ == "compound"
             return "person", name, self._draw(pools["surname"]) if single else self._person(gender)
         pool = pool or _pool_of_class(run.text)
+        if after_the and pool in _TAKE_NO_ARTICLE:
+            return None
         if not pool and len(run) > 1:
             # "Lisbon Treaty" keeps "Treaty", and "Fort Duquesne" keeps "Fort".
             common = [bool(lexicon.lemmas(word.lower_)) and word.text not in _pool_of_name() for word in run]
@@ -159,11 +175,15 @@ class StandIns:
             )
             return "noun", run, other and other.title()
         pool = pool or _POOL_OF_LABEL.get(label, "nationality" if run[0].pos_ == "ADJ" else "brand")
-        plural = run.text.endswith("s") and (label == "NORP" or run[-1].tag_ == "NNPS")
+        if after_the and pool in _TAKE_NO_ARTICLE and run[-1].dep_ != "amod":
+            return None
+        # "The French" is a plural too.
+        people = after_the and pool in ("nationality", "language") and run[-1].dep_ not in ("amod", "nmod")
+        plural = people or (run.text.endswith("s") and (label == "NORP" or run[-1].tag_ == "NNPS"))
         new = self._draw(pools["nationality" if plural else pool])
         return pool, run, f"{new}s" if new and plural else new
 
-    def _words(self, phrase: Tokens) -> Iterator[Option]:
+    def _words(self, phrase: Sequence[Token]) -> Iterator[Option]:
         for token in phrase:
             if token.pos_ not in ("NOUN", "ADJ") or _is_name_word(token) or token.ent_type_:
                 continue

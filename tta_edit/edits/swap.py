@@ -64,6 +64,10 @@ def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]
             return True
         if token.dep_ == "amod" and (phrase.pos_ == "PROPN" or phrases[token.lower_, phrase.lemma_] > 1):
             return True
+    if token.dep_ == "amod" and any(child.dep_ == "compound" for child in phrase.lefts):
+        return True
+    if any(child.dep_ == "amod" and lexicon.is_classifier(child.lower_) for child in token.lefts):
+        return True
     # A noun that keeps coming back is the text's own term; a bare one after a preposition is an idiom.
     if token.pos_ == "NOUN" and (
         nouns[token.lemma_] > 2 or (token.tag_ == "NN" and token.head.i == token.i - 1 and not token.n_lefts)

@@ -39,6 +39,7 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
     run = gather_object([run])[0]
     paragraphs = load_paragraphs(config.data or SAMPLE, options=config.files)
     readers = readers or [Reader(name, config.reading, accelerator.device) for name in config.reader]
+    logger.disabled = not accelerator.is_main_process
     paragraphs = usable_paragraphs(paragraphs, readers)
     adversary, config = starting_adversary(config)
     team = TagTeam(adversary, config, accelerator)
