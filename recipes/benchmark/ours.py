@@ -1,0 +1,52 @@
+"""tta-edit at its default settings. Each row has its own process, so none warms another's caches."""
+
+from tta_edit.edits.mutation import Mutation
+from tta_edit.models.adversary import ADAPTERS
+from tta_edit.models.loading import fast_dtype, pick_device
+from tta_edit.models.storage import WEIGHTS_FILE, find_folder, read_tensors
+from tta_edit.mutator import Mutator
+
+from .editor import Editor, Settings
+
+# A Mutation builds its text on first use, so the timed work asks for it.
+Result = list[tuple[Mutation, str]]
+
+
+class EditMany(Editor):
+    packages = ("tta-edit", "torch", "transformers", "spacy")
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.mutator = Mutator.from_pretrained(settings.adversary, device="cpu")
+        weights = read_tensors(find_folder(settings.adversary) / WEIGHTS_FILE)
+        self.parameters = {
+            role: sum(weight.numel() for name, weight in weights.items() if f".{adapter}." in name)
+            for role, adapter in ADAPTERS.items()
+        }
+        self.note = (
+            f"The encoder runs in {fast_dtype(pick_device('cpu'))}. Words changed counts swaps alone; "
+            "the time also covers inserts, distractors and reorders."
+        )
+
+    def edit(self, texts: list[str], share: float) -> list[Result]:
+        return [[(m, m.text)] for m in self.mutator.edit_many(texts, seed=self.settings.seed)]
+
+    def reworded(self, result: Result) -> str:
+        mutation, _ = result[0]
+        return mutation.with_edits(edit for edit in mutation.edits if edit.kind == "swap").text
+
+
+class OneVariant(EditMany):
+    count = 1
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.note = ""
+
+    def edit(self, texts: list[str], share: float) -> list[Result]:
+        seed = self.settings.seed
+        return [[(m, m.text) for m in self.mutator.variants(text, self.count, seed=seed)] for text in texts]
+
+
+class TenVariants(OneVariant):
+    count = 10
