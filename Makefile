@@ -4,8 +4,12 @@ BIN := $(VENV)/bin
 SAMPLE := tta_edit/assets/sample.json
 RUN := runs/sample
 EDITING := --adversary $(RUN) --seed 0
+HOSTS := .venv-hosts
+HOST_TESTS := tests/integrations/hosts
+HOSTS_INSTALL := $(HOSTS)/bin/python -m pip install --quiet --no-deps --no-compile --no-build-isolation
+SITE := -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
-.PHONY: setup run test lint pins
+.PHONY: setup run test test-hosts lint pins
 
 setup: $(VENV)/.downloaded
 
@@ -31,6 +35,21 @@ run: setup
 
 test: setup
 	$(BIN)/python -m pytest
+
+# The toolkits go in a layer over .venv, so that torch is installed once.
+# CheckList's setup.py runs pip and registers a notebook extension: the variables keep both in here.
+$(HOSTS)/.installed: $(HOST_TESTS)/requirements.txt $(HOST_TESTS)/corpora.py | $(VENV)/.downloaded
+	$(BIN)/python -m venv --clear --without-pip $(HOSTS)
+	echo "import site; site.addsitedir('$$($(BIN)/python $(SITE))')" > "$$($(HOSTS)/bin/python $(SITE))/core.pth"
+	$(HOSTS_INSTALL) 'setuptools>=77'
+	$(HOSTS_INSTALL) --requirement $(HOST_TESTS)/requirements.txt
+	PIP_NO_DEPS=1 JUPYTER_DATA_DIR="$(CURDIR)/$(HOSTS)/jupyter" JUPYTER_CONFIG_DIR="$(CURDIR)/$(HOSTS)/jupyter" \
+		$(HOSTS_INSTALL) checklist==0.0.11
+	$(HOSTS)/bin/python $(HOST_TESTS)/corpora.py
+	touch $@
+
+test-hosts: $(HOSTS)/.installed
+	$(HOSTS)/bin/python -m pytest $(HOST_TESTS)
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .

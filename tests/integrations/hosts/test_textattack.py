@@ -1,0 +1,111 @@
+import importlib
+import os
+from collections import OrderedDict
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture(scope="module")
+def ours(eager, tmp_path_factory):
+    """Our module, imported with the mark that tells TextAttack not to download NLTK's data."""
+    cache = tmp_path_factory.mktemp("textattack")
+    (cache / "post_install_check_3").touch()
+    # TextAttack also points HF_HOME at its cache, which other tests' processes must not inherit.
+    with patch.dict(os.environ, TA_CACHE_DIR=str(cache)):
+        return importlib.import_module("tta_edit.integrations.textattack")
+
+
+@pytest.fixture(scope="module")
+def host(ours):
+    return importlib.import_module("textattack")
+
+
+def attack(host, transformation, search, text, suspect):
+    """Attacks a model that grows surer of class 1 with each of the suspect words that is gone."""
+
+    class Model(host.models.wrappers.ModelWrapper):
+        model = SimpleNamespace()
+
+        def __call__(self, texts):
+            gone = np.array([sum(word not in text for word in suspect) / len(suspect) for text in texts])
+            return np.stack([1 - 0.6 * gone, 0.6 * gone], axis=1)
+
+    constraints = host.constraints.pre_transformation
+    goal = host.goal_functions.UntargetedClassification(Model())
+    limits = [constraints.RepeatModification(), constraints.StopwordModification()]
+    return host.Attack(goal, limits, transformation, search).attack(text, 0)
+
+
+def test_the_example(ours, run_example):
+    texts = run_example("TextAttack")["texts"]
+    assert 1 <= len(texts) <= 3
+    assert all(len(text.split()) == 12 for text in texts)
+
+
+def test_the_budget_holds_however_much_the_augmenter_asks_for(ours, host, eager, review):
+    transformation = ours.TagTeamTransformation(eager, seed=0)
+    assert "distractor" not in transformation.kinds
+    augmenter = host.augmentation.Augmenter(
+        transformation, pct_words_to_swap=1, transformations_per_example=2
+    )
+    for text in augmenter.augment(review):
+        pairs = zip(review.split(), text.split(), strict=True)
+        assert 0 < sum(old != new for old, new in pairs if old != "an") <= int(0.3 * len(review.split()))
+
+
+def test_word_indices_stay_true_along_a_chain(ours, host, eager, paragraph):
+    transformation = ours.TagTeamTransformation(eager, seed=0)
+    first = current = host.shared.AttackedText(paragraph)
+    kinds = set()
+    while steps := transformation(current):
+        for step in steps:
+            attributes = step.attack_attrs
+            places, modified = attributes["original_index_map"], attributes["modified_indices"]
+            assert set() < attributes["newly_modified_indices"] <= modified
+            assert len(set(places)) == len(places) and min(places) >= 0
+            assert set(places) | modified == set(range(step.num_words))
+            for word, place in zip(first.words, places, strict=True):
+                assert place in modified or step.words[place] == word
+            kinds |= {edit.kind for edit in attributes["tta_edit"].mutation.edits}
+        current = steps[len(steps) // 2]
+    assert kinds == {"swap", "insert", "reorder"}
+
+
+def test_columns_and_constraints_are_respected(ours, host, eager, review, paragraph):
+    text = host.shared.AttackedText(OrderedDict(premise=paragraph, hypothesis=review))
+    transformation = ours.TagTeamTransformation(eager, seed=0)
+    for kept, column in enumerate(text.column_labels):
+        keep = host.constraints.pre_transformation.InputColumnModification(text.column_labels, {column})
+        steps = transformation(text, [keep])
+        assert steps
+        for step in steps:
+            assert step.tokenizer_input[kept] == text.tokenizer_input[kept]
+            assert step.tokenizer_input[1 - kept] != text.tokenizer_input[1 - kept]
+
+
+def test_another_transformation_s_words_are_left_alone(ours, host, eager, review):
+    text = host.shared.AttackedText(review).replace_word_at_index(5, "fantastic")
+    steps = ours.TagTeamTransformation(eager, seed=0)(text)
+    assert steps
+    assert all(step.words[5] == "fantastic" and 5 in step.attack_attrs["modified_indices"] for step in steps)
+
+
+@pytest.mark.parametrize(
+    ("transformation", "search"),
+    [("TagTeamTransformation", "GreedySearch"), ("TagTeamWordSwap", "GreedyWordSwapWIR")],
+)
+def test_an_attack_finds_the_edits_that_fool_a_model(ours, host, eager, paragraph, transformation, search):
+    edits = getattr(ours, transformation)(eager, seed=0)
+    result = attack(host, edits, getattr(host.search_methods, search)(), paragraph, ["buy", "need"])
+    assert isinstance(result, host.attack_results.SuccessfulAttackResult)
+    assert result.perturbed_result.attacked_text.words_diff_num(result.original_result.attacked_text) == 2
+    assert result.__str__(color_method="file").count("]] ") >= 4
+
+
+def test_an_attack_that_cannot_win_ends(ours, host, eager, paragraph):
+    edits = ours.TagTeamTransformation(eager, seed=0)
+    result = attack(host, edits, host.search_methods.GreedySearch(), paragraph, ["Varnholm"])
+    assert isinstance(result, host.attack_results.FailedAttackResult)

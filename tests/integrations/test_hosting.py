@@ -1,0 +1,45 @@
+import importlib
+import random
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tta_edit import InputError, Mutator
+from tta_edit.integrations.hosting import Seeds, label_keeping_mutator
+
+
+@pytest.mark.parametrize("host", ["nlpaug", "augly", "textattack"])
+def test_a_missing_extra_gives_its_install_command(host, monkeypatch):
+    for name in (host, "flair"):
+        monkeypatch.setitem(sys.modules, name, None)
+    with pytest.raises(ImportError, match=rf"run `pip install '\.\[{host}\]'"):
+        importlib.import_module(f"tta_edit.integrations.{host}")
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert host in project["optional-dependencies"]
+
+
+def test_distractors_are_off_until_asked_for(mutator):
+    assert label_keeping_mutator(None, None, {}).kinds == ("insert", "reorder", "swap")
+    assert label_keeping_mutator(mutator, None, {}).kinds == ("insert", "reorder", "swap")
+    assert label_keeping_mutator(mutator, ["distractor"], {}).kinds == ("distractor",)
+    assert len(mutator.kinds) == 4
+
+
+def test_settings_that_would_do_nothing_are_refused(mutator):
+    with pytest.raises(InputError, match="pass kinds="):
+        label_keeping_mutator(Mutator.from_pretrained(kinds=["distractor"]), None, {})
+    with pytest.raises(InputError, match="give team when making it"):
+        label_keeping_mutator(mutator, None, {"team": "A"})
+
+
+def test_seeds_follow_their_own_seed_or_else_the_global_one():
+    def draws(seed, global_seed):
+        random.seed(global_seed)
+        seeds = Seeds(seed)
+        return [seeds.draw() for _ in range(3)]
+
+    assert draws(0, 1) == draws(0, 2) != draws(1, 1)
+    assert draws(None, 1) == draws(None, 1) != draws(None, 2)
+    assert len(set(draws(0, 0))) == 3

@@ -1,0 +1,94 @@
+import os
+import subprocess
+import sys
+
+import datasets
+import pytest
+import torch
+from datasets import Dataset, load_dataset
+from datasets.fingerprint import Hasher
+
+from tta_edit import InputError
+from tta_edit.data.options import ReadOptions
+from tta_edit.integrations.datasets import AugmentBatch
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
+
+
+def test_the_example(run_example, mutator, squad):
+    assert run_example("datasets")["augmented"].to_list() == mutator.augment(squad, seed=0)
+
+
+@pytest.mark.parametrize("batch_size", [1, 3])
+def test_map_keeps_offsets_and_types(eager, squad, batch_size):
+    source = Dataset.from_list(squad)
+    mapped = source.map(AugmentBatch(eager, variants=2), batched=True, batch_size=batch_size)
+    assert mapped.features == source.features
+    assert mapped.to_list() == eager.augment(squad, seed=0, variants=2)
+    assert len(set(mapped["id"])) == 3 * len(squad)
+    for row in mapped:
+        for text, start in zip(row["answers"]["text"], row["answers"]["answer_start"], strict=True):
+            assert row["context"].startswith(text, start)
+
+
+def test_workers_give_the_same_rows_after_the_parent_has_used_its_threads(eager, squad):
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        expected = eager.augment(squad, seed=0)
+        mapped = Dataset.from_list(squad).map(AugmentBatch(eager), batched=True, num_proc=2)
+    finally:
+        torch.set_num_threads(threads)
+    assert mapped.to_list() == expected
+
+
+def test_streaming(eager, squad, squad_file):
+    stream = load_dataset("json", data_files=str(squad_file), split="train", streaming=True)
+    assert list(stream.map(AugmentBatch(eager), batched=True, batch_size=3)) == eager.augment(squad, seed=0)
+
+
+def test_the_fingerprint_holds_across_use_and_processes_and_follows_the_settings(squad):
+    used = AugmentBatch(keep_words=["port", "map"])
+    Dataset.from_list(squad).map(used, batched=True)
+    script = (
+        "from datasets.fingerprint import Hasher; from tta_edit.integrations.datasets import AugmentBatch;"
+        "print(Hasher.hash(AugmentBatch(keep_words=['map', 'port'])))"
+    )
+    environment = {**os.environ, "PYTHONHASHSEED": "7"}
+    assert subprocess.check_output(
+        [sys.executable, "-c", script], env=environment, text=True
+    ).strip() == Hasher.hash(used)
+    others = [
+        AugmentBatch(**x) for x in ({}, {"seed": 1}, {"variants": 2}, {"team": "A"}, {"kinds": ["swap"]})
+    ]
+    assert len({Hasher.hash(function) for function in (used, *others)}) == 6
+
+
+def test_a_bad_row_is_named_and_the_job_goes_on(eager, squad, caplog):
+    squad[1]["answers"]["text"] = ["1066"]
+    mapped = Dataset.from_list(squad).map(AugmentBatch(eager), batched=True, batch_size=1)
+    assert [name for name in mapped["id"] if "-tta" not in name] == ["q0", "q2", "q3"]
+    assert "'q1'" in caplog.text
+
+
+def test_numbers_as_ids_become_text(eager, squad):
+    rows = [{**row, "id": number} for number, row in enumerate(squad)]
+    mapped = Dataset.from_list(rows).map(AugmentBatch(eager), batched=True, batch_size=2)
+    assert mapped["id"][:2] == ["0", "0-tta1"]
+
+
+def test_unusual_columns_must_be_named(eager, squad):
+    source = Dataset.from_list(squad).rename_column("context", "body").remove_columns("id")
+    with pytest.raises(InputError, match=r"no context field.*ReadOptions\(context_column="):
+        source.map(AugmentBatch(eager), batched=True)
+    mapped = source.map(AugmentBatch(eager, options=ReadOptions(context_column="body")), batched=True)
+    assert len(set(mapped["id"])) == 2 * len(squad)
+
+
+def test_a_map_that_is_not_batched_says_so(eager, squad):
+    with pytest.raises(InputError, match="batched=True"):
+        Dataset.from_list(squad).map(AugmentBatch(eager))

@@ -1,0 +1,114 @@
+"""Editing a text whose tokens carry labels, so that every new token's label is known."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.mutation import Mutation
+
+if TYPE_CHECKING:
+    from tta_edit.mutator import Mutator
+
+_TOKEN = re.compile(r"\w+(?:[-'’.]\w+)*|\S")
+#: How many mutations to try, where the first has no edit that can be labelled.
+_TRIES = 4
+
+
+class NewToken(NamedTuple):
+    """`source` is the token whose labels this one takes. An added word has none."""
+
+    start: int
+    end: int
+    how: Literal["kept", "swapped", "copied", "added"]
+    source: int | None
+    edit: Edit | None = None
+
+
+@dataclass
+class LabelledText:
+    text: str
+    tokens: Sequence[Span]
+    #: The characters of each entity or other labelled span.
+    labelled: Sequence[Span]
+
+    def edit(self, mutator: "Mutator", seed: int, allowed: Callable[[Edit], bool]) -> Mutation:
+        """A mutation that spares the labelled spans, cut down to the allowed edits that keep tokens whole."""
+        for mutation in mutator.variants(self.text, _TRIES, seed, self.labelled):
+            if edits := [edit for edit in mutation.edits if self._fits_tokens(edit) and allowed(edit)]:
+                return mutation.with_edits(edits)
+        return Mutation(self.text)
+
+    def keeps_labels(self, edit: Edit) -> bool:
+        """Whether the edit is sure to bring in no entity without its label, and to join none to another."""
+        if edit.to is not None:
+            return {end for _, end in self.labelled}.isdisjoint((edit.start - 1, edit.end, edit.reach[1]))
+        if not edit.is_addition:
+            return self._labelled_words.isdisjoint(edit.text.lower().split())
+        # Other additions make names and numbers up, and nobody has labelled those.
+        if edit.kind != "insert":
+            return False
+        if edit.origin:
+            low, high = edit.origin
+            if any(
+                start < high and low < end and (start < low or high < end) for start, end in self.labelled
+            ):
+                return False
+        added = [edit.text[t.start : t.end] for t in self._written(edit, 0) if t.how == "added"]
+        plain = all(word == word.lower() and not re.search(r"\d", word) for word in added)
+        return plain and self._labelled_words.isdisjoint(added)
+
+    def follow(self, mutation: Mutation) -> list[NewToken]:
+        """The tokens of `mutation.text`, in order."""
+        spans = (mutation.map_span(*token) for token in self.tokens)
+        tokens = [NewToken(*span, "kept", index) for index, span in enumerate(spans) if span]
+        for piece in mutation.pieces:
+            if piece.edit:
+                tokens += self._written(piece.edit, piece.offset)
+        return sorted(tokens, key=lambda token: token.start)
+
+    def _written(self, edit: Edit, at: int) -> Iterator[NewToken]:
+        """The tokens of an edit's own text, which starts at `at`."""
+        if not edit.is_addition:
+            for word, index in zip(re.finditer(r"\S+", edit.text), self._inside(edit.reach), strict=True):
+                yield NewToken(at + word.start(), at + word.end(), "swapped", index, edit)
+            return
+        low, high = edit.origin or (0, 0)
+        found = edit.text.find(self.text[low:high]) if low in self._starts and high in self._ends else -1
+        if found < 0:
+            found = low = high = 0
+        shift = at + found - low
+        for index in self._inside((low, high)):
+            start, end = self.tokens[index]
+            yield NewToken(start + shift, end + shift, "copied", index, edit)
+        for start, end in ((0, found), (found + high - low, len(edit.text))):
+            for word in _TOKEN.finditer(edit.text, start, end):
+                yield NewToken(at + word.start(), at + word.end(), "added", None, edit)
+
+    def _fits_tokens(self, edit: Edit) -> bool:
+        if edit.is_addition:
+            return edit.start in self._ends or edit.start in self._starts
+        if edit.start not in self._starts or edit.end not in self._ends:
+            return False
+        if edit.to is not None:
+            return edit.reach[0] in self._starts and edit.reach[1] in self._ends
+        return len(edit.text.split()) == len(self._inside(edit.reach))
+
+    def _inside(self, span: Span) -> range:
+        return range(bisect_left(self.tokens, (span[0],)), bisect_left(self.tokens, (span[1],)))
+
+    @cached_property
+    def _starts(self) -> set[int]:
+        return {start for start, _ in self.tokens}
+
+    @cached_property
+    def _ends(self) -> set[int]:
+        return {end for _, end in self.tokens}
+
+    @cached_property
+    def _labelled_words(self) -> set[str]:
+        """A word that is a whole entity in one place may be one in another."""
+        return {self.text[start:end].lower() for start, end in self.labelled}

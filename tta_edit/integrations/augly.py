@@ -1,0 +1,49 @@
+"""An AugLy text transform."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from tta_edit.edits.mutation import Mutation
+from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator, needs_extra
+
+with needs_extra("augly"):
+    from augly.text.transforms import BaseTransform
+    from augly.text.utils import get_metadata
+
+
+class TagTeamEdit(BaseTransform):
+    def __init__(
+        self,
+        mutator: Adversary = None,
+        *,
+        kinds: Iterable[str] | None = None,
+        seed: int | None = None,
+        p: float = 1.0,
+        **settings: Any,
+    ) -> None:
+        super().__init__(p)
+        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        self._seeds = Seeds(seed)
+
+    def apply_transform(
+        self, texts: str | list[str], metadata: list[dict[str, Any]] | None = None, **aug_kwargs: Any
+    ) -> list[str]:
+        """A `seed` given with the call overrides the transform's own."""
+        seeds = self._seeds if aug_kwargs.get("seed") is None else Seeds(aug_kwargs["seed"])
+        sources = [texts] if isinstance(texts, str) else texts
+        mutations = [self.mutator.edit(text, seeds.draw()) for text in sources]
+        edited = [mutation.text for mutation in mutations]
+        if metadata is not None:
+            get_metadata(metadata, "tag_team_edit", texts, edited, kinds=list(self.mutator.kinds))
+            metadata[-1] |= {
+                "intensity": intensity(mutations),
+                "mutations": [mutation.to_dict() for mutation in mutations],
+            }
+        return edited
+
+
+def intensity(mutations: list[Mutation]) -> float:
+    """On AugLy's scale of 0 to 100: the share of the words that were swapped in, added or moved."""
+    touched = sum(len(edit.text.split()) for mutation in mutations for edit in mutation.edits)
+    words = sum(len(mutation.text.split()) for mutation in mutations)
+    return min(100.0, 100 * touched / max(words, 1))

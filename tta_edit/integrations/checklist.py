@@ -1,0 +1,37 @@
+"""A perturbation for CheckList's invariance tests. It is a plain callable, and imports none of CheckList."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from tta_edit.errors import InputError
+from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator
+
+
+class TagTeamPerturbation:
+    def __init__(
+        self,
+        mutator: Adversary = None,
+        *,
+        kinds: Iterable[str] | None = None,
+        seed: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        self._seeds = Seeds(seed)
+
+    def __call__(self, text: str | Doc | Span, n: int = 3, meta: bool = False) -> Any:
+        """Up to `n` edited texts, and with `meta` the edits of each.
+
+        None if there is nothing to edit. CheckList then drops the case, which would pass without a test.
+        """
+        if not isinstance(text, str | Doc | Span):
+            raise InputError(
+                f"cannot perturb a {type(text).__name__}: give each case as a str or a spaCy Doc"
+            )
+        mutations = [m for m in self.mutator.variants(str(text), n, self._seeds.draw()) if m.edits]
+        if not mutations:
+            return None
+        texts = [mutation.text for mutation in mutations]
+        return (texts, [mutation.to_dict()["edits"] for mutation in mutations]) if meta else texts

@@ -1,0 +1,67 @@
+"""What the toolkits' modules share: the missing-extra message, the mutator and the seeds."""
+
+import copy
+import random
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from tta_edit.errors import InputError
+
+if TYPE_CHECKING:
+    from tta_edit.mutator import Mutator
+
+#: A ready `Mutator`, a folder or a hub id. None is the shipped adversary.
+Adversary: TypeAlias = "Mutator | str | Path | None"
+
+
+@contextmanager
+def needs_extra(extra: str, without_pins: str = "") -> Iterator[None]:
+    """`without_pins` names packages whose own pins clash with ours. The extra holds what they need."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        command = f"pip install '.[{extra}]'" + (without_pins and f" && pip install --no-deps {without_pins}")
+        message = f"{error.name} is not installed: run `{command}` in the tta-edit checkout"
+        raise ModuleNotFoundError(message, name=error.name) from error
+
+
+def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | None = None) -> "Mutator":
+    """`device` is the one to load on where the settings name none."""
+    from tta_edit.mutator import Mutator
+
+    if not isinstance(adversary, Mutator):
+        return Mutator.from_pretrained(adversary, **{"device": device, **settings})
+    if settings:
+        raise InputError(f"a ready Mutator keeps its own settings: give {', '.join(settings)} when making it")
+    return adversary
+
+
+def label_keeping_mutator(
+    adversary: Adversary, kinds: Iterable[str] | None, settings: dict[str, Any]
+) -> "Mutator":
+    """For hosts with no question to guard: an invented statement could change a sentiment or a topic."""
+    from tta_edit.edits.kinds import check_kinds
+
+    mutator = copy.copy(load_mutator(adversary, settings))
+    mutator.kinds = check_kinds(set(mutator.kinds) - {"distractor"} if kinds is None else kinds)
+    if not mutator.kinds:
+        raise InputError("no kind of edit is left, since distractor is off unless asked for: pass kinds=")
+    return mutator
+
+
+class Seeds:
+    """A new seed for each call. Without a `seed` they follow `random.seed`, which is what hosts set."""
+
+    def __init__(self, seed: int | None) -> None:
+        self._own = None if seed is None else random.Random(int(seed))
+
+    def draw(self) -> int:
+        return (self._own or random).getrandbits(32)
+
+
+def checked_level(level: float) -> float:
+    if not 0 <= level <= 1:
+        raise InputError(f"level is {level}: give the share of examples to edit, from 0 to 1")
+    return level

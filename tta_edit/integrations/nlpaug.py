@@ -1,0 +1,47 @@
+"""An nlpaug augmenter, for use alone or in a flow."""
+
+from collections.abc import Iterable
+from itertools import cycle, islice
+from typing import Any
+
+from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator, needs_extra
+
+with needs_extra("nlpaug"):
+    from nlpaug import Augmenter
+    from nlpaug.util import Action, Method
+
+
+class TagTeamAug(Augmenter):
+    """Not a `WordAugmenter`, which would strip the text and join its words anew."""
+
+    def __init__(
+        self,
+        mutator: Adversary = None,
+        *,
+        kinds: Iterable[str] | None = None,
+        seed: int | None = None,
+        name: str = "TagTeam_Aug",
+        **settings: Any,
+    ) -> None:
+        super().__init__(name=name, method=Method.WORD, action=Action.SUBSTITUTE, aug_min=None, aug_max=None)
+        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        self._seeds = Seeds(seed)
+
+    def augment(self, data: str | list[str], n: int = 1, num_thread: int = 1) -> list[str]:
+        """One text for each of a list, or `n` for a string: distinct ones, as far as the text allows."""
+        if data and isinstance(data, str):
+            variants = self.mutator.variants(data, n, self._seeds.draw())
+            return [mutation.text for mutation in islice(cycle(variants), n)]
+        # Threads would take turns at the model, and draw the seeds in any order.
+        return super().augment(data, n)
+
+    def substitute(self, data: str) -> str:
+        return self.mutator.edit(data, self._seeds.draw()).text
+
+    @classmethod
+    def clean(cls, data: Any) -> Any:
+        return data
+
+    @classmethod
+    def is_duplicate(cls, dataset: list[Any], data: Any) -> bool:
+        return data in dataset

@@ -1,0 +1,151 @@
+"""TextAttack transformations.
+
+TextAttack applies a transformation to its own output, again and again. So each step adds one edit to a
+mutation of the first text: no edit is edited again, and the budget holds for the whole chain.
+"""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tta_edit.edits.budget import Selection
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.mutation import Mutation
+from tta_edit.integrations.flair_import import import_flair
+from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator, needs_extra
+
+with needs_extra("textattack", without_pins="textattack flair transformer-smaller-training-vocab"):
+    import_flair()
+    from textattack.shared import AttackedText
+    from textattack.shared.utils import words_from_text
+    from textattack.transformations import Transformation, WordSwap
+
+#: No edit crosses a blank line, so columns joined with one stay apart.
+_JOINT = "\n\n"
+_CHAIN = "tta_edit"
+
+
+class TagTeamTransformation(Transformation):
+    """Offers, one at a time, the edits that the adversary makes in `variants` mutations of the text."""
+
+    def __init__(
+        self,
+        mutator: Adversary = None,
+        *,
+        kinds: Iterable[str] | None = None,
+        seed: int | None = None,
+        variants: int = 10,
+        **settings: Any,
+    ) -> None:
+        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        self.kinds, self.variants = self.mutator.kinds, variants
+        # One seed for good, because an Attack caches what a transformation gives.
+        self.seed = Seeds(seed).draw()
+        self._latest: tuple[str, list[Edit]] = ("", [])
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["kinds", "variants"]
+
+    def _get_transformations(self, current_text: AttackedText, indices_to_modify: set[int]) -> list[Any]:
+        chain = current_text.attack_attrs.get(_CHAIN) or Chain.start(current_text)
+        made, places = chain.mutation.edits, chain.word_places
+        theirs = chain.first.attack_attrs["modified_indices"]
+        texts = []
+        for edit in self._offers(chain):
+            selection = Selection(chain.mutation.source, self.mutator.budget)
+            free = (places[word] in indices_to_modify and word not in theirs for word in chain.touched(edit))
+            if edit not in made and all(free) and all(map(selection.add, (*made, edit))):
+                longer = replace(chain, mutation=chain.mutation.with_edits(selection.edits))
+                texts.append(longer.attacked_text(edit, current_text))
+        return texts
+
+    def _offers(self, chain: "Chain") -> list[Edit]:
+        source, edits = self._latest
+        if source != chain.mutation.source:
+            source = chain.mutation.source
+            mutations = self.mutator.variants(source, self.variants, self.seed, chain.joints)
+            edits = list(dict.fromkeys(edit for mutation in mutations for edit in mutation.edits))
+            self._latest = source, edits
+        return edits
+
+
+class TagTeamWordSwap(TagTeamTransformation, WordSwap):
+    """Swaps alone, for the search methods and constraints that insist on a `WordSwap`."""
+
+    def __init__(self, mutator: Adversary = None, **settings: Any) -> None:
+        super().__init__(mutator, kinds=["swap"], **settings)
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The text that we were first given, and the edits made to it since."""
+
+    first: AttackedText
+    words: list[Span]
+    joints: list[Span]
+    mutation: Mutation
+
+    @classmethod
+    def start(cls, text: AttackedText) -> "Chain":
+        columns = [text.tokenizer_input] if len(text.column_labels) == 1 else text.tokenizer_input
+        ends = np.cumsum([len(column + _JOINT) for column in columns[:-1]], dtype=int).tolist()
+        source = _JOINT.join(columns)
+        return cls(
+            text, list(word_spans(source)), [(end - len(_JOINT), end) for end in ends], Mutation(source)
+        )
+
+    def touched(self, edit: Edit) -> list[int]:
+        """The first text's words that an edit changes or moves, or the one that it adds words after."""
+        if edit.is_addition:
+            return [max(sum(start < edit.start for start, _ in self.words) - 1, 0)]
+        return within(self.words, edit.reach)
+
+    @cached_property
+    def new_words(self) -> list[Span]:
+        return list(word_spans(self.mutation.text))
+
+    @cached_property
+    def word_places(self) -> list[int]:
+        """Where each of the first text's words is now. TextAttack writes -1 for one that is gone."""
+        by_span = {span: index for index, span in enumerate(self.new_words)}
+        places = [by_span.get(self.mutation.map_span(*span) or (0, 0), -1) for span in self.words]
+        for edit in self.mutation.edits:
+            if edit.to is None and not edit.is_addition:
+                for old, new in zip(self.touched(edit), self.written(edit), strict=False):
+                    places[old] = new
+        return places
+
+    def written(self, edit: Edit) -> list[int]:
+        return within(self.new_words, self.mutation.locate(edit))
+
+    def attacked_text(self, newest: Edit, previous: AttackedText) -> AttackedText:
+        text, before, places = self.mutation.text, self.first.attack_attrs, [*self.word_places, -1]
+        cuts = [0, *(at for joint in self.joints for at in self.mutation.map_span(*joint) or ()), len(text)]
+        columns = (text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
+        modified = {places[word] for word in before["modified_indices"]} - {-1}
+        attributes = {
+            _CHAIN: self,
+            "previous_attacked_text": previous,
+            "newly_modified_indices": set(self.written(newest)),
+            "modified_indices": modified.union(*map(self.written, self.mutation.edits)),
+            "original_index_map": np.array(places)[before["original_index_map"]],
+        }
+        if "label_names" in before:
+            attributes["label_names"] = before["label_names"]
+        return AttackedText(OrderedDict(zip(self.first.column_labels, columns, strict=True)), attributes)
+
+
+def word_spans(text: str) -> Iterator[Span]:
+    end = 0
+    for word in words_from_text(text):
+        start = text.index(word, end)
+        end = start + len(word)
+        yield start, end
+
+
+def within(words: list[Span], span: Span) -> list[int]:
+    return [index for index, (start, end) in enumerate(words) if start < span[1] and span[0] < end]

@@ -1,0 +1,87 @@
+"""Editing token-tagged data, such as CoNLL's: tokens and tags in, aligned tokens and tags out."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.errors import InputError
+from tta_edit.integrations.alignment import LabelledText
+from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator
+
+_JOINS_LEFT = re.compile(r"[.,;:!?%)\]/-]|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
+_JOINS_RIGHT = ("(", "[", "$", "/", "-")
+
+
+class Tagged(NamedTuple):
+    tokens: list[str]
+    tags: list[Any]
+
+
+class TaggedEditor:
+    """Every run of tags other than `outside` stays whole, so BIO, IOB1, BILUO and IO all work."""
+
+    def __init__(
+        self,
+        mutator: Adversary = None,
+        *,
+        kinds: Iterable[str] | None = None,
+        seed: int | None = None,
+        outside: str | int = "O",
+        **settings: Any,
+    ) -> None:
+        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        if "distractor" in self.mutator.kinds:
+            raise InputError(
+                "a distractor's invented names would have no tags: leave distractor out of kinds"
+            )
+        self.outside = outside
+        self._seeds = Seeds(seed)
+
+    def __call__(self, tokens: Sequence[str], tags: Sequence[Any], seed: int | None = None) -> Tagged:
+        """With a `seed`, the result depends on nothing but the arguments."""
+        self._check(tokens, tags)
+        text, spans = join(tokens)
+        runs = [
+            [span for span, _ in run]
+            for is_outside, run in groupby(
+                zip(spans, tags, strict=True), lambda pair: pair[1] == self.outside
+            )
+            if not is_outside
+        ]
+        source = LabelledText(text, spans, [(run[0][0], run[-1][1]) for run in runs])
+
+        def allowed(edit: Edit) -> bool:
+            # Where every token has a tag, as with parts of speech, `outside` would be a wrong one.
+            return self.outside in tags and source.keeps_labels(edit)
+
+        mutation = source.edit(self.mutator, self._seeds.draw() if seed is None else seed, allowed)
+        new = source.follow(mutation)
+        return Tagged(
+            [mutation.text[token.start : token.end] for token in new],
+            [self.outside if token.source is None else tags[token.source] for token in new],
+        )
+
+    def _check(self, tokens: Sequence[str], tags: Sequence[Any]) -> None:
+        if isinstance(tokens, str) or len(tokens) != len(tags):
+            raise InputError(f"there are {len(tags)} tags: give a list of as many tokens, one for each")
+        for number, (token, tag) in enumerate(zip(tokens, tags, strict=True), 1):
+            if not isinstance(token, str) or not token:
+                raise InputError(f"token {number} is {token!r}: give each token as text that is not empty")
+            if isinstance(tag, str) != isinstance(self.outside, str):
+                raise InputError(
+                    f"tag {number} is {tag!r}, but outside is {self.outside!r}: "
+                    "set outside= to the tag of a word in no entity, such as 0 or 'O'"
+                )
+
+
+def join(tokens: Sequence[str]) -> tuple[str, list[Span]]:
+    """The text as it would be written, which is what the parser reads best, and each token's place in it."""
+    parts, spans, end = [], [], 0
+    for index, token in enumerate(tokens):
+        joined = index == 0 or _JOINS_LEFT.fullmatch(token) or tokens[index - 1] in _JOINS_RIGHT
+        parts.append(token if joined else f" {token}")
+        end += len(parts[-1])
+        spans.append((end - len(token), end))
+    return "".join(parts), spans

@@ -1,0 +1,112 @@
+"""A PyTorch data set that edits its questions' contexts afresh each epoch."""
+
+import random
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch.utils.data import Dataset
+from transformers import TrainerCallback
+
+from tta_edit.data.augment import within_limit
+from tta_edit.data.examples import Paragraph, Question
+from tta_edit.data.formats.json_files import rows_in
+from tta_edit.data.options import ReadOptions
+from tta_edit.data.parse import parse
+from tta_edit.data.survey import Survey
+from tta_edit.errors import InputError
+from tta_edit.integrations.hosting import Adversary, checked_level, load_mutator
+from tta_edit.models.windows import Windower
+
+
+class FreshEdits(Dataset[dict[str, Any]]):
+    """One item a question: its row, or with a `tokenizer`, a reader's inputs and labels.
+
+    An item depends on the seed, the epoch and its index alone, so any number of workers gives the same.
+    """
+
+    def __init__(
+        self,
+        rows: Iterable[Mapping[str, Any]],
+        mutator: Adversary = None,
+        *,
+        seed: int = 0,
+        level: float = 1.0,
+        tokenizer: Any = None,
+        max_length: int = 384,
+        options: ReadOptions | None = None,
+        **settings: Any,
+    ) -> None:
+        if isinstance(rows, str | Mapping):
+            raise InputError("FreshEdits takes rows: give a list of dicts, or one split of a data set")
+        if tokenizer is not None and tokenizer.padding_side == "left":
+            raise InputError(
+                "padding on the left would shift the labels: set tokenizer.padding_side = 'right'"
+            )
+        self.seed, self.level = seed, checked_level(level)
+        read = (row for n, item in enumerate(rows, 1) for row in rows_in(item, n, f"row {n}"))
+        records = list(within_limit(parse(row, options or ReadOptions()) for row in read))
+        #: How many rows were mended, set aside or without a label.
+        self.survey = Survey.of("rows", records).require_usable()
+        self.survey.warn()
+        self._records = [replace(r, entries=(entry,)) for r in records for entry in r.entries if entry.usable]
+        # CUDA cannot be used in a forked worker.
+        self.mutator = load_mutator(mutator, settings, device="cpu")
+        self._windower = None
+        if tokenizer is not None:
+            length = min(max_length, tokenizer.model_max_length)
+            self._windower = Windower(tokenizer, length, stride=length // 2)
+        # Shared, so that persistent workers see it change.
+        self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()
+
+    def set_epoch(self, epoch: int) -> None:
+        self._epoch.fill_(epoch)
+
+    @property
+    def callback(self) -> TrainerCallback:
+        """For `Trainer`, whose own call to `set_epoch` is lost with several processes or on resuming."""
+        return _EpochSetter(self)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        record = self._records[index]
+        rng = random.Random(f"{self.seed} {int(self._epoch)} {index % len(self)}")
+        if rng.random() < self.level:
+            (entry,) = record.entries
+            paragraph = Paragraph(record.context, (entry.question,))
+            for (guarded,) in self.mutator.guarded(paragraph, seed=rng.getrandbits(32)):
+                record = record.edited([(entry, guarded.mutation)])
+        if self._windower is None:
+            return dict(record.to_fields())
+        return labelled_window(self._windower, record.context, record.entries[0].question, rng)
+
+
+class _EpochSetter(TrainerCallback):
+    def __init__(self, dataset: FreshEdits) -> None:
+        self.dataset = dataset
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self.dataset.set_epoch(int(state.epoch or 0))
+
+
+def labelled_window(
+    windower: Windower, context: str, question: Question, rng: random.Random
+) -> dict[str, Any]:
+    """A window that holds the first answer, or any window if there is none."""
+    encoded = windower.encode([context, question.text])
+    windows = list(windower.cut(encoded[question.text].ids, encoded[context].ids))
+    tokens: list[int] = []
+    if question.answers:
+        start, end = question.answers[0].span
+        tokens = [i for i, (low, high) in enumerate(encoded[context].offsets) if low < end and start < high]
+        windows = [w for w in windows if tokens and w.first <= tokens[0] and tokens[-1] < w.last]
+        if not windows:
+            raise InputError(f"the answer to {question.text[:60]!r} fits in no window: raise max_length")
+    window = rng.choice(windows)
+    shift = window.offset - window.first
+    first, last = (tokens[0] + shift, tokens[-1] + shift) if tokens else (window.null, window.null)
+    inputs = {name: values[0].tolist() for name, values in windower.collate([window]).items()}
+    return {**inputs, "start_positions": first, "end_positions": last}
