@@ -7,6 +7,7 @@ EDITING := --adversary $(RUN) --seed 0
 HOSTS := .venv-hosts
 HOST_TESTS := tests/integrations/hosts
 HOSTS_INSTALL := $(HOSTS)/bin/python -m pip install --quiet --no-deps --no-compile --no-build-isolation
+NO_NETWORK := unshare --map-root-user --net
 SITE := -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
 .PHONY: setup run test test-hosts lint pins
@@ -48,8 +49,10 @@ $(HOSTS)/.installed: $(HOST_TESTS)/requirements.txt $(HOST_TESTS)/corpora.py | $
 	$(HOSTS)/bin/python $(HOST_TESTS)/corpora.py
 	touch $@
 
+# Ray's test skips itself unless it is cut off from the network, so it gets a second run that is.
 test-hosts: $(HOSTS)/.installed
 	$(HOSTS)/bin/python -m pytest $(HOST_TESTS)
+	if $(NO_NETWORK) true; then $(NO_NETWORK) $(HOSTS)/bin/python -m pytest $(HOST_TESTS)/test_ray.py; fi
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .
