@@ -63,6 +63,7 @@ class Copier:
     summary: Summary
     originals: bool
     log: Callable[[LogEntry], Any]
+    suffix: str = "tta"
 
     def __call__(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
@@ -85,7 +86,7 @@ class Copier:
             mutation = Mutation(context, edits, variant["seed"], variant["team"])
             if self.originals and self.plan.holds(mutation.text, moved(source, mutation)):
                 continue
-            copy = entry.with_id(self.ids.for_copy(source.id))
+            copy = entry.with_id(self.ids.for_copy(source.id, self.suffix))
             copies.append((copy, mutation))
             self.log(copy_entry(copy.question.id, source.id, mutation, variant["removed"]))
             summary.edits.update(edit.kind for edit in edits)

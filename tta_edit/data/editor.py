@@ -44,6 +44,15 @@ class Outcome(TypedDict):
     removed: list[dict[str, Any]]
 
 
+class Editing(Protocol):
+    """What a `Job` needs to make copies: an `Editor`, or an attack."""
+
+    @property
+    def settings(self) -> dict[str, Any]: ...
+
+    def __call__(self, paragraph: Paragraph, seed: int) -> list[Outcome]: ...
+
+
 @dataclass(frozen=True)
 class Editor:
     mutator: Guarding

@@ -11,7 +11,7 @@ from typing import Any
 
 from tta_edit.data.records import Record
 
-COPY_SUFFIX = re.compile(r"(?:-tta\d+)+$")
+COPY_SUFFIX = re.compile(r"(?:-(?:tta|addsent|addany)\d+)+$")
 
 
 def digest(*values: Any) -> bytes:
@@ -34,8 +34,8 @@ class Ids:
     def fresh(self, stem: str, first: int) -> str:
         return next(name for number in count(first) if self.reserve(name := f"{stem}{number}"))
 
-    def for_copy(self, source: str) -> str:
-        return self.fresh(f"{source}-tta", 1)
+    def for_copy(self, source: str, suffix: str) -> str:
+        return self.fresh(f"{source}-{suffix}", 1)
 
     def claim(self, name: str) -> str:
         """`name` the first time, then `name_2`, `name_3` and so on."""

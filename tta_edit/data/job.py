@@ -10,7 +10,7 @@ from tta_edit.data import edit_log
 from tta_edit.data.augment import draw_seed, within_limit
 from tta_edit.data.convert import convert
 from tta_edit.data.copies import Copier, Summary
-from tta_edit.data.editor import Editor
+from tta_edit.data.editor import Editing
 from tta_edit.data.examples import Paragraph
 from tta_edit.data.formats import kind_of, write_records
 from tta_edit.data.formats.json_files import json_line
@@ -20,6 +20,7 @@ from tta_edit.data.load import read_records
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import check_outputs, set_aside_path, staged, write_set_aside
 from tta_edit.data.plan import Outcomes, Plan
+from tta_edit.data.sample import draw_sample
 from tta_edit.data.scratch import scratch_database, spooled
 from tta_edit.data.survey import Survey
 from tta_edit.data.workers import Workers
@@ -34,7 +35,7 @@ class Job:
     source: str | Path
     output: Path
     #: Called once the input is known to be sound, since models are slow to load.
-    load_editor: Callable[[], Editor]
+    load_editor: Callable[[], Editing]
     seed: int | None = None
     originals: bool = True
     overwrite: bool = False
@@ -42,6 +43,12 @@ class Job:
     options: ReadOptions = field(default_factory=ReadOptions)
     #: Wraps the paragraphs, to show progress.
     track: Callable[[Plan], Iterable[Paragraph]] = iter
+    #: What a copy's id has between its source's id and its number.
+    suffix: str = "tta"
+    #: Keep a random sample of this many answerable questions, and write no others.
+    sample: int | None = None
+    #: Save the journal after every paragraph, for an editor that is slow.
+    save_often: bool = False
 
     @property
     def paths(self) -> list[Path]:
@@ -69,30 +76,39 @@ class Job:
         with spooled(within_limit(unread)) as records, scratch_database() as database:
             survey = Survey.of(str(self.source), records).require_usable()
             survey.warn()
-            plan, ids = Plan(database, records), Ids(database, records)
+            ids = Ids(database, records)
             editor, path = self.load_editor(), journal_path(self.output)
             with open_journal(path, self.resume) as journal:
                 given = {} if self.seed is None else {"seed": self.seed}
                 summary = Summary(
                     agree(journal, path, editor.settings | given, draw_seed()), survey, workers.count
                 )
+                kept = records if self.sample is None else draw_sample(records, self.sample, summary.seed)
+                plan = Plan(database, kept)
                 outcomes = self.edit(plan, journal, workers, editor, summary.seed)
                 workers.dismiss()
                 with staged(self.paths, "pass --resume") as (output, log, set_aside):
                     log.write(json_line(edit_log.header({"seed": summary.seed, **editor.settings})))
                     copier = Copier(
-                        plan, outcomes, ids, summary, self.originals, lambda x: log.write(json_line(x))
+                        plan,
+                        outcomes,
+                        ids,
+                        summary,
+                        self.originals,
+                        lambda x: log.write(json_line(x)),
+                        self.suffix,
                     )
-                    write_records(output, self.output, *convert(layout, copier(records), self.output))
+                    write_records(output, self.output, *convert(layout, copier(kept), self.output))
                     write_set_aside(set_aside, records)
         return summary
 
     def edit(
-        self, plan: Plan, journal: sqlite3.Connection, workers: Workers, editor: Editor, seed: int
+        self, plan: Plan, journal: sqlite3.Connection, workers: Workers, editor: Editing, seed: int
     ) -> Outcomes:
         outcomes = Outcomes(journal)
         waiting = (paragraph for paragraph in self.track(plan) if not outcomes.has(paragraph))
-        while paragraphs := list(islice(waiting, PARAGRAPHS_A_SAVE * workers.count)):
+        each = 1 if self.save_often else PARAGRAPHS_A_SAVE
+        while paragraphs := list(islice(waiting, each * workers.count)):
             for paragraph, outcome in zip(paragraphs, workers.edit(editor, paragraphs, seed), strict=True):
                 outcomes.add(paragraph, outcome)
             journal.commit()

@@ -4,7 +4,7 @@ import os
 from datetime import timedelta
 from typing import Any, Self
 
-from tta_edit.data.editor import Editor, Outcome
+from tta_edit.data.editor import Editing, Outcome
 from tta_edit.data.examples import Paragraph
 from tta_edit.errors import InputError
 
@@ -44,7 +44,7 @@ class Workers:
 
         return broadcast_object_list([task])[0]
 
-    def edit(self, editor: Editor, paragraphs: list[Paragraph], seed: int) -> list[list[Outcome]]:
+    def edit(self, editor: Editing, paragraphs: list[Paragraph], seed: int) -> list[list[Outcome]]:
         if self.state is None:
             return [editor(paragraph, seed) for paragraph in paragraphs]
         shares = self.share(editor, *self.broadcast((paragraphs, seed, editor.settings)))
@@ -53,12 +53,12 @@ class Workers:
                 raise share
         return [shares[n % self.count][n // self.count] for n in range(len(paragraphs))]
 
-    def serve(self, editor: Editor) -> None:
+    def serve(self, editor: Editing) -> None:
         """What each of the other processes does, until the first one dismisses it."""
         while task := self.broadcast(None):
             self.share(editor, *task)
 
-    def share(self, editor: Editor, paragraphs: list[Paragraph], seed: int, settings: Any) -> list[Any]:
+    def share(self, editor: Editing, paragraphs: list[Paragraph], seed: int, settings: Any) -> list[Any]:
         from accelerate.utils import gather_object
 
         mine: list[list[Outcome]] | InputError
