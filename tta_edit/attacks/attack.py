@@ -1,0 +1,78 @@
+"""What the attacks have in common: one question in, its attacked contexts out."""
+
+import random
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from tta_edit.data.augment import draw_seed
+from tta_edit.data.editor import Outcome, describe
+from tta_edit.data.examples import Paragraph, Question
+from tta_edit.data.guard import Guarded
+from tta_edit.data.ids import digest
+from tta_edit.edits.mutation import Mutation
+
+
+class NoAttack(Exception):
+    """Why a question gets no copy."""
+
+
+class Attack(ABC):
+    @property
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """All that the copies depend on, besides the seed and the input."""
+
+    @abstractmethod
+    def draw(self, context: str, question: Question, rng: random.Random) -> Mutation:
+        """One attacked context for an answerable question. Raises `NoAttack`."""
+
+    def __call__(self, context: str, question: Question, seed: int | None = None) -> Mutation | None:
+        """The attacked context, or None if the question cannot be attacked."""
+        try:
+            return self.variants(context, question, 1, seed)[0]
+        except NoAttack:
+            return None
+
+    def variants(
+        self, context: str, question: Question, count: int, seed: int | None = None
+    ) -> list[Mutation]:
+        """From one to `count` distinct attacked contexts. Raises `NoAttack`."""
+        if not question.answers:
+            raise NoAttack("it is unanswerable, and added words might answer it")
+        seed = draw_seed() if seed is None else seed
+        found: dict[str, Mutation] = {}
+        refusal = NoAttack("no variants were asked for")
+        for number in range(count):
+            try:
+                drawn = self.draw(
+                    context, question, random.Random(digest(seed, number, context, question.text))
+                )
+                found.setdefault(drawn.text, Mutation(context, drawn.edits, seed))
+            except NoAttack as reason:
+                refusal = reason
+        if not found:
+            raise refusal
+        return list(found.values())
+
+
+@dataclass(frozen=True)
+class AttackEditor:
+    """Runs an attack in a `Job`, which reads and writes the files."""
+
+    attack: Attack
+    variants: int = 1
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {**self.attack.settings, "variants": self.variants}
+
+    def __call__(self, paragraph: Paragraph, seed: int) -> list[Outcome]:
+        return [self.outcome(paragraph.context, question, seed) for question in paragraph.questions]
+
+    def outcome(self, context: str, question: Question, seed: int) -> Outcome:
+        try:
+            mutations = self.attack.variants(context, question, self.variants, seed)
+        except NoAttack as reason:
+            return Outcome(copies=[], skipped=str(reason), removed=[])
+        return Outcome(copies=[describe(Guarded(m, ())) for m in mutations], skipped=None, removed=[])

@@ -1,0 +1,95 @@
+"""Where in a paragraph an added sentence goes."""
+
+import logging
+import random
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
+
+from tta_edit.data.examples import Paragraph, Question
+from tta_edit.data.ids import digest
+from tta_edit.data.records import moved
+from tta_edit.data.survey import counted
+from tta_edit.edits.analysis import Passage, passages
+from tta_edit.edits.discourse import PRONOUNS
+from tta_edit.edits.edit import Edit
+from tta_edit.edits.mutation import Mutation
+from tta_edit.evaluation.cases import choose_cases
+
+logger = logging.getLogger(__name__)
+
+Position = Literal["end", "start", "random"]
+
+_ENDED = re.compile(r"[.!?][\"”'’)]*(?:\[[^\]]*\])*$")
+_LEANING = PRONOUNS | {"this", "these"}
+
+
+@lru_cache(maxsize=4)
+def parsed(context: str) -> list[Passage]:
+    """A paragraph's questions come together, and share one parse."""
+    return list(passages(context))
+
+
+def place(
+    kind: str, sentence: str, context: str, question: Question, at: Position, rng: random.Random
+) -> Mutation:
+    first, last = Edit(kind, 0, 0, f"{sentence} "), appended(kind, sentence, context)
+    if at != "random":
+        return Mutation(context, (first if at == "start" else last,))
+    spans = [*(answer.span for answer in question.answers), *question.keep]
+    inner = [Edit(kind, gap, gap, f"{sentence} ") for gap in inner_gaps(context)]
+    whole = [edit for edit in inner if not any(map(edit.breaks, spans))]
+    return Mutation(context, (rng.choice([first, *whole, last]),))
+
+
+def appended(kind: str, sentence: str, context: str) -> Edit:
+    return Edit(kind, len(context), len(context), sentence if context[-1:].isspace() else f" {sentence}")
+
+
+def inner_gaps(context: str) -> list[int]:
+    """Where sentences start, but for those whose first word would then point at the added one."""
+    starts = [
+        passage.offset + sentence.start
+        for passage in parsed(context)
+        for sentence in passage.sentences
+        if sentence.tokens[0].lower_ not in _LEANING and not sentence.tokens.text[0].islower()
+    ]
+    return [
+        start
+        for start in starts
+        if context[start - 1 : start].isspace()
+        and _ENDED.search(context[max(0, start - 80) : start].rstrip())
+    ]
+
+
+def move_distractors(
+    paragraphs: Sequence[Paragraph], seed: int = 0, position: Position = "random"
+) -> list[Paragraph]:
+    """Originals as they are, and each attacked copy with its appended sentence moved to `position`.
+
+    Copies are found by their ids. One that is not its original plus an ending is left out, with a warning.
+    """
+    groups: dict[str, list[Question]] = {}
+    cases, left_out = choose_cases(paragraphs), 0
+    contexts = {case.place: case.context for case in cases}
+    for case in cases:
+        context, question = case.context, case.question
+        if case.original != case.place:
+            source = contexts.get(case.original, "").rstrip()
+            sentence = context[len(source) :].strip()
+            spans = [*(answer.span for answer in question.answers), *question.keep]
+            if not (source and sentence and context.startswith(source)) or any(
+                e > len(source) for _, e in spans
+            ):
+                left_out += 1
+                continue
+            rng = random.Random(digest(seed, question.id))
+            mutation = place("addsent", sentence, source, question, position, rng)
+            context, question = mutation.text, moved(question, mutation)
+        groups.setdefault(context, []).append(question)
+    if left_out:
+        logger.warning(
+            "Left out %s: not the original with a sentence appended.", counted(left_out, "attacked question")
+        )
+    return [Paragraph(context, tuple(questions)) for context, questions in groups.items()]

@@ -1,0 +1,132 @@
+"""Finding what a question asks for."""
+
+import re
+from dataclasses import dataclass
+
+from tta_edit.attacks.attack import NoAttack
+from tta_edit.edits import lexicon
+from tta_edit.edits.analysis import Token, Tokens, parser
+
+NO_RULE = "no rule turns it into a statement"
+BE = frozenset("is are was were 's".split())
+DO = {"do": "VBP", "does": "VBZ", "did": "VBD"}
+AUXILIARIES = BE | set(DO) | set("has have had can could will would may might must shall should".split())
+ADVERBS = frozenset("when where why how".split())
+_QUESTION_WORDS = ADVERBS | set("what which who whom whose".split())
+_LONGEST_QUESTION = 400
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A question in four parts: "By 1900, | in | which town | did the mill open"."""
+
+    lead: Tokens
+    preposition: Tokens
+    phrase: Tokens
+    rest: Tokens
+    #: The phrase opens its clause. Otherwise it already stands where the answer would.
+    fronted: bool
+
+    @property
+    def word(self) -> str:
+        return self.phrase[0].lower_
+
+    @property
+    def noun(self) -> str:
+        """What sort of thing is wanted: "town" in "which town", or "many" in "how many mills"."""
+        words = self.phrase[1:]
+        if self.word == "how":
+            return words[0].lower_ if words else ""
+        end = next((n for n, token in enumerate(words) if token.pos_ == "ADP"), len(words))
+        return words[end - 1].lemma_.lower() if end else ""
+
+
+def read_question(text: str) -> Asked:
+    text = re.sub(r"[\s?]+$|(?<=[a-z]{2})\.\s*$", "", " ".join(text.split()))
+    if not text or len(text) > _LONGEST_QUESTION or "?" in text:
+        raise NoAttack(NO_RULE)
+    text = text.encode("utf-8", "replace").decode("utf-8")
+    tokens = parser()(f"{text[0].upper()}{text[1:]}?")[:-1]
+    words = [token for token in tokens if token.lower_ in _QUESTION_WORDS and _asks(token)]
+    if not words:
+        raise NoAttack("it has no question word")
+    word = words[0] if _opening(words[0]) is not None else words[-1]
+    opening = _opening(word)
+    if opening is None:
+        if tokens[0].lower_ in AUXILIARIES | _QUESTION_WORDS - {"when"}:
+            raise NoAttack(NO_RULE)
+        start = word.i - (word.nbor(-1).tag_ == "IN")
+    else:
+        start = opening
+    end = _phrase_end(word, tokens, opening is not None)
+    return Asked(
+        tokens[:start], tokens[start : word.i], tokens[word.i : end], tokens[end:], opening is not None
+    )
+
+
+def _asks(word: Token) -> bool:
+    """Whether it is the question's own word, and opens no relative or adverbial clause."""
+    after = word.nbor()
+    if word.lower_ in ("when", "where", "why"):
+        return (
+            after.lower_ in AUXILIARIES or after.text == "?" or (word.i == 0 and after.pos_ in ("ADP", "ADV"))
+        )
+    if word.i < 2 or word.lower_ in ("what", "how"):
+        return True
+    return after.text == "?" or not any(above.dep_ == "relcl" for above in word.ancestors)
+
+
+def _opening(word: Token) -> int | None:
+    """Where the word's clause starts, if at most a preposition comes before the word in it."""
+    for start in range(word.i, max(-1, word.i - 3), -1):
+        between = word.doc[start : word.i]
+        if any(
+            t.tag_ not in ("IN", "TO") and t.lower_ not in ("approximately", "roughly", "about")
+            for t in between
+        ):
+            break
+        if start == 0 or word.doc[start - 1].text == ",":
+            return start
+    # "In 1900 what did the mill make" lacks its comma.
+    near = word.doc[word.i + 1 : min(word.i + 4, len(word.doc) - 1)]
+    inverted = any(token.lower_ in DO and token.nbor().dep_ != "neg" for token in near)
+    return word.i if inverted and word.doc[0].tag_ == "IN" else None
+
+
+def _phrase_end(word: Token, tokens: Tokens, fronted: bool) -> int:
+    after = tokens[word.i + 1 :]
+    if word.lower_ in ("who", "whom") and not (after and after[0].pos_ == "ADP" and fronted):
+        return word.i + 1
+    if not fronted:
+        nominal = ("NOUN", "PROPN", "ADJ", "NUM")
+        ends = (
+            token.i
+            for token in after
+            if token.pos_ not in nominal
+            and token.lower_ not in ("of", "-", "many", "much", "long", "often", "far")
+            and token.dep_ not in ("amod", "compound")
+            and token.nbor(-1).lower_ != "of"
+        )
+        return next(ends, len(tokens))
+    verbs = [token for token in after if is_finite(token) and not _in_relative_clause(token, word)]
+    if not verbs:
+        raise NoAttack(NO_RULE)
+    end = verbs[0].i
+    while end > word.i + 1 + (word.lower_ == "how") and tokens[end - 1].pos_ == "ADV":
+        end -= 1
+    return end
+
+
+def is_finite(token: Token) -> bool:
+    if token.lower_ in AUXILIARIES and token.tag_ != "POS" and token.is_lower:
+        return True
+    if token.dep_ == "amod" or "-" in (token.nbor(-1).text, token.nbor().text):
+        return False
+    root_verb = token.dep_ == "ROOT" and token.tag_ in ("VBN", "VB") and bool(lexicon.lemmas(token.lower_))
+    return token.tag_ in ("VBD", "VBZ", "VBP") or root_verb
+
+
+def _in_relative_clause(verb: Token, word: Token) -> bool:
+    before = verb.doc[word.i + 1 : verb.i]
+    openers = sum(token.lower_ in ("that", "who", "which") for token in before)
+    return openers > sum(map(is_finite, before))
