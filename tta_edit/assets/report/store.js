@@ -1,0 +1,44 @@
+// The copies lie in gzipped chunks, and only those on show are unpacked.
+
+const byId = (id) => document.getElementById(id);
+
+function unpack(id) {
+  const packed = atob(byId(id).textContent);
+  const bytes = new Uint8Array(packed.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = packed.charCodeAt(at);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+const index = await unpack("index");
+
+/** Gives a function from a copy's number to the copy. Ask in order: it keeps only the last chunk. */
+function copyReader() {
+  let open, copies;
+  return async (number) => {
+    const chunk = Math.floor(number / index.chunkSize);
+    if (chunk !== open) [open, copies] = [chunk, unpack(`chunk-${chunk}`)];
+    return (await copies)[number % index.chunkSize];
+  };
+}
+
+/** The numbers of the copies that have all of these tags. */
+function tagged(tags) {
+  const fits = index.tagSets.map((set) => tags.every((tag) => set.includes(tag)));
+  return [...index.tags.keys()].filter((number) => fits[index.tags[number]]);
+}
+
+function mentions(copy, words) {
+  const texts = [copy.id, copy.question, copy.runs.map((run) => run.text).join(""), copy.source];
+  return texts.some((text) => text.toLowerCase().includes(words));
+}
+
+/** Numbers of copies, in a list for each paragraph. */
+function byParagraph(numbers) {
+  const groups = [];
+  for (const number of numbers) {
+    const last = groups.at(-1);
+    if (last && index.paragraphs[last[0]] === index.paragraphs[number]) last.push(number);
+    else groups.push([number]);
+  }
+  return groups;
+}
