@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 from study import Asked, add_sample_flags, interval, mutate, print_row, sample, scores, unedited
 
@@ -11,7 +12,7 @@ from tta_edit import Budget, Edit, Mutator
 from tta_edit.edits.edit import RETRACTION
 from tta_edit.models.reader import Reader
 
-SETTINGS = {
+SETTINGS: dict[str, dict[str, Any]] = {
     "default": {},
     "A": {"team": "A"},
     "B": {"team": "B"},

@@ -53,7 +53,8 @@ def scores(reader: Reader, asked: Sequence[Asked]) -> np.ndarray:
     """F1 in points. Answers are kept in `runs/`, since the clean text is read in every study."""
     ANSWERS.parent.mkdir(exist_ok=True)
     items = [Item(question.text, mutation.text) for question, mutation in asked]
-    keys = {item: hashlib.sha256(ascii((reader.fingerprint, item)).encode()).hexdigest() for item in items}
+    model = reader.fingerprint, reader.can_abstain
+    keys = {item: hashlib.sha256(ascii((model, item)).encode()).hexdigest() for item in items}
     with sqlite3.connect(ANSWERS, timeout=600) as database:
         database.execute("CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, text TEXT)")
         known = dict(database.execute("SELECT key, text FROM answers").fetchall())

@@ -64,10 +64,8 @@ def edit_item(asked: Asked, edit: Edit, name: str, control: bool) -> Item:
         text, old = mutation.source, edit.text
         start, end = (edit.start, edit.end) if name == "swap" else edit.origin or (0, text.find(". ") + 1)
     if name == "swap":
-        return (
-            facts,
-            f"WORD\n...{text[max(0, start - 200) : start]}⟦{old} → {text[start:end]}⟧{text[end : end + 150]}...",
-        )
+        before, after = text[max(0, start - 200) : start], text[end : end + 150]
+        return facts, f"WORD\n...{before}⟦{old} → {text[start:end]}⟧{after}..."
     return facts, f"ADDITION\n{text[:start]}⟦{text[start:end]}⟧{text[end:]}"
 
 

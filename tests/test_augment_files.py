@@ -16,7 +16,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 
 INPUTS = Path(__file__).parent / "inputs"
-SAMPLES = sorted(path.name for path in INPUTS.iterdir() if path.is_file())
+SAMPLES = sorted(path.name for path in INPUTS.iterdir() if path.stem not in ("texts", "labels"))
 ROWS = [json.loads(line) for line in (INPUTS / "hugging-face.jsonl").read_text("utf-8").splitlines()]
 MILL = ROWS[0]["context"]
 

@@ -9,17 +9,22 @@ from dataclasses import replace
 from pathlib import Path
 
 import datasets
+import numpy as np
 import pytest
 import torch
 from accelerate.tracking import GeneralTracker
 from safetensors.torch import load_file
 from tiny import ARCHITECTURES, tiny_encoder, tiny_reader
 
-from tta_edit import InputError, Mutator
+from tta_edit import Edit, InputError, Mutation, Mutator
+from tta_edit.data.examples import Answer, Paragraph, Question
 from tta_edit.models.adversary import Adversary
+from tta_edit.models.learner_settings import LearnerSettings
+from tta_edit.models.reader import Reader
 from tta_edit.training import checkpoints, loop, losses
 from tta_edit.training.command import main, parse_arguments
 from tta_edit.training.config import TrainConfig
+from tta_edit.training.cotraining import lessons
 from tta_edit.training.loop import train
 
 ROOT = Path(__file__).parents[1]
@@ -201,39 +206,65 @@ def test_a_bad_setting_is_one_line(tmp_path, text, cause):
     assert "\n" not in str(stop.value)
 
 
-def test_two_processes_keep_all_three_adapters_in_step(config, tmp_path):
+def test_co_training_needs_the_judge(config):
+    with pytest.raises(InputError, match="needs the judge"):
+        replace(config, co_train=True, judge_weight=0)
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_twin_readers_co_train_apart_and_resume_to_the_same_weights(config, tmp_path, rank):
+    twins = (config.reader[0],) * 2
+    config = replace(config, co_train=True, reader=twins, learning=LearnerSettings(reader_lora_rank=rank))
+    run = train(config)
+    shutil.copytree(run / "checkpoint-2", tmp_path / "again/checkpoint-2")
+    again = train(replace(config, output_dir=str(tmp_path / "again")), resume=True)
+    start, first, second = (
+        Reader(name).fingerprint for name in (twins[0], run / "reader-1", run / "reader-2")
+    )
+    assert len({start, first, second}) == 3
+    assert [Reader(again / f"reader-{number}").fingerprint for number in (1, 2)] == [first, second]
+    assert weights(again) == weights(run)
+    assert {"reader1/loss", "reader2/loss", "judge/accuracy"} <= log_of(run)[-1].keys()
+
+
+def test_readers_learn_from_clean_and_guarded_contexts():
+    context = "The mill opened in 1851 beside a big river."
+    paragraph = Paragraph(context, (Question("q", "When did the mill open?", (Answer("1851", 19),)),))
+    harmless, harmful = Edit("swap", 0, 3, "A"), Edit("swap", 19, 23, "1900")
+    items = lessons(
+        [paragraph] * 200, [Mutation(context, (harmless, harmful))], 0.25, np.random.default_rng(0)
+    )
+    assert {item.context for item in items} == {context, "A" + context[3:]}
+    assert 30 < sum(item.context == context for item in items) < 70
+    assert all(item.context[slice(*item.answers[0])] == "1851" for item in items)
+
+
+def test_two_processes_keep_all_three_adapters_and_both_readers_in_step(config, tmp_path):
     (tmp_path / "spy.py").write_text(
         f"""
 import os
 from safetensors.torch import save_file
+from tta_edit.models.learner import Learner
 from tta_edit.training import command, team
-update = team.TagTeam.update
-def spy(self, *args):
-    update(self, *args)
-    save_file({{k: v.detach() for k, v in self.weights.items()}}, {str(tmp_path)!r} + "/rank" + os.environ["RANK"])
-team.TagTeam.update = spy
+def spy_on(kind):
+    update = kind.update
+    def spy(self, *args):
+        update(self, *args)
+        name = os.path.basename(getattr(self, "name", "adversary")) + "-rank" + os.environ["RANK"]
+        save_file({{k: v.detach() for k, v in self.weights.items()}}, os.path.join({str(tmp_path)!r}, name))
+    kind.update = spy
+spy_on(team.TagTeam)
+spy_on(Learner)
 command.main()
 """
     )
-    launch = [
-        sys.executable,
-        "-m",
-        "accelerate.commands.launch",
-        "--multi_gpu",
-        "--num_processes=2",
-        "--num_machines=1",
-    ]
-    settings = {
-        **os.environ,
-        "ACCELERATE_USE_CPU": "true",
-        "OMP_NUM_THREADS": "1",
-        "GLOO_SOCKET_IFNAME": "lo",
-    }
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"]
+    launch += ["--num_machines=1", "--main_process_port=29611", tmp_path / "spy.py"]
+    settings = {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
     arguments = flags(replace(config, data=str(ROOT / "tta_edit/assets/sample.json")))
-    subprocess.run(
-        [*launch, "--main_process_port=29611", tmp_path / "spy.py", *arguments], env=settings, check=True
-    )
-    assert (tmp_path / "rank0").read_bytes() == (tmp_path / "rank1").read_bytes()
+    subprocess.run([*launch, *arguments, "--co-train"], env={**os.environ, **settings}, check=True)
+    for name in ("adversary", "bert", "deberta"):
+        assert (tmp_path / f"{name}-rank0").read_bytes() == (tmp_path / f"{name}-rank1").read_bytes()
     saved = load_file(Path(config.output_dir) / "adversary.safetensors")
     for role in ("team_a", "team_b", "judge"):
         assert any(weight.any() for name, weight in saved.items() if role in name and "lora_B" in name)

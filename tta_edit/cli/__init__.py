@@ -6,7 +6,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from tta_edit.cli import augment, download, edit, evaluate, split
+from tta_edit.cli import attack, augment, download, edit, evaluate, finetune, report, split
 from tta_edit.errors import InputError
 
 
@@ -35,6 +35,9 @@ app.command()(edit.edit)
 app.command()(augment.augment)
 app.command()(evaluate.evaluate)
 app.command()(split.split)
+app.command()(finetune.finetune)
+app.command()(report.report)
+app.add_typer(attack.app, name="attack")
 
 
 @app.callback()

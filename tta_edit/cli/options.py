@@ -42,7 +42,8 @@ class MutatorOptions:
     growth: float | None = flag(f"The most words to add, as a share.  [default: {Budget.growth}]", "SHARE")
     reorders: int | None = flag(f"The most sentences to move.  [default: {Budget.reorders}]", "N")
     retractions: float | None = flag(
-        "The largest share of the added words for false answers that are taken back.  [default: 0.6]", "SHARE"
+        f"The largest share of added words for retracted false answers.  [default: {Budget.retractions}]",
+        "SHARE",
     )
     keep_words: list[str] | None = flag("Words that are never swapped.", "WORD,...")
     device: str | None = flag("cpu, cuda, cuda:1 and so on. By default CUDA when present.", "DEVICE")

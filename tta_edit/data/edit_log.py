@@ -46,7 +46,9 @@ def skipped_entry(source_id: str, source: str, reason: str, removed: list[dict[s
 
 def mutation_of(entry: LogEntry) -> Mutation:
     """The mutation that a copy's entry records. Its text is the copy's context."""
-    edits = (Edit(x["kind"], x["start"], x["end"], x["text"], x.get("to"), x.get("form")) for x in entry["edits"])
+    edits = (
+        Edit(x["kind"], x["start"], x["end"], x["text"], x.get("to"), x.get("form")) for x in entry["edits"]
+    )
     return Mutation(entry["source"], tuple(edits), entry["seed"], entry["team"])
 
 

@@ -62,6 +62,12 @@ class Sentence:
     def end(self) -> int:
         return self.tokens.end_char
 
+    @cached_property
+    def definite_nouns(self) -> set[str]:
+        """The lemmas of the nouns that come straight after "the", and so mean one already known."""
+        nouns = (token for token in self.tokens[1:] if token.pos_ == "NOUN")
+        return {noun.lemma_ for noun in nouns if noun.nbor(-1).lower_ == "the"}
+
 
 @dataclass
 class Passage:

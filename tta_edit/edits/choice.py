@@ -14,7 +14,7 @@ _UNIFORM_TRIES = 20
 def choose(source: str, edits: Sequence[Edit], scores: np.ndarray, budget: Budget) -> list[Edit]:
     """Take the edits that score above zero, best value for their words first, while they fit."""
     wanted = np.flatnonzero(scores > 0)
-    words = np.array([max(1, len(edits[index].text.split())) for index in wanted])
+    words = np.array([max(1, len(edits[index].text.split())) for index in wanted.tolist()])
     selection = Selection(source, budget)
     for index in wanted[np.argsort(-scores[wanted] / words, kind="stable")].tolist():
         selection.add(edits[index])

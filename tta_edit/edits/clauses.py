@@ -36,7 +36,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Clause:
-    """`subject` + `copula` + `predicate` is a sentence, and so is that with any one of `extras` at its end."""
+    """`subject` + `copula` + `predicate` is a sentence, with or without one of `extras` at its end."""
 
     verb: Token
     subject: Part

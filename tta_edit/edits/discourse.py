@@ -47,12 +47,6 @@ def _has_bare_definite_subject(sentence: Tokens) -> bool:
     return False
 
 
-def definite_nouns(sentence: Sentence) -> set[str]:
-    """The lemmas of the nouns that come straight after "the", and so mean one already known."""
-    tokens = sentence.tokens
-    return {noun.lemma_ for noun in tokens[1:] if noun.pos_ == "NOUN" and noun.nbor(-1).lower_ == "the"}
-
-
 def leans_back(sentence: Sentence) -> bool:
     """Whether a pronoun, a definite subject or a connective needs the sentence before."""
     tokens = sentence.tokens

@@ -7,7 +7,7 @@ from itertools import combinations, product
 from tta_edit.edits import lexicon
 from tta_edit.edits.analysis import Passage, Sentence
 from tta_edit.edits.clauses import Clause, Part, clauses
-from tta_edit.edits.discourse import definite_nouns, open_gaps
+from tta_edit.edits.discourse import open_gaps
 from tta_edit.edits.edit import Change, Edit
 from tta_edit.edits.render import render
 from tta_edit.edits.retraction import retractions
@@ -21,7 +21,8 @@ _KIN_OF_THINGS = ("forerunner", "predecessor", "rival", "counterpart")
 _ONCE_ONLY = frozenset(
     "found invent discover write build create establish design win kill compose introduce develop coin "
     "direct own lead head rule succeed replace marry become be produce construct publish name form "
-    "dominate control command cede capture conquer defeat acquire patent prove destroy complete launch open annex".split()
+    "dominate control command cede capture conquer defeat acquire patent prove destroy complete launch "
+    "open annex".split()
 )
 _UNIQUE = frozenset("first only last sole main most capital".split())
 
@@ -44,7 +45,7 @@ def _statements(passage: Passage, index: int, clause: Clause, gaps: list[bool]) 
     rng = passage.rng(clause.verb.i)
     # After "the Bregenz mill", a sentence that says "the mill" would seem to mean that one.
     nouns = {token.lemma_ for part in (clause.subject, *clause.predicate) for token in part.tokens}
-    captured = [not nouns.isdisjoint(definite_nouns(sentence)) for sentence in passage.sentences] + [False]
+    captured = [not nouns.isdisjoint(sentence.definite_nouns) for sentence in passage.sentences] + [False]
     gaps = [is_open and not risky for is_open, risky in zip(gaps, captured, strict=True)]
     plans = list(_plans(clause, StandIns(passage.vocabulary, rng)))
     # New names and numbers always read well; new common words only mostly do.
@@ -119,7 +120,9 @@ def _frames(clause: Clause, stand_ins: StandIns) -> Iterator[tuple[Sequence[Part
 def _plans(clause: Clause, stand_ins: StandIns) -> Iterator[Plan]:
     """Every way to change two or all of the clause's phrases that contradicts nothing."""
     for parts, open_parts in _frames(clause, stand_ins):
-        picks = [choices for pair in combinations(open_parts, 2) for choices in product(*pair)]
+        picks: list[tuple[Choice, ...]] = [
+            choices for pair in combinations(open_parts, 2) for choices in product(*pair)
+        ]
         if len(open_parts) > 2:
             picks.append(tuple(choices[-1] for choices in open_parts))
         yield from ((parts, choices) for choices in picks if _is_about_something_else(clause, parts, choices))

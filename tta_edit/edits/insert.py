@@ -84,7 +84,7 @@ def _closing_comma(name: Tokens, passage: Passage) -> str | None:
 
 
 def _class_of(name: Tokens) -> str | None:
-    """What anyone may know of a year, or of a place where WordNet puts every place of that name in one class."""
+    """What anyone may know of a year, or of a place whose namesakes in WordNet are all of one class."""
     # As a subject, a place name is often a person, a team or a government.
     if name.root.head.lower_ not in ("in", "to", "from", "near", "at", "across", "throughout"):
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tta_edit.edits.analysis import Passage, Sentence
-from tta_edit.edits.discourse import definite_nouns, leans_back, needs_neighbour
+from tta_edit.edits.discourse import leans_back, needs_neighbour
 from tta_edit.edits.edit import Edit
 
 _FURTHEST_MOVE = 2
@@ -32,7 +32,7 @@ def propose_reorders(passage: Passage) -> Iterator[Edit]:
 
 def _follows_on(sentence: Sentence, stretch: list[Sentence]) -> bool:
     nouns = {token.lemma_ for token in stretch[-1].tokens}
-    return needs_neighbour(sentence) or not nouns.isdisjoint(definite_nouns(sentence))
+    return needs_neighbour(sentence) or not nouns.isdisjoint(sentence.definite_nouns)
 
 
 def _move(sentence: Sentence, to: int, places: int) -> Edit:
@@ -45,7 +45,7 @@ def _on_one_line(stretch: list[Sentence], text: str) -> bool:
 
 
 def _can_precede(later: Sentence, earlier: Sentence, known: set[str]) -> bool:
-    """Whether `later` can be read first: it uses nothing that `earlier` introduces, and tells no next event."""
+    """Whether `later` can come first: it uses nothing that `earlier` introduces, and tells no next event."""
     if any(token.lower_ in ("you", "your") for token in (*later.tokens, *earlier.tokens)):
         return False
     if (_tells_event(later) and not _is_dated(later)) or (_tells_event(earlier) and not _is_dated(earlier)):

@@ -187,7 +187,8 @@ class StandIns:
         for token in phrase:
             if token.pos_ not in ("NOUN", "ADJ") or _is_name_word(token) or token.ent_type_:
                 continue
-            hyphenated = "-" in token.doc.text[max(0, token.idx - 1) : token.idx + len(token) + 1]
+            before, after = token.doc[max(0, token.i - 1) : token.i], token.doc[token.i : token.i + 2]
+            hyphenated = "-" in before.text_with_ws[-1:] + after.text[: len(token) + 1]
             if (
                 not hyphenated
                 and not _is_idiom(token)

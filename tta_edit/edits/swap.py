@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Passage, Token, span_of
+from tta_edit.edits.analysis import Passage, Sentence, Token, span_of
 from tta_edit.edits.edit import Edit
 
 _PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV")
@@ -28,7 +28,11 @@ def propose_swaps(passage: Passage) -> Iterator[Edit]:
             if token.pos_ not in _PARTS_OF_SPEECH:
                 continue
             options = lexicon.synonyms(token.pos_).get(token.lemma_.lower())
-            if not options or not _is_plain_word(token, sentence.tokens) or _is_term(token, nouns, phrases):
+            if (
+                not options
+                or not _is_plain_word(token, sentence, passage.text)
+                or _is_term(token, nouns, phrases)
+            ):
                 continue
             frames = _frames(token)
             for synonym, allowed in options.items():
@@ -38,17 +42,17 @@ def propose_swaps(passage: Passage) -> Iterator[Edit]:
                         yield edit
 
 
-def _is_plain_word(token: Token, sentence: Token) -> bool:
+def _is_plain_word(token: Token, sentence: Sentence, text: str) -> bool:
     """A whole word that is no part of a name, a date or an amount."""
     start, end = span_of(token)
-    text = token.doc.text
+    tokens = sentence.tokens
     if token.ent_type_ or not token.is_alpha or text[start - 1 : start].strip(" \t\r\n(—"):
         return False
     if text[end : end + 1].strip(" \t\r\n.,;:!?)—"):
         return False
-    if token.is_lower or sentence.text.isupper():
+    if token.is_lower or text[sentence.start : sentence.end].isupper():
         return True
-    return token.i == sentence.start and token.is_title and len(sentence) > 1 and sentence[1].is_lower
+    return token.i == tokens.start and token.is_title and len(tokens) > 1 and tokens[1].is_lower
 
 
 def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]]) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from tta_edit.data.examples import Paragraph, Question
+from tta_edit.data.ids import COPY_SUFFIX
 
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator
@@ -71,8 +72,8 @@ def find_originals(ids: Mapping[Place, str]) -> dict[Place, Place]:
     for place, name in ids.items():
         stems = (name[: hyphen.start()] for hyphen in re.finditer("-", name))
         original = next((places[stem] for stem in stems if stem in places), None)
-        if original is None and (copy := re.fullmatch(r"(.+)-tta\d+", name)):
-            original = absent.setdefault(copy[1], (place[0], -1 - place[1]))
+        if original is None and COPY_SUFFIX.search(name):
+            original = absent.setdefault(COPY_SUFFIX.sub("", name), (place[0], -1 - place[1]))
         originals[place] = original or place
     return originals
 

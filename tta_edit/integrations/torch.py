@@ -17,7 +17,7 @@ from tta_edit.data.parse import parse
 from tta_edit.data.survey import Survey
 from tta_edit.errors import InputError
 from tta_edit.integrations.hosting import Adversary, checked_level, load_mutator
-from tta_edit.models.windows import Windower
+from tta_edit.models.windows import Windower, label_windows
 
 
 class FreshEdits(Dataset[dict[str, Any]]):
@@ -96,17 +96,13 @@ def labelled_window(
     windower: Windower, context: str, question: Question, rng: random.Random
 ) -> dict[str, Any]:
     """A window that holds the first answer, or any window if there is none."""
-    encoded = windower.encode([context, question.text])
-    windows = list(windower.cut(encoded[question.text].ids, encoded[context].ids))
-    tokens: list[int] = []
-    if question.answers:
-        start, end = question.answers[0].span
-        tokens = [i for i, (low, high) in enumerate(encoded[context].offsets) if low < end and start < high]
-        windows = [w for w in windows if tokens and w.first <= tokens[0] and tokens[-1] < w.last]
-        if not windows:
-            raise InputError(f"the answer to {question.text[:60]!r} fits in no window: raise max_length")
-    window = rng.choice(windows)
-    shift = window.offset - window.first
-    first, last = (tokens[0] + shift, tokens[-1] + shift) if tokens else (window.null, window.null)
+    answer = question.answers[0].span if question.answers else None
+    labelled = label_windows(windower, question.text, context, answer)
+    fitting = [
+        (window, first, last) for window, first, last in labelled if not answer or first != window.null
+    ]
+    if not fitting:
+        raise InputError(f"the answer to {question.text[:60]!r} fits in no window: raise max_length")
+    window, first, last = rng.choice(fitting)
     inputs = {name: values[0].tolist() for name, values in windower.collate([window]).items()}
     return {**inputs, "start_positions": first, "end_positions": last}

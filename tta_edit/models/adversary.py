@@ -13,22 +13,12 @@ from tta_edit.edits.kinds import Proposal
 from tta_edit.models.adversary_config import AdversaryConfig
 from tta_edit.models.encoding import Encoded, encode
 from tta_edit.models.heads import JudgeHead, PolicyHead
+from tta_edit.models.layers import upper_linear_layers
 from tta_edit.models.loading import load_pretrained
 
 TEAMS = ("A", "B")
 # peft loses the weights of an adapter whose name is as short as "a".
 ADAPTERS = {"A": "team_a", "B": "team_b", "judge": "judge"}
-
-
-def _upper_linear_layers(encoder: Any, count: int) -> list[str]:
-    """The linear layers of the top blocks. No gradient then has to pass through the lower ones."""
-    linear = [name for name, module in encoder.named_modules() if isinstance(module, nn.Linear)]
-    depth = encoder.config.num_hidden_layers
-    for name, module in encoder.named_modules():
-        if isinstance(module, nn.ModuleList) and len(module) == depth:
-            blocks = tuple(f"{name}.{index}." for index in range(max(0, depth - count), depth))
-            return [layer for layer in linear if layer.startswith(blocks)]
-    return linear  # ALBERT shares one block between all depths.
 
 
 class Adversary(nn.Module):
@@ -39,7 +29,7 @@ class Adversary(nn.Module):
         self.config = config
         self.tokenizer = load_pretrained(AutoTokenizer, config.encoder)
         base = load_pretrained(AutoModel, config.encoder, dtype=torch.float32)
-        targets = _upper_linear_layers(base, config.lora_layers)
+        targets = upper_linear_layers(base, config.lora_layers)
         lora = LoraConfig(r=config.lora_rank, lora_alpha=2 * config.lora_rank, target_modules=targets)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)

@@ -38,10 +38,24 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
+    """For training: bf16 where the hardware has it. fp16 would need its gradients scaled, so is not used."""
+    return torch.autocast(
+        device.type, torch.bfloat16, enabled=enabled and fast_dtype(device) == torch.bfloat16
+    )
+
+
+def use_fast_attention(model: Any, device: torch.device) -> None:
+    """In bf16 on a CPU, torch's fused attention is slower than plain matrix products."""
+    if device.type == "cpu" and fast_dtype(device) == torch.bfloat16:
+        with _loading, quiet():
+            model.set_attn_implementation("eager")
+
+
 def load_pretrained(auto_class: Any, name: str | Path, **options: Any) -> Any:
     """`auto_class.from_pretrained`, from the cache if it can be, and running no code from the model."""
     is_folder = Path(name).is_dir()
-    with _loading, _quiet(), torch.random.fork_rng(devices=[]):
+    with _loading, quiet(), torch.random.fork_rng(devices=[]):
         if not is_folder:
             with suppress(OSError, ValueError):
                 return _load(auto_class, name, {**options, "local_files_only": True})
@@ -67,7 +81,7 @@ def _load(auto_class: Any, name: str | Path, options: dict[str, Any]) -> Any:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Hide load reports and loading bars. The hub's download bars stay."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity(logging.CRITICAL)

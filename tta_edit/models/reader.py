@@ -14,7 +14,7 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from tta_edit.edits.edit import Span
 from tta_edit.errors import InputError
 from tta_edit.models.decoding import Passage, Reading, decode
-from tta_edit.models.loading import fast_dtype, load_pretrained, pick_device
+from tta_edit.models.loading import fast_dtype, load_pretrained, pick_device, use_fast_attention
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
 
@@ -57,16 +57,24 @@ class Reader:
         self.name = str(name)
         self.settings = settings
         self.device = pick_device(device)
-        model = load_qa_model(self.name)
+        model = self._load()
         #: The same for one model under two names, and at any precision.
         self.fingerprint = digest_weights(model)
         dtypes = {"auto": fast_dtype(self.device), "fp32": torch.float32, "bf16": torch.bfloat16}
         self.model = cast_body(model, dtypes[settings.precision]).to(self.device)
+        use_fast_attention(self.model, self.device)
         self.tokenizer = load_pretrained(AutoTokenizer, name)
         length = min(settings.window, self.tokenizer.model_max_length)
         if (positions := getattr(model.config, "max_position_embeddings", 0)) > 0:
             length = min(length, positions - 2)  # RoBERTa's first two positions are not for tokens.
         self.windower = Windower(self.tokenizer, length, settings.stride)
+
+    def _load(self) -> Any:
+        return load_qa_model(self.name)
+
+    def _precision(self) -> torch.autocast:
+        """A trainer's mixed precision must not change what a frozen reader says."""
+        return torch.autocast(self.device.type, enabled=False)
 
     @cached_property
     def can_abstain(self) -> bool:
@@ -110,21 +118,21 @@ class Reader:
         found: dict[int, np.ndarray] = {}
         for batch in batches_by_length([len(window.ids) for window in windows], self.settings.batch_tokens):
             inputs = self.windower.collate([windows[index] for index in batch])
-            # A trainer's mixed precision must not change what a frozen reader says.
-            with torch.autocast(self.device.type, enabled=False):
+            with self._precision():
                 output = self.model(**{name: values.to(self.device) for name, values in inputs.items()})
             logits = torch.stack([output.start_logits, output.end_logits], dim=1).float().cpu().numpy()
             found.update(zip(batch, logits, strict=True))
         return [found[index] for index in range(len(windows))]
 
 
-def load_qa_model(name: str) -> Any:
+def load_qa_model(name: str, new_head: bool = False) -> Any:
     model, report = load_pretrained(
         AutoModelForQuestionAnswering, name, dtype=torch.float32, output_loading_info=True
     )
-    if report["missing_keys"]:
+    missing = [key for key in report["missing_keys"] if not (new_head and key.startswith("qa_outputs."))]
+    if missing:
         raise InputError(
-            f"'{name}' is not trained to answer questions (it has no {min(report['missing_keys'])}): "
+            f"'{name}' is not trained to answer questions (it has no {min(missing)}): "
             f"use an extractive QA model, such as {DEFAULT_READERS[0]}"
         )
     return model.eval().requires_grad_(False)

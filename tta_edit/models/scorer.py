@@ -10,7 +10,7 @@ import torch
 
 from tta_edit.edits.kinds import Proposal
 from tta_edit.models.encoding import encode
-from tta_edit.models.loading import fast_dtype
+from tta_edit.models.loading import fast_dtype, use_fast_attention
 from tta_edit.models.storage import load_adversary
 
 
@@ -18,6 +18,7 @@ class Scorer:
     def __init__(self, folder: Path, device: torch.device) -> None:
         self.adversary = load_adversary(folder).requires_grad_(False)
         self.adversary.heads.to(device)
+        use_fast_attention(self.adversary.encoder, device)
         self.device = device
         self._encoders: dict[str, Any] = {}
         # A fast tokenizer cannot be called from two threads at once.

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from tokenizers import Encoding, Tokenizer
 
+from tta_edit.edits.edit import Span
 from tta_edit.errors import InputError
 
 
@@ -78,6 +79,23 @@ class Windower:
             inputs["token_type_ids"] = np.zeros(mask.shape, np.int64)
             inputs["token_type_ids"][mask] = [kind for window in windows for kind in window.types]
         return {name: torch.from_numpy(values) for name, values in inputs.items()}
+
+
+def label_windows(
+    windower: Windower, question: str, context: str, answer: Span | None
+) -> list[tuple[Window, int, int]]:
+    """Each window, with the answer's first and last token in it, or "no answer" where it lacks the answer."""
+    encoded = windower.encode([context, question.strip()])
+    start, end = answer or (0, 0)
+    tokens = [i for i, (low, high) in enumerate(encoded[context].offsets) if low < end and start < high]
+    labelled = []
+    for window in windower.cut(encoded[question.strip()].ids, encoded[context].ids):
+        shift = window.offset - window.first
+        inside = tokens and window.first <= tokens[0] and tokens[-1] < window.last
+        labelled.append(
+            (window, tokens[0] + shift, tokens[-1] + shift) if inside else (window, window.null, window.null)
+        )
+    return labelled
 
 
 def pair_layout(tokenizer: Tokenizer) -> list[tuple[int | None, int, int]]:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from safetensors.torch import save
 
 from tta_edit.errors import InputError
 from tta_edit.models.adversary import Adversary
+from tta_edit.models.learner import Learner
 from tta_edit.models.storage import (
     CONFIG_FILE,
     load_adversary,
@@ -54,21 +56,32 @@ def run_folder(output_dir: str | None, resume: bool) -> Path:
 
 
 def save_checkpoint(
-    run: Path, step: int, adversary: Adversary, optimizer: torch.optim.Optimizer, settings: dict[str, Any]
+    run: Path,
+    step: int,
+    adversary: Adversary,
+    optimizer: torch.optim.Optimizer,
+    settings: dict[str, Any],
+    learners: Sequence[Learner] = (),
 ) -> None:
     """The folder gets its name only once it is complete."""
     draft = run / ".checkpoint.part"
     shutil.rmtree(draft, ignore_errors=True)
     save_adversary(adversary, draft)
-    state = optimizer.state_dict()["state"]
-    moments = {f"{index}.{name}": value.cpu() for index in state for name, value in state[index].items()}
-    write_whole(draft / OPTIMIZER_FILE, save(moments))
+    _save_moments(optimizer, draft / OPTIMIZER_FILE)
+    for number, learner in enumerate(learners, 1):
+        weights = {name: weight.detach().cpu() for name, weight in learner.weights.items()}
+        write_whole(draft / f"reader-{number}.safetensors", save(weights))
+        _save_moments(learner.optimizer, draft / f"reader-{number}-{OPTIMIZER_FILE}")
     write_versioned(draft / STATE_FILE, {"step": step, "settings": settings}, FORMAT_VERSION)
     draft.rename(run / f"checkpoint-{step}")
 
 
 def load_checkpoint(
-    checkpoint: Path, adversary: Adversary, optimizer: torch.optim.Optimizer, settings: dict[str, Any]
+    checkpoint: Path,
+    adversary: Adversary,
+    optimizer: torch.optim.Optimizer,
+    settings: dict[str, Any],
+    learners: Sequence[Learner] = (),
 ) -> int:
     """Restore the weights and the optimizer, and return the step."""
     saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
@@ -81,9 +94,25 @@ def load_checkpoint(
                 "resume with the same settings, or start a new run with --init-from"
             )
     adversary.load_state_dict(load_adversary(checkpoint).weights(), strict=False)
+    _load_moments(optimizer, checkpoint / OPTIMIZER_FILE)
+    for number, learner in enumerate(learners, 1):
+        weights = read_tensors(path := checkpoint / f"reader-{number}.safetensors")
+        if {k: w.shape for k, w in weights.items()} != {k: w.shape for k, w in learner.weights.items()}:
+            raise InputError(f"{path} does not fit {learner.name}: remove {checkpoint} to use the one before")
+        learner.model.load_state_dict(weights, strict=False)
+        _load_moments(learner.optimizer, checkpoint / f"reader-{number}-{OPTIMIZER_FILE}")
+    return saved["step"]
+
+
+def _save_moments(optimizer: torch.optim.Optimizer, path: Path) -> None:
+    state = optimizer.state_dict()["state"]
+    moments = {f"{index}.{name}": value.cpu() for index in state for name, value in state[index].items()}
+    write_whole(path, save(moments))
+
+
+def _load_moments(optimizer: torch.optim.Optimizer, path: Path) -> None:
     state: dict[int, dict[str, torch.Tensor]] = {}
-    for key, value in read_tensors(checkpoint / OPTIMIZER_FILE).items():
+    for key, value in read_tensors(path).items():
         index, name = key.split(".")
         state.setdefault(int(index), {})[name] = value
     optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
-    return saved["step"]

@@ -13,10 +13,13 @@ from tta_edit.training.config import ALIASES, GROUPS, TrainConfig, build_config,
 def _add_flag(parser: Any, setting: Field[Any]) -> None:
     names = [setting.name, *(alias for alias, name in ALIASES.items() if name == setting.name)]
     default = "" if setting.default in (None, ()) else f" [{setting.default}]"
+    options = {
+        "action": "append" if get_origin(setting.type) is tuple else "store",
+        "metavar": setting.metadata.get("metavar") or "X",
+    }
     parser.add_argument(
         *(f"--{name.replace('_', '-')}" for name in names),
-        action="append" if get_origin(setting.type) is tuple else "store",
-        metavar=setting.metadata.get("metavar") or "X",
+        **({"action": argparse.BooleanOptionalAction} if setting.type is bool else options),
         help=(setting.metadata["help"] + default).replace("%", "%%"),
     )
 

@@ -11,6 +11,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.edits.budget import Budget
 from tta_edit.errors import InputError
 from tta_edit.models.adversary_config import AdversaryConfig
+from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 
 
@@ -50,6 +51,9 @@ class TrainConfig:
     lora_learning_rate: float = setting(5e-4, "The adapters' learning rate.", 0)
     seed: int = setting(0, "Fixes the weights at the start, the order of the data and the edits tried.", 0)
 
+    co_train: bool = setting(False, "Train both readers alongside the adversaries.")
+    clean_share: float = setting(0.25, "The share of questions that co-trained readers get unedited.", 0)
+
     temperature: float = setting(AdversaryConfig.temperature, "The saved adversary's default temperature.", 0)
     keep_bias: float = setting(AdversaryConfig.keep_bias, "The saved adversary's default keep bias.")
     save_steps: int = setting(100, "Steps between checkpoints.", 1)
@@ -60,6 +64,7 @@ class TrainConfig:
 
     budget: Budget = Budget()
     reading: ReaderSettings = ReaderSettings()
+    learning: LearnerSettings = LearnerSettings()
     files: ReadOptions = ReadOptions()
 
     def __post_init__(self) -> None:
@@ -69,6 +74,14 @@ class TrainConfig:
                 raise InputError(f"{entry.name} is {value}: give a number, {least} or more")
         if len(self.reader) != 2:
             raise InputError(f"a tag team needs two readers, not {len(self.reader)}: give --reader twice")
+        if self.co_train and not self.judge_weight:
+            raise InputError(
+                "co-training needs the judge, or the teams drift into a private language: give --mu above 0"
+            )
+        if self.clean_share > 1:
+            raise InputError(f"clean_share is {self.clean_share}: give a share from 0 to 1")
+        if not self.co_train and self.learning != LearnerSettings():
+            raise InputError("the readers are frozen, so their training has no settings: add --co-train")
 
     @property
     def adversary(self) -> AdversaryConfig:
@@ -82,7 +95,12 @@ class TrainConfig:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
 
-GROUPS: dict[str, Any] = {"budget": Budget, "reading": ReaderSettings, "files": ReadOptions}
+GROUPS: dict[str, Any] = {
+    "budget": Budget,
+    "reading": ReaderSettings,
+    "learning": LearnerSettings,
+    "files": ReadOptions,
+}
 ALIASES = {"lambda": "enemy_weight", "mu": "judge_weight"}
 
 

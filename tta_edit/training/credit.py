@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,22 +35,40 @@ class Credited:
 
 
 class Creditor:
-    def __init__(self, readers: Sequence[Reader], cache: LossCache, config: TrainConfig) -> None:
+    """Without a cache, the readers may change between calls, and nothing is remembered."""
+
+    def __init__(self, readers: Sequence[Reader], cache: LossCache | None, config: TrainConfig) -> None:
         self.readers, self.cache, self.config = readers, cache, config
         self._done: dict[Paragraph, Credited] = {}
+        #: Unless both can, one team would be paid for making unanswerable questions answerable.
+        self.both_abstain = all(reader.can_abstain for reader in readers)
+
+    def counted(self, paragraph: Paragraph) -> Paragraph:
+        """The paragraph with those of its questions that enter the loss."""
+        return replace(
+            paragraph, questions=tuple(q for q in paragraph.questions if q.answers or self.both_abstain)
+        )
 
     def credit(self, paragraphs: Sequence[Paragraph]) -> list[Credited]:
+        paragraphs = [self.counted(paragraph) for paragraph in paragraphs]
         fresh = {p: self._propose(p) for p in paragraphs if p not in self._done}
         probes = [(credited, *probe) for p, credited in fresh.items() for probe in self._probes(p, credited)]
         items = [item for *_, pair in probes for item in pair]
         for column, reader in enumerate(self.readers):
-            clean, edited = self.cache.losses(reader, items).reshape(-1, 2).T
+            clean, edited = self._losses(reader, items).reshape(-1, 2).T
             changes = np.clip(edited - clean, -self.config.credit_clip, self.config.credit_clip)
             for (credited, index, weight, _), change in zip(probes, changes, strict=True):
                 credited.effect[index, column] += weight * change / credited.questions
-        if len(self._done) < _MOST_REMEMBERED:
+        if self.cache and len(self._done) < _MOST_REMEMBERED:
             self._done |= fresh
         return [fresh.get(paragraph) or self._done[paragraph] for paragraph in paragraphs]
+
+    def _losses(self, reader: Reader, items: Sequence[Item]) -> np.ndarray:
+        if self.cache:
+            return self.cache.losses(reader, items)
+        distinct = list(dict.fromkeys(items))
+        readings = dict(zip(distinct, reader.read(distinct), strict=True))
+        return np.array([readings[item].loss for item in items])
 
     def _propose(self, paragraph: Paragraph) -> Credited:
         proposals = list(propose(paragraph.context, sorted(self.config.kinds)))

@@ -39,7 +39,7 @@ class RunLog:
 
     def end_step(self, step: int) -> None:
         """Write the mean of each value noted in this step, over all processes."""
-        merged = defaultdict(list)
+        merged: defaultdict[str, list[float]] = defaultdict(list)
         for part in gather_object([dict(self._values)]):
             for name, values in part.items():
                 merged[name] += values

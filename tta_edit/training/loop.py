@@ -22,6 +22,7 @@ from tta_edit.models.reader import Reader
 from tta_edit.models.storage import find_folder, load_adversary, save_adversary
 from tta_edit.training import checkpoints
 from tta_edit.training.config import TrainConfig
+from tta_edit.training.cotraining import Classroom, lessons
 from tta_edit.training.credit import Creditor
 from tta_edit.training.log import RunLog
 from tta_edit.training.loss_cache import LossCache
@@ -38,49 +39,54 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
     accelerator = start_accelerator(config, run)
     run = gather_object([run])[0]
     paragraphs = load_paragraphs(config.data or SAMPLE, options=config.files)
-    readers = readers or [Reader(name, config.reading, accelerator.device) for name in config.reader]
     logger.disabled = not accelerator.is_main_process
-    paragraphs = usable_paragraphs(paragraphs, readers)
+    classroom = Classroom(config, accelerator) if config.co_train else None
+    learners = classroom.learners if classroom else []
+    readers = learners or readers or frozen_readers(config, accelerator)
     adversary, config = starting_adversary(config)
     team = TagTeam(adversary, config, accelerator)
-    settings = config.flat() | {
-        "data_digest": hashlib.sha256(ascii(paragraphs).encode()).hexdigest()[:16],
-        "reader_digests": [reader.fingerprint[:16] for reader in readers],
-        "processes": accelerator.num_processes,
-    }
     run.mkdir(parents=True, exist_ok=True)
-    last = checkpoints.last_checkpoint(run)
-    done = checkpoints.load_checkpoint(last, adversary, team.optimizer, settings) if last else 0
-    if len(set(gather_object([done]))) > 1:
-        raise InputError(f"the machines see different checkpoints in {run}: put it on a shared disk")
 
     with closing(LossCache(Path(config.cache or run / "losses.sqlite"))) as cache:
-        creditor = Creditor(readers, cache, config)
+        creditor = Creditor(readers, None if classroom else cache, config)
+        paragraphs = usable_paragraphs(paragraphs, creditor)
+        settings = config.flat() | {
+            "data_digest": hashlib.sha256(ascii(paragraphs).encode()).hexdigest()[:16],
+            "reader_digests": [reader.fingerprint[:16] for reader in readers],
+            "processes": accelerator.num_processes,
+        }
+        last = checkpoints.last_checkpoint(run)
+        done = checkpoints.load_checkpoint(last, adversary, team.optimizer, settings, learners) if last else 0
+        if len(set(gather_object([done]))) > 1:
+            raise InputError(f"the machines see different checkpoints in {run}: put it on a shared disk")
         log = RunLog(accelerator, run, done, config.max_steps, settings)
-        if not last:
-            for step in range(-config.warm_start_steps, 0):
-                contexts = [
-                    paragraph.context for paragraph in batch_at(step, paragraphs, config, accelerator)
-                ]
-                batch = [list(propose(context, sorted(config.kinds))) for context in contexts]
-                team.warm_start([parts for parts in batch if any(part.edits for part in parts)], log)
-                team.update(1.0, 0)
+
+        for step in range(0 if last else -config.warm_start_steps, 0):
+            batch = batch_at(step, paragraphs, config, accelerator)
+            proposed = [list(propose(paragraph.context, sorted(config.kinds))) for paragraph in batch]
+            team.warm_start([parts for parts in proposed if any(part.edits for part in parts)], log)
+            team.update(1.0, 0)
         for step in range(done + 1, config.max_steps + 1):
             began = time.perf_counter()
             rng = np.random.default_rng([config.seed, step, accelerator.process_index])
-            credited = creditor.credit(batch_at(step - 1, paragraphs, config, accelerator))
+            batch = batch_at(step - 1, paragraphs, config, accelerator)
+            credited = [paragraph for paragraph in creditor.credit(batch) if paragraph.edits]
             mu = config.judge_weight * min(1, step / max(1, config.judge_warmup_steps))
-            for name in TEAMS:
-                team.take_turn(name, [paragraph for paragraph in credited if paragraph.edits], mu, rng, log)
+            mutations = [made for name in TEAMS for made in team.take_turn(name, credited, mu, rng, log)]
             team.update(1 - 0.9 * (step - 1) / config.max_steps, step)
-            speed = len(credited) * accelerator.num_processes / (time.perf_counter() - began)
-            log.note("throughput", paragraphs_per_second=speed, reader_passes=cache.passes)
+            if classroom:
+                classroom.teach(lessons(batch, mutations, config.clean_share, rng), step, rng, log)
+            speed = len(batch) * accelerator.num_processes / (time.perf_counter() - began)
+            log.note("throughput", paragraphs_per_second=speed)
             log.end_step(step)
             if accelerator.is_main_process and (step % config.save_steps == 0 or step == config.max_steps):
-                checkpoints.save_checkpoint(run, step, adversary, team.optimizer, settings)
+                checkpoints.save_checkpoint(run, step, adversary, team.optimizer, settings, learners)
     if accelerator.is_main_process:
         save_adversary(adversary, run)
         log.say(f"The adversary is in {run}. Use it with --adversary {run}")
+        if classroom:
+            classroom.save(run)
+            log.say(f"The readers are in {run / 'reader-1'} and {run / 'reader-2'}.")
     accelerator.wait_for_everyone()
     log.close()
     return run
@@ -96,17 +102,24 @@ def start_accelerator(config: TrainConfig, run: Path) -> Accelerator:
     return accelerator
 
 
-def usable_paragraphs(paragraphs: list[Paragraph], readers: Sequence[Reader]) -> list[Paragraph]:
+def frozen_readers(config: TrainConfig, accelerator: Accelerator) -> list[Reader]:
+    readers = [Reader(name, config.reading, accelerator.device) for name in config.reader]
     if readers[0].fingerprint == readers[1].fingerprint:
         raise InputError(
             "the two readers have the same weights, so no edit can hurt one and spare the other: "
-            "give two different models"
+            "give two different models, or --co-train"
         )
-    if not all(reader.can_abstain for reader in readers):
-        # Otherwise one team would be paid for making unanswerable questions answerable.
-        logger.warning("A reader cannot abstain, so unanswerable questions stay out of the loss.")
-        paragraphs = [replace(p, questions=tuple(q for q in p.questions if q.answers)) for p in paragraphs]
-    paragraphs = [paragraph for paragraph in paragraphs if paragraph.questions]
+    return readers
+
+
+def usable_paragraphs(paragraphs: list[Paragraph], creditor: Creditor) -> list[Paragraph]:
+    """Co-trained readers learn from every question, whether or not it enters the adversaries' loss."""
+    if not creditor.both_abstain:
+        logger.warning(
+            "A reader cannot abstain, so unanswerable questions stay out of the adversaries' loss."
+        )
+    if not creditor.config.co_train:
+        paragraphs = [paragraph for paragraph in map(creditor.counted, paragraphs) if paragraph.questions]
     if not paragraphs:
         raise InputError(
             "no question is left to train on: give data with answers, or two readers that can abstain"

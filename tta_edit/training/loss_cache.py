@@ -21,7 +21,6 @@ class LossCache:
             self._database.execute("CREATE TABLE IF NOT EXISTS losses_v1 (key BLOB PRIMARY KEY, loss REAL)")
         except sqlite3.DatabaseError as error:
             raise InputError(f"cannot use {path} as a cache ({error}): delete it, or give another") from error
-        self.passes = 0
 
     def losses(self, reader: Reader, items: Sequence[Item]) -> np.ndarray:
         prefix = reader.fingerprint, replace(reader.settings, batch_tokens=1)
@@ -32,7 +31,6 @@ class LossCache:
         known = {item: row[0] for item, key in keys.items() for row in self._database.execute(query, (key,))}
         missing = [item for item in keys if item not in known]
         known |= {item: reading.loss for item, reading in zip(missing, reader.read(missing), strict=True)}
-        self.passes += len(missing)
         # All or nothing, so that a resumed run batches the reader just as an unbroken one does.
         with self._database:
             rows = [(keys[item], known[item]) for item in missing]

@@ -11,12 +11,12 @@ from tta_edit.edits.choice import choose
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.kinds import Proposal
 from tta_edit.edits.mutation import Mutation
-from tta_edit.errors import InputError
 from tta_edit.models.adversary import ADAPTERS, TEAMS, Adversary
-from tta_edit.models.loading import fast_dtype
+from tta_edit.models.loading import mixed_precision, use_fast_attention
 from tta_edit.training import losses
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.credit import Credited
+from tta_edit.training.gradients import average_gradients
 from tta_edit.training.log import RunLog
 
 #: Caps the weight of one unlikely edit, at the price of a little bias.
@@ -26,19 +26,15 @@ _LEAST_CHANCE = 0.2
 class TagTeam:
     def __init__(self, adversary: Adversary, config: TrainConfig, accelerator: Accelerator) -> None:
         self.adversary, self.config, self.accelerator = adversary.to(accelerator.device), config, accelerator
+        use_fast_attention(adversary.encoder, accelerator.device)
         self.weights = adversary.weights()
         heads = [weight for name, weight in self.weights.items() if name.startswith("heads.")]
         adapters = [weight for name, weight in self.weights.items() if not name.startswith("heads.")]
         self.optimizer = torch.optim.AdamW([{"params": heads}, {"params": adapters}], weight_decay=0.1)
 
-    def autocast(self) -> torch.autocast:
-        """bf16 where the hardware has it. fp16 would need its gradients scaled, so is not used."""
-        device = self.accelerator.device
-        return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
-
     def logits(self, team: str, proposals: Sequence[Proposal]) -> torch.Tensor:
         proposals = [proposal for proposal in proposals if proposal.edits]
-        with self.autocast():
+        with mixed_precision(self.accelerator.device):
             encoded = self.adversary.encode(team, [proposal.text for proposal in proposals])
         return torch.cat(
             [self.adversary.policy(team, *pair) for pair in zip(encoded, proposals, strict=True)]
@@ -55,9 +51,10 @@ class TagTeam:
 
     def take_turn(
         self, team: str, batch: Sequence[Credited], mu: float, rng: np.random.Generator, log: RunLog
-    ) -> None:
+    ) -> list[Mutation]:
         """The team mutates each paragraph; the readers' credit and the judge's penalty give its gradient."""
-        config, questions = self.config, sum(credited.questions for credited in batch)
+        config, questions = self.config, max(1, sum(credited.questions for credited in batch))
+        mutations = []
         judged = min(config.judge_batch_size, len(batch)) if config.judge_weight else 0
         for position, credited in enumerate(batch):
             logits = self.logits(team, credited.proposals)
@@ -74,15 +71,17 @@ class TagTeam:
             loss = losses.policy_loss(logits, costs, config.entropy_weight)
             self.accelerator.backward(loss * credited.questions / questions)
             self._note(team, credited, mutation, logits.detach(), log)
+            mutations.append(mutation)
         terms = log.means(team)
         total = config.ally_weight * terms["ally_loss"] - config.enemy_weight * terms["enemy_loss"]
         log.note(team, loss=total + mu * terms["judge_penalty"])
+        return mutations
 
     def _face_judge(
         self, team: str, mutation: Mutation, rng: np.random.Generator, log: RunLog
     ) -> dict[Edit, float]:
         """The judge learns from the mutation, and gives each of its edits a penalty."""
-        with self.autocast():
+        with mixed_precision(self.accelerator.device):
             verdict = losses.judge(self.adversary, mutation, rng)
         self.accelerator.backward(verdict.loss / self.config.judge_batch_size)
         log.note("judge", loss=verdict.loss.item(), accuracy=verdict.accuracy)
@@ -102,20 +101,8 @@ class TagTeam:
         log.note(f"{team}/edits", **{kind: mix[kind] for kind in self.config.kinds})
 
     def update(self, rate: float, step: int) -> None:
-        """Average the gradients over the processes and apply them, at `rate` times the learning rates.
-
-        The adapters are switched many times a step, which DistributedDataParallel cannot follow.
-        """
-        weights = list(self.weights.values())
-        flat = torch.cat([(torch.zeros_like(w) if w.grad is None else w.grad).flatten() for w in weights])
-        flat = self.accelerator.reduce(flat, "mean")
-        if not flat.isfinite().all():
-            raise InputError(
-                f"the loss is not finite at step {step}, so the run stops with its checkpoints whole: "
-                "lower the learning rates, or check the readers"
-            )
-        for weight, gradient in zip(weights, flat.split([weight.numel() for weight in weights]), strict=True):
-            weight.grad = gradient.view_as(weight)
+        """Apply the processes' mean gradient, at `rate` times the learning rates."""
+        average_gradients(self.weights.values(), self.accelerator, step)
         for role in ADAPTERS:
             torch.nn.utils.clip_grad_norm_(self.adversary.weights(role).values(), 1.0)
         for group, peak in zip(

@@ -1,5 +1,5 @@
 # Two machines with four GPUs each. Run this on both, with RANK 0 on the one at ADDRESS and 1 on the other:
-#   accelerate launch --config_file recipes/accelerate/several-machines.yaml \
+#   accelerate launch --config_file recipes/launch/several-machines.yaml \
 #     --main_process_ip ADDRESS --machine_rank RANK recipes/train.py
 # On CPUs, set ACCELERATE_USE_CPU=true, and GLOO_SOCKET_IFNAME to the interface that joins the machines.
 # The processes do not authenticate each other, so use a network that you trust.

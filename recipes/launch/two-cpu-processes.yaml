@@ -1,6 +1,6 @@
 # Two processes on one machine's CPU:
 #   ACCELERATE_USE_CPU=true OMP_NUM_THREADS=1 GLOO_SOCKET_IFNAME=lo \
-#     accelerate launch --config_file recipes/accelerate/two-cpu-processes.yaml recipes/train.py
+#     accelerate launch --config_file recipes/launch/two-cpu-processes.yaml recipes/train.py
 # A config cannot set those variables. Give OMP_NUM_THREADS half of your cores. On macOS, lo is lo0.
 compute_environment: LOCAL_MACHINE
 # Only this launcher starts several processes. Without MPI, MULTI_CPU and --cpu silently start one.

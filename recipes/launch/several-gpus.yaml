@@ -1,5 +1,5 @@
 # One process for each GPU of one machine. Add --num_processes N if you do not have four:
-#   accelerate launch --config_file recipes/accelerate/several-gpus.yaml recipes/train.py
+#   accelerate launch --config_file recipes/launch/several-gpus.yaml recipes/train.py
 compute_environment: LOCAL_MACHINE
 distributed_type: MULTI_GPU
 gpu_ids: all

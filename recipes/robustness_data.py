@@ -1,0 +1,136 @@
+"""The training sets and the test sets of robustness.py."""
+
+import json
+import random
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from study import Asked
+
+from tta_edit import Budget, Edit, Mutation, Mutator
+from tta_edit.attacks.addany import AddAny
+from tta_edit.attacks.addsent import AddSent
+from tta_edit.attacks.placing import move_distractors
+from tta_edit.data.examples import Paragraph, Question
+from tta_edit.data.load import load_paragraphs
+from tta_edit.data.records import moved
+from tta_edit.evaluation.cases import choose_cases
+from tta_edit.models.reader import Reader
+
+Editor = Callable[[str, Question, int], Mutation | None]
+#: The same for every arm but the clean one, and what `augment --variants 3` gives.
+CLEAN_SHARE = 0.25
+
+
+def base_questions(data: Path, count: int) -> list[Paragraph]:
+    """One question from each of `count` paragraphs, and an unanswerable one wherever there is one."""
+    rng = random.Random(0)
+    paragraphs = load_paragraphs(data / "squad2-train-part.json")
+    picks = [
+        Paragraph(p.context, (min(rng.sample(p.questions, len(p.questions)), key=lambda q: bool(q.answers)),))
+        for p in rng.sample(paragraphs, len(paragraphs))
+    ]
+    return sorted(picks, key=lambda paragraph: bool(paragraph.questions[0].answers))[:count]
+
+
+def guarded(mutator: Mutator) -> Editor:
+    def edit(context: str, question: Question, seed: int) -> Mutation | None:
+        variants = mutator.guarded(Paragraph(context, (question,)), seed=seed)
+        return variants[0][0].mutation if variants else None
+
+    return edit
+
+
+def wordnet_swaps() -> Editor:
+    """nlpaug's SynonymAug on the text before and after the answer, at our budget's share of words."""
+    from label_stability import MatchedSynonyms
+
+    augmenter = MatchedSynonyms().augmenter
+    augmenter.aug_p, augmenter.aug_max = Budget.swap, None
+
+    def edit(context: str, question: Question, seed: int) -> Mutation:
+        random.seed(f"{seed} {question.id}")
+        spans = [answer.span for answer in question.answers] or [(0, 0)]
+        sides = ((0, min(spans)[0]), (max(end for _, end in spans), len(context)))
+        edits = (
+            Edit("swap", start, end, f" {augmenter.augment(context[start:end])[0]} ")
+            for start, end in sides
+            if len(context[start:end].split()) > 2
+        )
+        return Mutation(context, tuple(edits))
+
+    return edit
+
+
+EDITORS: dict[str, Callable[[], Editor]] = {
+    "clean": lambda: lambda *_: None,
+    "wordnet": wordnet_swaps,
+    "uniform": lambda: guarded(Mutator.uniform()),
+    "team": lambda: guarded(Mutator()),
+    "team-no-retractions": lambda: guarded(Mutator(budget=Budget(retractions=0))),
+    "addsent": lambda: AddSent(),
+}
+
+
+def training_set(arm: str, base: Sequence[Paragraph], seed: int) -> list[Paragraph]:
+    edit, rng, paragraphs = EDITORS[arm](), random.Random(seed), []
+    for paragraph in base:
+        (question,) = paragraph.questions
+        mutation = edit(paragraph.context, question, seed) if rng.random() >= CLEAN_SHARE else None
+        paragraphs.append(Paragraph(mutation.text, (moved(question, mutation),)) if mutation else paragraph)
+    return paragraphs
+
+
+def write_rows(paragraphs: Iterable[Paragraph], path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for paragraph in paragraphs:
+            for question in paragraph.questions:
+                answers = {
+                    "text": [answer.text for answer in question.answers],
+                    "answer_start": [answer.start for answer in question.answers],
+                }
+                row = {"id": question.id, "context": paragraph.context, "question": question.text}
+                print(json.dumps({**row, "answers": answers}), file=file)
+
+
+def _rows(paragraphs: Sequence[Paragraph], count: int, **wanted: bool) -> tuple[list[Asked], list[str]]:
+    """A seeded sample, and each row's paragraph before any attack. `wanted` is `answerable` or `attacked`."""
+    cases = choose_cases(paragraphs)
+    traits = (
+        {"answerable": bool(case.question.answers), "attacked": case.original != case.place} for case in cases
+    )
+    kept = [case for case, has in zip(cases, traits, strict=True) if wanted.items() <= has.items()]
+    # By id, so that a file and its moved twin give the same rows.
+    kept = sorted(kept, key=lambda case: random.Random(case.question.id).random())[:count]
+    asked = [Asked(case.question, Mutation(case.context)) for case in kept]
+    return asked, [paragraphs[case.original[0]].context for case in kept]
+
+
+def _attacked(rows: tuple[list[Asked], list[str]], attack: Editor) -> tuple[list[Asked], list[str]]:
+    tried = [(question, attack(clean.source, question, 0)) for question, clean in rows[0]]
+    asked = [Asked(question, mutation) for question, mutation in tried if mutation]
+    return asked, [mutation.source for _, mutation in asked]
+
+
+def tuning_tests(data: Path, size: int) -> dict[str, tuple[list[Asked], list[str]]]:
+    clean = _rows(load_paragraphs(data / "squad2-dev-tune.json"), size, answerable=True)
+    return {
+        "clean": clean,
+        "our AddSent": _attacked(clean, AddSent()),
+        "our AddSent, moved": _attacked(clean, AddSent("random", "varied")),
+    }
+
+
+def final_tests(data: Path, size: int, reader: str) -> dict[str, tuple[list[Asked], list[str]]]:
+    test, one, many = (
+        load_paragraphs(data / f"{n}.json") for n in ("squad2-dev-test", "addonesent", "addsent")
+    )
+    return {
+        "AddOneSent": _rows(one, size, attacked=True),
+        "AddOneSent, moved": _rows(move_distractors(one), size, attacked=True),
+        "AddOneSent, clean rows": _rows(one, size, attacked=False),
+        "AddSent": _rows(many, size // 2, attacked=True),
+        "AddAny": _attacked(_rows(test, 50, answerable=True), AddAny(Reader(reader), queries=100)),
+        "dev-test answerable": _rows(test, size // 2, answerable=True),
+        "dev-test unanswerable": _rows(test, size // 2, answerable=False),
+    }

@@ -1,0 +1,126 @@
+"""A reader that is being trained."""
+
+import copy
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from torch import nn
+
+from tta_edit.models.layers import upper_blocks, upper_linear_layers
+from tta_edit.models.learner_settings import LearnerSettings
+from tta_edit.models.loading import mixed_precision, quiet
+from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model
+from tta_edit.models.windows import batches_by_length, label_windows
+
+#: On a CPU, padding costs more than small batches do.
+_CPU_BATCH_TOKENS = 512
+_WARM_UP_SHARE = 0.1
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Random numbers that depend on `seed` alone. The global state is left as it was."""
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        torch.default_generator.manual_seed(seed)
+        if device.type == "cuda":
+            torch.cuda.default_generators[device.index or 0].manual_seed(seed)
+        yield
+
+
+class Learner(Reader):
+    """`seed` fixes its adapter, and its answer head if the model comes without one."""
+
+    def __init__(
+        self, name: str, reading: ReaderSettings, learning: LearnerSettings, device: torch.device, seed: int
+    ) -> None:
+        self.learning, self._mixed = learning, reading.precision != "fp32"
+        with seeded(seed, device):
+            super().__init__(name, replace(reading, precision="fp32"), device)
+            self._adapted = self._unfreeze()
+        for part in self.model.modules():
+            if isinstance(part, nn.Dropout) and learning.reader_dropout is not None:
+                part.p = learning.reader_dropout
+        self.weights = {name: w for name, w in self.model.named_parameters() if w.requires_grad}
+        self.optimizer = torch.optim.AdamW(self.weights.values(), weight_decay=0.01, fused=True)
+
+    def _load(self) -> Any:
+        return load_qa_model(self.name, new_head=True)
+
+    def _precision(self) -> torch.autocast:
+        return mixed_precision(self.device, self._mixed)
+
+    def _unfreeze(self) -> Any:
+        """Make the chosen weights trainable. With LoRA, returns peft's wrapper of the model."""
+        body, rank, layers = (
+            self.model.base_model,
+            self.learning.reader_lora_rank,
+            self.learning.reader_layers,
+        )
+        adapted = None
+        if rank:
+            targets = [f"{self.model.base_model_prefix}.{name}" for name in upper_linear_layers(body, layers)]
+            adapted = get_peft_model(
+                self.model, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
+            )
+        else:
+            blocks = upper_blocks(body, layers) if layers else ("",)
+            for name, weight in body.named_parameters():
+                weight.requires_grad_(name.startswith(blocks))
+        for head in self.model.children():
+            if head is not body:
+                head.requires_grad_(True)
+        self.model.eval()
+        return adapted
+
+    def learn(self, items: Sequence[Item], seed: int) -> float:
+        """Add the gradient of the mean loss on the items' first answers, and return that loss."""
+        labelled = [
+            window
+            for item in items
+            for window in label_windows(
+                self.windower, item.question, item.context, next(iter(item.answers), None)
+            )
+        ]
+        tokens = _CPU_BATCH_TOKENS if self.device.type == "cpu" else self.settings.batch_tokens
+        losses = []
+        self.model.train()
+        # One block for all, so that the weights are cast once.
+        with seeded(seed, self.device), self._precision():
+            for batch in batches_by_length([len(window.ids) for window, _, _ in labelled], tokens):
+                windows, starts, ends = zip(*(labelled[index] for index in batch), strict=True)
+                inputs = {
+                    name: values.to(self.device) for name, values in self.windower.collate(windows).items()
+                }
+                output = self.model(**inputs)
+                logits = torch.stack([output.start_logits, output.end_logits], dim=2).float()
+                logits = logits.masked_fill(inputs["attention_mask"][..., None] == 0, -torch.inf)
+                gold = torch.tensor([starts, ends], device=self.device).T
+                losses.append(nn.functional.cross_entropy(logits, gold, reduction="none").mean(dim=1))
+        self.model.eval()
+        loss = torch.cat(losses).mean()
+        loss.backward()
+        return loss.item()
+
+    def update(self, step: int, steps: int) -> None:
+        """Apply the gradient. The learning rate rises over the first tenth of the steps, then falls to 0."""
+        rise = step / max(1, _WARM_UP_SHARE * steps)
+        self.optimizer.param_groups[0]["lr"] = self.learning.peak_rate * min(rise, 1 - (step - 1) / steps)
+        nn.utils.clip_grad_norm_(self.weights.values(), 1.0)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+
+    def save(self, folder: Path) -> None:
+        """As an ordinary Hugging Face model, with any adapter merged. It is named only once complete."""
+        draft = folder.with_name(f".{folder.name}.part")
+        shutil.rmtree(draft, ignore_errors=True)
+        model = copy.deepcopy(self._adapted).merge_and_unload() if self._adapted else self.model
+        with quiet():
+            model.save_pretrained(draft)
+        self.tokenizer.save_pretrained(draft)
+        draft.replace(folder)

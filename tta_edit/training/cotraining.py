@@ -1,0 +1,56 @@
+"""Training the readers on what the adversaries have just made."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from accelerate import Accelerator
+
+from tta_edit.data.examples import Paragraph
+from tta_edit.data.guard import guard
+from tta_edit.edits.mutation import Mutation
+from tta_edit.models.learner import Learner
+from tta_edit.models.reader import Item
+from tta_edit.training.config import TrainConfig
+from tta_edit.training.gradients import average_gradients
+from tta_edit.training.log import RunLog
+
+
+def lessons(
+    batch: Sequence[Paragraph], mutations: Sequence[Mutation], clean_share: float, rng: np.random.Generator
+) -> list[Item]:
+    """Each question once: on its clean context, or on one team's mutation of it after the guard."""
+    items = []
+    for paragraph in batch:
+        fresh = [mutation for mutation in mutations if mutation.source == paragraph.context]
+        for question in paragraph.questions:
+            mutation = Mutation(paragraph.context)
+            if fresh and rng.random() >= clean_share:
+                mutation = guard(fresh[rng.integers(len(fresh))], question).mutation
+            spans = (mutation.map_span(*answer.span) for answer in question.answers)
+            items.append(Item(question.text, mutation.text, tuple(span for span in spans if span)))
+    return items
+
+
+class Classroom:
+    """Both readers get the same lessons, so two copies of one model differ by their seeds alone."""
+
+    def __init__(self, config: TrainConfig, accelerator: Accelerator) -> None:
+        self.config, self.accelerator = config, accelerator
+        self.learners = [
+            Learner(name, config.reading, config.learning, accelerator.device, 2 * config.seed + number)
+            for number, name in enumerate(config.reader)
+        ]
+
+    def teach(self, items: Sequence[Item], step: int, rng: np.random.Generator, log: RunLog) -> None:
+        for number, learner in enumerate(self.learners, 1):
+            log.note(f"reader{number}", loss=learner.learn(items, int(rng.integers(2**32))))
+            average_gradients(learner.weights.values(), self.accelerator, step)
+            learner.update(step, self.config.max_steps)
+
+    def save(self, run: Path) -> None:
+        """A run that is continued replaces its readers. The old ones are still in its checkpoints."""
+        for number, learner in enumerate(self.learners, 1):
+            shutil.rmtree(run / f"reader-{number}", ignore_errors=True)
+            learner.save(run / f"reader-{number}")

@@ -1,0 +1,70 @@
+"""Training a user's reader."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
+from pathlib import Path
+
+from accelerate import Accelerator
+from tqdm.auto import tqdm
+
+from tta_edit.data.examples import Paragraph
+from tta_edit.errors import InputError
+from tta_edit.models.learner import Learner
+from tta_edit.models.learner_settings import LearnerSettings
+from tta_edit.models.reader import Item, ReaderSettings
+from tta_edit.training.finetune_settings import FinetuneSettings, check_output
+from tta_edit.training.gradients import average_gradients
+
+
+def finetune(
+    paragraphs: Sequence[Paragraph],
+    reader: str,
+    output: Path,
+    settings: FinetuneSettings = FinetuneSettings(),  # noqa: B008 (frozen)
+    learning: LearnerSettings = LearnerSettings(),  # noqa: B008 (frozen)
+    reading: ReaderSettings = ReaderSettings(),  # noqa: B008 (frozen)
+) -> list[float]:
+    """Train `reader`, save it in `output`, and return the loss at each step."""
+    check_output(output)
+    items = [
+        Item(question.text, paragraph.context, tuple(answer.span for answer in question.answers))
+        for paragraph in paragraphs
+        for question in paragraph.questions
+    ]
+    stream = balanced(items, settings.unanswerable, random.Random(settings.seed))
+    accelerator = Accelerator()
+    # A folder that cannot be made should fail now, not after the training.
+    output.parent.mkdir(parents=True, exist_ok=True)
+    learner = Learner(reader, reading, learning, accelerator.device, settings.seed)
+    together = settings.batch_size * accelerator.num_processes
+    steps = settings.max_steps or math.ceil(settings.epochs * len(items) / together)
+    losses = []
+    with tqdm(range(1, steps + 1), unit="step", disable=not accelerator.is_main_process) as bar:
+        for step in bar:
+            batch = list(islice(stream, together))[accelerator.process_index :: accelerator.num_processes]
+            dropout = random.Random(f"{settings.seed} {step} {accelerator.process_index}")
+            losses.append(learner.learn(batch, dropout.getrandbits(32)))
+            average_gradients(learner.weights.values(), accelerator, step)
+            learner.update(step, steps)
+            bar.set_postfix(loss=f"{losses[-1]:.2f}", refresh=False)
+    if accelerator.is_main_process:
+        learner.save(output.resolve())
+    accelerator.wait_for_everyone()
+    return losses
+
+
+def balanced(items: Sequence[Item], unanswerable: float | None, rng: random.Random) -> Iterator[Item]:
+    """Endless shuffled passes. With a share, the rarer sort of question is repeated to reach it."""
+    if unanswerable is None:
+        return _passes(items, rng)
+    answerable = _passes([item for item in items if item.answers], rng, needed=unanswerable < 1)
+    others = _passes([item for item in items if not item.answers], rng, needed=unanswerable > 0)
+    return (next(others if rng.random() < unanswerable else answerable) for _ in count())
+
+
+def _passes(items: Sequence[Item], rng: random.Random, needed: bool = True) -> Iterator[Item]:
+    if needed and not items:
+        raise InputError("the data lacks answerable or unanswerable questions: leave --unanswerable out")
+    return (item for _ in count() for item in rng.sample(items, len(items)))

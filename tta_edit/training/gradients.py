@@ -1,0 +1,24 @@
+"""Keeping processes in step."""
+
+from collections.abc import Iterable
+
+import torch
+from accelerate import Accelerator
+
+from tta_edit.errors import InputError
+
+
+def average_gradients(parameters: Iterable[torch.nn.Parameter], accelerator: Accelerator, step: int) -> None:
+    """Adapters are switched many times a step, which DistributedDataParallel cannot follow."""
+    weights = list(parameters)
+    gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
+    if accelerator.num_processes > 1:
+        flat = accelerator.reduce(torch.cat([gradient.flatten() for gradient in gradients]), "mean")
+        gradients = list(flat.split([weight.numel() for weight in weights]))
+    if not torch.nn.utils.get_total_norm(gradients).isfinite():
+        raise InputError(
+            f"the loss is not finite at step {step}, so the run stops with its checkpoints whole: "
+            "lower the learning rates, or check the readers"
+        )
+    for weight, gradient in zip(weights, gradients, strict=True):
+        weight.grad = gradient.view_as(weight)
