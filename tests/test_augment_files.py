@@ -275,4 +275,6 @@ def test_best_of_with_real_readers(tmp_path):
     assert result.exit_code == 0, result.output
     header, entries = read_log(output)
     assert header["best_of"] == {"draws": 3, "ally": ally, "enemy": enemy}
-    assert {"q1-tta1"} <= {entry["id"] for entry in entries} <= {None, *(f"q{n}-tta1" for n in range(1, 5))}
+    copies = {entry["id"] for entry in entries} - {None}
+    assert len(copies) > 1
+    assert copies <= {f"q{n}-tta1" for n in range(1, 5)}

@@ -26,7 +26,7 @@ def riddles(count, seed, length=8):
     for number in range(count):
         words = rng.choices(["town", "river", "bridge", "year"], k=length)
         if number % 3:
-            words[rng.randrange(length)] = "mill"
+            words[rng.randrange(1, length)] = "mill"
         context = " ".join(words)
         answers = (Answer("mill", context.index("mill")),) if number % 3 else ()
         yield Paragraph(context, (Question(str(number), "what opened", answers),))

@@ -13,7 +13,7 @@ from tta_edit.training.loop import train
 
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
-    return tiny_encoder(tmp_path_factory.mktemp("encoder"))
+    return tiny_encoder(tmp_path_factory.mktemp("encoder"), initializer_range=0.02)
 
 
 def trained(folder, encoder, **settings):
@@ -44,7 +44,7 @@ def test_each_team_learns_the_edit_that_hurts_only_its_enemy_and_the_judge_drive
     assert second["blue"] > 0.9
     assert first["loud"] > 0.2
 
-    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=1.5, max_steps=80), "A")
+    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=4, max_steps=60), "A")
     assert judged["loud"] < 0.05
     assert judged["red"] > 0.6
 

@@ -9,7 +9,21 @@ from tokenizers.pre_tokenizers import ByteLevel
 
 ARCHITECTURES = ("bert", "roberta", "deberta")
 COMMON = "the a an of in on at to and or is was were it its by for with from that which who what when where"
-WORDS = [*COMMON.split(), "mill", "town", "river", "bridge", "opened", "built", "closed", "year", "first"]
+WORDS = [
+    *COMMON.split(),
+    "mill",
+    "town",
+    "river",
+    "bridge",
+    "red",
+    "blue",
+    "loud",
+    "opened",
+    "built",
+    "closed",
+    "year",
+    "first",
+]
 CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 SIZE = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 2}
 DEBERTA_V3 = {

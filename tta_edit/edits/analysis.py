@@ -20,6 +20,7 @@ MAX_CHARACTERS = 1_000_000
 PASSAGE_CHARACTERS = 4_000
 SPACY_MODEL = "en_core_web_sm"
 
+_ASIDE_SPACING = 70
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _CUTS = [re.compile(rf"(?s).*{end}") for end in (r"[a-z)]{2}[.!?]\s(?=[A-Z])", r"\n", r"\s")]
 _ENGLISH_MARKERS = frozenset(
@@ -61,6 +62,14 @@ class Sentence:
     @property
     def end(self) -> int:
         return self.tokens.end_char
+
+    def aside_groups(self, offset: int) -> tuple[str, ...]:
+        """Groups for an aside at `offset`. A sentence takes one, or if it is long, more that lie well apart."""
+        if self.end - self.start <= _ASIDE_SPACING * 2:
+            return (f"aside in {self.start}",)
+        # Two staggered grids: places that are in different cells of both are half a cell or more apart.
+        cells = ((offset - self.start + shift) // _ASIDE_SPACING for shift in (0, _ASIDE_SPACING // 2))
+        return tuple(f"aside in {self.start}, grid {grid}, cell {cell}" for grid, cell in enumerate(cells))
 
     @cached_property
     def definite_nouns(self) -> set[str]:

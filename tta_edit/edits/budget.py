@@ -21,7 +21,7 @@ class Budget:
     reorders: int = field(default=1, metadata={"help": "Most sentences to move."})
 
     retractions: float = field(
-        default=0.6,
+        default=0.75,
         metadata={"help": "Largest share of the added words for false answers that are taken back."},
     )
 

@@ -100,7 +100,7 @@ def _distractor(
         changes=tuple(change for _, option in choices for change in option.changes),
         features=(f"place={place}", *_features(clause, parts, choices, index)),
         # Two copies of one clause would mostly contradict each other, and two asides overload a sentence.
-        groups=(f"clause {clause.verb.i}", *[f"aside in {sentence.start}"] * (form != "sentence")),
+        groups=(f"clause {clause.verb.i}", *(() if form == "sentence" else sentence.aside_groups(offset))),
     )
 
 
@@ -143,7 +143,9 @@ def _is_about_something_else(clause: Clause, parts: Sequence[Part], choices: Seq
     subject = changed.get(id(clause.subject))
     if subject:
         # "40 people died" is still about the event that "60 people died" tells of.
-        return subject.sort != "number"
+        # A place that acts is mostly a person's name, misread.
+        acts = clause.verb.lemma_ not in ("be", "have", "lie") and clause.verb.tag_ != "VBN"
+        return subject.sort != "number" and not (acts and subject.sort in ("state", "city", "region"))
     return clause.verb.lemma_ not in ("be", "become", "have") and any(
         part.role == "object" and option.sort.startswith(("named", "person", "city", "country", "region"))
         for part, option in choices

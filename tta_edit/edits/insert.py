@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
 from tta_edit.edits import lexicon
 from tta_edit.edits.analysis import Passage, Sentence, Tokens
-from tta_edit.edits.discourse import POINTERS, PRONOUNS, leans_back
+from tta_edit.edits.discourse import POINTERS, PRONOUNS, leans_back, open_gaps
 from tta_edit.edits.edit import Edit, Span
 
 _CLASSES = {
@@ -27,7 +28,8 @@ _MOST_TOKENS = 16
 def propose_inserts(passage: Passage) -> Iterator[Edit]:
     statements = [sentence for sentence in passage.sentences if sentence.statement]
     facts = [fact for sentence in statements if (fact := _fact(sentence, passage))]
-    for sentence in statements:
+    # A pronoun in the next sentence could pick up the aside's nouns.
+    for sentence in compress(passage.sentences, open_gaps(passage)[1:]):
         for name in sentence.tokens.ents:
             closing = _closing_comma(name, passage)
             if closing is None:
@@ -49,7 +51,7 @@ def propose_inserts(passage: Passage) -> Iterator[Edit]:
                     features=(f"source={source}", f"label={name.label_}", f"dep={name.root.dep_}"),
                     groups=(
                         f"aside on {name.label_ if name.label_ == 'DATE' else name.text}",
-                        f"aside in {sentence.start}",
+                        *sentence.aside_groups(name.end_char),
                     ),
                 )
 

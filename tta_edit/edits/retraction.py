@@ -42,7 +42,8 @@ def retractions(passage: Passage, index: int, after_subject: bool) -> Iterator[E
     sentence = passage.sentences[index]
     for head in sentence.tokens:
         is_subject = after_subject and head.dep_ in ("nsubj", "nsubjpass")
-        slot = _subject_slot(head, sentence) if is_subject else _predicate_slot(head, sentence)
+        opening = _opening_date(head, sentence)
+        slot = opening or (_subject_slot if is_subject else _predicate_slot)(head, sentence)
         if slot is None or not passage.is_free(slot.start_char - (slot.start > 0), slot.end_char):
             continue
         rng = passage.rng("retraction", head.i)
@@ -50,24 +51,38 @@ def retractions(passage: Passage, index: int, after_subject: bool) -> Iterator[E
         option = StandIns(passage.vocabulary, rng).foil(phrase)
         if option is None:
             continue
-        foil = render(_without_spare_words(slot, option.changes), option.changes)
+        # An opening "In" keeps its capital, so it goes to the false date and the true one gets a new one.
+        copied, link = (phrase, f"{slot[0].lower_} ") if opening else (slot, "")
+        foil = render(_without_spare_words(copied, option.changes), option.changes)
         if len(foil.split()) > _LONGEST_FOIL:
             continue
-        origin, at = span_of(slot[0], head.right_edge), slot.end_char if is_subject else slot.start_char
+        origin, at = span_of(slot[0], head.right_edge), slot.end_char if is_subject else copied.start_char
         wordings = [rng.choice(_AFTER_SUBJECT)] if is_subject else rng.sample(_BEFORE_TRUTH, _WORDINGS_A_SLOT)
-        features = _features(head, slot, option.sort, foil, index)
+        features = (f"opening={bool(opening)}", *_features(head, slot, option.sort, foil, index))
         for wording in wordings:
             yield Edit(
                 "distractor",
                 at,
                 at,
-                wording.format(foil),
+                wording.format(foil) + link,
                 form=RETRACTION,
                 origin=origin,
                 changes=option.changes,
                 features=(f"wording={wording}", *features),
-                groups=(f"aside in {sentence.start}", wording),
+                groups=(*sentence.aside_groups(at), wording),
             )
+
+
+def _opening_date(head: Token, sentence: Sentence) -> Tokens | None:
+    """ "In 1851", before the subject of the main verb."""
+    preposition, root = head.head, sentence.tokens.root
+    if head.dep_ != "pobj" or head.ent_type_ != "DATE" or preposition.lower_ not in ("in", "on", "by"):
+        return None
+    core = _core(head)
+    if core is None or preposition.head != root or preposition.n_lefts or core.start != preposition.i + 1:
+        return None
+    whole = head.right_edge.i < core.end <= root.i and core[-1].ent_type_ == "DATE"
+    return head.doc[preposition.i : core.end] if whole and not _is_denied(root) else None
 
 
 def _core(head: Token) -> Tokens | None:
@@ -84,6 +99,8 @@ def _core(head: Token) -> Tokens | None:
         return None
     if any(token.lower_ in ("no", "any", "such", "both", "either", "same", "only", "(") for token in core):
         return None
+    if core[-1].pos_ in ("DET", "ADP"):
+        return None
     return core if core[-1].whitespace_ or doc[end : end + 1].text in (",", ".", ";", "") else None
 
 
@@ -98,14 +115,18 @@ def _subject_slot(head: Token, sentence: Sentence) -> Tokens | None:
 
 def _predicate_slot(head: Token, sentence: Sentence) -> Tokens | None:
     """An object, or a preposition with its object, somewhere after a verb that asserts it."""
-    core = _core(head) if head.dep_ in ("dobj", "attr", "pobj") else None
+    core = _core(head) if head.dep_ in ("dobj", "attr", "oprd", "pobj", "appos") else None
     if core is None:
         return None
     top = head.head if head.dep_ == "pobj" else head
     slot = head.doc[core.start - (top is not head) : core.end]
-    if slot.start <= sentence.tokens.start or head.i < sentence.tokens.root.i:
+    # A long aside inside the subject leaves the reader waiting for the verb.
+    in_subject = any("subj" in above.dep_ for above in head.ancestors)
+    if slot.start <= sentence.tokens.start or in_subject:
         return None
     before, earlier = slot[0].nbor(-1), head.doc[sentence.tokens.start : slot.start].text
+    if head.dep_ == "appos":
+        return slot if _names_its_noun(head, slot) and earlier.count("(") == earlier.count(")") else None
     if not before.whitespace_ or before.is_punct or before.pos_ in ("CCONJ", "SCONJ", "DET"):
         return None
     if earlier.count("(") > earlier.count(")") or before.lower_ in _HALF_PREPOSITIONS:
@@ -124,12 +145,22 @@ def _predicate_slot(head: Token, sentence: Sentence) -> Tokens | None:
     return slot if verb is not None and verb.i < slot.start and not _is_denied(verb) else None
 
 
+def _names_its_noun(head: Token, slot: Tokens) -> bool:
+    """ "His brother, Ariq," and not one item of a list."""
+    noun, after = head.head, head.doc[slot.end : slot.end + 1].text
+    beside = noun.pos_ == "NOUN" and noun.i == slot.start - 2 and slot[0].nbor(-1).text == ","
+    return beside and head.pos_ == "PROPN" and not head.conjuncts and after in (",", ".")
+
+
 def _opens_phrase(preposition: Token, slot: Tokens) -> bool:
     if preposition != slot[0] or preposition.text not in _PREPOSITIONS or preposition.ent_iob_ == "I":
         return False
     owner, before = preposition.head, preposition.nbor(-1)
     # "From 1851 to 1870" and "one of the mills" cannot be split.
-    if preposition.n_lefts or preposition.n_rights > 1 or owner.pos_ not in ("VERB", "AUX", "NOUN", "ADJ"):
+    dated = slot[-1].ent_type_ == "DATE" and preposition.text in ("in", "on")
+    if preposition.n_lefts or preposition.n_rights > 1:
+        return False
+    if owner.pos_ not in ("VERB", "AUX", "NOUN", "ADJ") and not dated:
         return False
     if preposition.text == "of":
         return owner.pos_ == "VERB" or (owner.pos_ == "NOUN" and owner.n_lefts > 0 and not owner.ent_type_)
@@ -154,6 +185,7 @@ def _without_spare_words(slot: Tokens, changes: tuple[Change, ...]) -> list[Part
             and not token.n_lefts + token.n_rights
             and token.i > slot.start
             and not token.nbor(-1).is_punct
+            and not token.nbor().like_num
         )
         if spare and alone and token.idx not in changed:
             parts.append(Part("object", slot.doc[start : token.i]))

@@ -14,5 +14,5 @@ class AdversaryConfig:
     lora_rank: int = 8
     lora_layers: int = 2
     #: The default dials of a `Mutator` that loads this adversary.
-    temperature: float = 0.3
+    temperature: float = 0.5
     keep_bias: float = 0.0

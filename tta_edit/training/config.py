@@ -33,7 +33,7 @@ class TrainConfig:
     lora_layers: int = setting(AdversaryConfig.lora_layers, "How many top layers are adapted.", 1)
 
     ally_weight: float = setting(1.0, "The weight of the ally's loss; 0 drops the term.", 0)
-    enemy_weight: float = setting(2.0, "λ, the weight of the enemy's loss.", 0)
+    enemy_weight: float = setting(3.0, "λ, the weight of the enemy's loss.", 0)
     judge_weight: float = setting(0.01, "μ, the weight of the judge's penalty; 0 trains no judge.", 0)
     guard_weight: float = setting(0.01, "The penalty on an edit that the label guard rejects.", 0)
     entropy_weight: float = setting(0.02, "The reward for staying undecided, which keeps edits varied.", 0)
