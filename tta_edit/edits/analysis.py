@@ -64,7 +64,7 @@ class Sentence:
         return self.tokens.end_char
 
     def aside_groups(self, offset: int) -> tuple[str, ...]:
-        """Groups for an aside at `offset`. A sentence takes one, or if it is long, more that lie well apart."""
+        """Groups for an aside at `offset`. A short sentence takes one; a long one more, well apart."""
         if self.end - self.start <= _ASIDE_SPACING * 2:
             return (f"aside in {self.start}",)
         # Two staggered grids: places that are in different cells of both are half a cell or more apart.
