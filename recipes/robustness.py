@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from robustness_data import EDITORS, base_questions, final_tests, training_set, tuning_tests, write_rows
+from robustness_data import EDITORS, base_questions, final_tests, training_set, tuning_tests
+from rows import write_rows
 from study import Asked, interval, print_row, scores
 
 from tta_edit import Mutation
@@ -98,7 +99,7 @@ def main() -> None:
     parser.add_argument(
         "--tests", choices=("tuning", "final"), default="final", help="Tune on the first alone."
     )
-    parser.add_argument("--size", type=int, default=400, help="Rows of each main test.")
+    parser.add_argument("--size", type=int, default=300, help="Rows of each main test.")
     parser.add_argument("--steps", type=int, default=250, help=f"Of {BATCH} questions each.")
     parser.add_argument("--layers", type=int, default=3, help="Top layers to train.")
     parser.add_argument("--rate", type=float, default=5e-5, help="The learning rate.")

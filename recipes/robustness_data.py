@@ -1,8 +1,7 @@
 """The training sets and the test sets of robustness.py."""
 
-import json
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from study import Asked
@@ -79,18 +78,6 @@ def training_set(arm: str, base: Sequence[Paragraph], seed: int) -> list[Paragra
         mutation = edit(paragraph.context, question, seed) if rng.random() >= CLEAN_SHARE else None
         paragraphs.append(Paragraph(mutation.text, (moved(question, mutation),)) if mutation else paragraph)
     return paragraphs
-
-
-def write_rows(paragraphs: Iterable[Paragraph], path: Path) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        for paragraph in paragraphs:
-            for question in paragraph.questions:
-                answers = {
-                    "text": [answer.text for answer in question.answers],
-                    "answer_start": [answer.start for answer in question.answers],
-                }
-                row = {"id": question.id, "context": paragraph.context, "question": question.text}
-                print(json.dumps({**row, "answers": answers}), file=file)
 
 
 def _rows(paragraphs: Sequence[Paragraph], count: int, **wanted: bool) -> tuple[list[Asked], list[str]]:

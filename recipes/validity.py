@@ -104,7 +104,15 @@ def draw_items(asked: Sequence[Asked], args: argparse.Namespace, rng: random.Ran
 
 def draw(args: argparse.Namespace) -> None:
     rng = random.Random(args.seed)
-    items = list(draw_items(mutate(Mutator(args.adversary), sample(args), args.seed), args, rng))
+    mutator, paragraphs = Mutator(args.adversary), sample(args)
+    if args.samples == ["reorder"]:
+        # Reorders are rare, so they are drawn from ten variants of each paragraph.
+        asked = [
+            Asked(p.questions[0], m) for p in paragraphs for m in mutator.variants(p.context, 10, args.seed)
+        ]
+    else:
+        asked = mutate(mutator, paragraphs, args.seed)
+    items = list(draw_items(asked, args, rng))
     rng.shuffle(items)
     args.folder.mkdir(parents=True)
     (args.folder / "key.json").write_text(json.dumps([facts for facts, _ in items]))
@@ -148,7 +156,7 @@ def main() -> None:
     add_sample_flags(drawing)
     drawing.add_argument("--reader", help="The reader whose new errors are sampled.")
     drawing.add_argument("--read", type=int, default=1500, help="How many questions it reads.")
-    drawing.add_argument("--samples", nargs="+", choices=SIZES, default=list(SIZES))
+    drawing.add_argument("--samples", nargs="+", choices=SIZES, default=list(SIZES)[:-1])
     drawing.add_argument("--scale", type=float, default=1.0)
     drawing.add_argument("--folder", type=Path, required=True)
     collecting.add_argument("folder", type=Path)

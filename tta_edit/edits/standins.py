@@ -116,10 +116,14 @@ class StandIns:
         for token in phrase:
             match = _NUMBER.fullmatch(token.text)
             word = token.text if token.text in _SERIES_OF else token.lower_ if token.is_sent_start else ""
-            if match:
+            if match and _ends_short_range(token):
+                new = f"{(int(token.text) + shift) % 100:02}"
+            elif match:
                 new = _other_number(match, shift, factor)
             elif word in _SERIES_OF and not (token.i and token.nbor(-1).text == "-"):
-                new = self._draw(_SERIES_OF[word])
+                new = self._draw(
+                    [other for other in _SERIES_OF[word] if all(other != c.new for c in changes)]
+                )
             else:
                 continue
             if new and new != token.text:
@@ -153,6 +157,7 @@ class StandIns:
         pool = _pool_of_name().get(run.text)
         if not pool and label == "PERSON" and not (len(run) > 2 and lexicon.lemmas(run[-1].lower_)):
             name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
+            name = run if name[0].is_punct else name  # "Saint-Pierre" has no title.
             gender = "female" if "she" in self.vocabulary or name[0].text in pools["female"] else "male"
             single = len(name) == 1 or after_the or run[-1].dep_ == "compound"
             return "person", name, self._draw(pools["surname"]) if single else self._person(gender)
@@ -205,6 +210,16 @@ class StandIns:
             others = lexicon.sister_terms(lemma)
         forms = [lexicon.inflect(other, tag) for other in others if other not in self.vocabulary]
         return self._draw([form for form in forms if form])
+
+
+def _ends_short_range(token: Token) -> bool:
+    """The 74 of "1972-74", which shifts with its year."""
+    return (
+        token.shape_ == "dd"
+        and token.i > 1
+        and token.nbor(-1).text in "-–"
+        and token.nbor(-2).shape_ == "dddd"
+    )
 
 
 def _is_idiom(token: Token) -> bool:
