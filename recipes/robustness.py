@@ -10,12 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from plots import plot_gains
 from robustness_data import EDITORS, base_questions, final_tests, training_set, tuning_tests
 from rows import write_rows
 from study import Asked, interval, print_row, scores
 
 from tta_edit import Mutation
 from tta_edit.data.examples import Answer, Question
+from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import DEFAULT_READERS, Reader, ReaderSettings
 from tta_edit.training.config import TrainConfig
@@ -103,6 +105,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=250, help=f"Of {BATCH} questions each.")
     parser.add_argument("--layers", type=int, default=3, help="Top layers to train.")
     parser.add_argument("--rate", type=float, default=5e-5, help="The learning rate.")
+    parser.add_argument("--plot", type=Path, metavar="IMAGE", help="Draw the gains on the first three tests.")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     models = {
@@ -121,6 +124,13 @@ def main() -> None:
             interval(means[first][test] - means[second][test], groups) for test, (_, groups) in tests.items()
         )
         print_row(f"{first} minus {second}", *gains)
+    if args.plot:
+        others = [arm for arm in runs if arm not in ("clean", "untuned")]
+        drawn = {
+            test: {arm: bootstrap(means[arm][test] - means["clean"][test], groups) for arm in others}
+            for test, (_, groups) in list(tests.items())[:3]
+        }
+        plot_gains(drawn, args.plot)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,55 @@
+"""The findings' plots. Run as a command, it draws a co-training run's log."""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from tta_edit.evaluation.intervals import Estimate
+
+PANELS = {
+    "the readers' loss": ("reader1/loss", "reader2/loss"),
+    "distractors a paragraph": ("A/edits/distractor", "B/edits/distractor"),
+    "swaps a paragraph": ("A/edits/swap", "B/edits/swap"),
+    "the judge's accuracy": ("judge/accuracy",),
+}
+SMOOTHING = 20
+
+
+def plot_gains(gains: dict[str, dict[str, Estimate]], path: Path) -> None:
+    """`gains[test][arm]`, with a panel for each test."""
+    figure = Figure(figsize=(2.6 * len(gains) + 1, 2.6), layout="constrained")
+    panels = figure.subplots(1, len(gains), sharex=True, sharey=True, squeeze=False)[0]
+    for panel, (test, arms) in zip(panels, gains.items(), strict=True):
+        mean, low, high, _ = np.array(list(arms.values())).T
+        panel.errorbar(mean, list(arms), xerr=[mean - low, high - mean], fmt="o")
+        panel.axvline(0, color="grey", linewidth=0.8)
+        panel.set_title(test, fontsize="medium")
+    figure.supxlabel("F1 over the clean arm, with 95% intervals", fontsize="medium")
+    figure.savefig(path, dpi=90)
+
+
+def plot_log(run: Path, path: Path) -> None:
+    log = [json.loads(line) for line in (run / "log.jsonl").read_text().splitlines()]
+    figure = Figure(figsize=(3 * len(PANELS), 2.6), layout="constrained")
+    for panel, (title, keys) in zip(figure.subplots(1, len(PANELS)), PANELS.items(), strict=True):
+        for key in keys:
+            means = np.convolve(
+                [line.get(key, np.nan) for line in log], np.ones(SMOOTHING) / SMOOTHING, "valid"
+            )
+            panel.plot(np.arange(len(means)) + SMOOTHING, means, label=key.split("/")[0])
+        panel.set_title(title, fontsize="medium")
+        panel.set_ylim(bottom=0)
+        panel.legend()
+    figure.supxlabel(f"step, with means over {SMOOTHING}", fontsize="medium")
+    figure.savefig(path, dpi=90)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path)
+    parser.add_argument("image", type=Path)
+    args = parser.parse_args()
+    plot_log(args.run, args.image)
