@@ -15,7 +15,7 @@ from typing import Any
 
 from study import Asked, add_sample_flags, mutate, print_row, sample, scores, unedited
 
-from tta_edit import Edit, Mutator
+from tta_edit import Edit, Mutation, Mutator
 from tta_edit.models.reader import Reader
 
 #: Each sample's size at --scale 1.
@@ -112,13 +112,29 @@ def draw(args: argparse.Namespace) -> None:
         ]
     else:
         asked = mutate(mutator, paragraphs, args.seed)
-    items = list(draw_items(asked, args, rng))
+    write_sheets(list(draw_items(asked, args, rng)), args.folder, rng)
+
+
+def recheck(args: argparse.Namespace) -> None:
+    """The questions whose labels failed, and as many that passed, on their clean paragraphs."""
+    rng = random.Random(args.seed)
+    clean = {q.id: Asked(q, Mutation(p.context)) for p in sample(args) for q in p.questions}
+    rows = [json.loads(line) for line in args.labels.read_text().splitlines()]
+    rows = [row for row in rows if row["sample"] in ("answerable", "unanswerable")]
+    failed = [row for row in rows if row["verdict"] != "ok"]
+    passed = rng.sample([row for row in rows if row["verdict"] == "ok"], len(failed))
+    groups = {"failed, on clean text": failed, "passed, on clean text": passed}
+    items = [question_item(clean[row["id"]], name) for name, group in groups.items() for row in group]
+    write_sheets(items, args.folder, rng)
+
+
+def write_sheets(items: list[Item], folder: Path, rng: random.Random) -> None:
     rng.shuffle(items)
-    args.folder.mkdir(parents=True)
-    (args.folder / "key.json").write_text(json.dumps([facts for facts, _ in items]))
+    folder.mkdir(parents=True)
+    (folder / "key.json").write_text(json.dumps([facts for facts, _ in items]))
     for sheet, first in enumerate(range(0, len(items), SHEET_SIZE)):
         page = (f"### {first + n} {text}\n" for n, (_, text) in enumerate(items[first : first + SHEET_SIZE]))
-        (args.folder / f"sheet-{sheet}.txt").write_text("\n".join(page), "utf-8")
+        (folder / f"sheet-{sheet}.txt").write_text("\n".join(page), "utf-8")
 
 
 def collect(args: argparse.Namespace) -> None:
@@ -152,7 +168,11 @@ def tally(args: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    drawing, collecting, tallying = (commands.add_parser(run.__name__) for run in (draw, collect, tally))
+    runs = draw, recheck, collect, tally
+    drawing, rechecking, collecting, tallying = parsers = [commands.add_parser(run.__name__) for run in runs]
+    add_sample_flags(rechecking)
+    rechecking.add_argument("labels", type=Path)
+    rechecking.add_argument("--folder", type=Path, required=True)
     add_sample_flags(drawing)
     drawing.add_argument("--reader", help="The reader whose new errors are sampled.")
     drawing.add_argument("--read", type=int, default=1500, help="How many questions it reads.")
@@ -161,7 +181,7 @@ def main() -> None:
     drawing.add_argument("--folder", type=Path, required=True)
     collecting.add_argument("folder", type=Path)
     tallying.add_argument("labels", type=Path)
-    for command, run in ((drawing, draw), (collecting, collect), (tallying, tally)):
+    for command, run in zip(parsers, runs, strict=True):
         command.set_defaults(run=run)
     args = parser.parse_args()
     args.run(args)
