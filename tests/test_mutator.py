@@ -26,8 +26,8 @@ from tta_edit.training.loop import SAMPLE
 
 TEXTS = [paragraph.context for paragraph in load_paragraphs(SAMPLE)]
 FACTS = (
-    "Lindau is a town in Germany. Tourism provides most local jobs. Ferries cross the lake daily. "
-    "Apples grow on nearby hills."
+    "Lindau is a town in Germany. Lindau Harbour has a lighthouse. Hotel Adler has forty rooms. "
+    "Peter Huber runs a bakery in Lindau."
 )
 
 
@@ -35,6 +35,23 @@ def test_it_changes_most_paragraphs_with_every_kind(mutator):
     mutations = [m for text in [*TEXTS, FACTS] for m in mutator.variants(text, 5, seed=0)]
     assert all(m.text != m.source for m in mutations)
     assert {edit.kind for m in mutations for edit in m.edits} == set(BUILT_IN_KINDS)
+
+
+@pytest.mark.parametrize(
+    "leaning",
+    [
+        "Leading makers are Huber and Keller.",
+        "Notably, Huber makes clocks.",
+        "Huber, for example, makes clocks.",
+    ],
+)
+def test_no_move_parts_a_sentence_from_the_one_that_it_leans_on(mutator, leaning):
+    def moves(last):
+        text = f"Lindau is a town in Germany. Lindau Harbour has a lighthouse. {last}"
+        return [edit for edit in mutator.candidates(text) if edit.kind == "reorder"]
+
+    assert moves("Huber makes clocks.")
+    assert not moves(leaning)
 
 
 def test_the_shipped_adversary_is_small():

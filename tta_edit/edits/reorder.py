@@ -7,23 +7,34 @@ from tta_edit.edits.discourse import leans_back, needs_neighbour
 from tta_edit.edits.edit import Edit
 
 _FURTHEST_MOVE = 2
-_CONTINUATIONS = ("whereas", "more", "less", "taken", "together", "overall")
+_STATES = ("be", "have", "include")
+_CONTINUATIONS = ("whereas", "more", "less", "taken", "together", "overall", "as")
+#: Words that count from, or compare with, whatever came last.
+_LINKS = frozenset(
+    "since example instance following previous earlier next similar result nearby ultimately even".split()
+)
 
 
 def propose_reorders(passage: Passage) -> Iterator[Edit]:
     sentences = passage.sentences
     if not all(sentence.editable for sentence in sentences):
         return
-    movable = [sentence.statement and _stands_alone(sentence) for sentence in sentences]
+    topic = _nouns(sentences[0]) if sentences else set()
+    anchored = [_names_its_subject(sentence, topic) for sentence in sentences]
+    movable = [
+        s.statement and named and _stands_alone(s) for s, named in zip(sentences, anchored, strict=True)
+    ]
     # The first sentence introduces the rest, so it stays.
     for first in range(1, len(sentences) - 1):
         for last in range(first + 1, min(first + _FURTHEST_MOVE + 1, len(sentences))):
             stretch = sentences[first : last + 1]
             if not all(movable[first : last + 1]) or not _on_one_line(stretch, passage.text):
                 break
-            if last + 1 < len(sentences) and _follows_on(sentences[last + 1], stretch):
-                continue
             known = {token.lemma_.lower() for sentence in sentences[:first] for token in sentence.tokens}
+            if last + 1 < len(sentences) and (
+                not anchored[last + 1] or _follows_on(sentences[last + 1], stretch[-1], known)
+            ):
+                continue
             head, tail = stretch[0], stretch[-1]
             if all(_can_precede(tail, passed, known) for passed in stretch[:-1]):
                 yield _move(tail, head.start, len(stretch) - 1)
@@ -31,20 +42,33 @@ def propose_reorders(passage: Passage) -> Iterator[Edit]:
                 yield _move(head, tail.end, 1 - len(stretch))
 
 
+def _nouns(sentence: Sentence) -> set[str]:
+    return {token.lemma_.lower() for token in sentence.tokens if token.pos_ in ("NOUN", "PROPN")}
+
+
+def _names_its_subject(sentence: Sentence, topic: set[str]) -> bool:
+    """ "Ferries cross the lake" is a general fact. "Leading exponents were ..." does not say of what."""
+    root = sentence.tokens.root
+    subjects = (word for word in root.children if "subj" in word.dep_ or word.dep_ == "expl")
+    words = [word for subject in subjects for word in subject.subtree]
+    acts = root.tag_ in ("VBP", "VBZ") and root.lemma_ not in (*_STATES, "range", "vary")
+    general = acts and len(words) == 1 and words[0].pos_ == "NOUN"
+    return general or any(word.pos_ == "PROPN" or (len(words) > 1 and word.lemma_ in topic) for word in words)
+
+
 def _stands_alone(sentence: Sentence) -> bool:
     """Stricter than for an addition, since a move leaves nothing of the old neighbourhood."""
     tokens = sentence.tokens
-    # As an object, "it" cannot mean its own sentence's subject; and "has since" counts from the last event.
-    loose = any(
-        (token.lower_ == "it" and "obj" in token.dep_) or (token.lower_ == "since" and not token.n_rights)
-        for token in tokens
-    )
-    return not (loose or tokens[0].lower_ in _CONTINUATIONS or leans_back(sentence))
+    # As an object, "it" cannot mean its own sentence's subject.
+    loose = any((token.lower_ == "it" and "obj" in token.dep_) or token.lower_ in _LINKS for token in tokens)
+    comments = tokens[0].pos_ == "ADV" or tokens[0].lower_ in _CONTINUATIONS
+    return not (loose or comments or leans_back(sentence))
 
 
-def _follows_on(sentence: Sentence, stretch: list[Sentence]) -> bool:
-    nouns = {token.lemma_ for token in stretch[-1].tokens}
-    return needs_neighbour(sentence) or not nouns.isdisjoint(sentence.definite_nouns)
+def _follows_on(sentence: Sentence, before: Sentence, known: set[str]) -> bool:
+    taken_up = (_taken_as_known(sentence) - known) | sentence.definite_nouns
+    linked = any(token.lower_ in _LINKS for token in sentence.tokens)
+    return linked or needs_neighbour(sentence) or not _nouns(before).isdisjoint(taken_up)
 
 
 def _move(sentence: Sentence, to: int, places: int) -> Edit:
@@ -67,9 +91,17 @@ def _can_precede(later: Sentence, earlier: Sentence, known: set[str]) -> bool:
     if _has_unknown_definite_subject(earlier, known) or _has_unknown_definite_subject(later, known):
         return False
     introduced = {token.lemma_.lower() for token in earlier.tokens} - known
-    return not any(
-        token.pos_ in ("NOUN", "PROPN") and token.lemma_.lower() in introduced for token in later.tokens
-    )
+    return introduced.isdisjoint(_taken_as_known(later))
+
+
+def _taken_as_known(sentence: Sentence) -> set[str]:
+    """Names, subjects, and nouns after "the". Any other noun may as well be a first mention."""
+    return {
+        token.lemma_.lower()
+        for token in sentence.tokens
+        if token.pos_ == "PROPN"
+        or (token.pos_ == "NOUN" and ("subj" in token.dep_ or token.left_edge.lower_ == "the"))
+    }
 
 
 def _has_unknown_definite_subject(sentence: Sentence, known: set[str]) -> bool:
@@ -86,7 +118,7 @@ def _has_unknown_definite_subject(sentence: Sentence, known: set[str]) -> bool:
 def _tells_event(sentence: Sentence) -> bool:
     root = sentence.tokens.root
     past = any(token.tag_ == "VBD" or token.lower_ == "would" for token in (root, *root.lefts))
-    return past and root.lemma_ not in ("be", "have", "include")
+    return past and root.lemma_ not in _STATES
 
 
 def _is_dated(sentence: Sentence) -> bool:
