@@ -8,15 +8,18 @@ import argparse
 import json
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from plots import plot_gains
-from robustness_data import EDITORS, base_questions, final_tests, training_set, tuning_tests
+from robustness_data import MUTATORS, augmented, base_questions, final_tests, training_set, tuning_tests
 from rows import write_rows
 from study import Asked, interval, print_row, scores
 
 from tta_edit import Mutation
+from tta_edit.data.decoys import decoy_ids
 from tta_edit.data.examples import Answer, Question
+from tta_edit.data.load import load_paragraphs
 from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import DEFAULT_READERS, Reader, ReaderSettings
@@ -29,7 +32,7 @@ READER = DEFAULT_READERS[1]
 BATCH = 8
 #: Arms that are trained with three seeds.
 REPEATED = ("clean", "team")
-ARMS = ("untuned", "clean", "wordnet", "uniform", "team", "addsent", "co-training")
+ARMS = ("untuned", "clean", "wordnet", "uniform", "team", "team-unweighted", "addsent", "co-training")
 
 Tests = dict[str, tuple[list[Asked], list[str]]]
 
@@ -49,8 +52,13 @@ def model(arm: str, seed: int, args: argparse.Namespace) -> str:
         config = TrainConfig(co_train=True, init_from="shipped", learning=learning, max_steps=args.steps)
         config = replace(config, data=str(args.folder / "questions.jsonl"), output_dir=str(run), seed=seed)
         train(replace(config, batch_size=BATCH, learning_rate=5e-4, lora_learning_rate=1e-4), resume=True)
+        return str(folder)
+    settings = FinetuneSettings(max_steps=args.steps, batch_size=BATCH, seed=seed)
+    if arm in MUTATORS:
+        path = augmented(arm, args.data, args.folder)
+        settings = replace(settings, unanswerable=fmean(not p.questions[0].answers for p in base))
+        finetune(load_paragraphs(path), READER, folder, settings, learning, decoy_ids=decoy_ids(path))
     else:
-        settings = FinetuneSettings(max_steps=args.steps, batch_size=BATCH, seed=seed)
         finetune(training_set(arm, base, seed), READER, folder, settings, learning)
     return str(folder)
 
@@ -94,9 +102,7 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path, help="The folder with the SQuAD and AddSent files.")
     parser.add_argument("--folder", type=Path, default=Path("runs/robustness"), help="One for each setting.")
-    parser.add_argument(
-        "--arms", nargs="+", choices=sorted({*ARMS, *EDITORS}), default=ARMS, help="To compare."
-    )
+    parser.add_argument("--arms", nargs="+", choices=ARMS, default=ARMS, help="To compare.")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="Other arms take the first.")
     parser.add_argument(
         "--tests", choices=("tuning", "final"), default="final", help="Tune on the first alone."

@@ -10,7 +10,9 @@ from tta_edit import Budget, Edit, Mutation, Mutator
 from tta_edit.attacks.addany import AddAny
 from tta_edit.attacks.addsent import AddSent
 from tta_edit.attacks.placing import move_distractors
+from tta_edit.data.editor import Editor as Variants
 from tta_edit.data.examples import Paragraph, Question
+from tta_edit.data.job import Job
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.records import moved
 from tta_edit.evaluation.cases import choose_cases
@@ -64,11 +66,19 @@ def wordnet_swaps() -> Editor:
 EDITORS: dict[str, Callable[[], Editor]] = {
     "clean": lambda: lambda *_: None,
     "wordnet": wordnet_swaps,
-    "uniform": lambda: guarded(Mutator.uniform()),
-    "team": lambda: guarded(Mutator()),
-    "team-no-retractions": lambda: guarded(Mutator(budget=Budget(retractions=0))),
+    "team-unweighted": lambda: guarded(Mutator()),
     "addsent": lambda: AddSent(),
 }
+#: Arms that go as a user would: `augment --variants 3` on the whole train part, then `finetune`.
+MUTATORS = {"team": Mutator.from_pretrained, "uniform": Mutator.uniform}
+
+
+def augmented(arm: str, data: Path, folder: Path) -> Path:
+    path = folder / f"{arm}.json"
+    if not path.exists():
+        editor = Variants(MUTATORS[arm](), variants=3)
+        Job(data / "squad2-train-part.json", path, lambda: editor, seed=0, resume=True).run()
+    return path
 
 
 def training_set(arm: str, base: Sequence[Paragraph], seed: int) -> list[Paragraph]:

@@ -13,6 +13,8 @@ from typer.testing import CliRunner
 
 from tta_edit import InputError
 from tta_edit.cli import app
+from tta_edit.data.decoys import decoy_ids
+from tta_edit.data.edit_log import read_log
 from tta_edit.data.examples import Answer, Paragraph, Question
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, Reader, ReaderSettings
@@ -90,3 +92,39 @@ def test_the_command_trains_on_a_file_and_never_replaces_a_model(tmp_path):
     refused = CliRunner().invoke(app, [*command, str(base)])
     assert refused.exit_code == 1
     assert "already in use" in refused.output
+
+
+def test_decoys_are_drawn_more_often_and_leave_the_unanswerable_share_alone():
+    items = [Item(str(n), "mill", ((0, 4),) * (n > 4)) for n in range(100)]
+    drawn = list(islice(balanced(items, 0.4, random.Random(0), items[-2:], 0.5), 2000))
+    assert sum(not item.answers for item in drawn) / 2000 == pytest.approx(0.4, abs=0.04)
+    assert sum(item in items[-2:] for item in drawn) / 2000 == pytest.approx(0.3, abs=0.04)
+
+
+def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_path):
+    context = "The Lindau mill opened in 1851. " + "It is old and it is cold. " * 3 + "It grinds rye."
+    asked = {"year": ("When did the Lindau mill open?", "1851"), "grain": ("What does it grind?", "rye")}
+    rows = (
+        {"id": name, "context": context, "question": question, "answer": answer}
+        for name, (question, answer) in asked.items()
+    )
+    source, augmented = tmp_path / "in.jsonl", str(tmp_path / "out.jsonl")
+    source.write_text("\n".join(map(json.dumps, rows)))
+    CliRunner().invoke(app, ["augment", str(source), "-o", augmented, "--variants", "12", "--seed", "0"])
+    copies = [entry for entry in read_log(augmented)[1] if entry["id"]]
+    other_years = {
+        entry["id"]
+        for entry in copies
+        for edit in entry["edits"]
+        if entry["source_id"] == "year" and edit.get("form") != "retraction" and "opened in" in edit["text"]
+    }
+    assert decoy_ids(augmented) == other_years
+    assert 0 < len(other_years) < len(copies)
+    assert not decoy_ids(source)
+
+    command = ["finetune", augmented, "--reader", str(tiny_reader(tmp_path / "base")), "--max-steps", "1"]
+    for share in ("0", "1"):
+        CliRunner().invoke(
+            app, [*command, "--batch-size", "1", "--decoys", share, "-o", str(tmp_path / share)]
+        )
+    assert not torch.equal(*(weights(tmp_path / share)["qa_outputs.weight"] for share in ("0", "1")))

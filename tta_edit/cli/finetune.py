@@ -29,12 +29,14 @@ def finetune(
 ) -> None:
     """Train a reader, and save it as an ordinary Hugging Face model."""
     check_output(output)
+    from tta_edit.data.decoys import decoy_ids
     from tta_edit.data.load import load_paragraphs
 
     paragraphs = [paragraph for source in data for paragraph in load_paragraphs(source, options=read_options)]
+    decoys = {name for source in data for name in decoy_ids(source)}
     from tta_edit.training.finetune import finetune as train
 
-    losses = train(paragraphs, reader, output, settings, learning, reading)
+    losses = train(paragraphs, reader, output, settings, learning, reading, decoys)
     tenth = max(1, len(losses) // 10)
     first, last = fmean(losses[:tenth]), fmean(losses[-tenth:])
     print(f"The loss went from {first:.2f} to {last:.2f} in {len(losses):,} steps.")

@@ -88,7 +88,11 @@ class Copier:
                 continue
             copy = entry.with_id(self.ids.for_copy(source.id, self.suffix))
             copies.append((copy, mutation))
-            self.log(copy_entry(copy.question.id, source.id, mutation, variant["removed"]))
+            self.log(
+                copy_entry(
+                    copy.question.id, source.id, mutation, variant["removed"], variant.get("decoy", False)
+                )
+            )
             summary.edits.update(edit.kind for edit in edits)
             summary.removed.update(edit["reason"] for edit in variant["removed"])
         summary.copies += len(copies)

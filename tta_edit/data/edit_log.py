@@ -26,13 +26,16 @@ def with_old_text(edit: dict[str, Any], source: str) -> dict[str, Any]:
     return edit | {"old": source[edit["start"] : edit["end"]]}
 
 
-def copy_entry(name: str, source_id: str, mutation: Mutation, removed: list[dict[str, Any]]) -> LogEntry:
+def copy_entry(
+    name: str, source_id: str, mutation: Mutation, removed: list[dict[str, Any]], decoy: bool = False
+) -> LogEntry:
     source = mutation.source
     return {
         "id": name,
         "source_id": source_id,
         "seed": mutation.seed,
         "team": mutation.team,
+        "decoy": decoy,
         "edits": [with_old_text(edit.to_dict(), source) for edit in mutation.edits],
         "removed": [with_old_text(edit, source) for edit in removed],
         "source": source,

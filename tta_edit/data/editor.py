@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
-from tta_edit.data.examples import Paragraph
+from tta_edit.data.decoys import has_decoy
+from tta_edit.data.examples import Paragraph, Question
 from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
@@ -75,7 +76,8 @@ class Editor:
         drawn = [[version[index] for version in versions] for index in range(len(paragraph.questions))]
         changed = [distinct(variants) for variants in drawn]
         chosen = self.best_of.rank(paragraph, changed) if self.best_of else changed
-        return [outcome(*stages, self.variants) for stages in zip(drawn, changed, chosen, strict=True)]
+        stages = zip(paragraph.questions, drawn, changed, chosen, strict=True)
+        return [outcome(*stage, self.variants) for stage in stages]
 
 
 def distinct(variants: "list[Guarded]") -> "list[Guarded]":
@@ -86,9 +88,12 @@ def distinct(variants: "list[Guarded]") -> "list[Guarded]":
     return [variant for text, variant in by_text.items() if text != variant.mutation.source]
 
 
-def outcome(drawn: "list[Guarded]", changed: "list[Guarded]", chosen: "list[Guarded]", most: int) -> Outcome:
+def outcome(
+    question: Question, drawn: "list[Guarded]", changed: "list[Guarded]", chosen: "list[Guarded]", most: int
+) -> Outcome:
     if chosen:
-        return Outcome(copies=[describe(variant) for variant in chosen[:most]], skipped=None, removed=[])
+        copies = [describe(one) | {"decoy": has_decoy(one.mutation, question)} for one in chosen[:most]]
+        return Outcome(copies=copies, skipped=None, removed=[])
     if changed:
         return Outcome(copies=[], skipped=NONE_CHOSEN, removed=[])
     removed = [edit for variant in drawn for edit in describe(variant)["removed"]]

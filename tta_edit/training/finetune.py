@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 
@@ -25,21 +25,22 @@ def finetune(
     settings: FinetuneSettings = FinetuneSettings(),  # noqa: B008 (frozen)
     learning: LearnerSettings = LearnerSettings(),  # noqa: B008 (frozen)
     reading: ReaderSettings = ReaderSettings(),  # noqa: B008 (frozen)
+    decoy_ids: Container[str] = (),
 ) -> list[float]:
     """Train `reader`, save it in `output`, and return the loss at each step."""
     check_output(output)
-    items = [
-        Item(question.text, paragraph.context, tuple(answer.span for answer in question.answers))
-        for paragraph in paragraphs
-        for question in paragraph.questions
-    ]
-    stream = balanced(items, settings.unanswerable, random.Random(settings.seed))
+    rows = [(question, paragraph.context) for paragraph in paragraphs for question in paragraph.questions]
+    items = [Item(q.text, context, tuple(answer.span for answer in q.answers)) for q, context in rows]
+    decoys = [item for item, (q, _) in zip(items, rows, strict=True) if q.id in decoy_ids]
     accelerator = Accelerator()
+    together = settings.batch_size * accelerator.num_processes
+    steps = settings.max_steps or math.ceil(settings.epochs * len(items) / together)
+    # No more than one further pass over the decoys, or a long run would learn a few of them by heart.
+    share = min(settings.decoys, len(decoys) / (steps * together))
+    stream = balanced(items, settings.unanswerable, random.Random(settings.seed), decoys, share)
     # A folder that cannot be made should fail now, not after the training.
     output.parent.mkdir(parents=True, exist_ok=True)
     learner = Learner(reader, reading, learning, accelerator.device, settings.seed)
-    together = settings.batch_size * accelerator.num_processes
-    steps = settings.max_steps or math.ceil(settings.epochs * len(items) / together)
     losses = []
     with tqdm(range(1, steps + 1), unit="step", disable=not accelerator.is_main_process) as bar:
         for step in bar:
@@ -55,13 +56,24 @@ def finetune(
     return losses
 
 
-def balanced(items: Sequence[Item], unanswerable: float | None, rng: random.Random) -> Iterator[Item]:
+def balanced(
+    items: Sequence[Item],
+    unanswerable: float | None,
+    rng: random.Random,
+    decoys: Sequence[Item] = (),
+    decoy_share: float = 0,
+) -> Iterator[Item]:
     """Endless shuffled passes. With a share, the rarer sort of question is repeated to reach it."""
     if unanswerable is None:
-        return _passes(items, rng)
-    answerable = _passes([item for item in items if item.answers], rng, needed=unanswerable < 1)
-    others = _passes([item for item in items if not item.answers], rng, needed=unanswerable > 0)
-    return (next(others if rng.random() < unanswerable else answerable) for _ in count())
+        stream = _passes(items, rng)
+    else:
+        answerable = _passes([item for item in items if item.answers], rng, needed=unanswerable < 1)
+        others = _passes([item for item in items if not item.answers], rng, needed=unanswerable > 0)
+        stream = (next(others if rng.random() < unanswerable else answerable) for _ in count())
+    if not decoys:
+        return stream
+    repeats = _passes(decoys, rng)
+    return (next(repeats) if item.answers and rng.random() < decoy_share else item for item in stream)
 
 
 def _passes(items: Sequence[Item], rng: random.Random, needed: bool = True) -> Iterator[Item]:

@@ -16,14 +16,21 @@ class FinetuneSettings:
         default=None,
         metadata={"help": "The share of unanswerable questions to draw. By default the data's own."},
     )
+    decoys: float = field(
+        default=0.6,
+        metadata={
+            "help": "The largest share of answerable draws that repeat `augment`'s copies with a decoy."
+        },
+    )
     seed: int = field(default=0, metadata={"help": "Fixes the order of the data, dropout and new weights."})
 
     def __post_init__(self) -> None:
         for name in ("epochs", "max_steps", "batch_size"):
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise InputError(f"{name} is {value}: give a number above 0")
-        if self.unanswerable is not None and not 0 <= self.unanswerable <= 1:
-            raise InputError(f"unanswerable is {self.unanswerable}: give a share from 0 to 1")
+        for name in ("unanswerable", "decoys"):
+            if (value := getattr(self, name)) is not None and not 0 <= value <= 1:
+                raise InputError(f"{name} is {value}: give a share from 0 to 1")
 
 
 def check_output(folder: Path) -> None:
