@@ -54,6 +54,15 @@ def test_no_move_parts_a_sentence_from_the_one_that_it_leans_on(mutator, leaning
     assert not moves(leaning)
 
 
+def test_an_added_pronoun_stays_beside_the_sentence_that_it_copies(mutator):
+    text = (
+        "Maren Tolvik was born in Oslo in 1801. She entered the Bergen Academy in 1820. "
+        "Peter Huber runs a bakery in Lindau."
+    )
+    places = {edit.start for edit in mutator.candidates(text) if edit.text.split()[:1] == ["She"]}
+    assert places == {text.index(" Peter")}
+
+
 def test_the_shipped_adversary_is_small():
     assert sum(path.stat().st_size for path in find_folder(None).iterdir()) < 10_000_000
 

@@ -7,7 +7,7 @@ from itertools import combinations, product
 from tta_edit.edits import lexicon
 from tta_edit.edits.analysis import Passage, Sentence
 from tta_edit.edits.clauses import Clause, Part, clauses
-from tta_edit.edits.discourse import open_gaps
+from tta_edit.edits.discourse import PRONOUNS, open_gaps
 from tta_edit.edits.edit import Change, Edit
 from tta_edit.edits.render import render
 from tta_edit.edits.retraction import retractions
@@ -157,7 +157,10 @@ def _placements(
 ) -> Iterator[tuple[str, str, int, str]]:
     """One place for the statement as a sentence, and one as a clause of the sentence that it copies."""
     source = sentences[index]
-    free = [gap for gap, is_open in enumerate(gaps) if is_open]
+    # "She entered ..." means the right person only beside the sentence that it copies, and never first.
+    has_pronoun = not PRONOUNS.isdisjoint(words.lower().split())
+    places = [gap for gap in (index, index + 1) if gap] if has_pronoun else range(len(gaps))
+    free = [gap for gap in places if gaps[gap]]
     if free:
         gap = rng.choices(free, [1 / (1 + abs(gap - index - 0.5)) for gap in free])[0]
         text = words[0].upper() + words[1:].removesuffix(".") + "."
