@@ -112,7 +112,8 @@ class StandIns:
     def _numbers(self, phrase: Tokens) -> Iterator[Option]:
         # One shift for all of a phrase's numbers keeps a range in order.
         shift, factor = -self.rng.randint(3, 24), self.rng.choice((0.4, 0.55, 0.7, 0.8))
-        changes = []
+        changes: list[Change] = []
+        new: str | None
         for token in phrase:
             match = _NUMBER.fullmatch(token.text)
             word = token.text if token.text in _SERIES_OF else token.lower_ if token.is_sent_start else ""
