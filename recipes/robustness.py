@@ -6,13 +6,21 @@ The wordnet arm needs the nlpaug extra.
 
 import argparse
 import json
+import math
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from plots import plot_gains
-from robustness_data import MUTATORS, augmented, base_questions, final_tests, training_set, tuning_tests
+from robustness_data import (
+    MUTATORS,
+    UNANSWERABLE_SHARE,
+    augmented,
+    base_questions,
+    final_tests,
+    training_set,
+    tuning_tests,
+)
 from rows import write_rows
 from study import Asked, interval, print_row, scores
 
@@ -30,11 +38,33 @@ from tta_edit.training.loop import train
 
 READER = DEFAULT_READERS[1]
 BATCH = 8
+CO_TRAINED_PARAGRAPHS = 2000
 #: Arms that are trained with three seeds.
 REPEATED = ("clean", "team")
 ARMS = ("untuned", "clean", "wordnet", "uniform", "team", "team-unweighted", "addsent", "co-training")
 
 Tests = dict[str, tuple[list[Asked], list[str]]]
+
+
+def co_train(run: Path, seed: int, args: argparse.Namespace) -> None:
+    """Two copies of the reader, so that one run also tests stability and symmetry."""
+    questions = args.folder / "questions.jsonl"
+    write_rows(base_questions(args.data, CO_TRAINED_PARAGRAPHS), questions)
+    config = TrainConfig(
+        data=str(questions),
+        output_dir=str(run),
+        init_from="shipped",
+        co_train=True,
+        reader=(READER, READER),
+        learning=LearnerSettings(reader_lora_rank=8, reader_layers=args.layers),
+        max_steps=args.steps,
+        batch_size=math.ceil(CO_TRAINED_PARAGRAPHS / args.steps),
+        save_steps=10,
+        learning_rate=5e-4,
+        lora_learning_rate=1e-4,
+        seed=seed,
+    )
+    train(config, resume=True)
 
 
 def model(arm: str, seed: int, args: argparse.Namespace) -> str:
@@ -45,20 +75,17 @@ def model(arm: str, seed: int, args: argparse.Namespace) -> str:
     folder = run / "reader-2" if arm == "co-training" else run
     if folder.exists():
         return str(folder)
-    base = base_questions(args.data, args.steps * BATCH)
     learning = LearnerSettings(reader_layers=args.layers, reader_learning_rate=args.rate, reader_dropout=0)
     if arm == "co-training":
-        write_rows(base, args.folder / "questions.jsonl")
-        config = TrainConfig(co_train=True, init_from="shipped", learning=learning, max_steps=args.steps)
-        config = replace(config, data=str(args.folder / "questions.jsonl"), output_dir=str(run), seed=seed)
-        train(replace(config, batch_size=BATCH, learning_rate=5e-4, lora_learning_rate=1e-4), resume=True)
+        co_train(run, seed, args)
         return str(folder)
     settings = FinetuneSettings(max_steps=args.steps, batch_size=BATCH, seed=seed)
     if arm in MUTATORS:
         path = augmented(arm, args.data, args.folder)
-        settings = replace(settings, unanswerable=fmean(not p.questions[0].answers for p in base))
+        settings = replace(settings, unanswerable=UNANSWERABLE_SHARE)
         finetune(load_paragraphs(path), READER, folder, settings, learning, decoy_ids=decoy_ids(path))
     else:
+        base = base_questions(args.data, args.steps * BATCH)
         finetune(training_set(arm, base, seed), READER, folder, settings, learning)
     return str(folder)
 
@@ -108,7 +135,7 @@ def main() -> None:
         "--tests", choices=("tuning", "final"), default="final", help="Tune on the first alone."
     )
     parser.add_argument("--size", type=int, default=300, help="Rows of each main test.")
-    parser.add_argument("--steps", type=int, default=250, help=f"Of {BATCH} questions each.")
+    parser.add_argument("--steps", type=int, default=100, help=f"Of {BATCH} questions each.")
     parser.add_argument("--layers", type=int, default=3, help="Top layers to train.")
     parser.add_argument("--rate", type=float, default=5e-5, help="The learning rate.")
     parser.add_argument("--plot", type=Path, metavar="IMAGE", help="Draw the gains on the first three tests.")

@@ -21,17 +21,20 @@ from tta_edit.models.reader import Reader
 Editor = Callable[[str, Question, int], Mutation | None]
 #: The same for every arm but the clean one, and what `augment --variants 3` gives.
 CLEAN_SHARE = 0.25
+#: The train part has 5%, and dev half.
+UNANSWERABLE_SHARE = 0.2
 
 
 def base_questions(data: Path, count: int) -> list[Paragraph]:
-    """One question from each of `count` paragraphs, and an unanswerable one wherever there is one."""
+    """One question from each of `count` paragraphs, unanswerable ones up to their share."""
     rng = random.Random(0)
     paragraphs = load_paragraphs(data / "squad2-train-part.json")
     picks = [
         Paragraph(p.context, (min(rng.sample(p.questions, len(p.questions)), key=lambda q: bool(q.answers)),))
         for p in rng.sample(paragraphs, len(paragraphs))
     ]
-    return sorted(picks, key=lambda paragraph: bool(paragraph.questions[0].answers))[:count]
+    unanswerable = [p for p in picks if not p.questions[0].answers][: round(UNANSWERABLE_SHARE * count)]
+    return [*unanswerable, *(p for p in picks if p.questions[0].answers)][:count]
 
 
 def guarded(mutator: Mutator) -> Editor:
