@@ -41,7 +41,7 @@ BATCH = 8
 CO_TRAINED_PARAGRAPHS = 2000
 #: Arms that are trained with three seeds.
 REPEATED = ("clean", "team")
-ARMS = ("untuned", "clean", "wordnet", "uniform", "team", "team-unweighted", "addsent", "co-training")
+ARMS = ("untuned", "clean", "wordnet", "uniform", "team", "addsent", "co-training")
 
 Tests = dict[str, tuple[list[Asked], list[str]]]
 
@@ -129,12 +129,14 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path, help="The folder with the SQuAD and AddSent files.")
     parser.add_argument("--folder", type=Path, default=Path("runs/robustness"), help="One for each setting.")
-    parser.add_argument("--arms", nargs="+", choices=ARMS, default=ARMS, help="To compare.")
+    parser.add_argument(
+        "--arms", nargs="+", choices=(*ARMS, "team-unweighted"), default=ARMS, help="To compare."
+    )
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="Other arms take the first.")
     parser.add_argument(
         "--tests", choices=("tuning", "final"), default="final", help="Tune on the first alone."
     )
-    parser.add_argument("--size", type=int, default=300, help="Rows of each main test.")
+    parser.add_argument("--size", type=int, default=200, help="Rows of each main test.")
     parser.add_argument("--steps", type=int, default=100, help=f"Of {BATCH} questions each.")
     parser.add_argument("--layers", type=int, default=3, help="Top layers to train.")
     parser.add_argument("--rate", type=float, default=5e-5, help="The learning rate.")
@@ -151,14 +153,14 @@ def main() -> None:
     print_row(*["---"] * (len(tests) + 1))
     for arm in runs:
         print_row(arm, *(", ".join(f"{run[test].mean():.1f}" for run in runs[arm]) for test in tests))
-    pairs = [(arm, "clean") for arm in runs if arm not in ("clean", "untuned")] + [("team", "uniform")]
+    others = [arm for arm in runs if arm not in ("clean", "untuned")]
+    pairs = [*((arm, "clean") for arm in others), ("team", "uniform"), ("co-training", "untuned")]
     for first, second in (pair for pair in pairs if set(pair) <= runs.keys()):
         gains = (
             interval(means[first][test] - means[second][test], groups) for test, (_, groups) in tests.items()
         )
         print_row(f"{first} minus {second}", *gains)
     if args.plot:
-        others = [arm for arm in runs if arm not in ("clean", "untuned")]
         drawn = {
             test: {arm: bootstrap(means[arm][test] - means["clean"][test], groups) for arm in others}
             for test, (_, groups) in list(tests.items())[:3]
