@@ -41,7 +41,7 @@ def plot_log(run: Path, path: Path) -> None:
             )
             panel.plot(np.arange(len(means)) + SMOOTHING, means, label=key.split("/")[0])
         panel.set_title(title, fontsize="medium")
-        panel.set_ylim(bottom=0)
+        panel.set_ylim(0, 1.1 * panel.get_ylim()[1])
         panel.legend()
     figure.supxlabel(f"step, with means over {SMOOTHING}", fontsize="medium")
     figure.savefig(path, dpi=90)
