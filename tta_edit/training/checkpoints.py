@@ -1,5 +1,6 @@
 """A run's folder: its checkpoints, and picking up from the last."""
 
+import hashlib
 import re
 import shutil
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from typing import Any
 import torch
 from safetensors.torch import save
 
+from tta_edit.data.examples import Paragraph, Question
 from tta_edit.errors import InputError
 from tta_edit.models.adversary import Adversary
 from tta_edit.models.learner import Learner
@@ -53,6 +55,27 @@ def run_folder(output_dir: str | None, resume: bool) -> Path:
             f"{run} holds an adversary but no checkpoint: give it to --init-from, with a new --output-dir"
         )
     return run
+
+
+def data_digest(paragraphs: Sequence[Paragraph]) -> str:
+    """Checkpoints hold it, so its spelling is part of their format, whatever becomes of the classes."""
+
+    def listed(parts: list[str]) -> str:
+        return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+
+    def asked(question: Question) -> str:
+        answers = listed(
+            [f"Answer(text={answer.text!a}, start={answer.start})" for answer in question.answers]
+        )
+        return (
+            f"Question(id={question.id!a}, text={question.text!a}, answers={answers}, keep={question.keep!a})"
+        )
+
+    spelled = (
+        f"Paragraph(context={paragraph.context!a}, questions={listed([*map(asked, paragraph.questions)])})"
+        for paragraph in paragraphs
+    )
+    return hashlib.sha256(f"[{', '.join(spelled)}]".encode()).hexdigest()[:16]
 
 
 def save_checkpoint(

@@ -1,6 +1,5 @@
 """The training loop."""
 
-import hashlib
 import logging
 import time
 from collections.abc import Sequence
@@ -51,7 +50,7 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
         creditor = Creditor(readers, None if classroom else cache, config)
         paragraphs = usable_paragraphs(paragraphs, creditor)
         settings = config.flat() | {
-            "data_digest": hashlib.sha256(ascii(paragraphs).encode()).hexdigest()[:16],
+            "data_digest": checkpoints.data_digest(paragraphs),
             "reader_digests": [reader.fingerprint[:16] for reader in readers],
             "processes": accelerator.num_processes,
         }
