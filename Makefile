@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 SAMPLE := tta_edit/assets/sample.json
-RUN := runs/sample
+# A new folder each time, so that `make run` has nothing to delete or replace.
+RUN := runs/sample-$(shell n=1; while [ -e runs/sample-$$n ]; do n=$$((n + 1)); done; echo $$n)
 EDITING := --adversary $(RUN) --seed 0
 HOSTS := .venv-hosts
 HOST_TESTS := tests/integrations/hosts
@@ -26,12 +27,13 @@ $(VENV)/.downloaded: $(VENV)/.installed tta_edit/download.py
 
 # Train briefly on the bundled sample, augment it, show three edited paragraphs and score both readers.
 run: setup
-	rm -rf $(RUN)
+	mkdir -p $(dir $(RUN:/=))
+	mkdir $(RUN)
 	$(BIN)/accelerate launch recipes/train.py --output-dir $(RUN)
-	$(BIN)/tta-edit augment $(SAMPLE) -o $(RUN)-augmented.json $(EDITING) --overwrite
+	$(BIN)/tta-edit augment $(SAMPLE) -o $(RUN)/augmented.json $(EDITING)
 	@$(BIN)/python -c 'from tta_edit.data.load import load_paragraphs;'\
-	'print(*(p.context for p in load_paragraphs("$(SAMPLE)")[:3]), sep="\n\n")' > $(RUN)-paragraphs.txt
-	$(BIN)/tta-edit edit $(RUN)-paragraphs.txt $(EDITING)
+	'print(*(p.context for p in load_paragraphs("$(SAMPLE)")[:3]), sep="\n\n")' > $(RUN)/paragraphs.txt
+	$(BIN)/tta-edit edit $(RUN)/paragraphs.txt $(EDITING)
 	$(BIN)/tta-edit evaluate $(SAMPLE) $(EDITING)
 
 test: setup
