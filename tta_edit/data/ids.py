@@ -24,6 +24,7 @@ class Ids:
     def __init__(self, database: sqlite3.Connection, records: Iterable[Record]) -> None:
         self.database = database
         database.execute("create table ids (id blob primary key, uses integer) without rowid")
+        database.execute("create table stems (stem blob primary key, next integer) without rowid")
         for record in records:
             for entry in record.entries:
                 self.reserve(entry.question.id)
@@ -32,7 +33,12 @@ class Ids:
         return self.database.execute("insert or ignore into ids values (?, 0)", [digest(name)]).rowcount > 0
 
     def fresh(self, stem: str, first: int) -> str:
-        return next(name for number in count(first) if self.reserve(name := f"{stem}{number}"))
+        """The stem with its next free number. No number is tried twice."""
+        key = digest(stem)
+        row = self.database.execute("select next from stems where stem = ?", [key]).fetchone()
+        number = next(n for n in count(row[0] if row else first) if self.reserve(f"{stem}{n}"))
+        self.database.execute("insert or replace into stems values (?, ?)", (key, number + 1))
+        return f"{stem}{number}"
 
     def for_copy(self, source: str, suffix: str) -> str:
         return self.fresh(f"{source}-{suffix}", 1)
@@ -42,7 +48,7 @@ class Ids:
         key = [digest(name)]
         self.database.execute("update ids set uses = uses + 1 where id = ?", key)
         (uses,) = self.database.execute("select uses from ids where id = ?", key).fetchone()
-        return name if uses == 1 else self.fresh(f"{name}_", uses)
+        return name if uses == 1 else self.fresh(f"{name}_", 2)
 
     def label(self, record: Record) -> Record:
         """The record without what is set aside, and with an id of its own on every question."""
