@@ -83,10 +83,53 @@ def test_an_interrupted_run_resumes_with_the_seed_that_it_drew(job, mutator):
     with pytest.raises(InputError, match="pass --resume"):
         replace(job, overwrite=False).run()
     counting = Counting(mutator)
-    summary = replace(job, overwrite=False, resume=True, load_editor=lambda: Editor(counting)).run()
+    summary = replace(job, resume=True, load_editor=lambda: Editor(counting)).run()
     assert counting.calls == len(SAMPLE) - 2
     assert sorted(job.output.parent.iterdir()) == [job.source, *job.paths[:2]]
     assert written(job) == unbroken(job, summary.seed)
+
+
+def test_resuming_replaces_nothing_without_overwrite(job, mutator):
+    interrupt(job, mutator)
+    with pytest.raises(InputError, match="already exists: pass --overwrite"):
+        replace(job, overwrite=False, resume=True).run()
+    assert job.output.read_bytes() == EARLIER and journal_path(job.output).exists()
+
+
+@pytest.mark.parametrize("index", range(3), ids=["data", "log", "set aside"])
+def test_a_file_that_appears_during_the_run_stays_and_so_does_the_work(job, mutator, index):
+    job.output.unlink()
+    path, counting = job.paths[index], Counting(mutator)
+
+    def appear(plan):
+        path.write_bytes(EARLIER)
+        return plan
+
+    with pytest.raises(InputError, match=f"{path.name} appeared during the run.*--resume"):
+        replace(job, overwrite=False, track=appear).run()
+    assert path.read_bytes() == EARLIER
+    assert set(path.parent.iterdir()) == {job.source, path, journal_path(job.output)}
+    path.unlink()
+    replace(job, overwrite=False, resume=True, load_editor=lambda: Editor(counting)).run()
+    assert counting.calls == 0
+
+
+def test_a_private_input_gives_private_files_at_every_stage(job, monkeypatch):
+    with job.source.open("a") as file:
+        file.write('{"context": "A row to set aside."}\n')
+    job.source.chmod(0o600)
+    job.output.unlink()
+    modes = {}
+
+    def look(*_):
+        modes.update({path.name: path.stat().st_mode & 0o777 for path in job.output.parent.iterdir()})
+
+    monkeypatch.setattr(os, "fsync", look)
+    job.run()
+    look()
+    assert {path.name for path in (*job.paths, journal_path(job.output))} < set(modes)
+    assert sum(name.endswith(".tmp") for name in modes) == 3
+    assert set(modes.values()) == {0o600}
 
 
 def test_other_settings_do_not_resume_and_lose_nothing(job, mutator):

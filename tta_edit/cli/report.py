@@ -10,7 +10,7 @@ from tta_edit.cli.evaluate import track
 from tta_edit.cli.options import settings_as_flags
 from tta_edit.data.edit_log import log_path
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.outputs import check_outputs, staged
+from tta_edit.data.outputs import Outputs
 from tta_edit.data.survey import counted
 from tta_edit.models.reader_settings import ReaderSettings
 
@@ -48,9 +48,8 @@ def report(
     from tta_edit.report.readings import ask
 
     run_log = run and run_log_path(run)
-    for source in filter(None, [augmented, log_path(augmented), run_log]):
-        check_outputs(source, [output], overwrite=True)
-    check_outputs(augmented, [output], overwrite)
+    outputs = Outputs([augmented, log_path(augmented), *filter(None, [run_log])], [output], overwrite)
+    outputs.check()
     charts = read_charts(run_log) if run_log else {}
     contents = read_contents(augmented, read_options)
 
@@ -64,6 +63,6 @@ def report(
         readings = [ask(model, contents.copies, chosen, track) for model in readers]
         if len(chosen) < len(contents.copies):
             print(f"The readers got {len(chosen):,} of the mutated questions: --max-questions sets how many.")
-    with staged([output]) as (page,):
+    with outputs.open() as (page,):
         page.writelines(render(contents, readings, charts, sample, seed))
     print(f"The report on {counted(len(contents.copies), 'mutated question')} is in {output}.")

@@ -18,7 +18,7 @@ from tta_edit.data.ids import Ids
 from tta_edit.data.journal import agree, journal_path, open_journal
 from tta_edit.data.load import read_records
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.outputs import check_outputs, set_aside_path, staged, write_set_aside
+from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.plan import Outcomes, Plan
 from tta_edit.data.sample import draw_sample
 from tta_edit.data.scratch import scratch_database, spooled
@@ -54,6 +54,10 @@ class Job:
     def paths(self) -> list[Path]:
         return [self.output, edit_log.log_path(self.output), set_aside_path(self.output)]
 
+    @property
+    def outputs(self) -> Outputs:
+        return Outputs([Path(self.source)], self.paths, self.overwrite, [set_aside_path(self.output)])
+
     def run(self) -> Summary | None:
         """The summary, in the first process alone."""
         with Workers() as workers:
@@ -67,8 +71,8 @@ class Job:
         journal = journal_path(self.output)
         if journal.exists() and not (self.resume or self.overwrite):
             raise InputError(f"{journal}: a run was cut short: pass --resume, or --overwrite to start again")
-        # The run that is resumed had leave to replace the output.
-        check_outputs(self.source, [*self.paths, journal], self.overwrite or journal.exists())
+        Outputs([Path(self.source)], [journal], overwrite=True).check()
+        self.outputs.check()
 
     def lead(self, workers: Workers) -> Summary:
         self.check_outputs()
@@ -78,6 +82,7 @@ class Job:
             survey.warn()
             ids = Ids(database, records)
             editor, path = self.load_editor(), journal_path(self.output)
+            self.check_outputs()  # Reading and loading take long enough for another run to have written.
             with open_journal(path, self.resume) as journal:
                 given = {} if self.seed is None else {"seed": self.seed}
                 summary = Summary(
@@ -87,7 +92,7 @@ class Job:
                 plan = Plan(database, kept)
                 outcomes = self.edit(plan, journal, workers, editor, summary.seed)
                 workers.dismiss()
-                with staged(self.paths, "pass --resume") as (output, log, set_aside):
+                with self.outputs.open("pass --resume") as (output, log, set_aside):
                     log.write(json_line(edit_log.header({"seed": summary.seed, **editor.settings})))
                     copier = Copier(
                         plan,

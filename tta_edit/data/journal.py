@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from tta_edit.atomic import OWNER
 from tta_edit.data.plan import Outcomes
 from tta_edit.errors import InputError
 
@@ -60,6 +61,7 @@ def connect(path: Path, resume: bool) -> sqlite3.Connection:
 
 
 def locked(path: Path) -> sqlite3.Connection:
+    path.touch(OWNER)  # It quotes the input. SQLite gives its own files the same mode.
     database = sqlite3.connect(path, timeout=0)
     try:
         database.executescript(

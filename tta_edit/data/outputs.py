@@ -1,11 +1,13 @@
-"""Writing files whole or not at all, and never over an input."""
+"""A command's output files, which never replace an input, nor anything else unasked."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from tta_edit.atomic import written_whole
 from tta_edit.data.formats.json_files import json_line
 from tta_edit.data.records import Record
 from tta_edit.errors import InputError
@@ -15,64 +17,53 @@ def set_aside_path(output: Path) -> Path:
     return Path(f"{output}.set-aside.jsonl")
 
 
-def staging_path(path: Path) -> Path:
-    """Always the same, so that the next run clears what a killed one left."""
-    return path.with_name(f".{path.name}.tmp")
-
-
 def same_file(first: Path, second: Path) -> bool:
     return (
         first.samefile(second) if first.exists() and second.exists() else first.resolve() == second.resolve()
     )
 
 
-def check_outputs(source: str | Path, paths: list[Path], overwrite: bool) -> None:
-    source = Path(source)
-    for index, path in enumerate(paths):
-        if same_file(path, source):
-            raise InputError(f"{path} is the input, which is never overwritten: choose another name")
-        if source.is_dir() and source.resolve() in path.resolve().parents:
-            raise InputError(f"{path} would become part of the input folder: write it somewhere else")
-        if any(same_file(path, other) for other in paths[:index]):
-            raise InputError(f"{path} is named for two outputs: give each its own name")
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not a file: choose another name")
-    if not overwrite and (taken := next((path for path in paths if path.exists()), None)):
-        raise InputError(f"{taken} already exists: pass --overwrite to replace it, or choose another name")
+@dataclass(frozen=True)
+class Outputs:
+    sources: Sequence[Path]
+    paths: Sequence[Path]
+    overwrite: bool
+    #: Paths that get a file only if something is written to them.
+    optional: Sequence[Path] = ()
 
+    def check(self) -> None:
+        """Refuses now what would be refused after the work."""
+        for index, path in enumerate(self.paths):
+            for source in self.sources:
+                if same_file(path, source):
+                    raise InputError(f"{path} is the input, which is never overwritten: choose another name")
+                if source.is_dir() and source.resolve() in path.resolve().parents:
+                    raise InputError(f"{path} would become part of the input folder: write it somewhere else")
+            if any(same_file(path, other) for other in self.paths[:index]):
+                raise InputError(f"{path} is named for two outputs: give each its own name")
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} is not a file: choose another name")
+        if not self.overwrite and (taken := next(filter(os.path.lexists, self.paths), None)):
+            raise InputError(
+                f"{taken} already exists: pass --overwrite to replace it, or choose another name"
+            )
 
-@contextmanager
-def staged(paths: list[Path], cure: str = "run it again") -> Iterator[list[IO[bytes]]]:
-    """Streams that replace their files once all are complete, the first one last.
-
-    A stream that stays empty leaves no file, nor the one of an earlier run.
-    """
-    temporary = [staging_path(path) for path in paths]
-    try:
-        with ExitStack() as stack:
-            for path in temporary:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.unlink(missing_ok=True)
-            streams: list[IO[bytes]] = [stack.enter_context(path.open("xb")) for path in temporary]
-            yield streams
-            for stream in streams:
-                stream.flush()
-                os.fsync(stream.fileno())
-        for path, written in reversed(list(zip(paths, temporary, strict=True))):
-            if path.exists():
-                written.chmod(path.stat().st_mode)  # A private file stays private.
-            if written.stat().st_size or path == paths[0]:
-                written.replace(path)
-            else:
-                path.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{paths[0]}: cannot write it ({error.strerror or error}): mend that, then {cure}"
-        ) from error
-    finally:
-        for path in temporary:
-            with suppress(OSError):
-                path.unlink()
+    @contextmanager
+    def open(self, cure: str = "run it again") -> Iterator[list[IO[bytes]]]:
+        """A stream for each path. The files appear once all are complete."""
+        try:
+            with written_whole(
+                self.paths, overwrite=self.overwrite, sources=self.sources, optional=self.optional
+            ) as streams:
+                yield streams
+        except OSError as error:
+            if isinstance(error, FileExistsError) and Path(error.filename) in self.paths:
+                raise InputError(
+                    f"{error.filename} appeared during the run: move it or add --overwrite, then {cure}"
+                ) from error
+            raise InputError(
+                f"{self.paths[0]}: cannot write it ({error.strerror or error}): mend that, then {cure}"
+            ) from error
 
 
 def set_aside_rows(records: Iterable[Record]) -> Iterator[dict[str, Any]]:

@@ -12,7 +12,7 @@ from tta_edit.data.formats import kind_of, write_records
 from tta_edit.data.ids import Ids, digest
 from tta_edit.data.load import read_records
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.outputs import check_outputs, set_aside_path, staged, write_set_aside
+from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.records import Record
 from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey
@@ -66,7 +66,8 @@ def split_file(
     settings, paths = settings or SplitSettings(), [train, test, set_aside_path(train)]
     for path in (train, test):
         kind_of(path)
-    check_outputs(source, paths, overwrite)
+    outputs = Outputs([Path(source)], paths, overwrite, paths[2:])
+    outputs.check()
     layout, unread = read_records(source, options or ReadOptions())
     records = list(unread)
     survey = Survey.of(str(source), records).require_usable(allow_unlabelled=True)
@@ -79,7 +80,7 @@ def split_file(
     for _, record in pairs:
         sizes[family[record.context]] += len(record.entries)
     tested = choose_tested(source, sizes, settings)
-    with staged(paths) as (*streams, set_aside):
+    with outputs.open() as (*streams, set_aside):
         for stream, path, is_test in zip(streams, (train, test), (False, True), strict=True):
             side = [record for _, record in pairs if (family[record.context] in tested) == is_test]
             write_records(stream, path, *convert(layout, side, path))

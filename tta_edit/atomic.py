@@ -1,0 +1,101 @@
+"""Writing files whole or not at all, over nothing unasked, and no more readable than their sources."""
+
+import errno
+import glob
+import os
+import secrets
+import stat
+import tempfile
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+OWNER, GROUP, OTHERS = 0o600, 0o060, 0o006
+
+
+@contextmanager
+def written_whole(
+    paths: Sequence[Path], *, overwrite: bool, sources: Sequence[Path] = (), optional: Container[Path] = ()
+) -> Iterator[list[IO[bytes]]]:
+    """Streams that become these files once all are complete, the first one last.
+
+    Without `overwrite`, a path that is taken by then raises `FileExistsError`, and none is written.
+    Nobody can read a file, or its draft, who cannot read all `sources` and the file that it replaces.
+    An `optional` path whose stream stays empty is left with no file, nor the one of an earlier run.
+    """
+    drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in paths}
+    try:
+        with ExitStack() as stack:
+            streams = [
+                stack.enter_context(open_draft(draft, path, sources)) for path, draft in drafts.items()
+            ]
+            yield streams
+            for stream in streams:
+                stream.flush()
+                os.fsync(stream.fileno())
+        if not overwrite:
+            require_free(paths)
+        wanted = {
+            path: draft for path, draft in drafts.items() if path not in optional or draft.stat().st_size
+        }
+        with ExitStack() as undo:
+            for path in reversed(paths):
+                if path in wanted and overwrite:
+                    wanted[path].replace(path)
+                elif path in wanted:
+                    move_to_free(wanted[path], path)
+                    undo.callback(path.unlink)
+                elif overwrite:
+                    path.unlink(missing_ok=True)
+            undo.pop_all()
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def open_draft(draft: Path, path: Path, sources: Sequence[Path]) -> IO[bytes]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for left_by_a_kill in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
+        left_by_a_kill.unlink(missing_ok=True)
+    mode = widest_mode(path.parent, [*sources, path])
+    return open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode))
+
+
+def require_free(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if os.path.lexists(path):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(path))
+
+
+def move_to_free(draft: Path, path: Path) -> None:
+    """Unlike a rename, a link fails where the name is taken."""
+    try:
+        path.hardlink_to(draft)
+    except OSError:
+        # Some file systems have no links. Creating the file claims its name as surely.
+        path.touch(OWNER, exist_ok=False)
+        draft.replace(path)
+
+
+def widest_mode(folder: Path, sources: Iterable[Path]) -> int:
+    """The mode for a new file in `folder` that lets in nobody whom one of the `sources` keeps out."""
+    with tempfile.TemporaryFile(dir=folder) as probe:  # Systems differ in which group a new file gets.
+        group = os.fstat(probe.fileno()).st_gid
+    mode = OWNER | GROUP | OTHERS
+    for gate in (gate for source in sources if source.exists() for gate in gates(source, folder)):
+        status = gate.stat()
+        needed = stat.S_IXOTH if gate.is_dir() else stat.S_IROTH
+        members, others = bool(status.st_mode >> 3 & needed), bool(status.st_mode & needed)
+        if status.st_gid != group:
+            members = others = members and others
+        mode &= OWNER | GROUP * members | OTHERS * others
+    return mode
+
+
+def gates(source: Path, folder: Path) -> list[Path]:
+    """What a reader of `source` must get through, apart from what also stands before `folder`."""
+    source, folder = source.resolve(), folder.resolve()
+    inside = [path for path in source.rglob("[!.]*") if path.exists()] if source.is_dir() else []
+    return [path for path in (*inside, source, *source.parents) if not folder.is_relative_to(path)]
