@@ -8,10 +8,11 @@ import pytest
 from typer.testing import CliRunner
 
 from tta_edit.cli import app
-from tta_edit.data.edit_log import log_path, mutation_of, read_log
+from tta_edit.data.edit_log import mutation_of, read_log
 from tta_edit.data.editor import Editor
 from tta_edit.data.job import Job
 from tta_edit.data.load import load_paragraphs
+from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 
@@ -252,7 +253,7 @@ def test_the_input_is_never_overwritten(augment, tmp_path):
 
 def test_a_newer_log_is_refused(augment):
     output = augment(INPUTS / "squad2.json", "out.json")
-    log_path(output).write_text(log_path(output).read_text("utf-8").replace('"version": 1', '"version": 2'))
+    log_path(output).write_text(log_path(output).read_text("utf-8").replace('"version": 2', '"version": 3'))
     with pytest.raises(InputError, match="upgrade"):
         read_log(output)
 

@@ -16,10 +16,11 @@ from typer.testing import CliRunner
 
 from tta_edit import Edit, Mutation
 from tta_edit.cli import app
-from tta_edit.data.edit_log import log_path, mutation_of, read_log
+from tta_edit.data.edit_log import mutation_of, read_log
 from tta_edit.data.editor import Editor
 from tta_edit.data.guard import guard
 from tta_edit.data.job import Job
+from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.evaluation.metrics import f1
 from tta_edit.report.comparison import disagreements, loss_tables, question_word
@@ -209,7 +210,8 @@ def test_a_missing_foreign_or_damaged_log_is_refused(tmp_path):
     others = {
         "the file lacks the copy 'q0-tta1'": log_path(augmented(tmp_path, many(1), "a.jsonl")).read_bytes(),
         "do not give the context of 'when-tta1'": log.read_bytes().replace(b"large", b"huge"),
-        "the log lacks the copy 'when-tta1'": (header + "".join(entries[1:])).encode(),
+        "the log lacks the copy 'what-tta1'": (header + entries[0]).encode(),
+        "a line above it is gone": (header + "".join(entries[1:])).encode(),
         "line 2: this is no entry": f"{header}[1]\n".encode(),
     }
     for message, content in others.items():
@@ -228,6 +230,14 @@ def test_inputs_are_never_replaced_and_a_report_only_on_request(tmp_path):
         assert "is the input" in error_of(invoke(path, "--overwrite", "--run", tmp_path, output=source))
     report(path)
     assert "--overwrite" in error_of(invoke(path))
+
+
+def test_the_page_is_as_private_as_the_data_and_its_log(tmp_path):
+    for name, private in {"a.jsonl": Path, "b.jsonl": log_path}.items():
+        path, page = augmented(tmp_path, name=name), tmp_path / f"{name}.html"
+        private(path).chmod(0o600)
+        assert invoke(path, output=page).exit_code == 0
+        assert page.stat().st_mode & 0o777 == 0o600
 
 
 def test_readers_answer_before_after_and_under_each_kind_alone(tmp_path):

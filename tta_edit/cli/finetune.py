@@ -33,7 +33,7 @@ def finetune(
     from tta_edit.data.load import load_paragraphs
 
     paragraphs = [paragraph for source in data for paragraph in load_paragraphs(source, options=read_options)]
-    decoys = {name for source in data for name in decoy_ids(source)}
+    decoys = {name for source in data for name in decoy_ids(source, read_options)}
     from tta_edit.training.finetune import finetune as train
 
     losses = train(paragraphs, reader, output, settings, learning, reading, decoys)

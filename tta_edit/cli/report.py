@@ -8,7 +8,7 @@ import typer
 from tta_edit.cli.augment import Overwrite
 from tta_edit.cli.evaluate import track
 from tta_edit.cli.options import settings_as_flags
-from tta_edit.data.edit_log import log_path
+from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
 from tta_edit.data.survey import counted

@@ -9,7 +9,9 @@ from tta_edit.cli.augment import Overwrite, Source
 from tta_edit.cli.options import settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
-from tta_edit.data.split import SplitSettings, split_file
+from tta_edit.data.sides import SplitSettings
+from tta_edit.data.split import mutated_path, split_file
+from tta_edit.data.survey import counted
 
 
 @settings_as_flags
@@ -25,8 +27,14 @@ def split(
     summary = split_file(source, train, test, settings, read_options, overwrite)
     for line in summary.read.lines():
         print(line)
-    share = summary.test / (summary.train + summary.test)
-    print(f"Split {summary.families:,} groups of related paragraphs.")
-    print(f"Questions: {summary.train:,} in {train}, and {summary.test:,} ({share:.0%}) in {test}.")
+    share = 1 - summary.train / (summary.train + summary.test + summary.mutated)
+    print(f"Split {summary.families:,} groups of related paragraphs: the test side has {share:.0%}.")
+    print(f"Questions: {summary.train:,} in {train}, and {summary.test:,} in {test}.")
+    if summary.mutated:
+        print(f"Mutated questions of the test side: {summary.mutated:,} in {mutated_path(test)}.")
+    if summary.logs:
+        print(f"The parts of the edit log are in {', '.join(map(str, summary.logs))}.")
+    if summary.left_out:
+        print(f"Left out {counted(summary.left_out, 'paragraph')} without questions: IN's layout keeps them.")
     if summary.read.set_aside:
         print(f"What was set aside is in {set_aside_path(train)}.")

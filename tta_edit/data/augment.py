@@ -7,10 +7,10 @@ from typing import Any
 
 from tta_edit.data.cells import as_rows
 from tta_edit.data.copies import Copier, Summary
-from tta_edit.data.edit_log import LogEntry
 from tta_edit.data.editor import BestOf, Editor, Guarding
 from tta_edit.data.formats.json_files import items_of, rows_in
 from tta_edit.data.ids import Ids
+from tta_edit.data.log_file import LogEntry
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_rows
 from tta_edit.data.parse import parse

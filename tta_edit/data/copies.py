@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tta_edit.data.edit_log import LogEntry, copy_entry, skipped_entry
+from tta_edit.data.edit_log import copy_entry, edit_of, skipped_entry
 from tta_edit.data.ids import Ids
+from tta_edit.data.log_file import LogEntry
 from tta_edit.data.plan import Outcomes, Plan
 from tta_edit.data.records import Entry, Record, moved
 from tta_edit.data.survey import Survey, counted
-from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 
 ALREADY_THERE = "its copy is already in the input"
@@ -82,7 +82,7 @@ class Copier:
         outcome = self.outcomes.get(context, source)
         assert outcome is not None
         for variant in outcome["copies"]:
-            edits = tuple(Edit(**edit) for edit in variant["edits"])
+            edits = tuple(map(edit_of, variant["edits"]))
             mutation = Mutation(context, edits, variant["seed"], variant["team"])
             if self.originals and self.plan.holds(mutation.text, moved(source, mutation)):
                 continue

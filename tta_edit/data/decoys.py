@@ -5,8 +5,10 @@ A blind adversary gives few questions one, and those teach a reader the most.
 
 from pathlib import Path
 
-from tta_edit.data.edit_log import log_path, read_log
+from tta_edit.data.edit_log import open_log
 from tta_edit.data.examples import Question
+from tta_edit.data.log_file import log_path
+from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import RETRACTION
 from tta_edit.edits.mutation import Mutation
 
@@ -21,8 +23,8 @@ def has_decoy(mutation: Mutation, question: Question) -> bool:
     )
 
 
-def decoy_ids(source: str | Path) -> set[str]:
+def decoy_ids(source: str | Path, options: ReadOptions | None = None) -> set[str]:
     """The copies that have one, by the edit log beside `source`. Other data has no log, and none."""
     if not log_path(source).is_file():
         return set()
-    return {entry["id"] for entry in read_log(source)[1] if entry.get("decoy")}
+    return {entry["id"] for entry in open_log(source, options)[0] if entry.get("decoy")}

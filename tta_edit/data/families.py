@@ -4,13 +4,23 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
 
 from tta_edit.data.cells import as_text, is_blank
-from tta_edit.data.columns import find_name
+from tta_edit.data.columns import find_name, plain
 from tta_edit.data.ids import COPY_SUFFIX
 from tta_edit.data.records import Record
 
-DOCUMENT_NAMES = ("document_id", "doc_id", "article_id", "title", "document_title", "article_title", "url")
+#: The fields that name a document, by what they hold. Document 3 has nothing to do with article 3.
+DOCUMENT_FIELDS = {
+    "document": ("document_id", "doc_id"),
+    "article": ("article_id",),
+    "title": ("title", "document_title"),
+    "url": ("url", "document_url"),
+}
+#: A change of layout puts one of these before a name that is taken.
+LEVELS = ("", "paragraph_", "article_")
 NO_TITLE = ("untitled", "none", "null", "n/a", "unknown")
 #: A context is compared with this many earlier ones for each of its phrases, which keeps the time linear.
 MOST_HOLDERS = 30
@@ -36,39 +46,60 @@ class Families:
 def find_families(
     records: Sequence[Record], document_column: str | None, by_document: bool, similarity: float
 ) -> Families:
-    """The families of the records' contexts."""
+    """The families of the records, each of which goes by its index."""
     families = Families()
-    ids = [(record.context, entry.question.id) for record in records for entry in record.entries]
+    ids = [(index, entry.question.id) for index, record in enumerate(records) for entry in record.entries]
     # Ids link only where there are copies: a file may well number each document's questions from 1.
     sources = {COPY_SUFFIX.sub("", name) for _, name in ids if COPY_SUFFIX.search(name)}
-    for context, name in ids:
+    for index, name in ids:
         if (source := COPY_SUFFIX.sub("", name)) in sources:
-            families.join(context, ("id", source))
-    for record in records if by_document else ():
-        if document := document_of(record, document_column):
-            families.join(record.context, ("document", document))
-    for first, second in near_duplicates(
-        list(dict.fromkeys(record.context for record in records)), similarity
-    ):
+            families.join(index, ("id", source))
+    by_article = by_document and not document_column and not is_one_heap(records)
+    for index, record in enumerate(records):
+        for link in documents_of(record, document_column) if by_document else ():
+            families.join(index, link)
+        if by_article and record.article:
+            families.join(index, record.article)
+        if record.context:
+            families.join(index, record.context)
+    contexts = list(dict.fromkeys(record.context for record in records if record.context))
+    for first, second in near_duplicates(contexts, similarity):
         families.join(first, second)
     return families
 
 
-def document_of(record: Record, column: str | None) -> Hashable:
-    article = record.article.fields if record.article else {}
-    own = next(entry.fields for entry in record.entries if not entry.problem)
-    levels = (own, record.paragraph or {}, article)
-    found = [
-        fields[name]
-        for wanted in ([column] if column else DOCUMENT_NAMES)
+def is_one_heap(records: Sequence[Record]) -> bool:
+    """Whether all is in one article with a placeholder for a title, as rows without titles are written."""
+    articles = {record.article for record in records}
+    if len(articles) != 1 or (article := articles.pop()) is None:
+        return False
+    title = find_name(article.fields, "title")
+    return title is not None and not document_name(article.fields[title])
+
+
+def documents_of(record: Record, column: str | None) -> set[tuple[str, str]]:
+    """Every name that the record gives a document, each with its sort."""
+    levels = [entry.fields for entry in record.entries if not entry.problem]
+    levels += [record.paragraph or {}, record.article.fields if record.article else {}]
+    return {
+        (sort, name)
         for fields in levels
-        if (name := find_name(fields, wanted))
-    ]
-    for value in found:
-        name = unicodedata.normalize("NFKC", as_text(value)).strip().casefold()
-        if not is_blank(value) and name not in NO_TITLE:
-            return name
-    return None if found or column else record.article
+        for sort, key in document_fields(tuple(fields), column)
+        if (name := document_name(fields[key]))
+    }
+
+
+@lru_cache(maxsize=256)
+def document_fields(names: tuple[str, ...], column: str | None) -> list[tuple[str, str]]:
+    if column:
+        return [("document", name)] if (name := find_name(names, column)) else []
+    sorts = {level + x: sort for sort, usual in DOCUMENT_FIELDS.items() for x in usual for level in LEVELS}
+    return [(sorts[plain(name)], name) for name in names if plain(name) in sorts]
+
+
+def document_name(value: Any) -> str | None:
+    name = "" if is_blank(value) else unicodedata.normalize("NFKC", as_text(value)).strip().casefold()
+    return name if name and name not in NO_TITLE else None
 
 
 def phrases_of(text: str) -> set[tuple[str, ...]]:

@@ -11,7 +11,8 @@ from typing import Any
 
 from tta_edit.data.records import Record
 
-COPY_SUFFIX = re.compile(r"(?:-(?:tta|addsent|addany)\d+)+$")
+#: Where files were joined, a copy's id may have been repeated, and so numbered.
+COPY_SUFFIX = re.compile(r"(?:-(?:tta|addsent|addany)\d+(?:_\d+)*)+$")
 
 
 def digest(*values: Any) -> bytes:

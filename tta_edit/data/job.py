@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from tta_edit.data import edit_log
 from tta_edit.data.augment import draw_seed, within_limit
 from tta_edit.data.convert import convert
 from tta_edit.data.copies import Copier, Summary
+from tta_edit.data.edit_log import reading_note
 from tta_edit.data.editor import Editing
 from tta_edit.data.examples import Paragraph
 from tta_edit.data.formats import kind_of, write_records
-from tta_edit.data.formats.json_files import json_line
 from tta_edit.data.ids import Ids
 from tta_edit.data.journal import agree, journal_path, open_journal
 from tta_edit.data.load import read_records
+from tta_edit.data.log_file import log_path, writing_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.plan import Outcomes, Plan
@@ -52,7 +52,7 @@ class Job:
 
     @property
     def paths(self) -> list[Path]:
-        return [self.output, edit_log.log_path(self.output), set_aside_path(self.output)]
+        return [self.output, log_path(self.output), set_aside_path(self.output)]
 
     @property
     def outputs(self) -> Outputs:
@@ -92,17 +92,13 @@ class Job:
                 plan = Plan(database, kept)
                 outcomes = self.edit(plan, journal, workers, editor, summary.seed)
                 workers.dismiss()
-                with self.outputs.open("pass --resume") as (output, log, set_aside):
-                    log.write(json_line(edit_log.header({"seed": summary.seed, **editor.settings})))
-                    copier = Copier(
-                        plan,
-                        outcomes,
-                        ids,
-                        summary,
-                        self.originals,
-                        lambda x: log.write(json_line(x)),
-                        self.suffix,
-                    )
+                settings = {"seed": summary.seed, **editor.settings}
+                settings |= reading_note(self.options, convert(layout, (), self.output)[0])
+                with (
+                    self.outputs.open("pass --resume") as (output, log_stream, set_aside),
+                    writing_log(log_stream, settings) as log,
+                ):
+                    copier = Copier(plan, outcomes, ids, summary, self.originals, log.add, self.suffix)
                     write_records(output, self.output, *convert(layout, copier(kept), self.output))
                     write_set_aside(set_aside, records)
         return summary

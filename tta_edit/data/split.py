@@ -1,50 +1,25 @@
 """Splitting a data set so that no text of one side is on the other, mutated or not."""
 
-from collections import Counter
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import IO, Any
 
+from tta_edit.data.columns import find_columns
 from tta_edit.data.convert import convert
-from tta_edit.data.families import document_of, find_families
+from tta_edit.data.edit_log import EditLog, log_of, questions_of, reading_note
 from tta_edit.data.formats import kind_of, write_records
-from tta_edit.data.ids import Ids, digest
+from tta_edit.data.formats.streams import is_gzipped
+from tta_edit.data.ids import Ids
 from tta_edit.data.load import read_records
+from tta_edit.data.log_file import log_path, writing_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.records import Record
 from tta_edit.data.scratch import scratch_database
+from tta_edit.data.sides import MUTATED, TRAIN, SplitSettings, deal, family_names, tested_families
 from tta_edit.data.survey import Survey
-from tta_edit.errors import InputError
-
-
-@dataclass(frozen=True)
-class SplitSettings:
-    test_size: float = field(
-        default=0.2, metadata={"help": "The share of the questions to test on.", "metavar": "SHARE"}
-    )
-    by: Literal["document", "paragraph"] = field(
-        default="document", metadata={"help": "What stays together, besides copies and near-duplicates."}
-    )
-    document_column: str | None = field(
-        default=None,
-        metadata={
-            "help": "The field that names a row's document. By default its id or title.",
-            "metavar": "NAME",
-        },
-    )
-    similarity: float = field(
-        default=0.3,
-        metadata={"help": "Near-duplicates share this much of their three-word phrases.", "metavar": "SHARE"},
-    )
-    seed: int = field(default=0, metadata={"help": "Another seed gives another split.", "metavar": "N"})
-
-    def __post_init__(self) -> None:
-        if not 0 < self.test_size < 1:
-            raise InputError(f"--test-size is {self.test_size}: give a share between 0 and 1")
-        if not 0 < self.similarity <= 1:
-            raise InputError(f"--similarity is {self.similarity}: give a share above 0, up to 1")
 
 
 @dataclass(frozen=True)
@@ -53,6 +28,17 @@ class SplitSummary:
     families: int
     train: int
     test: int
+    #: The test side's copies, which are not among `test`.
+    mutated: int
+    #: Paragraphs without questions for which the output's layout has no place.
+    left_out: int
+    logs: list[Path]
+
+
+def mutated_path(test: Path) -> Path:
+    """`test.mutated.jsonl.gz` for `test.jsonl.gz`."""
+    extension = "".join(test.suffixes[-2:]) if is_gzipped(test) else test.suffix
+    return test.with_name(f"{test.name.removesuffix(extension)}.mutated{extension}")
 
 
 def split_file(
@@ -63,52 +49,59 @@ def split_file(
     options: ReadOptions | None = None,
     overwrite: bool = False,
 ) -> SplitSummary:
-    settings, paths = settings or SplitSettings(), [train, test, set_aside_path(train)]
+    settings, options = settings or SplitSettings(), options or ReadOptions()
     for path in (train, test):
         kind_of(path)
-    outputs = Outputs([Path(source)], paths, overwrite, paths[2:])
+    files = [train, test, mutated_path(test)]
+    paths = [*files, *map(log_path, files), set_aside_path(train)]
+    outputs = Outputs([Path(source), log_path(source)], paths, overwrite, optional=paths[MUTATED:])
     outputs.check()
-    layout, unread = read_records(source, options or ReadOptions())
+    layout, unread = read_records(source, options)
     records = list(unread)
     survey = Survey.of(str(source), records).require_usable(allow_unlabelled=True)
     survey.warn()
+    kept = [
+        with_context(x, options) for x in records if not x.entries or not all(e.problem for e in x.entries)
+    ]
     with scratch_database() as database:
-        labelled = list(map(Ids(database, records).label, records))
-    pairs = [(record, kept) for record, kept in zip(records, labelled, strict=True) if kept.entries]
-    family = family_by_context(source, [record for record, _ in pairs], settings)
-    sizes: Counter[Hashable] = Counter()
-    for _, record in pairs:
-        sizes[family[record.context]] += len(record.entries)
-    tested = choose_tested(source, sizes, settings)
-    with outputs.open() as (*streams, set_aside):
-        for stream, path, is_test in zip(streams, (train, test), (False, True), strict=True):
-            side = [record for _, record in pairs if (family[record.context] in tested) == is_test]
-            write_records(stream, path, *convert(layout, side, path))
-        write_set_aside(set_aside, records)
-    in_test = sum(sizes[name] for name in tested)
-    return SplitSummary(survey, len(sizes), sizes.total() - in_test, in_test)
+        labelled = list(map(Ids(database, records).label, kept))
+    log = log_of(source, questions_of(labelled)) if log_path(source).is_file() else None
+    families = family_names(source, kept, settings)
+    parts = deal(labelled, families, tested_families(source, labelled, families, settings))
+    used = files if parts[MUTATED] else files[:MUTATED]
+    with outputs.open() as streams:
+        notes, left_out = [], 0
+        for stream, path, part in zip(streams, used, parts, strict=False):
+            written, converted = convert(layout, part, path)
+            rows = list(converted)
+            write_records(stream, path, written, rows)
+            notes.append(reading_note(options, written))
+            left_out += sum(not x.entries for x in part) - sum(not x.entries for x in rows)
+        if log:
+            divide_log(log, parts, streams[len(files) :], notes)
+        write_set_aside(streams[-1], records)
+    train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
+    logs = list(map(log_path, used)) if log else []
+    return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, left_out, logs)
 
 
-def family_by_context(source: str | Path, records: list[Record], settings: SplitSettings) -> dict[str, str]:
-    """Each family is named after one of its contexts, which does not depend on the order of the rows."""
-    column = settings.document_column
-    if column and not any(document_of(record, column) for record in records):
-        raise InputError(f"{source}: no row has a {column!r}: check --document-column")
-    families = find_families(records, column, settings.by == "document", settings.similarity)
-    names: dict[Hashable, str] = {}
-    contexts = sorted({record.context for record in records})
-    return {context: names.setdefault(families.find(context), context) for context in contexts}
+def with_context(record: Record, options: ReadOptions) -> Record:
+    """A paragraph without questions is not parsed, but its text can leak like any other."""
+    if record.context or not record.paragraph:
+        return record
+    text = record.paragraph.get(find_columns(tuple(record.paragraph), options).context or "")
+    return replace(record, context=text) if isinstance(text, str) else record
 
 
-def choose_tested(source: str | Path, sizes: Counter[Hashable], settings: SplitSettings) -> set[Hashable]:
-    if len(sizes) < 2:
-        cure = "pass --by paragraph" if settings.by == "document" else "add data, or raise --similarity"
-        raise InputError(f"{source}: all of it is one document or its near-duplicates: {cure}")
-    order = sorted(sizes, key=lambda name: digest(settings.seed, name))
-    tested: set[Hashable] = set()
-    wanted = settings.test_size * sizes.total()
-    for name in order:
-        if sizes[name] < 2 * wanted and len(tested) < len(order) - 1:  # It brings the size closer.
-            tested.add(name)
-            wanted -= sizes[name]
-    return tested or {min(order, key=sizes.__getitem__)}
+def divide_log(
+    log: EditLog, parts: list[list[Record]], streams: Sequence[IO[bytes]], notes: list[dict[str, Any]]
+) -> None:
+    """An entry goes with its copy, or else with its question. One that names no row goes with train."""
+    homes = {name: index for index, part in enumerate(parts) for name in questions_of(part)}
+    with ExitStack() as stack:
+        writers = [
+            stack.enter_context(writing_log(stream, log.header | note))
+            for stream, note in zip(streams, notes, strict=False)
+        ]
+        for entry in log:
+            writers[homes.get(entry["id"] or entry["source_id"], TRAIN)].add(entry)

@@ -3,18 +3,15 @@
 import random
 import sys
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from tta_edit.data.columns import shorten
-from tta_edit.data.edit_log import LogEntry, log_path, mutation_of, read_log
+from tta_edit.data.edit_log import Questions, edit_of, mutation_of, open_log
 from tta_edit.data.examples import Question
-from tta_edit.data.ids import COPY_SUFFIX
-from tta_edit.data.load import load_paragraphs
+from tta_edit.data.log_file import LogEntry
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
-from tta_edit.errors import InputError
 
 #: An edit that the guard took out, and why.
 Removal = tuple[Edit, str]
@@ -60,27 +57,10 @@ class Contents:
 
 
 def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file: give one that `tta-edit augment` wrote")
-    header, entries = read_log(path)
-    # Only labelled questions have copies, so a copy's blank answer can only mean that there is none.
-    options = replace(options or ReadOptions(), empty_answers="unanswerable")
-    paragraphs = load_paragraphs(path, options=options)
-    join = Join(path, {q.id: (q, paragraph.context) for paragraph in paragraphs for q in paragraph.questions})
-    contents = Contents(path, header, len(join.unlogged))
-    for number, entry in enumerate(entries, 2):
-        try:
-            join.add(entry, contents)
-        except InputError:
-            raise
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise InputError(
-                f"{log_path(path)}, line {number}: this is no entry of an edit log: "
-                "run `tta-edit augment` again"
-            ) from error
-    for name, (question, _) in join.unlogged.items():
-        if question.answers and COPY_SUFFIX.search(name):
-            raise join.mismatch(f"the log lacks the copy {shorten(name)}")
+    log, questions = open_log(path, options)
+    join, contents = Join(questions), Contents(path, log.header, len(questions))
+    for entry in log:
+        join.add(entry, contents)
     contents.copies.sort(key=lambda copy: copy.paragraph)
     return contents
 
@@ -89,24 +69,17 @@ def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
 class Join:
     """Finds each log entry's question. What entries repeat is kept once."""
 
-    path: Path
-    #: By id, each question that the log has not named yet, and its context.
-    unlogged: dict[str, tuple[Question, str]]
+    questions: Questions
     paragraphs: dict[str, int] = field(default_factory=dict)
     edits: dict[tuple[Edit, str | None], Edit] = field(default_factory=dict)
 
     def add(self, entry: LogEntry, contents: Contents) -> None:
         removed = tuple(map(self.removal, entry["removed"]))
         contents.removed += removed
-        self.unlogged.pop(entry["source_id"], None)
         if entry["id"] is None:
             contents.skipped[entry["skipped"]] += 1
             return
-        if entry["id"] not in self.unlogged:
-            raise self.mismatch(f"the file lacks the copy {shorten(entry['id'])}")
-        (question, text), mutation = self.unlogged.pop(entry["id"]), mutation_of(entry)
-        if mutation.text != text:
-            raise self.mismatch(f"its edits do not give the context of {shorten(entry['id'])}")
+        (question, text), mutation = self.questions[entry["id"]], mutation_of(entry)
         source = sys.intern(mutation.source)
         paragraph = self.paragraphs.setdefault(source, len(self.paragraphs))
         edits = tuple(map(self.shared, mutation.edits))
@@ -116,17 +89,10 @@ class Join:
         )
 
     def removal(self, fields: LogEntry) -> Removal:
-        edit = Edit(**{name: value for name, value in fields.items() if name not in ("old", "reason")})
-        return self.shared(edit), sys.intern(fields["reason"])
+        return self.shared(edit_of(fields)), sys.intern(fields["reason"])
 
     def shared(self, edit: Edit) -> Edit:
         return self.edits.setdefault((edit, edit.form), edit)
-
-    def mismatch(self, sign: str) -> InputError:
-        return InputError(
-            f"{log_path(self.path)}: this log does not belong to {self.path.name} as it is now ({sign}): "
-            "keep the two as `tta-edit augment` wrote them, or run it again"
-        )
 
 
 def in_source(mutation: Mutation, offset: int) -> int:
