@@ -148,7 +148,7 @@ def test_the_file_has_originals_and_copies_that_evaluate_can_pair(attacked):
     assert len(choose_cases(paragraphs)) == len(sources) + len(pairs)
     assert {copy.question.id.removeprefix(x.question.id) for copy, x in pairs} == {"-addsent1", "-addsent2"}
     assert all(copy.context.startswith(x.context) and copy.question.answers for copy, x in pairs)
-    assert len({x.place for _, x in pairs}) > 0.6 * sum(bool(case.question.answers) for case in sources)
+    assert len({x.place for _, x in pairs}) > 0.5 * sum(bool(case.question.answers) for case in sources)
     assert f"answer it ({sum(not case.question.answers for case in sources)})" in printed
 
 

@@ -5,14 +5,18 @@ from pathlib import Path
 
 import pytest
 
-from tta_edit import Edit, Mutation
+from tta_edit import Edit, Mutation, register_kind
 from tta_edit.data.examples import Answer, Question
-from tta_edit.data.guard import guard, objection
+from tta_edit.data.guard import REPEATS_ANSWER, guard, objection
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
 from tta_edit.training.loop import SAMPLE
 
 ROWS = [json.loads(line) for line in (Path(__file__).parent / "inputs/labels.jsonl").read_text().splitlines()]
+FAULTS = {
+    row["id"]: row
+    for row in map(json.loads, (Path(__file__).parent / "inputs/faults/questions.jsonl").open())
+}
 MILL = "The Lindau mill opened in 1851 in Leeds."
 
 
@@ -77,3 +81,96 @@ def test_each_questions_edits_are_a_subset_of_one_blind_mutation(mutator):
             for answer in question.answers:
                 assert kept.text[slice(*kept.map_span(*answer.span))] == answer.text
     assert removals
+
+
+def passed(mutator, context, question):
+    """The additions that some seed could give this question."""
+    return [e for e in mutator.candidates(context) if e.is_addition and not objection(e, question, context)]
+
+
+def fault(name):
+    row = FAULTS[name]
+    return row["context"], ask(row["question"], next(iter(row["answers"]["text"]), None), row["context"])
+
+
+@pytest.mark.parametrize("name", ["worst", "older", "shorter", "negated", "first-site", "un-older"])
+def test_a_question_that_compares_gets_no_new_rival(mutator, name):
+    context, question = fault(name)
+    assert any(edit.changes and edit.form != "retraction" for edit in mutator.candidates(context))
+    assert {edit.form for edit in passed(mutator, context, question)} <= {"retraction"}
+
+
+def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place(mutator):
+    assert [edit for edit in passed(mutator, *fault("un-source")) if edit.kind == "distractor"] == []
+    assert [edit for edit in passed(mutator, *fault("un-continent")) if "Africa" in edit.text] == []
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        FAULTS["columbus"]["context"],
+        "Columbus was thought to have landed in India.",
+        "According to Columbus, the fleet landed in India.",
+        "The fleet had landed in India, Columbus believed.",
+        "Columbus held the belief that the fleet landed in India.",
+        "The fleet may have landed in India.",
+        "Columbus planned to land in India.",
+    ],
+)
+def test_a_belief_is_never_made_a_fact(mutator, context):
+    changed = [change.old for edit in mutator.candidates(context) for change in edit.changes]
+    assert "India" not in changed
+    assert any(c.old == "India" for e in mutator.candidates("The fleet landed in India.") for c in e.changes)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "safe"),
+    [
+        ("When did the Lindau mill open?", "1851", True),
+        ("When did the mill open?", "1851", False),
+        ("Which mill opened in 1851?", "Lindau", True),
+        ("Which mill opened in Leeds?", "Lindau", False),
+        ("When did the Bregenz mill open?", None, False),
+        ("Which mill opened first?", "Lindau", False),
+        ("Who repaired the bridge?", None, True),
+    ],
+)
+def test_a_real_distractor_is_safe_where_the_question_names_what_it_changed(question, answer, safe):
+    changes = (Change((4, 10), "Lindau", "Bregenz"), Change((26, 30), "1851", "1874"))
+    text = " The Bregenz mill opened in 1874 in Leeds."
+    edit = Edit("distractor", 40, 40, text, form="sentence", origin=(0, 39), changes=changes)
+    assert (objection(edit, ask(question, answer), MILL) is None) == safe
+
+
+def test_a_distractor_may_not_repeat_the_answer(mutator):
+    context = "The Lindau mill opened in Leeds in 1851. The Weser dam supplied water to Leeds in 1902."
+    question = ask("Where did the Lindau mill open?", "Leeds", context)
+    repeats = [edit for edit in mutator.candidates(context) if edit.is_addition and "Leeds" in edit.text]
+    assert repeats
+    assert {objection(edit, question, context) for edit in repeats} == {REPEATS_ANSWER}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "safe"),
+    [
+        ("opened", "closed", False),
+        ("mill opened ", "", False),
+        ("The Lindau mill stands by a river. ", "", False),
+        ("It", "Another", False),
+        ("shut", "opened", False),
+        ("flour", "bread", True),
+    ],
+)
+def test_a_kind_that_may_change_the_meaning_is_kept_off_the_evidence(old, new, safe):
+    context = "The Lindau mill stands by a river. It was there that the mill opened in 1851. "
+    context += "Farmers bought flour. The school shut."
+    start, question = context.index(old), ask("When did the Lindau mill open?", "1851", context)
+    assert (objection(Edit("mine", start, start + len(old), new), question, context) is None) == safe
+
+
+def test_a_kind_that_declares_that_it_keeps_the_meaning_may_reword_the_evidence():
+    question, edit = ask("When did the mill open?", "1851"), Edit("declared", 16, 22, "began work")
+    assert objection(edit, question, MILL)
+    assert objection(Edit("declared", 16, 16, "never "), question, MILL)
+    register_kind("declared", lambda passage: [], keeps_meaning=True)
+    assert objection(edit, question, MILL) is None

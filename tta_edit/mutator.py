@@ -19,7 +19,7 @@ from tta_edit.edits.choice import choose, choose_uniformly
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.kinds import check_kinds, propose
 from tta_edit.edits.mutation import Mutation
-from tta_edit.edits.protection import checked_spans, keep_words_pattern, spares
+from tta_edit.edits.protection import checked_spans, in_fixed_order, spares, words_pattern
 from tta_edit.errors import InputError
 from tta_edit.models.adversary import TEAMS
 from tta_edit.models.loading import fast_dtype, pick_device
@@ -44,6 +44,7 @@ class Mutator:
         kinds: Iterable[str] | None = None,
         budget: Budget | None = None,
         keep_words: Iterable[str] = (),
+        avoid_words: Iterable[str] = (),
         device: str | None = None,
         temperature: float | None = None,
         keep_bias: float | None = None,
@@ -59,7 +60,8 @@ class Mutator:
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
         self.budget = budget or Budget()
-        self.keep_words = tuple(sorted({keep_words} if isinstance(keep_words, str) else set(keep_words)))
+        self.keep_words = in_fixed_order(keep_words)
+        self.avoid_words = in_fixed_order(avoid_words)
         self.temperature = self._config.temperature if temperature is None else temperature
         self.keep_bias = self._config.keep_bias if keep_bias is None else keep_bias
         self.at_random = at_random
@@ -77,7 +79,9 @@ class Mutator:
 
     def candidates(self, context: str) -> list[Edit]:
         """Every edit that it would allow, whatever the team."""
-        edits = [edit for proposal in propose(context, self.kinds) for edit in proposal.edits]
+        edits = [
+            edit for proposal in propose(context, self.kinds, self.avoid_words) for edit in proposal.edits
+        ]
         return list(compress(edits, spares(edits, self._kept_spans(context))))
 
     def edit(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> Mutation:
@@ -104,7 +108,7 @@ class Mutator:
         if n < 1:
             raise InputError(f"cannot make {n} variants: ask for 1 or more")
         seed = secrets.randbits(32) if seed is None else int(seed)
-        proposals = list(propose(context, self.kinds))
+        proposals = list(propose(context, self.kinds, self.avoid_words))
         digest = hashlib.sha256(f"{seed} {context}".encode(errors="replace")).digest()
         team = self.team or TEAMS[digest[0] % 2]
         edits = [edit for proposal in proposals for edit in proposal.edits]
@@ -176,6 +180,7 @@ class Mutator:
             self.kinds,
             asdict(self.budget),
             self.keep_words,
+            self.avoid_words,
             self.temperature,
             self.keep_bias,
         )
@@ -199,7 +204,7 @@ class Mutator:
         return shared_scorer(folder, (self._digest, self._config), pick_device(self._device))
 
     def _kept_spans(self, context: str) -> list[Span]:
-        pattern = keep_words_pattern(self.keep_words)
+        pattern = words_pattern(self.keep_words)
         return [match.span() for match in pattern.finditer(context)] if pattern else []
 
     def __getstate__(self) -> dict[str, Any]:

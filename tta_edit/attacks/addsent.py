@@ -1,7 +1,7 @@
 """AddSent: a sentence that looks like the answer to the question, but answers another one."""
 
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any, get_args
 
@@ -16,10 +16,12 @@ from tta_edit.edits import lexicon
 from tta_edit.edits.analysis import Token, Tokens, span_of
 from tta_edit.edits.edit import Change
 from tta_edit.edits.mutation import Mutation
+from tta_edit.edits.sensitive import has_sensitive_words, is_sensitive, sensitive_sentences
 from tta_edit.edits.standins import StandIns
 from tta_edit.errors import InputError
 
 NOTHING_TO_CHANGE = "nothing in it can be changed"
+SENSITIVE = "an invented statement on its topic could do harm"
 
 _ASIDES = frozenset("besides along aside apart other according unlike".split())
 #: Another word in place of one of these leaves the question what it was, or makes nonsense of it.
@@ -45,6 +47,8 @@ class AddSent(Attack):
 
     def draw(self, context: str, question: Question, rng: random.Random) -> Mutation:
         asked = read_question(question.text)
+        if is_sensitive(asked.phrase.doc[:]) or _answer_is_sensitive(context, question):
+            raise NoAttack(SENSITIVE)
         answer = false_answer(context, question, asked, self.false_answers, rng)
         used = parsed(context)[0].vocabulary | {token.lower_ for token in asked.phrase.doc}
         changes = changes_to(asked, StandIns(used, rng), rng)
@@ -53,7 +57,19 @@ class AddSent(Attack):
             raise NoAttack(NOTHING_TO_CHANGE)
         if holds_gold(sentence, question):
             raise NoAttack("the statement would repeat the answer")
+        if has_sensitive_words(sentence):
+            raise NoAttack(SENSITIVE)
         return place("addsent", sentence, context, question, self.position, rng)
+
+
+def _answer_is_sensitive(context: str, question: Question) -> bool:
+    start = question.answers[0].start
+    return any(
+        sensitive and sentence.start <= start - passage.offset < sentence.end
+        for passage in parsed(context)
+        if 0 <= start - passage.offset < len(passage.text)
+        for sentence, sensitive in zip(passage.sentences, sensitive_sentences(passage), strict=True)
+    )
 
 
 def changes_to(asked: Asked, stand_ins: StandIns, rng: random.Random) -> list[Change]:
@@ -61,11 +77,7 @@ def changes_to(asked: Asked, stand_ins: StandIns, rng: random.Random) -> list[Ch
     doc = asked.phrase.doc
     everything = stand_ins.foil(doc[:])
     exact = everything.changes if everything else ()
-    changes = [
-        replace(change, new="-" * change.old.startswith("-") + change.new + "-" * change.old.endswith("-"))
-        for change in exact
-        if not change.old.islower() or _is_number(change, doc)
-    ]
+    changes = [change for change in exact if not change.old.islower() or _is_number(change, doc)]
     core = _core(asked)
     offsets = {token.idx for token in core}
     words = [(token, change) for token in core if (change := _contrast(token, stand_ins))]

@@ -46,6 +46,7 @@ class MutatorOptions:
         "SHARE",
     )
     keep_words: list[str] | None = flag("Words that are never swapped.", "WORD,...")
+    avoid_words: list[str] | None = flag("Topics of your own, about which nothing is invented.", "WORD,...")
     device: str | None = flag("cpu, cuda, cuda:1 and so on. By default CUDA when present.", "DEVICE")
 
     def build(self) -> "Mutator":
@@ -60,6 +61,7 @@ class MutatorOptions:
             kinds=None if self.kinds is None else split_commas(self.kinds),
             budget=Budget(**given) if given else None,
             keep_words=split_commas(self.keep_words or []),
+            avoid_words=split_commas(self.avoid_words or []),
             device=self.device,
         )
 

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from tta_edit.edits import lexicon
 
 _WORD = re.compile(r"(?:[^\W\d_]\.){2,}|\d+(?:[.,]\d+)*\w*|\w+")
-_SENTENCE_END = re.compile(r"(?<=[^A-Z.][.!?])\s+")
+SENTENCE_END = re.compile(r"(?<=[^A-Z.][.!?])(?<!\b(?:Mr|Dr|St|Ms|No|vs)\.)\s+(?![a-z\s])")
 _FUNCTION_WORDS = frozenset(
     "a an the of in on at to for by with from as into about and or but while whereas than that this these "
     "those it its he his him she her they their them there is are was were be been being do does did has "
@@ -71,7 +71,7 @@ class Terms:
 
     def differences_from(self, context: str) -> list[tuple["Terms", "Terms"]]:
         """What these words replace in the context's most similar sentence, as (old, new) pairs."""
-        source = max(map(terms_of, _SENTENCE_END.split(context)), key=lambda terms: -len(self.without(terms)))
+        source = max(map(terms_of, SENTENCE_END.split(context)), key=lambda terms: -len(self.without(terms)))
         steps = SequenceMatcher(None, source.words, self.words, autojunk=False).get_opcodes()
         return [
             (Terms(source.words[a:b]), Terms(self.words[c:d]))

@@ -88,6 +88,8 @@ class Passage:
     verbatim: bytearray
     #: Every word of the whole context, in lower case.
     vocabulary: frozenset[str]
+    #: The user's own topics, about which nothing is invented.
+    avoided: re.Pattern[str] | None = None
 
     @cached_property
     def doc(self) -> Tokens:
@@ -146,7 +148,7 @@ def _is_instruction(tokens: Tokens) -> bool:
     return first.lower_ in _ORDERS and len(tokens) > 1 and tokens[1].tag_ not in ("VBD", "VBZ", "VBP", "IN")
 
 
-def passages(text: str) -> Iterator[Passage]:
+def passages(text: str, avoided: re.Pattern[str] | None = None) -> Iterator[Passage]:
     """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""
     if not isinstance(text, str):
         raise TypeError(f"a context must be a str, not {type(text).__name__}")
@@ -166,5 +168,5 @@ def passages(text: str) -> Iterator[Passage]:
                 cuts = (cut.match(text, start, end) for cut in _CUTS)
                 end = next((cut.end() for cut in cuts if cut), end)
             if text[start:end].strip():
-                yield Passage(text[start:end], start, mask[start:end], vocabulary)
+                yield Passage(text[start:end], start, mask[start:end], vocabulary, avoided)
             start = end

@@ -6,11 +6,13 @@ from itertools import combinations, product
 
 from tta_edit.edits import lexicon
 from tta_edit.edits.analysis import Passage, Sentence
+from tta_edit.edits.assertion import is_asserted
 from tta_edit.edits.clauses import Clause, Part, clauses
 from tta_edit.edits.discourse import PRONOUNS, open_gaps
 from tta_edit.edits.edit import Change, Edit
 from tta_edit.edits.render import render
 from tta_edit.edits.retraction import retractions
+from tta_edit.edits.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
 from tta_edit.edits.standins import Option, StandIns
 
 _MOST_WORDS = 22
@@ -31,11 +33,18 @@ Plan = tuple[Sequence[Part], Sequence[Choice]]
 
 
 def propose_distractors(passage: Passage) -> Iterator[Edit]:
-    gaps = open_gaps(passage)
+    for edit in _all_forms(passage):
+        # A stand-in can bring a topic of its own, as "death" does for "accession".
+        if not (has_sensitive_words(edit.text) or is_avoided(edit.text, passage)):
+            yield edit
+
+
+def _all_forms(passage: Passage) -> Iterator[Edit]:
+    gaps, sensitive = open_gaps(passage), sensitive_sentences(passage)
     for index, sentence in enumerate(passage.sentences):
-        if sentence.statement and not sentence.tokens.text.isupper():
+        if sentence.statement and not sensitive[index] and not sentence.tokens.text.isupper():
             yield from retractions(passage, index, gaps[index + 1])
-            for clause in clauses(passage, index):
+            for clause in (clause for clause in clauses(passage, index) if is_asserted(clause.verb)):
                 yield from _statements(passage, index, clause, gaps)
                 yield from _relatives(passage, index, clause) if gaps[index + 1] else ()
 

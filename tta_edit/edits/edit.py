@@ -9,6 +9,10 @@ Span = tuple[int, int]
 RETRACTION = "retraction"
 
 
+def overlap(first: Span, second: Span) -> bool:
+    return first[0] < second[1] and second[0] < first[1]
+
+
 @dataclass(frozen=True)
 class Change:
     """Words of the source, at `span`, that a distractor replaces in its own copy of a clause."""

@@ -9,6 +9,7 @@ from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.insert import propose_inserts
 from tta_edit.edits.lexicon import LOCK
 from tta_edit.edits.mutation import check_edit
+from tta_edit.edits.protection import in_fixed_order, words_pattern
 from tta_edit.edits.reorder import propose_reorders
 from tta_edit.edits.swap import propose_swaps
 from tta_edit.errors import InputError
@@ -22,18 +23,25 @@ _PROPOSERS: dict[str, Proposer] = {
     "reorder": propose_reorders,
 }
 BUILT_IN_KINDS = tuple(_PROPOSERS)
+_KEEP_MEANING = {"swap": True, "insert": True, "reorder": True}
 
 
-def register_kind(name: str, propose: Proposer) -> None:
-    """Add a kind of edit. `propose(passage)` yields `Edit(name, ...)` with offsets into `passage.text`."""
+def keeps_meaning(kind: str) -> bool:
+    return _KEEP_MEANING.get(kind, False)
+
+
+def register_kind(name: str, propose: Proposer, *, keeps_meaning: bool = False) -> None:
+    """Add a kind of edit. `propose(passage)` yields `Edit(name, ...)` with offsets into `passage.text`.
+
+    Unless it declares that it `keeps_meaning`, the guard keeps it off whatever a question rests on.
+    """
     if name in BUILT_IN_KINDS:
         raise InputError(f"{name!r} is a built-in kind of edit: choose another name")
-    _PROPOSERS[name] = propose
+    _PROPOSERS[name], _KEEP_MEANING[name] = propose, keeps_meaning
 
 
 def check_kinds(kinds: Iterable[str]) -> tuple[str, ...]:
-    """The kinds in one fixed order, so that the order given never changes a result."""
-    names = tuple(sorted({kinds} if isinstance(kinds, str) else set(kinds)))
+    names = in_fixed_order(kinds)
     for name in names:
         if name not in _PROPOSERS:
             raise InputError(
@@ -52,8 +60,8 @@ class Proposal:
     sentences: tuple[Span, ...]
 
 
-def propose(context: str, kinds: Sequence[str]) -> Iterator[Proposal]:
-    for passage in passages(context):
+def propose(context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = ()) -> Iterator[Proposal]:
+    for passage in passages(context, words_pattern(avoid_words)):
         with LOCK:
             edits = list(dict.fromkeys(edit for kind in kinds for edit in _checked(kind, passage)))
             sentences = [(sentence.start, sentence.end) for sentence in passage.sentences]

@@ -79,6 +79,14 @@ def noun_field(lemma: str) -> str:
         return next((sense.lexname().removeprefix("noun.") for sense in wordnet().synsets(lemma, "n")), "")
 
 
+def main_classes(noun: str) -> frozenset[str]:
+    """Every class that the noun's main sense is in. A name counts only as it is spelled."""
+    with LOCK:
+        found = wordnet().synsets(noun, "n")[:1]
+        named = [sense for sense in found if noun.islower() or noun.rstrip("s") in sense.lemma_names()]
+        return frozenset(step.name() for sense in named for path in sense.hypernym_paths() for step in path)
+
+
 @lru_cache(maxsize=100_000)
 def is_classifier(adjective: str) -> bool:
     """Whether it names a class of thing, as "geologic" does, and so makes a term of its noun."""
@@ -92,8 +100,12 @@ def _vetted_nouns() -> frozenset[str]:
 
 
 @cache
+def word_lists(table: str) -> dict[str, list[str]]:
+    return {title: row.split(", ") for title, row in _rows(table).items()}
+
+
 def name_pools() -> dict[str, list[str]]:
-    return {pool: row.split(", ") for pool, row in _rows("names").items()}
+    return word_lists("names")
 
 
 @cache
@@ -117,10 +129,23 @@ def inflect(lemma: str, tag: str) -> str | None:
     return forms[0] if forms else None
 
 
+@lru_cache(maxsize=100_000)
+def is_graded(word: str) -> bool:
+    """Whether it is a comparative or a superlative."""
+    return word.endswith(("er", "est")) and any(
+        inflect(lemma, tag) == word for lemma in lemmas(word) - {word} for tag in ("JJR", "JJS", "RBR", "RBS")
+    )
+
+
+def inflections(lemma: str) -> set[str]:
+    """A word that the dictionary lacks is taken for a noun."""
+    found = {form for forms in _inflector().getAllInflections(lemma).values() for form in forms}
+    return {lemma} | (found or {f"{lemma}s"})
+
+
 def word_forms(word: str) -> set[str]:
     """`word` and the other inflections of its lemmas."""
-    tables = (_inflector().getAllInflections(lemma) for lemma in lemmas(word.lower()))
-    return {word} | {form for table in tables for forms in table.values() for form in forms}
+    return {word}.union(*map(inflections, lemmas(word.lower()) or [word]))
 
 
 @lru_cache(maxsize=100_000)
@@ -138,7 +163,9 @@ def name_classes(name: str) -> tuple[frozenset[str], ...]:
     with LOCK:
         things = [synset for synset in wordnet().synsets(key, "n") if key in synset.lemma_names()]
         paths = [thing.hypernym_paths() for thing in things if thing.instance_hypernyms()]
-    return tuple(frozenset(step.name() for path in ways for step in path) for ways in paths)
+    classes = (frozenset(step.name() for path in ways for step in path) for ways in paths)
+    # "OK", "IN" and "OR" are seldom the states.
+    return tuple(found for found in classes if not (name.isupper() and "american_state.n.01" in found))
 
 
 def article(word: str) -> str:

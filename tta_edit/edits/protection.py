@@ -25,8 +25,13 @@ def checked_spans(protect: Iterable[Span], context: str) -> list[Span]:
     return spans
 
 
+def in_fixed_order(names: Iterable[str]) -> tuple[str, ...]:
+    """So that the order given never changes a result. One name may come as a plain string."""
+    return tuple(sorted({names} if isinstance(names, str) else set(names)))
+
+
 @lru_cache(maxsize=16)
-def keep_words_pattern(words: tuple[str, ...]) -> re.Pattern[str] | None:
+def words_pattern(words: tuple[str, ...]) -> re.Pattern[str] | None:
     """Matches the words and phrases in any letter case and any inflection."""
     phrases = [
         r"\s+".join(f"(?:{'|'.join(map(re.escape, sorted(word_forms(word))))})" for word in phrase.split())

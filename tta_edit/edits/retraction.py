@@ -6,6 +6,7 @@
 from collections.abc import Iterator
 
 from tta_edit.edits.analysis import Passage, Sentence, Token, Tokens, span_of
+from tta_edit.edits.assertion import is_asserted
 from tta_edit.edits.clauses import Part
 from tta_edit.edits.edit import RETRACTION, Change, Edit
 from tta_edit.edits.render import render
@@ -82,7 +83,7 @@ def _opening_date(head: Token, sentence: Sentence) -> Tokens | None:
     if core is None or preposition.head != root or preposition.n_lefts or core.start != preposition.i + 1:
         return None
     whole = head.right_edge.i < core.end <= root.i and core[-1].ent_type_ == "DATE"
-    return head.doc[preposition.i : core.end] if whole and not _is_denied(root) else None
+    return head.doc[preposition.i : core.end] if whole and is_asserted(root) else None
 
 
 def _core(head: Token) -> Tokens | None:
@@ -110,7 +111,7 @@ def _subject_slot(head: Token, sentence: Sentence) -> Tokens | None:
         return None
     follows = head.doc[core.end : core.end + 1]
     whole = head.right_edge.i < core.end and follows and follows[0].pos_ in ("VERB", "AUX")
-    return core if whole and not _is_denied(head.head) else None
+    return core if whole and is_asserted(head.head) else None
 
 
 def _predicate_slot(head: Token, sentence: Sentence) -> Tokens | None:
@@ -142,7 +143,7 @@ def _predicate_slot(head: Token, sentence: Sentence) -> Tokens | None:
     ):
         return None
     verb = next((above for above in head.ancestors if above.pos_ in ("VERB", "AUX")), None)
-    return slot if verb is not None and verb.i < slot.start and not _is_denied(verb) else None
+    return slot if verb is not None and verb.i < slot.start and is_asserted(verb) else None
 
 
 def _names_its_noun(head: Token, slot: Tokens) -> bool:
@@ -165,13 +166,6 @@ def _opens_phrase(preposition: Token, slot: Tokens) -> bool:
     if preposition.text == "of":
         return owner.pos_ == "VERB" or (owner.pos_ == "NOUN" and owner.n_lefts > 0 and not owner.ent_type_)
     return before.pos_ != "ADP" and not (before.pos_ == "ADV" and before.head != owner)
-
-
-def _is_denied(verb: Token) -> bool:
-    """Whether the clause is negative or only supposed, where "but in fact" would claim too much."""
-    clauses = (verb, *(above for above in verb.ancestors if above.pos_ in ("VERB", "AUX")))
-    doubts = ("if", "unless", "whether", "never", "not", "n't", "no", "neither", "nor")
-    return any(child.left_edge.lower_ in doubts for clause in clauses for child in clause.children)
 
 
 def _without_spare_words(slot: Tokens, changes: tuple[Change, ...]) -> list[Part]:

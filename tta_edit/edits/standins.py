@@ -41,7 +41,6 @@ _POOL_OF_LABEL = {
     "WORK_OF_ART": "title",
     "PERSON": "surname",
 }
-_COUNTRIES_WITH_THE = ("Netherlands", "Philippines", "Bahamas", "Czech Republic", "Dominican Republic")
 _TAKE_NO_ARTICLE = ("city", "region", "country", "state", "continent")
 _CONCRETE = ("artifact", "person", "group", "animal", "plant", "food", "substance")
 _TITLES = frozenset(
@@ -64,7 +63,7 @@ class Option:
 
 @cache
 def _pool_of_name() -> dict[str, str]:
-    pools = lexicon.name_pools()
+    pools = lexicon.name_pools() | lexicon.word_lists("real-names")
     order = ("city", "river", "region", "state", "country", "continent", "language", "nationality")
     return {name: pool for pool in order for name in pools[pool]}
 
@@ -142,7 +141,7 @@ class StandIns:
             run = list(group)
             if is_name and (found := self._name(phrase.doc[run[0].i : run[-1].i + 1])):
                 sort, old, new = found
-                if new:
+                if new and _is_whole_name(old):
                     yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
 
     def _person(self, gender: str) -> str:
@@ -154,7 +153,7 @@ class StandIns:
         pools, label = lexicon.name_pools(), run[-1].ent_type_
         after_the = run.start > 0 and run.doc[run.start - 1].lower_ == "the" and run[-1].dep_ != "compound"
         if after_the and label == "GPE" and _pool_of_class(run.text) == "country":
-            return "country", run, self._draw(_COUNTRIES_WITH_THE)
+            return "country", run, self._draw(pools["the-country"])
         pool = _pool_of_name().get(run.text)
         if not pool and label == "PERSON" and not (len(run) > 2 and lexicon.lemmas(run[-1].lower_)):
             name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
@@ -165,6 +164,8 @@ class StandIns:
         pool = pool or _pool_of_class(run.text)
         if after_the and pool in _TAKE_NO_ARTICLE:
             return None
+        if not pool and len(run) > 1 and " " not in run.text:
+            return f"named-{label}", run, self._draw(pools["brand"])
         if not pool and len(run) > 1:
             # "Lisbon Treaty" keeps "Treaty", and "Fort Duquesne" keeps "Fort".
             common = [bool(lexicon.lemmas(word.lower_)) and word.text not in _pool_of_name() for word in run]
@@ -185,7 +186,7 @@ class StandIns:
             return None
         # "The French" is a plural too.
         people = after_the and pool in ("nationality", "language") and run[-1].dep_ not in ("amod", "nmod")
-        plural = people or (run.text.endswith("s") and (label == "NORP" or run[-1].tag_ == "NNPS"))
+        plural = people or (run.text.endswith("s") and label == "NORP")
         new = self._draw(pools["nationality" if plural else pool])
         return pool, run, f"{new}s" if new and plural else new
 
@@ -241,9 +242,19 @@ def _is_name_word(token: Token) -> bool:
         return token.nbor(-1).text[0].isupper() and token.nbor().text[0].isupper()
     if not token.text[0].isupper() or token.text in _SERIES_OF or token.ent_type_ in ("DATE", "TIME"):
         return False
+    if token.lower_ in ("ok", "okay") or (token.is_upper and token.dep_ in ("acomp", "intj", "advmod")):
+        return False
     if token.is_sent_start:
         return token.pos_ == "PROPN" or token.ent_type_ in ("NORP", "LANGUAGE")
     return token.pos_ in ("PROPN", "ADJ", "NOUN")
+
+
+def _is_whole_name(words: Tokens) -> bool:
+    """Whether the words are cut from their neighbours at spaces, unlike the "Merry-Go-" of a longer name."""
+    before, after = words.doc[max(0, words.start - 1) : words.start], words.doc[words.end : words.end + 1]
+    glued_before = before.text_with_ws.endswith(("-", "–", "/", "&"))
+    glued_after = not words[-1].whitespace_ and after.text not in ("", *",.;:!?)\"”'’", "'s", "’s")
+    return words[0].text[0].isalpha() and words[-1].text[0].isalnum() and not (glued_before or glued_after)
 
 
 def _pool_of_class(name: str) -> str | None:

@@ -9,12 +9,13 @@ import numpy as np
 
 from tta_edit.data.examples import Paragraph
 from tta_edit.data.guard import objection
+from tta_edit.data.guard_questions import evidence
 from tta_edit.edits.edit import RETRACTION, Edit
 from tta_edit.edits.kinds import Proposal, propose
 from tta_edit.models.reader import Item, Reader
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.loss_cache import LossCache
-from tta_edit.training.probes import could_sway, evidence, excerpts
+from tta_edit.training.probes import could_sway, excerpts
 
 #: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.
 _MOST_REMEMBERED = 25_000
@@ -80,9 +81,8 @@ class Creditor:
         self, paragraph: Paragraph, credited: Credited
     ) -> Iterator[tuple[int, float, tuple[Item, Item]]]:
         """Tallies the guard's rejections, and samples from what it passes: (edit, weight, excerpts)."""
-        sentences = [span for proposal in credited.proposals for span in proposal.sentences]
         for question in paragraph.questions if credited.edits else ():
-            sentence = evidence(question, paragraph.context, sentences)
+            sentence = evidence(question, paragraph.context)
             by_kind = defaultdict(list)
             for index, edit in enumerate(credited.edits):
                 if objection(edit, question, paragraph.context):

@@ -1,32 +1,10 @@
 """Which edits could sway a question, and the short excerpts on which to try them."""
 
-import re
-from collections.abc import Sequence
-
 from tta_edit.data.examples import Question
 from tta_edit.data.guard_terms import terms_of
-from tta_edit.edits.edit import RETRACTION, Edit, Span
+from tta_edit.edits.edit import RETRACTION, Edit, Span, overlap
 from tta_edit.edits.mutation import Mutation
 from tta_edit.models.reader import Item
-
-_OPENS_WITH_PRONOUN = re.compile(r"(?i)(?:\S+ ){0,3}(?:he|she|it|they|his|her|its|their|this|these)\b")
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first[0] < second[1] and second[0] < first[1]
-
-
-def evidence(question: Question, context: str, sentences: Sequence[Span]) -> Span:
-    """The answer's sentence; for an unanswerable question, the one that comes nearest to answering."""
-    if not question.answers:
-        asked = terms_of(question.text)
-        return max(sentences, key=lambda span: asked.share_in(terms_of(context[span[0] : span[1]])))
-    answer = question.answers[0].span
-    spans = [answer, *(sentence for sentence in sentences if _overlap(sentence, answer))]
-    start, end = min(start for start, _ in spans), max(end for _, end in spans)
-    if _OPENS_WITH_PRONOUN.match(context, start):
-        start = max((earlier for earlier, _ in sentences if earlier < start), default=start)
-    return start, end
 
 
 def could_sway(edit: Edit, question: Question, context: str, sentence: Span) -> bool:
@@ -35,11 +13,11 @@ def could_sway(edit: Edit, question: Question, context: str, sentence: Span) -> 
         asked = edit.kind != "swap" or terms_of(question.text).shares_word(
             terms_of(context[edit.start : edit.end])
         )
-        return asked and _overlap((edit.start, edit.end), sentence)
+        return asked and overlap((edit.start, edit.end), sentence)
     if edit.origin and edit.changes and question.answers:
         slots = [edit.origin] if edit.form == RETRACTION else [change.span for change in edit.changes]
-        return any(_overlap(slot, question.answers[0].span) for slot in slots)
-    return edit.origin is None or _overlap(edit.origin, sentence) or sentence[0] <= edit.start < sentence[1]
+        return any(overlap(slot, question.answers[0].span) for slot in slots)
+    return edit.origin is None or overlap(edit.origin, sentence) or sentence[0] <= edit.start < sentence[1]
 
 
 def excerpts(edit: Edit, question: Question, context: str, sentence: Span) -> tuple[Item, Item]:
