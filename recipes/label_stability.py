@@ -17,7 +17,7 @@ import torch
 import typer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from tta_edit.edits.analysis import parser
+from tta_edit.english.analysis import parser
 from tta_edit.errors import InputError
 from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.integrations.nlpaug import TagTeamAug

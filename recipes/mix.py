@@ -6,8 +6,8 @@ from collections import Counter
 from study import add_sample_flags, interval, print_row, sample
 
 from tta_edit import Mutator
-from tta_edit.data.guard import guard
-from tta_edit.edits.budget import cost
+from tta_edit.guard import guard
+from tta_edit.kinds.base import cost_by_effect
 
 
 def main() -> None:
@@ -33,7 +33,9 @@ def main() -> None:
             "distinct texts from `variants(context, 10)`": [len(variants)],
             "distinct texts from ten seeds": [len(drawn)] if drawn else [],
             "words swapped, %": [100 * sum(edit.kind == "swap" for edit in first.edits) / words],
-            "words added, %": [100 * sum(cost(edit, first.source)["growth"] for edit in additions) / words],
+            "words added, %": [
+                100 * sum(cost_by_effect(edit, first.source)["growth"] for edit in additions) / words
+            ],
             "additions that are inside a sentence, %": [
                 100 * (edit.form != "sentence") for edit in additions
             ],

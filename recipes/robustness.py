@@ -26,9 +26,9 @@ from study import Asked, interval, print_row, scores
 
 from tta_edit import Mutation
 from tta_edit.data.decoys import decoy_ids
-from tta_edit.data.examples import Answer, Question
 from tta_edit.data.load import load_paragraphs
 from tta_edit.evaluation.intervals import bootstrap
+from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import DEFAULT_READERS, Reader, ReaderSettings
 from tta_edit.training.config import TrainConfig

@@ -11,11 +11,11 @@ from tta_edit.attacks.addany import AddAny
 from tta_edit.attacks.addsent import AddSent
 from tta_edit.attacks.placing import move_distractors
 from tta_edit.data.editor import Editor as Variants
-from tta_edit.data.examples import Paragraph, Question
 from tta_edit.data.job import Job
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.records import moved
 from tta_edit.evaluation.cases import choose_cases
+from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.reader import Reader
 
 Editor = Callable[[str, Question, int], Mutation | None]

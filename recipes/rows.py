@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from tta_edit.data.examples import Paragraph
+from tta_edit.labels.examples import Paragraph
 
 
 def write_rows(paragraphs: Iterable[Paragraph], path: Path) -> None:

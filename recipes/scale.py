@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from rows import write_rows
 
-from tta_edit.data.examples import Paragraph
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph
 
 SQUAD_PARAGRAPHS, SQUAD_QUESTIONS = 19_035, 130_319
 

@@ -9,7 +9,6 @@ from typing import Any
 from study import Asked, add_sample_flags, interval, mutate, print_row, sample, scores, unedited
 
 from tta_edit import Budget, Edit, Mutator
-from tta_edit.edits.edit import RETRACTION
 from tta_edit.models.reader import Reader
 
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -25,8 +24,8 @@ PARTS: dict[str, Callable[[Edit], bool]] = {
     "swaps": lambda edit: edit.kind == "swap",
     "inserts": lambda edit: edit.kind == "insert",
     "reorders": lambda edit: edit.kind == "reorder",
-    "retractions": lambda edit: edit.form == RETRACTION,
-    "other-distractors": lambda edit: edit.kind == "distractor" and edit.form != RETRACTION,
+    "retractions": lambda edit: edit.form == "retraction",
+    "other-distractors": lambda edit: edit.kind == "distractor" and edit.form != "retraction",
 }
 
 

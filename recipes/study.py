@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tta_edit import Mutation, Mutator
-from tta_edit.data.examples import Paragraph, Question
 from tta_edit.data.load import load_paragraphs
 from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.evaluation.metrics import f1
+from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.reader import Item, Reader
 
 ANSWERS = Path("runs/answers.sqlite")

@@ -4,9 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
-from tta_edit.edits.kinds import propose
-from tta_edit.edits.lexicon import lemmas
+from tta_edit.english.lexicon import lemmas
 from tta_edit.evaluation.intervals import bootstrap
+from tta_edit.kinds.proposals import propose
 
 
 def judged_swaps(row: dict) -> list[bool]:

@@ -16,11 +16,11 @@ from tta_edit.attacks.questions import read_question
 from tta_edit.attacks.statement import state
 from tta_edit.cli import app
 from tta_edit.data.edit_log import read_log
-from tta_edit.data.examples import Answer, Paragraph, Question
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import choose_cases
 from tta_edit.evaluation.metrics import f1, words_of
+from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.reader import DEFAULT_READERS, Item, Reader
 
 SAMPLE = str(files("tta_edit") / "assets" / "sample.json")

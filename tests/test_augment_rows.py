@@ -9,7 +9,7 @@ from tta_edit.data.augment import augment_rows
 from tta_edit.data.best_of import Score, TagTeamRanking
 from tta_edit.data.edit_log import mutation_of
 from tta_edit.data.editor import BestOf
-from tta_edit.edits.analysis import MAX_CHARACTERS
+from tta_edit.english.analysis import MAX_CHARACTERS
 from tta_edit.errors import InputError
 
 LINES = (Path(__file__).parent / "inputs/hugging-face.jsonl").read_text("utf-8").splitlines()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tta_edit import Mutation
-from tta_edit.edits import lexicon
+from tta_edit.english import lexicon
 
 LINES = (Path(__file__).parent / "inputs/texts.jsonl").read_text("utf-8").splitlines()
 ROWS = [json.loads(line) for line in LINES]

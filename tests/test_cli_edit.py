@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from tta_edit import Edit, Mutation
 from tta_edit.cli import app
 from tta_edit.cli.edit import ADDED, MOVED, REMOVED, diff
-from tta_edit.edits.analysis import MAX_CHARACTERS
+from tta_edit.english.analysis import MAX_CHARACTERS
 
 MILL = "The large mill in Bregenz opened in 1851. Anna Roth bought the mill in 1874. It employed 300 workers."
 CAFE = "The café in Graz opened in 1902. Karl Weiss sold the café in 1950 for a large sum."

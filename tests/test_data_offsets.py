@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tta_edit.data.cells import decode, encode
-from tta_edit.data.examples import Answer
 from tta_edit.data.formats.base import Row
 from tta_edit.data.offsets import BadRow, locate
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
+from tta_edit.labels.examples import Answer
 
 TWICE = "The mill opened in 1851 and made flour for the whole valley. The bridge opened in 1851 as well."
 

@@ -15,7 +15,7 @@ from tta_edit import InputError
 from tta_edit.cli import app
 from tta_edit.data.decoys import decoy_ids
 from tta_edit.data.edit_log import read_log
-from tta_edit.data.examples import Answer, Paragraph, Question
+from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, Reader, ReaderSettings
 from tta_edit.training.finetune import balanced, finetune

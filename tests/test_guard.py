@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from tta_edit import Edit, Mutation, register_kind
-from tta_edit.data.examples import Answer, Question
-from tta_edit.data.guard import REPEATS_ANSWER, guard, objection
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
+from tta_edit.guard import guard, objection
+from tta_edit.labels.examples import Answer, Question
+from tta_edit.labels.objections import REPEATS_ANSWER
 from tta_edit.training.loop import SAMPLE
 
 ROWS = [json.loads(line) for line in (Path(__file__).parent / "inputs/labels.jsonl").read_text().splitlines()]

@@ -8,8 +8,8 @@ import pytest
 
 from tta_edit import Mutation, Mutator
 from tta_edit.attacks.addsent import AddSent
-from tta_edit.data.examples import Answer, Question
-from tta_edit.edits import lexicon, sensitive
+from tta_edit.english import lexicon, sensitive
+from tta_edit.labels.examples import Answer, Question
 
 TEXTS = [json.loads(line)["text"] for line in (Path(__file__).parent / "inputs/faults/texts.jsonl").open()]
 MILL = "The Lindau mill opened in 1851."

@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tta_edit import Budget, Edit, InputError, Mutation
-from tta_edit.edits.budget import Selection
+from tta_edit.adversary.choice import Selection
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 

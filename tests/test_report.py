@@ -18,11 +18,11 @@ from tta_edit import Edit, Mutation
 from tta_edit.cli import app
 from tta_edit.data.edit_log import mutation_of, read_log
 from tta_edit.data.editor import Editor
-from tta_edit.data.guard import guard
 from tta_edit.data.job import Job
 from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.evaluation.metrics import f1
+from tta_edit.guard import guard
 from tta_edit.report.comparison import disagreements, loss_tables, question_word
 from tta_edit.report.contents import read_contents
 from tta_edit.report.curves import MOST_POINTS, read_charts

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tta_edit.data.examples import Answer, Paragraph, Question
 from tta_edit.evaluation import metrics
 from tta_edit.evaluation.cases import Case, choose_cases
 from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.evaluation.summary import score_readers
+from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.reader import Reading
 
 

@@ -17,7 +17,7 @@ from safetensors.torch import load_file
 from tiny import ARCHITECTURES, tiny_encoder, tiny_reader
 
 from tta_edit import Edit, InputError, Mutation, Mutator
-from tta_edit.data.examples import Answer, Paragraph, Question
+from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.adversary import Adversary
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Reader

@@ -9,13 +9,18 @@ from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
-    from tta_edit.edits.kinds import register_kind
+    from tta_edit.kinds.base import Kind
+    from tta_edit.kinds.registry import register_kind
     from tta_edit.mutator import Mutator
 
-__all__ = ["Budget", "Edit", "InputError", "Mutation", "Mutator", "register_kind"]
+__all__ = ["Budget", "Edit", "InputError", "Kind", "Mutation", "Mutator", "register_kind"]
 
 # These bring in torch and spaCy, so they load on first use.
-_LAZY = {"Mutator": "tta_edit.mutator", "register_kind": "tta_edit.edits.kinds"}
+_LAZY = {
+    "Kind": "tta_edit.kinds.base",
+    "Mutator": "tta_edit.mutator",
+    "register_kind": "tta_edit.kinds.registry",
+}
 
 
 def __getattr__(name: str) -> Any:

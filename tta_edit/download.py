@@ -17,7 +17,7 @@ from pathlib import Path
 
 import nltk
 
-from tta_edit.edits.analysis import SPACY_MODEL
+from tta_edit.english.analysis import SPACY_MODEL
 from tta_edit.errors import InputError
 from tta_edit.models.adversary_config import DEFAULT_ENCODER
 

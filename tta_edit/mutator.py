@@ -12,15 +12,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from tta_edit.data.examples import Paragraph
-from tta_edit.data.guard import Guarded, guard
+from tta_edit.adversary.choice import choose, choose_uniformly
 from tta_edit.edits.budget import Budget
-from tta_edit.edits.choice import choose, choose_uniformly
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.edits.kinds import check_kinds, propose
 from tta_edit.edits.mutation import Mutation
-from tta_edit.edits.protection import checked_spans, in_fixed_order, spares, words_pattern
+from tta_edit.edits.protection import checked_spans, in_fixed_order, spares
+from tta_edit.english.lexicon import words_pattern
 from tta_edit.errors import InputError
+from tta_edit.guard import Guarded, guard
+from tta_edit.kinds.proposals import propose
+from tta_edit.kinds.registry import check_kinds
+from tta_edit.labels.examples import Paragraph
 from tta_edit.models.adversary import TEAMS
 from tta_edit.models.loading import fast_dtype, pick_device
 from tta_edit.models.scorer import Scorer, shared_scorer

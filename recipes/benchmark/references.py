@@ -14,7 +14,7 @@ from transformers import (
     AutoTokenizer,
 )
 
-from tta_edit.edits.lexicon import wordnet
+from tta_edit.english.lexicon import wordnet
 from tta_edit.models.loading import load_pretrained
 
 from .contenders import MASKED_LM, VICTIM

@@ -8,7 +8,7 @@ from spacy.tokens import DocBin, Span
 from spacy.training import Example
 from spacy.util import load_config_from_str, resolve_dot_names
 
-from tta_edit.edits.analysis import parser
+from tta_edit.english.analysis import parser
 
 NAMES = {"Varnholm": "LOC", "Maren Tolvik": "PER", "1851": "DATE", "Texas": "LOC"}
 

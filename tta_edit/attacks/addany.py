@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tta_edit.attacks.attack import Attack, NoAttack
 from tta_edit.attacks.placing import appended
-from tta_edit.data.examples import Question
-from tta_edit.edits import lexicon
 from tta_edit.edits.mutation import Mutation
+from tta_edit.english import lexicon
 from tta_edit.errors import InputError
 from tta_edit.evaluation.metrics import f1
+from tta_edit.labels.examples import Question
 
 if TYPE_CHECKING:
     from tta_edit.models.reader import Reader

@@ -10,15 +10,15 @@ from tta_edit.attacks.false_answers import FalseAnswers, false_answer, holds_gol
 from tta_edit.attacks.placing import Position, parsed, place
 from tta_edit.attacks.questions import Asked, read_question
 from tta_edit.attacks.statement import state
-from tta_edit.data.examples import Question
-from tta_edit.data.guard_terms import terms_of
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Token, Tokens, span_of
 from tta_edit.edits.edit import Change
 from tta_edit.edits.mutation import Mutation
-from tta_edit.edits.sensitive import has_sensitive_words, is_sensitive, sensitive_sentences
-from tta_edit.edits.standins import StandIns
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Token, Tokens, span_of
+from tta_edit.english.sensitive import has_sensitive_words, is_sensitive, sensitive_sentences
+from tta_edit.english.standins import StandIns
+from tta_edit.english.terms import terms_of
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Question
 
 NOTHING_TO_CHANGE = "nothing in it can be changed"
 SENSITIVE = "an invented statement on its topic could do harm"

@@ -7,10 +7,10 @@ from typing import Any
 
 from tta_edit.data.augment import draw_seed
 from tta_edit.data.editor import Outcome, describe
-from tta_edit.data.examples import Paragraph, Question
-from tta_edit.data.guard import Guarded
 from tta_edit.data.ids import digest
 from tta_edit.edits.mutation import Mutation
+from tta_edit.guard import Guarded
+from tta_edit.labels.examples import Paragraph, Question
 
 
 class NoAttack(Exception):

@@ -8,10 +8,10 @@ from typing import Literal
 from tta_edit.attacks.attack import NoAttack
 from tta_edit.attacks.placing import parsed
 from tta_edit.attacks.questions import NO_RULE, Asked
-from tta_edit.data.examples import Answer, Question
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Tokens
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Tokens
 from tta_edit.evaluation.metrics import words_of
+from tta_edit.labels.examples import Answer, Question
 
 FalseAnswers = Literal["fixed", "varied"]
 

@@ -2,8 +2,8 @@
 
 from tta_edit.attacks.attack import NoAttack
 from tta_edit.attacks.questions import ADVERBS, AUXILIARIES, BE, DO, NO_RULE, Asked
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Token, Tokens
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Token, Tokens
 
 Pieces = list[Tokens | str]
 

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
-from tta_edit.data.examples import Paragraph, Question
 from tta_edit.data.ids import digest
 from tta_edit.data.records import moved
 from tta_edit.data.survey import counted
-from tta_edit.edits.analysis import Passage, passages
-from tta_edit.edits.discourse import PRONOUNS
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
+from tta_edit.english.analysis import Passage, passages
+from tta_edit.english.discourse import PRONOUNS
 from tta_edit.evaluation.cases import choose_cases
+from tta_edit.labels.examples import Paragraph, Question
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from tta_edit.attacks.attack import NoAttack
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Token, Tokens, parser
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Token, Tokens, parser
 
 NO_RULE = "no rule turns it into a statement"
 BE = frozenset("is are was were 's".split())

@@ -7,11 +7,11 @@ from tta_edit.attacks.attack import NoAttack
 from tta_edit.attacks.false_answers import FalseAnswer
 from tta_edit.attacks.inversion import uninvert
 from tta_edit.attacks.questions import ADVERBS, Asked
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Token, Tokens
-from tta_edit.edits.clauses import Part
 from tta_edit.edits.edit import Change
-from tta_edit.edits.render import render
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Token, Tokens
+from tta_edit.english.clauses import Part
+from tta_edit.english.render import render
 
 _TIMES = frozenset("year century decade month day date period era".split())
 _SORTS = frozenset("type kind sort form".split())

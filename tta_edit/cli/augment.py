@@ -11,9 +11,9 @@ import typer
 from tta_edit.cli.evaluate import track
 from tta_edit.cli.options import MutatorOptions, Seed, flag, settings_as_flags
 from tta_edit.data.editor import BestOf, Editor
-from tta_edit.data.examples import Question
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Question
 
 if TYPE_CHECKING:
     from tta_edit.data.best_of import Score

@@ -61,7 +61,7 @@ def names_file(text: str) -> bool:
 
 def read_paragraphs(source: BinaryIO, name: str, by_line: bool) -> list[str]:
     """The paragraphs with their line ends, all checked before anything is printed."""
-    from tta_edit.edits.analysis import MAX_CHARACTERS
+    from tta_edit.english.analysis import MAX_CHARACTERS
 
     stream = io.TextIOWrapper(source, encoding="utf-8-sig", newline="")
     read = stream.readline if by_line else stream.read

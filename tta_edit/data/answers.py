@@ -9,8 +9,8 @@ from typing import Any
 
 from tta_edit.data.cells import as_offset, as_text, decode, encode, is_blank
 from tta_edit.data.columns import USUAL_NAMES, Columns, find_name, plain
-from tta_edit.data.examples import Answer
 from tta_edit.data.offsets import BadRow
+from tta_edit.labels.examples import Answer
 
 Fields = dict[str, Any]
 #: Says where an answer is now. None leaves it as it is.

@@ -18,7 +18,7 @@ from tta_edit.data.plan import Outcomes, Plan
 from tta_edit.data.records import Record
 from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey
-from tta_edit.edits.analysis import MAX_CHARACTERS
+from tta_edit.english.analysis import MAX_CHARACTERS
 
 
 class Augmented(list[dict[str, Any]]):

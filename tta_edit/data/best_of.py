@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tta_edit.data.examples import Paragraph, Question
-from tta_edit.data.guard import Guarded
 from tta_edit.data.records import moved
+from tta_edit.guard import Guarded
+from tta_edit.labels.examples import Paragraph, Question
 
 #: Below this F1, a reader has not answered.
 ANSWERED = 0.5

@@ -6,21 +6,15 @@ A blind adversary gives few questions one, and those teach a reader the most.
 from pathlib import Path
 
 from tta_edit.data.edit_log import open_log
-from tta_edit.data.examples import Question
 from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
-from tta_edit.edits.edit import RETRACTION
 from tta_edit.edits.mutation import Mutation
+from tta_edit.kinds.registry import kind_of
+from tta_edit.labels.examples import Question
 
 
 def has_decoy(mutation: Mutation, question: Question) -> bool:
-    """A retraction is none: its wording gives it away, whatever the question."""
-    changed = (change.span for edit in mutation.edits if edit.form != RETRACTION for change in edit.changes)
-    return any(
-        start < answer.span[1] and answer.span[0] < end
-        for start, end in changed
-        for answer in question.answers
-    )
+    return any(kind_of(edit).is_decoy(edit, question) for edit in mutation.edits)
 
 
 def decoy_ids(source: str | Path, options: ReadOptions | None = None) -> set[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from tta_edit.data.columns import shorten
-from tta_edit.data.examples import Question
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.ids import COPY_SUFFIX, Ids
 from tta_edit.data.load import read_records
@@ -18,6 +17,7 @@ from tta_edit.data.scratch import scratch_database, spooled
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Question
 
 logger = logging.getLogger(__name__)
 

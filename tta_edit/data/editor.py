@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 from tta_edit.data.decoys import has_decoy
-from tta_edit.data.examples import Paragraph, Question
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph, Question
 
 if TYPE_CHECKING:
-    from tta_edit.data.guard import Guarded
+    from tta_edit.guard import Guarded
 
 NOTHING_TO_EDIT = "nothing to edit"
 ALL_REMOVED = "the guard removed every edit"

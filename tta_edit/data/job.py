@@ -11,7 +11,6 @@ from tta_edit.data.convert import convert
 from tta_edit.data.copies import Copier, Summary
 from tta_edit.data.edit_log import reading_note
 from tta_edit.data.editor import Editing
-from tta_edit.data.examples import Paragraph
 from tta_edit.data.formats import kind_of, write_records
 from tta_edit.data.ids import Ids
 from tta_edit.data.journal import agree, journal_path, open_journal
@@ -25,6 +24,7 @@ from tta_edit.data.scratch import scratch_database, spooled
 from tta_edit.data.survey import Survey
 from tta_edit.data.workers import Workers
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph
 
 #: How many paragraphs each process edits between two saves of the journal.
 PARAGRAPHS_A_SAVE = 16

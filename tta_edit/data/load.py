@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tta_edit.data.examples import Paragraph, Question
 from tta_edit.data.formats import open_source
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.ids import Ids
@@ -14,6 +13,7 @@ from tta_edit.data.parse import parse
 from tta_edit.data.records import Record
 from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey
+from tta_edit.labels.examples import Paragraph, Question
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import islice
 
 from tta_edit.data.columns import shorten
-from tta_edit.data.examples import Answer
+from tta_edit.labels.examples import Answer
 
 #: Other tools' ways to count the characters before an answer.
 COUNTS: tuple[Callable[[str], int], ...] = (

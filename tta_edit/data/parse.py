@@ -8,13 +8,13 @@ from tta_edit.data import mrqa
 from tta_edit.data.answers import Fields, Mended, answer_value, move_answers, move_extras, text_name
 from tta_edit.data.cells import as_flag, as_text, decode, is_blank
 from tta_edit.data.columns import Columns, find_columns, find_name, no_such_column
-from tta_edit.data.examples import Answer, Question
 from tta_edit.data.formats.base import Row
 from tta_edit.data.ids import digest
 from tta_edit.data.offsets import BadRow, locate
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Entry, Record
 from tta_edit.edits.edit import Span
+from tta_edit.labels.examples import Answer, Question
 
 
 @dataclass

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 
 from tta_edit.data.editor import Outcome
-from tta_edit.data.examples import Answer, Paragraph, Question
 from tta_edit.data.ids import digest
 from tta_edit.data.records import Record
+from tta_edit.labels.examples import Answer, Paragraph, Question
 
 
 def question_key(context: str, question: Question) -> bytes:

@@ -6,9 +6,9 @@ from typing import Any
 from tta_edit.data import mrqa
 from tta_edit.data.answers import Fields, move_answers, move_extras
 from tta_edit.data.columns import Columns
-from tta_edit.data.examples import Answer, Question
 from tta_edit.edits.edit import Span
 from tta_edit.edits.mutation import Mutation
+from tta_edit.labels.examples import Answer, Question
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from datetime import timedelta
 from typing import Any, Self
 
 from tta_edit.data.editor import Editing, Outcome
-from tta_edit.data.examples import Paragraph
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph
 
 #: The others wait while the first process reads the whole input.
 PATIENCE = timedelta(hours=12)

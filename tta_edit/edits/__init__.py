@@ -1,1 +1,1 @@
-"""Edits as data: proposing, choosing and applying them. No model is loaded from here."""
+"""Edits as plain data: applying them, and following offsets through them."""

@@ -1,13 +1,11 @@
-"""How much a text may change, and taking edits within that."""
+"""How much a text may change."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 
-from tta_edit.edits.edit import RETRACTION, Edit
 from tta_edit.errors import InputError
 
 _LEAST_GROWTH = 12
-_BUCKET = 256
 
 
 @dataclass(frozen=True)
@@ -37,47 +35,3 @@ class Budget:
         growth = max(int(self.growth * words), _LEAST_GROWTH) if self.growth else 0
         swap, retractions = int(self.swap * words), int(self.retractions * growth)
         return Counter(swap=swap, growth=growth, reorders=self.reorders, retractions=retractions)
-
-
-def _words(text: str) -> int:
-    return len(text.lstrip(",;").split())
-
-
-def cost(edit: Edit, source: str) -> dict[str, int]:
-    """What an edit takes from each allowance. Kinds from outside are charged by what they do."""
-    if edit.to is not None:
-        return {"reorders": 1}
-    old = source[edit.start : edit.end].split()
-    # A mended "a" or "an" belongs to the swap of the word after it.
-    replaced = len(old) - (len(old) > 1 and old[0].lower() in ("a", "an"))
-    added = max(0, _words(edit.text) - len(old))
-    return {"swap": replaced, "growth": added, "retractions": added * (edit.form == RETRACTION)}
-
-
-class Selection:
-    """A growing set of edits that fit together, and within a budget."""
-
-    def __init__(self, source: str, budget: Budget) -> None:
-        self.source = source
-        self.edits: list[Edit] = []
-        self._left = budget.allowance(source)
-        self._groups: set[str] = set()
-        # Edits by where they lie, so that a long text costs no more for each edit than a short one.
-        self._near: defaultdict[int, list[Edit]] = defaultdict(list)
-
-    def add(self, edit: Edit) -> bool:
-        """Take the edit if it fits, and say whether it did."""
-        if not self._groups.isdisjoint(edit.groups):
-            return False
-        price = cost(edit, self.source)
-        if any(amount > self._left[name] for name, amount in price.items()):
-            return False
-        buckets = range(edit.reach[0] // _BUCKET, edit.reach[1] // _BUCKET + 1)
-        if any(edit.clashes(other) for bucket in buckets for other in self._near[bucket]):
-            return False
-        self.edits.append(edit)
-        self._left.subtract(price)
-        self._groups.update(edit.groups)
-        for bucket in buckets:
-            self._near[bucket].append(edit)
-        return True

@@ -5,9 +5,6 @@ from typing import Any
 
 Span = tuple[int, int]
 
-#: The form of distractor that has a limit of its own in the budget.
-RETRACTION = "retraction"
-
 
 def overlap(first: Span, second: Span) -> bool:
     return first[0] < second[1] and second[0] < first[1]

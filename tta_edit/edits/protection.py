@@ -1,13 +1,10 @@
 """Masking the candidates that would change what the user wants kept."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.edits.lexicon import word_forms
 from tta_edit.errors import InputError
 
 
@@ -28,18 +25,6 @@ def checked_spans(protect: Iterable[Span], context: str) -> list[Span]:
 def in_fixed_order(names: Iterable[str]) -> tuple[str, ...]:
     """So that the order given never changes a result. One name may come as a plain string."""
     return tuple(sorted({names} if isinstance(names, str) else set(names)))
-
-
-@lru_cache(maxsize=16)
-def words_pattern(words: tuple[str, ...]) -> re.Pattern[str] | None:
-    """Matches the words and phrases in any letter case and any inflection."""
-    phrases = [
-        r"\s+".join(f"(?:{'|'.join(map(re.escape, sorted(word_forms(word))))})" for word in phrase.split())
-        for phrase in words
-        if phrase.strip()
-    ]
-    phrases.sort(key=lambda phrase: -phrase.count(r"\s+"))
-    return re.compile(rf"(?<!\w)(?:{'|'.join(phrases)})(?!\w)", re.IGNORECASE) if phrases else None
 
 
 def spares(edits: Sequence[Edit], spans: Iterable[Span]) -> list[bool]:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from tta_edit.data.examples import Paragraph, Question
 from tta_edit.data.ids import COPY_SUFFIX
+from tta_edit.labels.examples import Paragraph, Question
 
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
+from tta_edit.kinds.registry import kind_of
 
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator
@@ -49,7 +50,7 @@ class LabelledText:
         if not edit.is_addition:
             return self._labelled_words.isdisjoint(edit.text.lower().split())
         # Other additions make names and numbers up, and nobody has labelled those.
-        if edit.kind != "insert":
+        if not kind_of(edit).keeps_meaning:
             return False
         if edit.origin:
             low, high = edit.origin

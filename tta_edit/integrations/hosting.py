@@ -42,10 +42,11 @@ def label_keeping_mutator(
     adversary: Adversary, kinds: Iterable[str] | None, settings: dict[str, Any]
 ) -> "Mutator":
     """For hosts with no question to guard: an invented statement could change a sentiment or a topic."""
-    from tta_edit.edits.kinds import check_kinds
+    from tta_edit.kinds.registry import check_kinds, find_kind
 
     mutator = copy.copy(load_mutator(adversary, settings))
-    mutator.kinds = check_kinds(set(mutator.kinds) - {"distractor"} if kinds is None else kinds)
+    truthful = (name for name in mutator.kinds if not find_kind(name).invents)
+    mutator.kinds = check_kinds(truthful if kinds is None else kinds)
     if not mutator.kinds:
         raise InputError("no kind of edit is left, since distractor is off unless asked for: pass kinds=")
     return mutator

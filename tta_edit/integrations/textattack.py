@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from tta_edit.edits.budget import Selection
+from tta_edit.adversary.choice import Selection
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
 from tta_edit.integrations.flair_import import import_flair

@@ -9,6 +9,7 @@ from tta_edit.edits.edit import Edit, Span
 from tta_edit.errors import InputError
 from tta_edit.integrations.alignment import LabelledText
 from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator
+from tta_edit.kinds.registry import find_kind
 
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]/-]|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
 _JOINS_RIGHT = ("(", "[", "$", "/", "-")
@@ -32,10 +33,9 @@ class TaggedEditor:
         **settings: Any,
     ) -> None:
         self.mutator = label_keeping_mutator(mutator, kinds, settings)
-        if "distractor" in self.mutator.kinds:
-            raise InputError(
-                "a distractor's invented names would have no tags: leave distractor out of kinds"
-            )
+        for name in self.mutator.kinds:
+            if find_kind(name).invents:
+                raise InputError(f"a {name}'s invented names would have no tags: leave {name} out of kinds")
         self.outside = outside
         self._seeds = Seeds(seed)
 

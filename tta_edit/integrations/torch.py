@@ -10,13 +10,13 @@ from torch.utils.data import Dataset
 from transformers import TrainerCallback
 
 from tta_edit.data.augment import within_limit
-from tta_edit.data.examples import Paragraph, Question
 from tta_edit.data.formats.json_files import rows_in
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
 from tta_edit.data.survey import Survey
 from tta_edit.errors import InputError
 from tta_edit.integrations.hosting import Adversary, checked_level, load_mutator
+from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.windows import Windower, label_windows
 
 

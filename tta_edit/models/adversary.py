@@ -9,7 +9,7 @@ from peft import LoraConfig, get_peft_model
 from torch import nn
 from transformers import AutoModel, AutoTokenizer
 
-from tta_edit.edits.kinds import Proposal
+from tta_edit.kinds.proposals import Proposal
 from tta_edit.models.adversary_config import AdversaryConfig
 from tta_edit.models.encoding import Encoded, encode
 from tta_edit.models.heads import JudgeHead, PolicyHead

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tta_edit.edits.kinds import BUILT_IN_KINDS
+from tta_edit.kinds.registry import BUILT_IN_KINDS
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.edits.kinds import Proposal
+from tta_edit.kinds.proposals import Proposal
 from tta_edit.models.encoding import Encoded
 
 _WIDTH = 32

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from tta_edit.edits.kinds import Proposal
+from tta_edit.kinds.proposals import Proposal
 from tta_edit.models.encoding import encode
 from tta_edit.models.loading import fast_dtype, use_fast_attention
 from tta_edit.models.storage import load_adversary

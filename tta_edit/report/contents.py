@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tta_edit.data.edit_log import Questions, edit_of, mutation_of, open_log
-from tta_edit.data.examples import Question
 from tta_edit.data.log_file import LogEntry
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
+from tta_edit.labels.examples import Question
 
 #: An edit that the guard took out, and why.
 Removal = tuple[Edit, str]

@@ -10,8 +10,8 @@ from typing import Any
 import torch
 from safetensors.torch import save
 
-from tta_edit.data.examples import Paragraph, Question
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.adversary import Adversary
 from tta_edit.models.learner import Learner
 from tta_edit.models.storage import (

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from accelerate import Accelerator
 
-from tta_edit.data.examples import Paragraph
-from tta_edit.data.guard import guard
 from tta_edit.edits.mutation import Mutation
+from tta_edit.guard import guard
+from tta_edit.labels.examples import Paragraph
 from tta_edit.models.learner import Learner
 from tta_edit.models.reader import Item
 from tta_edit.training.config import TrainConfig

@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tta_edit.data.examples import Paragraph
-from tta_edit.data.guard import objection
-from tta_edit.data.guard_questions import evidence
-from tta_edit.edits.edit import RETRACTION, Edit
-from tta_edit.edits.kinds import Proposal, propose
+from tta_edit.edits.edit import Edit
+from tta_edit.guard import objection
+from tta_edit.kinds.proposals import Proposal, propose
+from tta_edit.kinds.registry import kind_of
+from tta_edit.labels.examples import Paragraph
+from tta_edit.labels.grounds import evidence
 from tta_edit.models.reader import Item, Reader
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.loss_cache import LossCache
-from tta_edit.training.probes import could_sway, excerpts
+from tta_edit.training.probes import excerpts
 
 #: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.
 _MOST_REMEMBERED = 25_000
@@ -87,8 +88,8 @@ class Creditor:
             for index, edit in enumerate(credited.edits):
                 if objection(edit, question, paragraph.context):
                     credited.rejected[index] += 1 / credited.questions
-                elif could_sway(edit, question, paragraph.context, sentence):
-                    by_kind[edit.kind, edit.form == RETRACTION].append(index)
+                elif kind_of(edit).bears_on(edit, question, paragraph.context):
+                    by_kind[kind_of(edit).skill(edit)].append(index)
             for indices in by_kind.values():
                 tried = random.Random(ascii(question.text)).sample(
                     indices, min(len(indices), self.config.probes)

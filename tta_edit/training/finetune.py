@@ -9,8 +9,8 @@ from pathlib import Path
 from accelerate import Accelerator
 from tqdm.auto import tqdm
 
-from tta_edit.data.examples import Paragraph
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, ReaderSettings

@@ -12,10 +12,11 @@ import numpy as np
 from accelerate import Accelerator
 from accelerate.utils import gather_object
 
-from tta_edit.data.examples import Paragraph
 from tta_edit.data.load import load_paragraphs
-from tta_edit.edits.kinds import check_kinds, propose
 from tta_edit.errors import InputError
+from tta_edit.kinds.proposals import propose
+from tta_edit.kinds.registry import check_kinds
+from tta_edit.labels.examples import Paragraph
 from tta_edit.models.adversary import TEAMS, Adversary
 from tta_edit.models.reader import Reader
 from tta_edit.models.storage import find_folder, load_adversary, save_adversary

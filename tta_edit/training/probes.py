@@ -1,23 +1,9 @@
-"""Which edits could sway a question, and the short excerpts on which to try them."""
+"""The short excerpts on which an edit is tried."""
 
-from tta_edit.data.examples import Question
-from tta_edit.data.guard_terms import terms_of
-from tta_edit.edits.edit import RETRACTION, Edit, Span, overlap
+from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
+from tta_edit.labels.examples import Question
 from tta_edit.models.reader import Item
-
-
-def could_sway(edit: Edit, question: Question, context: str, sentence: Span) -> bool:
-    """Edits that fail this are credited with no effect, and cost no reader a pass."""
-    if not edit.is_addition:
-        asked = edit.kind != "swap" or terms_of(question.text).shares_word(
-            terms_of(context[edit.start : edit.end])
-        )
-        return asked and overlap((edit.start, edit.end), sentence)
-    if edit.origin and edit.changes and question.answers:
-        slots = [edit.origin] if edit.form == RETRACTION else [change.span for change in edit.changes]
-        return any(overlap(slot, question.answers[0].span) for slot in slots)
-    return edit.origin is None or overlap(edit.origin, sentence) or sentence[0] <= edit.start < sentence[1]
 
 
 def excerpts(edit: Edit, question: Question, context: str, sentence: Span) -> tuple[Item, Item]:

@@ -13,7 +13,6 @@ from typing import IO, Any
 
 from tta_edit.data.answers import answer_value, move_answers
 from tta_edit.data.columns import find_columns
-from tta_edit.data.examples import Answer
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.streams import MOST_LINE, check_fits_memory, open_bytes, open_text, suffix_of
 from tta_edit.data.formats.tables import HEADER_WITHIN, as_table, find_header, no_header, read_table
@@ -22,6 +21,7 @@ from tta_edit.data.records import Record
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
+from tta_edit.labels.examples import Answer
 
 SEPARATORS = ",;\t|"
 #: What a spreadsheet would run as a formula. A signed number is harmless.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tta_edit.edits.analysis import Passage, Sentence, Token, Tokens
-from tta_edit.edits.discourse import POINTERS, PRONOUNS
-from tta_edit.edits.lexicon import lemmas
+from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
+from tta_edit.english.discourse import POINTERS, PRONOUNS
+from tta_edit.english.lexicon import lemmas
 
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
 _OBJECTS = ("dobj", "dative", "attr", "acomp", "oprd")

@@ -148,6 +148,18 @@ def word_forms(word: str) -> set[str]:
     return {word}.union(*map(inflections, lemmas(word.lower()) or [word]))
 
 
+@lru_cache(maxsize=16)
+def words_pattern(words: tuple[str, ...]) -> re.Pattern[str] | None:
+    """Matches the words and phrases in any letter case and any inflection."""
+    phrases = [
+        r"\s+".join(f"(?:{'|'.join(map(re.escape, sorted(word_forms(word))))})" for word in phrase.split())
+        for phrase in words
+        if phrase.strip()
+    ]
+    phrases.sort(key=lambda phrase: -phrase.count(r"\s+"))
+    return re.compile(rf"(?<!\w)(?:{'|'.join(phrases)})(?!\w)", re.IGNORECASE) if phrases else None
+
+
 @lru_cache(maxsize=100_000)
 def senses(term: str) -> frozenset[str]:
     """The names of a term's commonest WordNet senses. Terms that share one may mean the same."""

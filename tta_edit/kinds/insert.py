@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import compress
 
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Passage, Sentence, Tokens
-from tta_edit.edits.discourse import POINTERS, PRONOUNS, leans_back, open_gaps
 from tta_edit.edits.edit import Edit, Span
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Sentence, Tokens
+from tta_edit.english.discourse import POINTERS, PRONOUNS, leans_back, open_gaps
+from tta_edit.kinds.base import Kind
 
 _CLASSES = {
     "american_state.n.01": "an American state",
@@ -25,7 +26,15 @@ _NAMES = ("PERSON", "ORG", "GPE", "LOC", "DATE")
 _MOST_TOKENS = 16
 
 
-def propose_inserts(passage: Passage) -> Iterator[Edit]:
+class Insert(Kind):
+    name = "insert"
+    keeps_meaning = True
+
+    def candidates(self, passage: Passage) -> Iterator[Edit]:
+        return _inserts(passage)
+
+
+def _inserts(passage: Passage) -> Iterator[Edit]:
     statements = [sentence for sentence in passage.sentences if sentence.statement]
     facts = [fact for sentence in statements if (fact := _fact(sentence, passage))]
     # A pronoun in the next sentence could pick up the aside's nouns.

@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from typing import Any
 
 from tta_edit.edits.edit import Span
-from tta_edit.edits.lexicon import lemmas
-from tta_edit.edits.verbatim import verbatim_mask
+from tta_edit.english.lexicon import lemmas
+from tta_edit.english.verbatim import verbatim_mask
 from tta_edit.errors import InputError
 
 # spaCy's own types are Cython classes whose stubs leave most attributes optional.

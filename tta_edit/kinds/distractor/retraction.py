@@ -5,12 +5,17 @@
 
 from collections.abc import Iterator
 
-from tta_edit.edits.analysis import Passage, Sentence, Token, Tokens, span_of
-from tta_edit.edits.assertion import is_asserted
-from tta_edit.edits.clauses import Part
-from tta_edit.edits.edit import RETRACTION, Change, Edit
-from tta_edit.edits.render import render
-from tta_edit.edits.standins import StandIns
+from tta_edit.edits.edit import Change, Edit, overlap
+from tta_edit.english.analysis import Passage, Sentence, Token, Tokens, span_of
+from tta_edit.english.assertion import is_asserted
+from tta_edit.english.clauses import Part
+from tta_edit.english.render import render
+from tta_edit.english.standins import StandIns
+from tta_edit.english.terms import terms_of
+from tta_edit.kinds.distractor.form import Form
+from tta_edit.labels import objections
+from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import is_negated
 
 _BEFORE_TRUTH = (
     "{}, some wrongly say, but in fact ",
@@ -36,9 +41,42 @@ _HALF_PREPOSITIONS = frozenset(
 )
 _PARTICLES = ("out", "off", "up", "down", "away", "back")
 _LONGEST_FOIL = 6
+_ASKS_ABOUT_CLAIMS = frozenset(
+    "wrong wrongly false falsely myth legend rumor rumour mistake mistaken mistakenly misprint faulty "
+    "incorrect incorrectly erroneously untrue supposedly allegedly believe think claim say source account "
+    "report record according some error dispute alternative alternatively belief misconception".split()
+)
+#: A claim that is taken back is one more date or name for an unanswerable question to find.
+_ASKS_FOR_MORE = frozenset("other another else also second different originally initially once".split())
 
 
-def retractions(passage: Passage, index: int, after_subject: bool) -> Iterator[Edit]:
+class Retraction(Form):
+    name = "retraction"
+    is_marked = True
+
+    def candidates(self, passage: Passage, index: int, gaps: list[bool]) -> Iterator[Edit]:
+        return _retractions(passage, index, gaps[index + 1])
+
+    def cost(self, edit: Edit, source: str) -> dict[str, int]:
+        """A reader can learn its few wordings, so it has a limit of its own."""
+        price = super().cost(edit, source)
+        return {**price, "retractions": price["growth"]}
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        """A claim that is taken back answers only questions about itself, or about what is not so."""
+        asked, foils = terms_of(question.text), [terms_of(change.new) for change in edit.changes]
+        shared = any(terms_of(answer.text).shares_word(foil) for answer in question.answers for foil in foils)
+        if shared or objections.repeats_answer(edit.text, question):
+            return objections.REPEATS_ANSWER
+        if asked.names_any(foils) or asked.has_any(_ASKS_ABOUT_CLAIMS) or is_negated(question):
+            return objections.new_answer(question)
+        return objections.GIVES_ANSWER if not question.answers and asked.has_any(_ASKS_FOR_MORE) else None
+
+    def targets_answer(self, edit: Edit, question: Question) -> bool:
+        return edit.origin is not None and overlap(edit.origin, question.answers[0].span)
+
+
+def _retractions(passage: Passage, index: int, after_subject: bool) -> Iterator[Edit]:
     """A subject's false answer comes after it, where a pronoun in the next sentence could pick it up."""
     sentence = passage.sentences[index]
     for head in sentence.tokens:
@@ -66,7 +104,7 @@ def retractions(passage: Passage, index: int, after_subject: bool) -> Iterator[E
                 at,
                 at,
                 wording.format(foil) + link,
-                form=RETRACTION,
+                form=Retraction.name,
                 origin=origin,
                 changes=option.changes,
                 features=(f"wording={wording}", *features),

@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from tta_edit.data.examples import Question
-from tta_edit.data.guard_terms import SENTENCE_END, Terms, terms_of
-from tta_edit.edits import lexicon
 from tta_edit.edits.edit import Span, overlap
+from tta_edit.english import lexicon
+from tta_edit.english.terms import SENTENCE_END, Terms, terms_of
+from tta_edit.labels.examples import Question
 
 _NEGATION = re.compile(r"(?i)\b(?:not|never|no|none|neither|nor|cannot|without|except|unlike)\b|n['’]t\b")
 #: Any new member of a set answers "which other", "older than X" or "the same as X".

@@ -1,6 +1,6 @@
 """Whether a sentence leans on what comes before it, and so where text can be added or moved."""
 
-from tta_edit.edits.analysis import Passage, Sentence, Token, Tokens
+from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
 
 _SINGULAR = frozenset("he him his she her hers it its".split())
 _PLURAL = frozenset("they them their theirs".split())

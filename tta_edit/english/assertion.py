@@ -2,7 +2,7 @@
 
 import re
 
-from tta_edit.edits.analysis import Token
+from tta_edit.english.analysis import Token
 
 _DOUBTS = frozenset("if unless whether never not n't no neither nor".split())
 _MODALS = frozenset("may might could would should".split())

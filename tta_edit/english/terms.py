@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
-from tta_edit.edits import lexicon
+from tta_edit.english import lexicon
 
 _WORD = re.compile(r"(?:[^\W\d_]\.){2,}|\d+(?:[.,]\d+)*\w*|\w+")
 SENTENCE_END = re.compile(r"(?<=[^A-Z.][.!?])(?<!\b(?:Mr|Dr|St|Ms|No|vs)\.)\s+(?![a-z\s])")

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Token
-from tta_edit.edits.clauses import Part
 from tta_edit.edits.edit import Change
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Token
+from tta_edit.english.clauses import Part
 
 
 def render(parts: Sequence[Part], changes: Sequence[Change] = (), copula: str = "") -> str:

@@ -1,19 +1,18 @@
-"""Distractors: the core of one of the text's own clauses, made to be about something else."""
+"""The core of one of the text's own clauses, made to be about something else."""
 
 import random
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Passage, Sentence
-from tta_edit.edits.assertion import is_asserted
-from tta_edit.edits.clauses import Clause, Part, clauses
-from tta_edit.edits.discourse import PRONOUNS, open_gaps
 from tta_edit.edits.edit import Change, Edit
-from tta_edit.edits.render import render
-from tta_edit.edits.retraction import retractions
-from tta_edit.edits.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
-from tta_edit.edits.standins import Option, StandIns
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Sentence
+from tta_edit.english.assertion import is_asserted
+from tta_edit.english.clauses import Clause, Part, clauses
+from tta_edit.english.discourse import PRONOUNS
+from tta_edit.english.render import render
+from tta_edit.english.standins import Option, StandIns
+from tta_edit.kinds.distractor.form import Form
 
 _MOST_WORDS = 22
 _STATEMENTS_A_CLAUSE = 4
@@ -32,21 +31,13 @@ Choice = tuple[Part, Option]
 Plan = tuple[Sequence[Part], Sequence[Choice]]
 
 
-def propose_distractors(passage: Passage) -> Iterator[Edit]:
-    for edit in _all_forms(passage):
-        # A stand-in can bring a topic of its own, as "death" does for "accession".
-        if not (has_sensitive_words(edit.text) or is_avoided(edit.text, passage)):
-            yield edit
+class Entity(Form):
+    name = "entity"
 
-
-def _all_forms(passage: Passage) -> Iterator[Edit]:
-    gaps, sensitive = open_gaps(passage), sensitive_sentences(passage)
-    for index, sentence in enumerate(passage.sentences):
-        if sentence.statement and not sensitive[index] and not sentence.tokens.text.isupper():
-            yield from retractions(passage, index, gaps[index + 1])
-            for clause in (clause for clause in clauses(passage, index) if is_asserted(clause.verb)):
-                yield from _statements(passage, index, clause, gaps)
-                yield from _relatives(passage, index, clause) if gaps[index + 1] else ()
+    def candidates(self, passage: Passage, index: int, gaps: list[bool]) -> Iterator[Edit]:
+        for clause in (clause for clause in clauses(passage, index) if is_asserted(clause.verb)):
+            yield from _statements(passage, index, clause, gaps)
+            yield from _relatives(passage, index, clause) if gaps[index + 1] else ()
 
 
 def _statements(passage: Passage, index: int, clause: Clause, gaps: list[bool]) -> Iterator[Edit]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from tta_edit.edits.analysis import Passage, Sentence
-from tta_edit.edits.discourse import leans_back, needs_neighbour
 from tta_edit.edits.edit import Edit
+from tta_edit.english.analysis import Passage, Sentence
+from tta_edit.english.discourse import leans_back, needs_neighbour
+from tta_edit.kinds.base import Kind
 
 _FURTHEST_MOVE = 2
 _STATES = ("be", "have", "include")
@@ -15,7 +16,15 @@ _LINKS = frozenset(
 )
 
 
-def propose_reorders(passage: Passage) -> Iterator[Edit]:
+class Reorder(Kind):
+    name = "reorder"
+    keeps_meaning = True
+
+    def candidates(self, passage: Passage) -> Iterator[Edit]:
+        return _reorders(passage)
+
+
+def _reorders(passage: Passage) -> Iterator[Edit]:
     sentences = passage.sentences
     if not all(sentence.editable for sentence in sentences):
         return

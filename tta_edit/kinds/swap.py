@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Passage, Sentence, Token, span_of
 from tta_edit.edits.edit import Edit
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Sentence, Token, span_of
+from tta_edit.english.terms import terms_of
+from tta_edit.kinds.base import Kind
+from tta_edit.labels.examples import Question
 
 _PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV")
 _NAMING_WORDS = frozenset("call term name word dub phrase know".split())
@@ -16,7 +19,19 @@ _FREE_PREPOSITIONS = frozenset(
 _TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
 
 
-def propose_swaps(passage: Passage) -> Iterator[Edit]:
+class Swap(Kind):
+    name = "swap"
+    keeps_meaning = True
+
+    def candidates(self, passage: Passage) -> Iterator[Edit]:
+        return _swaps(passage)
+
+    def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
+        asked = terms_of(question.text).shares_word(terms_of(context[edit.start : edit.end]))
+        return asked and super().bears_on(edit, question, context)
+
+
+def _swaps(passage: Passage) -> Iterator[Edit]:
     doc = passage.doc
     nouns = Counter(token.lemma_ for token in doc if token.pos_ == "NOUN")
     phrases = Counter((token.lower_, token.head.lemma_) for token in doc if token.dep_ == "amod")

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import product
 
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Passage, Sentence, Token, Tokens
-from tta_edit.edits.discourse import PRONOUNS, leans_back
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
+from tta_edit.english.discourse import PRONOUNS, leans_back
 
 #: WordNet's classes widen the table to the names of drugs, crimes, faiths and peoples that it lacks.
 _CLASSES = frozenset(

@@ -1,53 +1,14 @@
-"""The kinds of edit, by name, and gathering their candidates."""
+"""Gathering the kinds' candidates for a text."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from tta_edit.edits.analysis import Passage, passages
-from tta_edit.edits.distractor import propose_distractors
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.edits.insert import propose_inserts
-from tta_edit.edits.lexicon import LOCK
 from tta_edit.edits.mutation import check_edit
-from tta_edit.edits.protection import in_fixed_order, words_pattern
-from tta_edit.edits.reorder import propose_reorders
-from tta_edit.edits.swap import propose_swaps
+from tta_edit.english.analysis import Passage, passages
+from tta_edit.english.lexicon import LOCK, words_pattern
 from tta_edit.errors import InputError
-
-Proposer = Callable[[Passage], Iterable[Edit]]
-
-_PROPOSERS: dict[str, Proposer] = {
-    "swap": propose_swaps,
-    "insert": propose_inserts,
-    "distractor": propose_distractors,
-    "reorder": propose_reorders,
-}
-BUILT_IN_KINDS = tuple(_PROPOSERS)
-_KEEP_MEANING = {"swap": True, "insert": True, "reorder": True}
-
-
-def keeps_meaning(kind: str) -> bool:
-    return _KEEP_MEANING.get(kind, False)
-
-
-def register_kind(name: str, propose: Proposer, *, keeps_meaning: bool = False) -> None:
-    """Add a kind of edit. `propose(passage)` yields `Edit(name, ...)` with offsets into `passage.text`.
-
-    Unless it declares that it `keeps_meaning`, the guard keeps it off whatever a question rests on.
-    """
-    if name in BUILT_IN_KINDS:
-        raise InputError(f"{name!r} is a built-in kind of edit: choose another name")
-    _PROPOSERS[name], _KEEP_MEANING[name] = propose, keeps_meaning
-
-
-def check_kinds(kinds: Iterable[str]) -> tuple[str, ...]:
-    names = in_fixed_order(kinds)
-    for name in names:
-        if name not in _PROPOSERS:
-            raise InputError(
-                f"unknown kind of edit {name!r}: use {', '.join(_PROPOSERS)}, or call register_kind first"
-            )
-    return names
+from tta_edit.kinds.registry import find_kind
 
 
 @dataclass(frozen=True)
@@ -75,7 +36,7 @@ def propose(context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = (
 
 
 def _checked(kind: str, passage: Passage) -> Iterator[Edit]:
-    for edit in _PROPOSERS[kind](passage):
+    for edit in find_kind(kind).candidates(passage):
         if edit.kind != kind:
             raise InputError(f"the proposer of {kind!r} gave an edit of kind {edit.kind!r}: use one name")
         check_edit(edit, passage.text)

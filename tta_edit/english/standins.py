@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
-from tta_edit.edits import lexicon
-from tta_edit.edits.analysis import Token, Tokens, span_of
 from tta_edit.edits.edit import Change
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Token, Tokens, span_of
 
 _SERIES = [
     "two three four five six seven eight nine ten eleven twelve".split(),

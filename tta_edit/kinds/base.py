@@ -1,0 +1,64 @@
+"""What every kind of edit answers for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from tta_edit.edits.edit import Edit, overlap
+from tta_edit.english.analysis import Passage
+from tta_edit.labels import objections
+from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import evidence
+
+
+class Kind(ABC):
+    """A subclass needs a `name` and `candidates`. The other defaults assume nothing of its edits."""
+
+    name: str
+    #: Change it with the candidates, so that no cache of earlier results is reused.
+    version: str = "1"
+    keeps_meaning: bool = False
+    #: Whether it adds statements that are not true. Such a kind is off wherever no question can guard it.
+    invents: bool = False
+
+    @abstractmethod
+    def candidates(self, passage: Passage) -> Iterable[Edit]:
+        """Edits of this kind, with offsets into `passage.text`. They depend on the passage alone."""
+
+    def cost(self, edit: Edit, source: str) -> dict[str, int]:
+        """What the edit takes from each of the budget's limits."""
+        return cost_by_effect(edit, source)
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        """Why the edit is unsafe for this question, given that it leaves the answer's own words whole."""
+        if not self.keeps_meaning and objections.touches_grounds(edit, question, context):
+            return objections.CHANGES_EVIDENCE
+        if edit.to is not None:
+            return None
+        if not edit.is_addition:
+            return objections.against_rewording(edit, question, context)
+        against = objections.against_aside if self.keeps_meaning else objections.against_statement
+        return against(edit, question, context)
+
+    def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
+        """Whether the edit could sway a reader of this question. Training tries no others."""
+        start, end = sentence = evidence(question, context)
+        if not edit.is_addition:
+            return overlap((edit.start, edit.end), sentence)
+        return edit.origin is None or overlap(edit.origin, sentence) or start <= edit.start < end
+
+    def skill(self, edit: Edit) -> str:
+        """The name of what a reader needs in order to withstand the edit."""
+        return self.name
+
+    def is_decoy(self, edit: Edit, question: Question) -> bool:
+        """Whether the edit plainly offers a false answer to this question."""
+        return False
+
+
+def cost_by_effect(edit: Edit, source: str) -> dict[str, int]:
+    if edit.to is not None:
+        return {"reorders": 1}
+    old = source[edit.start : edit.end].split()
+    # A mended "a" or "an" belongs to the swap of the word after it.
+    replaced = len(old) - (len(old) > 1 and old[0].lower() in ("a", "an"))
+    return {"swap": replaced, "growth": max(0, len(edit.text.lstrip(",;").split()) - len(old))}

@@ -1,0 +1,1 @@
+"""Distractors: invented statements, with a file for each form."""

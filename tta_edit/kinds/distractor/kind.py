@@ -1,0 +1,54 @@
+"""The kind that gathers the forms of distractor."""
+
+from collections.abc import Iterator
+
+from tta_edit.edits.edit import Edit, overlap
+from tta_edit.english.analysis import Passage
+from tta_edit.english.discourse import open_gaps
+from tta_edit.english.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
+from tta_edit.kinds.base import Kind
+from tta_edit.kinds.distractor.entity import Entity
+from tta_edit.kinds.distractor.form import Form
+from tta_edit.kinds.distractor.retraction import Retraction
+from tta_edit.labels.examples import Question
+
+FORMS: dict[str, Form] = {form.name: form for form in (Retraction(), Entity())}
+
+
+class Distractor(Kind):
+    name = "distractor"
+    version = " ".join(f"{form.name} {form.version}" for form in FORMS.values())
+    invents = True
+
+    def candidates(self, passage: Passage) -> Iterator[Edit]:
+        gaps, sensitive = open_gaps(passage), sensitive_sentences(passage)
+        for index, sentence in enumerate(passage.sentences):
+            if not sentence.statement or sensitive[index] or sentence.tokens.text.isupper():
+                continue
+            for edit in (edit for form in FORMS.values() for edit in form.candidates(passage, index, gaps)):
+                # A stand-in can bring a topic of its own, as "death" does for "accession".
+                if not (has_sensitive_words(edit.text) or is_avoided(edit.text, passage)):
+                    yield edit
+
+    def cost(self, edit: Edit, source: str) -> dict[str, int]:
+        return form_of(edit).cost(edit, source)
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        return form_of(edit).objection(edit, question, context)
+
+    def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
+        if question.answers and edit.changes:
+            return form_of(edit).targets_answer(edit, question)
+        return super().bears_on(edit, question, context)
+
+    def skill(self, edit: Edit) -> str:
+        return form_of(edit).name
+
+    def is_decoy(self, edit: Edit, question: Question) -> bool:
+        changes = () if form_of(edit).is_marked else edit.changes
+        return any(overlap(change.span, answer.span) for change in changes for answer in question.answers)
+
+
+def form_of(edit: Edit) -> Form:
+    """A distractor of no known form is held to the strictest one's rules."""
+    return FORMS.get(edit.form or "", FORMS[Entity.name])

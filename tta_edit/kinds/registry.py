@@ -1,0 +1,70 @@
+"""The kinds of edit by name: the built-in ones, those of installed packages, and those registered here."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from tta_edit.edits.edit import Edit
+from tta_edit.edits.protection import in_fixed_order
+from tta_edit.errors import InputError
+from tta_edit.kinds.base import Kind
+from tta_edit.kinds.custom import FunctionKind, Proposer
+from tta_edit.kinds.distractor.kind import Distractor
+from tta_edit.kinds.insert import Insert
+from tta_edit.kinds.reorder import Reorder
+from tta_edit.kinds.swap import Swap
+
+ENTRY_POINTS = "tta_edit.kinds"
+
+_KINDS: dict[str, Kind] = {kind.name: kind for kind in (Swap(), Insert(), Distractor(), Reorder())}
+BUILT_IN_KINDS = tuple(_KINDS)
+
+
+def register_kind(name: str | Kind, propose: Proposer | None = None, *, keeps_meaning: bool = False) -> None:
+    """Add a `Kind`, or a name with a function that yields `Edit(name, ...)` for a passage.
+
+    Unless it declares that it `keeps_meaning`, the guard keeps it off whatever a question rests on.
+    """
+    if isinstance(name, Kind):
+        kind = name
+    elif callable(propose):
+        kind = FunctionKind(name, propose, keeps_meaning)
+    else:
+        raise InputError(f"cannot register {name!r}: give an instance of Kind, or a name and a function")
+    if kind.name in BUILT_IN_KINDS:
+        raise InputError(f"{kind.name!r} is a built-in kind of edit: choose another name")
+    _KINDS[kind.name] = kind
+
+
+def find_kind(name: str) -> Kind:
+    if name not in _KINDS and name in _installed():
+        _load(_installed()[name])
+    if name not in _KINDS:
+        known = ", ".join({**_KINDS, **_installed()})
+        raise InputError(f"unknown kind of edit {name!r}: use {known}, or call register_kind first")
+    return _KINDS[name]
+
+
+def kind_of(edit: Edit) -> Kind:
+    """An edit that was made by hand, or read from a log, may be of a kind that nobody has registered."""
+    known = edit.kind in _KINDS or edit.kind in _installed()
+    return find_kind(edit.kind) if known else FunctionKind(edit.kind, lambda passage: ())
+
+
+def check_kinds(kinds: Iterable[str]) -> tuple[str, ...]:
+    return tuple(find_kind(name).name for name in in_fixed_order(kinds))
+
+
+@cache
+def _installed() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group=ENTRY_POINTS)}
+
+
+def _load(point: EntryPoint) -> None:
+    """An entry point names a `Kind`, its class, or a function."""
+    found = point.load()
+    found = found() if isinstance(found, type) else found
+    kind = found if isinstance(found, Kind) else FunctionKind(point.name, found)
+    if kind.name != point.name:
+        raise InputError(f"the entry point {point.name!r} gives the kind {kind.name!r}: use one name")
+    register_kind(kind)

@@ -1,0 +1,106 @@
+"""The reasons to keep an edit from a question, and the checks that the kinds of edit share."""
+
+import re
+
+from tta_edit.edits.edit import Change, Edit, overlap
+from tta_edit.english.terms import Terms, terms_of
+from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import compares_all, grounds, ranking_words
+
+BREAKS_ANSWER = "changes the answer"
+REPEATS_ANSWER = "repeats the answer"
+SECOND_ANSWER = "may give a second answer"
+GIVES_ANSWER = "may answer an unanswerable question"
+ASKED_WORD = "changes a word that is asked about"
+CHANGES_EVIDENCE = "may change what the question rests on"
+
+#: Added words that hold this share of a question's content words may answer it.
+_ENOUGH_TO_ANSWER = 0.5
+_ASKS_ABOUT_WORDS = frozenset("word term synonym mean name call phrase".split())
+
+
+def new_answer(question: Question) -> str:
+    return SECOND_ANSWER if question.answers else GIVES_ANSWER
+
+
+def touches_grounds(edit: Edit, question: Question, context: str) -> bool:
+    """For an edit that may mean anything: whether it comes near the question's words or sentences."""
+    # Words added at the very edge of a sentence join it, unless they are a sentence themselves.
+    whole = edit.is_addition and re.fullmatch(r"\s*[A-Z].*\.\s*", edit.text)
+    low, high = edit.reach if whole or not edit.is_addition else (edit.start - 1, edit.end + 1)
+    if any(overlap((low, high), span) for span in grounds(question, context)):
+        return True
+    return not edit.is_addition and terms_of(question.text).names_any(
+        map(terms_of, (context[edit.start : edit.end], edit.text))
+    )
+
+
+def repeats_answer(text: str, question: Question) -> bool:
+    """An answer such as "one" has no content words, and must be there as it is."""
+    return any(
+        terms.is_within(terms_of(text))
+        if (terms := terms_of(answer.text))
+        else re.search(rf"(?i)(?<!\w){re.escape(answer.text)}(?!\w)", text)
+        for answer in question.answers
+    )
+
+
+def against_rewording(edit: Edit, question: Question, context: str) -> str | None:
+    if repeats_answer(edit.text, question):
+        return REPEATS_ANSWER
+    asked, old, new = map(terms_of, (question.text, context[edit.start : edit.end], edit.text))
+    if not question.answers:
+        # The question may have been made unanswerable with just this word.
+        return GIVES_ANSWER if asked.shares_word(new) and not asked.shares_word(old) else None
+    quoted = '"' in question.text or "“" in question.text or asked.has_any(_ASKS_ABOUT_WORDS)
+    return ASKED_WORD if quoted and asked.shares_word(old) else None
+
+
+def against_aside(edit: Edit, question: Question, context: str) -> str | None:
+    """A true aside is unsafe where it describes the answer, or the very thing that is asked about."""
+    if repeats_answer(edit.text, question):
+        return REPEATS_ANSWER
+    asked, added = terms_of(question.text), terms_of(edit.text)
+    if edit.origin is None and (not question.answers or compares_all(question, context)):
+        # It says what the text did not, and the label rests on what the text leaves out.
+        return new_answer(question)
+    host = terms_of(context[max(0, edit.start - 30) : edit.start])
+    describes_answer = edit.origin is None and any(
+        answer.span[1] == edit.start for answer in question.answers
+    )
+    if describes_answer or asked.share_in(added) or (len(asked) < 3 and asked.shares_word(host)):
+        return new_answer(question)
+    return None
+
+
+def against_statement(edit: Edit, question: Question, context: str) -> str | None:
+    """An added statement is safe if it is beside the question, or the question names what it changed."""
+    if repeats_answer(edit.text, question):
+        return REPEATS_ANSWER
+    asked, added = terms_of(question.text), terms_of(edit.text)
+    if compares_all(question, context):
+        return new_answer(question)
+    changes = [(_replaced(change, context), terms_of(change.new)) for change in edit.changes]
+    changes = changes or added.differences_from(context)
+    share = asked.share_in(added)
+    copies_answer = edit.origin is not None and any(
+        answer.span[0] < edit.origin[1] and edit.origin[0] < answer.span[1] for answer in question.answers
+    )
+    # One shared word is enough to make a rival for "the first site".
+    may_rival = share and (ranking_words(question) or asked.names_any(new for _, new in changes))
+    if share < _ENOUGH_TO_ANSWER and not copies_answer and not may_rival:
+        return None
+    real = [(old.without(new), new.without(old)) for old, new in changes if not old.means_same(new)]
+    # The question must ask for the original, and not just mention a word that the statement still has.
+    ruled_out = any(asked.shares_word(old.without(added)) for old, _ in real)
+    if ruled_out and not asked.names_any(new for _, new in real):
+        return None
+    return new_answer(question)
+
+
+def _replaced(change: Change, context: str) -> Terms:
+    """The words that a change takes away. "He" and "she" stand for the subject of an earlier sentence."""
+    if change.old.lower() not in ("he", "she"):
+        return terms_of(change.old)
+    before = context[max(0, change.span[0] - 600) : change.span[0]]
+    return terms_of(" ".join(re.findall(r"(?:^|(?<=[.,] ))(?:[A-Z]\w+ ){1,3}(?=[a-z])", before)))
