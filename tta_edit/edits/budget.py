@@ -16,7 +16,7 @@ class Budget:
     growth: float = field(
         default=0.4, metadata={"help": "Most words to add, as a share; at least 12 unless this is 0."}
     )
-    reorders: int = field(default=1, metadata={"help": "Most sentences to move."})
+    reorders: int = field(default=2, metadata={"help": "Most moves, of sentences or of parts of one."})
 
     retractions: float = field(
         default=0.75,

@@ -1,7 +1,8 @@
 """One edit, as plain data."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 Span = tuple[int, int]
 
@@ -17,6 +18,14 @@ class Change:
     span: Span
     old: str
     new: str
+
+
+class Run(NamedTuple):
+    """`source[start:end]` as it is, or `text` in its place. Words that replace none have `start == end`."""
+
+    start: int
+    end: int
+    text: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,10 @@ class Edit:
     features: tuple[str, ...] = field(default=(), compare=False, repr=False)
     #: A mutation holds at most one edit of each group.
     groups: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    #: The phrase of the source for which an invented statement offers a false answer.
+    slot: Span | None = field(default=None, compare=False, repr=False)
+    #: For a move that also mends capitals, commas or pronouns: all of `reach` as it reads afterwards.
+    layout: tuple[Run, ...] = field(default=(), repr=False)
 
     @property
     def is_addition(self) -> bool:
@@ -53,6 +66,37 @@ class Edit:
             return self.start, self.end
         return min(self.start, self.to), max(self.end, self.to)
 
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        """What stands in place of `reach`. A plain move leaves the white space beside it where it was."""
+        if self.to is None:
+            return (Run(self.start, self.end, self.text),)
+        low, high = self.reach
+        space = self.start - 1 if low < self.start else self.end
+        return self.layout or (Run(space + 1, high), Run(space, space + 1), Run(low, space))
+
+    def rewritten(self, source: str) -> str:
+        """How `reach` reads after this edit alone."""
+        return "".join(source[start:end] if text is None else text for start, end, text in self.runs)
+
+    def shifted(self, by: int) -> "Edit":
+        """The same edit, in a text that has `by` more characters before it."""
+
+        def shift(span: Span) -> Span:
+            return span[0] + by, span[1] + by
+
+        return replace(
+            self,
+            start=self.start + by,
+            end=self.end + by,
+            to=None if self.to is None else self.to + by,
+            origin=self.origin and shift(self.origin),
+            slot=self.slot and shift(self.slot),
+            changes=tuple(replace(change, span=shift(change.span)) for change in self.changes),
+            groups=tuple(f"{group} at {by}" for group in self.groups),
+            layout=tuple(Run(start + by, end + by, text) for start, end, text in self.layout),
+        )
+
     def breaks(self, span: Span) -> bool:
         """Whether `span` would be reworded, or torn apart, by this edit."""
         start, end = span
@@ -61,9 +105,7 @@ class Edit:
         low, high = self.reach
         if end <= low or high <= start:
             return False
-        # The white space beside the moved text stays behind, so a span must not lean on it.
-        passed = (low, self.start - 1) if self.to < self.start else (self.end + 1, high)
-        return not any(a <= start and end <= b for a, b in (passed, (self.start, self.end)))
+        return not any(text is None and a <= start and end <= b for a, b, text in self.runs)
 
     def clashes(self, other: "Edit") -> bool:
         """Whether the two cannot be applied together."""
@@ -78,4 +120,11 @@ class Edit:
 
     def to_dict(self) -> dict[str, Any]:
         fields = {"kind": self.kind, "start": self.start, "end": self.end, "text": self.text}
-        return fields | {name: value for name in ("to", "form") if (value := getattr(self, name)) is not None}
+        fields |= {name: value for name in ("to", "form") if (value := getattr(self, name)) is not None}
+        return fields | ({"layout": [list(run) for run in self.layout]} if self.layout else {})
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Edit":
+        layout = tuple(Run(*run) for run in fields.get("layout", ()))
+        own = (fields[name] for name in ("kind", "start", "end", "text"))
+        return replace(cls(*own), to=fields.get("to"), form=fields.get("form"), layout=layout)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.edit import Edit, Run, Span
 
 
 class Piece(NamedTuple):
@@ -54,7 +54,10 @@ class Mutation:
         starts = [edit.start for edit in rewrites]
         runs: list[tuple[int, int, str, Edit | None]] = []
         blocks = self._blocks()
-        for number, (start, end) in enumerate(blocks, 1):
+        for number, ((start, end, words), move) in enumerate(blocks, 1):
+            if words is not None:
+                runs.append((start, end, words, move))
+                continue
             stop = len(starts) if number == len(blocks) else bisect_left(starts, end)
             for edit in rewrites[bisect_left(starts, start) : stop]:
                 runs.append((start, edit.start, self.source[start : edit.start], None))
@@ -68,15 +71,14 @@ class Mutation:
                 offset += len(text)
         return tuple(pieces)
 
-    def _blocks(self) -> list[Span]:
-        """The source cut at its moves, in the new order."""
-        blocks, done = [], 0
+    def _blocks(self) -> list[tuple[Run, Edit | None]]:
+        """The source cut at its moves, in the new order, each run with the move that placed it."""
+        blocks: list[tuple[Run, Edit | None]] = []
+        done = 0
         for move in sorted((edit for edit in self.edits if edit.to is not None), key=lambda edit: edit.reach):
-            low, high = move.reach
-            space = move.start - 1 if low < move.start else move.end
-            blocks += [(done, low), (space + 1, high), (space, space + 1), (low, space)]
-            done = high
-        return [*blocks, (done, len(self.source))]
+            blocks += [(Run(done, move.reach[0]), None), *((run, move) for run in move.runs)]
+            done = move.reach[1]
+        return [*blocks, (Run(done, len(self.source)), None)]
 
     @cached_property
     def _kept(self) -> list[Piece]:
@@ -113,7 +115,18 @@ class Mutation:
 def check_edit(edit: Edit, source: str) -> None:
     if not 0 <= edit.reach[0] <= edit.start <= edit.end <= edit.reach[1] <= len(source):
         raise ValueError(f"{edit} lies outside a text of {len(source)} characters")
-    if edit.to is not None:
+    if edit.layout:
+        edges = [
+            edit.reach[0],
+            *(edge for run in sorted(run[:2] for run in edit.layout if run.start != run.end) for edge in run),
+            edit.reach[1],
+        ]
+        inside = all(edit.reach[0] <= run.start <= edit.reach[1] for run in edit.layout)
+        if edit.to is None or edit.is_addition or edges != sorted(edges) or not inside:
+            raise ValueError(
+                f"{edit} must be a move whose layout uses each character of its reach at most once"
+            )
+    elif edit.to is not None:
         space = edit.start - 1 if edit.to < edit.start else edit.end
         if edit.is_addition or edit.start - 1 <= edit.to <= edit.end + 1 or not source[space].isspace():
             raise ValueError(f"{edit} must move text past its neighbour, across one white-space character")

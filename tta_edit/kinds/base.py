@@ -57,7 +57,8 @@ class Kind(ABC):
 
 def cost_by_effect(edit: Edit, source: str) -> dict[str, int]:
     if edit.to is not None:
-        return {"reorders": 1}
+        added = len(edit.rewritten(source).split()) - len(source[slice(*edit.reach)].split())
+        return {"reorders": 1, "growth": max(0, added)}
     old = source[edit.start : edit.end].split()
     # A mended "a" or "an" belongs to the swap of the word after it.
     replaced = len(old) - (len(old) > 1 and old[0].lower() in ("a", "an"))

@@ -1,7 +1,7 @@
 """Gathering the kinds' candidates for a text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import check_edit
@@ -30,8 +30,8 @@ def propose(context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = (
         yield Proposal(
             passage.text,
             by,
-            tuple(_shifted(edit, by) for edit in edits) if by else tuple(edits),
-            tuple(_shift(span, by) for span in sentences),
+            tuple(edit.shifted(by) for edit in edits) if by else tuple(edits),
+            tuple((start + by, end + by) for start, end in sentences),
         )
 
 
@@ -42,19 +42,3 @@ def _checked(kind: str, passage: Passage) -> Iterator[Edit]:
         check_edit(edit, passage.text)
         if edit.to is not None or edit.text != passage.text[edit.start : edit.end]:
             yield edit
-
-
-def _shift(span: Span, by: int) -> Span:
-    return span[0] + by, span[1] + by
-
-
-def _shifted(edit: Edit, by: int) -> Edit:
-    return replace(
-        edit,
-        start=edit.start + by,
-        end=edit.end + by,
-        to=None if edit.to is None else edit.to + by,
-        origin=edit.origin and _shift(edit.origin, by),
-        changes=tuple(replace(change, span=_shift(change.span, by)) for change in edit.changes),
-        groups=tuple(f"{group} at {by}" for group in edit.groups),
-    )
