@@ -1,11 +1,16 @@
 """Applying edits and mapping offsets."""
 
+import random
+import re
+from itertools import combinations_with_replacement, pairwise
+
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tta_edit import Budget, Edit, InputError, Mutation
 from tta_edit.adversary.choice import Selection
+from tta_edit.edits.edit import Run
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 
@@ -66,6 +71,57 @@ def test_locate_finds_each_edits_words(mutation):
     for edit in mutation.edits:
         if edit.to is None:
             assert mutation.text[slice(*mutation.locate(edit))] == edit.text
+
+
+def laid_out(rng):
+    """Unique words; a move that shuffles, recases, drops and adds to some; and swaps wherever they fit."""
+    words = [f"w{number}x" for number in range(rng.randint(4, 14))]
+    source = " ".join(words)
+    spans = [(source.index(word), source.index(word) + len(word)) for word in words]
+    cuts = sorted(rng.sample(range(len(words) + 1), rng.randint(3, 5)))
+    chunks = [spans[low:high] for low, high in pairwise(cuts)]
+    low, high = chunks[0][0][0], chunks[-1][-1][1]
+    moved, to = rng.choice([(chunks[0], high), (chunks[-1], low)])
+    layout, order = [], []
+    for chunk in rng.sample(chunks, len(chunks)):
+        (start, first_end), end = chunk[0], chunk[-1][1]
+        if chunk is not moved and layout and rng.random() < 0.2:
+            continue
+        if layout:
+            layout.append(Run(low, low, rng.choice([" ", " , "])))
+        order += [source[a:b] for a, b in chunk]
+        if rng.random() < 0.5:
+            layout.append(Run(start, first_end, source[start:first_end].upper()))
+            start = first_end
+        layout += [Run(start, end)] * (start < end)
+    move = Edit(
+        "reorder", moved[0][0], moved[-1][1], source[moved[0][0] : moved[-1][1]], to, layout=tuple(layout)
+    )
+    swaps = [Edit("swap", a, b, f"new-{source[a:b]}") for a, b in spans if rng.random() < 0.4]
+    mutation = Mutation(source, (move, *(swap for swap in swaps if not move.clashes(swap))))
+    return mutation, move, spans, [*words[: cuts[0]], *order, *words[cuts[-1] :]]
+
+
+def test_offsets_follow_a_layout_and_the_swaps_inside_it():
+    rng, nested = random.Random(0), 0
+    for _ in range(500):
+        mutation, move, spans, order = laid_out(rng)
+        source, text = mutation.source, mutation.text
+        assert re.findall(r"w\d+x", text.lower()) == order
+        for (start, _), (_, end) in combinations_with_replacement(spans, 2):
+            mapped = mutation.map_span(start, end)
+            assert (mapped is None) == any(edit.breaks((start, end)) for edit in mutation.edits)
+            assert mapped in (
+                None,
+                (text.find(source[start:end]), text.find(source[start:end]) + end - start),
+            )
+        for swap in set(mutation.edits) - {move}:
+            assert text[slice(*mutation.locate(swap))] == swap.text
+            nested += move.carries(swap.start, swap.end)
+        assert text[slice(*mutation.locate(move))].lower().replace("new-", "") == move.text
+        further = Mutation(f"pad {source}", tuple(edit.shifted(4) for edit in mutation.edits))
+        assert further.text == f"pad {text}"
+    assert nested > 50
 
 
 def test_a_moved_sentence_takes_its_swap_along():

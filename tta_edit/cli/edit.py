@@ -84,8 +84,8 @@ def diff(mutation: Mutation) -> Text:
     moves = [edit for edit in mutation.edits if edit.to is not None]
     shown = Text()
     for piece in mutation.pieces:
-        if piece.edit is None:
-            moved = any(move.start <= piece.start and piece.end <= move.end for move in moves)
+        if not piece.is_new(mutation.source):
+            moved = any(move.carries(piece.start, piece.end) for move in moves)
             shown.append(piece.text, MOVED if moved else None)
         else:
             shown.append(mutation.source[piece.start : piece.end], REMOVED)

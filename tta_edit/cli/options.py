@@ -40,7 +40,7 @@ class MutatorOptions:
     )
     swap: float | None = flag(f"The largest share of words to swap.  [default: {Budget.swap}]", "SHARE")
     growth: float | None = flag(f"The most words to add, as a share.  [default: {Budget.growth}]", "SHARE")
-    reorders: int | None = flag(f"The most sentences to move.  [default: {Budget.reorders}]", "N")
+    reorders: int | None = flag(f"The most moves to make.  [default: {Budget.reorders}]", "N")
     retractions: float | None = flag(
         f"The largest share of added words for retracted false answers.  [default: {Budget.retractions}]",
         "SHARE",

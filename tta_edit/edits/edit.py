@@ -27,6 +27,11 @@ class Run(NamedTuple):
     end: int
     text: str | None = None
 
+    def recases(self, source: str) -> bool:
+        """Whether it is the source's own word, with a capital gained or lost."""
+        old = source[self.start : self.end]
+        return self.text is not None and len(self.text) == len(old) and self.text.lower() == old.lower()
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -78,6 +83,14 @@ class Edit:
     def rewritten(self, source: str) -> str:
         """How `reach` reads after this edit alone."""
         return "".join(source[start:end] if text is None else text for start, end, text in self.runs)
+
+    def carries(self, start: int, end: int) -> bool:
+        """Whether the span is part of what this edit moves. An empty span at its edge is not."""
+        return self.to is not None and self.start <= start < self.end and self.start < end <= self.end
+
+    def new_words(self, source: str) -> list[Run]:
+        """The runs of the layout that write words or marks of their own."""
+        return [run for run in self.layout if run.text and run.text.strip() and not run.recases(source)]
 
     def shifted(self, by: int) -> "Edit":
         """The same edit, in a text that has `by` more characters before it."""

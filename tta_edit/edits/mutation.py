@@ -19,6 +19,12 @@ class Piece(NamedTuple):
     offset: int
     edit: Edit | None
 
+    def is_new(self, source: str) -> bool:
+        """Whether an edit wrote it. A space or a capital that a move mends is not new."""
+        if self.edit is None or self.edit.to is None:
+            return self.edit is not None
+        return bool(self.text.strip()) and not Run(self.start, self.end, self.text).recases(source)
+
 
 @dataclass(frozen=True)
 class Mutation:
@@ -101,7 +107,12 @@ class Mutation:
         if edit.to is None:
             inside = [piece for piece in self.pieces if piece.edit == edit]
         else:
-            inside = [piece for piece in self.pieces if edit.start <= piece.start and piece.end <= edit.end]
+            inside = [piece for piece in self.pieces if edit.carries(piece.start, piece.end)]
+            # A layout may use a space of the moved text elsewhere, or keep none of that text.
+            inside = [piece for piece in inside if piece.text.strip()] or inside
+            inside = inside or [
+                piece for piece in self.pieces if edit.reach[0] <= piece.start <= edit.reach[1]
+            ]
         return inside[0].offset, inside[-1].offset + len(inside[-1].text)
 
     def with_edits(self, edits: Iterable[Edit]) -> "Mutation":

@@ -5,10 +5,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.edits.mutation import Mutation
+from tta_edit.edits.mutation import Mutation, Piece
 from tta_edit.kinds.registry import kind_of
 
 if TYPE_CHECKING:
@@ -45,6 +46,9 @@ class LabelledText:
 
     def keeps_labels(self, edit: Edit) -> bool:
         """Whether the edit is sure to bring in no entity without its label, and to join none to another."""
+        if edit.layout:
+            added = [word for run in edit.new_words(self.text) for word in _TOKEN.findall(run.text or "")]
+            return self._are_plain(added) and not self._joins_labels(edit)
         if edit.to is not None:
             return {end for _, end in self.labelled}.isdisjoint((edit.start - 1, edit.end, edit.reach[1]))
         if not edit.is_addition:
@@ -59,17 +63,44 @@ class LabelledText:
             ):
                 return False
         added = [edit.text[t.start : t.end] for t in self._written(edit, 0) if t.how == "added"]
-        plain = all(word == word.lower() and not re.search(r"\d", word) for word in added)
-        return plain and self._labelled_words.isdisjoint(added)
+        return self._are_plain(added)
+
+    def _are_plain(self, words: list[str]) -> bool:
+        plain = all(word == word.lower() and not re.search(r"\d", word) for word in words)
+        return plain and self._labelled_words.isdisjoint(words)
+
+    def _joins_labels(self, move: Edit) -> bool:
+        """Whether it brings two labelled spans side by side, where IO tags would make them one."""
+        mutation = Mutation(self.text, (move,))
+        placed = sorted((new, old) for old in self.labelled if (new := mutation.map_span(*old)))
+        return any(
+            not mutation.text[first[1] : second[0]].strip() and second[0] - first[1] != next_was[0] - was[1]
+            for (first, was), (second, next_was) in pairwise(placed)
+        )
 
     def follow(self, mutation: Mutation) -> list[NewToken]:
         """The tokens of `mutation.text`, in order."""
         spans = (mutation.map_span(*token) for token in self.tokens)
         tokens = [NewToken(*span, "kept", index) for index, span in enumerate(spans) if span]
         for piece in mutation.pieces:
-            if piece.edit:
+            if piece.edit and piece.edit.layout:
+                tokens += self._mended(piece)
+            elif piece.edit:
                 tokens += self._written(piece.edit, piece.offset)
         return sorted(tokens, key=lambda token: token.start)
+
+    def _mended(self, piece: Piece) -> Iterator[NewToken]:
+        """The tokens that a move's layout writes. A word keeps its labels whatever its capital."""
+        if piece.is_new(self.text):
+            for word in _TOKEN.finditer(piece.text):
+                yield NewToken(
+                    piece.offset + word.start(), piece.offset + word.end(), "added", None, piece.edit
+                )
+            return
+        shift = piece.offset - piece.start
+        for index in self._inside((piece.start, piece.end)):
+            start, end = self.tokens[index]
+            yield NewToken(start + shift, end + shift, "kept", index)
 
     def _written(self, edit: Edit, at: int) -> Iterator[NewToken]:
         """The tokens of an edit's own text, which starts at `at`."""
@@ -95,7 +126,8 @@ class LabelledText:
         if edit.start not in self._starts or edit.end not in self._ends:
             return False
         if edit.to is not None:
-            return edit.reach[0] in self._starts and edit.reach[1] in self._ends
+            cuts = {*edit.reach, *(cut for run in edit.runs for cut in run[:2])}
+            return all(cut in self._starts or cut in self._ends for cut in cuts)
         return len(edit.text.split()) == len(self._inside(edit.reach))
 
     def _inside(self, span: Span) -> range:

@@ -3,6 +3,7 @@
 import copy
 import random
 from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -72,11 +73,36 @@ def edit_filter(doc: Doc, source: LabelledText) -> Callable[[Edit], bool]:
         # Custom attributes, such as relations, may count tokens, and only a swap leaves those in place.
         if edit.is_addition and (is_parsed or doc.user_data):
             return False
-        if edit.to is not None and (doc.user_data or (edges and {edit.start, edit.end, edit.to} - edges)):
+        if edit.to is not None and doc.user_data:
             return False
+        if edit.to is not None and edges and (edit.layout or {edit.start, edit.end, edit.to} - edges):
+            low, high = edit.reach
+            if any(low < edge < high for edge in edges) or (is_parsed and not keeps_parse(doc, edit)):
+                return False
         return source.keeps_labels(edit)
 
     return allowed
+
+
+def keeps_parse(doc: Doc, move: Edit) -> bool:
+    """Whether a move inside a sentence leaves each word its head.
+
+    A whole modifier of the main verb can move. Conjuncts cannot, since the first is the head of the rest.
+    """
+    moved, reach = doc.char_span(move.start, move.end), doc.char_span(*move.reach)
+    if moved is None or reach is None or move.form not in ("phrase", "clause") or move.new_words(doc.text):
+        return False
+    kept = sorted(move.runs)
+    dropped = [token for token in reach if not any(start <= token.idx < end for start, end, _ in kept)]
+    starts = [run.start for run in move.runs if doc.text[run.start : run.end].strip()]
+    in_one_piece = sum(later < earlier for earlier, later in pairwise(starts)) == 1
+    modifier = {token.i for token in moved.root.subtree} - {token.i for token in dropped}
+    return (
+        in_one_piece
+        and modifier == set(range(moved.start, moved.end))
+        and moved.root.head == moved.sent.root != moved.root
+        and all(token.is_punct and not list(token.children) for token in dropped)
+    )
 
 
 def rebuild(doc: Doc, text: str, tokens: list[NewToken]) -> Doc:
@@ -84,7 +110,6 @@ def rebuild(doc: Doc, text: str, tokens: list[NewToken]) -> Doc:
     next_starts = [*(token.start for token in tokens[1:]), len(text)]
     spaces = [token.end < start for token, start in zip(tokens, next_starts, strict=True)]
     new = Doc(doc.vocab, words=[text[token.start : token.end] for token in tokens], spaces=spaces)
-    # Heads are stored as distances, which swaps and moves of whole sentences keep.
     names: list[Any] = [*_WORD_LABELS, *(("HEAD", "DEP") if doc.has_annotation("DEP") else ("SENT_START",))]
     old = doc.to_array(names)
     labels: Any = np.zeros((len(tokens), len(names)), np.uint64)
@@ -99,11 +124,33 @@ def rebuild(doc: Doc, text: str, tokens: list[NewToken]) -> Doc:
             row[names.index("LEMMA")] = 0
         elif token.how != "kept":
             row[names.index("SENT_START")] = _INSIDE_SENTENCE if has_sentences else 0
+    if "HEAD" in names:
+        labels[:, names.index("HEAD")] = head_distances(doc, tokens)
+    else:
+        restart_sentences(doc, tokens, labels[:, names.index("SENT_START")])
     new.from_array(names, labels)
     new.cats = dict(doc.cats)
     carry_spans(doc, new, tokens)
     carry_user_data(doc, new)
     return new
+
+
+def head_distances(doc: Doc, tokens: list[NewToken]) -> Any:
+    """spaCy stores a head as an unsigned distance. No word is added to a parsed document."""
+    sources = [doc[token.source] for token in tokens if token.source is not None]
+    places = {word.i: index for index, word in enumerate(sources)}
+    return np.array([places[word.head.i] - places[word.i] for word in sources], np.int64).astype(np.uint64)
+
+
+def restart_sentences(doc: Doc, tokens: list[NewToken], flags: Any) -> None:
+    """After a move inside a sentence, the mark of its start goes to the word that now comes first."""
+    numbers = list(accumulate(bool(word.is_sent_start) for word in doc))
+    firsts: dict[int, int] = {}
+    for index, token in enumerate(tokens):
+        if token.source is not None and token.how != "copied":
+            first = firsts.setdefault(numbers[token.source], index)
+            if doc[token.source].is_sent_start:
+                flags[[first, index]] = flags[[index, first]]
 
 
 def carry_spans(doc: Doc, new: Doc, tokens: list[NewToken]) -> None:

@@ -113,6 +113,13 @@ class Chain:
         """Where each of the first text's words is now. TextAttack writes -1 for one that is gone."""
         by_span = {span: index for index, span in enumerate(self.new_words)}
         places = [by_span.get(self.mutation.map_span(*span) or (0, 0), -1) for span in self.words]
+        # A word that a move gave a capital, or took one from, is still there.
+        by_start = {start: index for index, (start, _) in enumerate(self.new_words)}
+        source, pieces = self.mutation.source, self.mutation.pieces
+        recased = {p.start: p.offset for p in pieces if p.edit and p.text.strip() and not p.is_new(source)}
+        for old, (start, _) in enumerate(self.words):
+            if start in recased:
+                places[old] = by_start.get(recased[start], -1)
         for edit in self.mutation.edits:
             if edit.to is None and not edit.is_addition:
                 for old, new in zip(self.touched(edit), self.written(edit), strict=False):

@@ -88,9 +88,10 @@ def runs(copy: Copy) -> Iterator[dict[str, Any]]:
     ends = sorted({end for span in answers for end in span})
     moves = [edit for edit in copy.edits if edit.to is not None]
     for piece in copy.mutation().pieces:
-        moved = next(({"moved": x.kind} for x in moves if x.start <= piece.start < x.end), {})
-        if piece.edit:
-            yield described(piece.edit, copy.source) | moved
+        moved = next(({"moved": x.kind} for x in moves if x.carries(piece.start, piece.end)), {})
+        if piece.edit and piece.is_new(copy.source):
+            own = {"text": piece.text, "old": copy.source[piece.start : piece.end]}
+            yield described(piece.edit, copy.source) | own | moved
             continue
         stop = piece.offset + len(piece.text)
         cuts = [piece.offset, *(end for end in ends if piece.offset < end < stop), stop]

@@ -17,8 +17,7 @@ def excerpts(edit: Edit, question: Question, context: str, sentence: Span) -> tu
         local = Edit(edit.kind, at - start, at - start, moved)
     else:
         start, end = min(start, edit.reach[0]), max(end, edit.reach[1])
-        to = None if edit.to is None else edit.to - start
-        local = Edit(edit.kind, edit.start - start, edit.end - start, edit.text, to)
+        local = edit.shifted(-start)
     mutation = Mutation(context[start:end], (local,))
     spans = [
         (a - start, b - start)

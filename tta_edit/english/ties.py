@@ -1,0 +1,135 @@
+"""What ties a stretch of words to the one before it, so that the two cannot change places."""
+
+from collections.abc import Iterable, Sequence
+
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Token, Tokens
+from tta_edit.english.discourse import POINTERS
+
+_FAMILIES = {
+    word: forms.split()[0]
+    for forms in ("he him his", "she her hers", "it its", "they them their theirs")
+    for word in forms.split()
+}
+_NEGATIONS = frozenset(
+    "not n't n’t nt never no none nothing nobody neither nor cannot without hardly barely scarcely rarely "
+    "seldom few only".split()
+)
+_TIMES = ("DATE", "TIME")
+SUBJECTS = ("nsubj", "nsubjpass", "expl")
+FINITE = ("VBD", "VBZ", "VBP", "MD")
+
+
+def family(word: Token) -> str | None:
+    """ "he" for "his", and so on. None for all but pronouns of the third person."""
+    return _FAMILIES.get(word.lower_)
+
+
+def subject_of(verb: Token) -> Token | None:
+    return next((child for child in verb.lefts if child.dep_ in SUBJECTS), None)
+
+
+def whole(head: Token) -> Tokens:
+    return head.doc[head.left_edge.i : head.right_edge.i + 1]
+
+
+def is_negative(words: Iterable[Token]) -> bool:
+    return any(word.lower_ in _NEGATIONS for word in words)
+
+
+def tense_of(verb: Token) -> str | None:
+    return next(
+        (w.tag_ for w in (*verb.lefts, verb) if w.tag_ in FINITE and (w == verb or "aux" in w.dep_)), None
+    )
+
+
+def is_person(noun: Token) -> bool:
+    if noun.pos_ == "PROPN":
+        return noun.ent_type_ == "PERSON"
+    return lexicon.noun_field(noun.lemma_.lower()) == "person"
+
+
+def may_mean(pronoun: str, noun: Token) -> bool:
+    """Errs towards yes: the tagger takes many people for firms, and a firm can be "they"."""
+    if noun.pos_ not in ("NOUN", "PROPN") or noun.dep_ == "compound" or noun.ent_type_ in _TIMES:
+        return False
+    plural = noun.tag_.endswith("S")
+    if pronoun == "they":
+        group = noun.ent_type_ == "ORG" or lexicon.noun_field(noun.lemma_.lower()) == "group"
+        return plural or group or bool(noun.conjuncts)
+    if pronoun == "it":
+        return not plural
+    return not plural and (noun.pos_ == "PROPN" or is_person(noun))
+
+
+def points_back(word: Token) -> bool:
+    """Whether a word other than a personal pronoun needs something said earlier."""
+    if word.lower_ == "that":
+        return word.tag_ == "DT" and word.dep_ != "mark"
+    if word.lower_ == "there":
+        return word.dep_ != "expl"
+    if word.lower_ in ("one", "ones", "both", "each", "either", "neither", "some", "many", "most", "all"):
+        return word.dep_ in (*SUBJECTS, "dobj", "pobj", "attr") and not word.n_rights
+    following = word.nbor().lower_ if word.i + 1 < len(word.doc) else ""
+    if word.lower_ == "well":
+        return word.i > 0 and word.nbor(-1).lower_ == "as" and following != "as"
+    if word.lower_ == "so":
+        return word.head.pos_ not in ("ADJ", "ADV")
+    if word.lower_ == "too":
+        return word.head != word.doc[min(word.i + 1, len(word.doc) - 1)]
+    return word.lower_ in POINTERS and (word.lower_, following) != ("such", "as")
+
+
+def taken_as_known(words: Iterable[Token]) -> set[str]:
+    """Names, subjects, and nouns after "the". Any other noun may as well be a first mention."""
+    return {
+        word.lemma_.lower()
+        for word in words
+        if word.pos_ == "PROPN"
+        or (word.pos_ == "NOUN" and (word.dep_ in SUBJECTS or word.left_edge.lower_ == "the"))
+    }
+
+
+def is_personal(words: Iterable[Token]) -> bool:
+    """Whether the writer speaks as "I". Then "this kettle" is the thing in hand, and points to no words."""
+    return any(word.lower_ == "my" or (word.text == "I" and word.pos_ == "PRON") for word in words)
+
+
+def is_at_hand(word: Token) -> bool:
+    """For a personal text: "this" before a thing that can be held."""
+    return (
+        word.lower_ in ("this", "these")
+        and word.dep_ == "det"
+        and lexicon.noun_field(word.head.lemma_) == "artifact"
+    )
+
+
+def are_tied(earlier: Sequence[Token], later: Sequence[Token]) -> bool:
+    """Whether two parts of one sentence would be misread in the other order."""
+    before, after = ({name for word in part if (name := family(word))} for part in (earlier, later))
+    for pronoun in after:
+        stop = next((word.i for word in earlier if family(word) == pronoun), later[0].i)
+        if any(may_mean(pronoun, noun) for noun in earlier if noun.i < stop):
+            return True
+    # A pronoun that looked to an earlier sentence would find a nearer noun.
+    if any(may_mean(name, noun) for name in before - after for noun in later if noun.dep_ != "pobj"):
+        return True
+    compares = any(word.tag_ in ("JJR", "RBR") for word in later) and all(w.lower_ != "than" for w in later)
+    if compares or any(_is_clipped(word) for word in later):
+        return True
+    if any(points_back(word) and not (is_at_hand(word) and is_personal(word.doc)) for word in later):
+        return True
+    return bool({word.lemma_.lower() for word in earlier if _is_first_mention(word)} & taken_as_known(later))
+
+
+def _is_first_mention(noun: Token) -> bool:
+    if noun.pos_ == "PROPN":
+        return noun.n_lefts + noun.n_rights > 0
+    return noun.pos_ == "NOUN" and (noun.left_edge.lower_ != "the" or len(whole(noun)) > 2)
+
+
+def _is_clipped(verb: Token) -> bool:
+    """ "... and Ada did" leaves out what the clause before it said."""
+    helper = verb.lemma_ in ("be", "do", "have") or verb.tag_ in ("MD", "TO")
+    completed = any(child.dep_ not in ("punct", "neg", "advmod", "cc", "conj") for child in verb.rights)
+    return helper and not completed and (verb.head.i < verb.i or verb.dep_ not in ("aux", "auxpass"))

@@ -1,0 +1,57 @@
+"""Moving a sentence, or a part of one."""
+
+import re
+from collections.abc import Iterator
+
+from tta_edit.edits.edit import Edit, overlap
+from tta_edit.english.analysis import Passage
+from tta_edit.english.terms import terms_of
+from tta_edit.kinds.base import Kind
+from tta_edit.kinds.reorder.clause import clause_moves
+from tta_edit.kinds.reorder.layout import body_of
+from tta_edit.kinds.reorder.lists import list_moves
+from tta_edit.kinds.reorder.pair import pair_moves
+from tta_edit.kinds.reorder.phrase import phrase_moves
+from tta_edit.kinds.reorder.sentence import sentence_moves
+from tta_edit.labels import objections
+from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import evidence, grounds
+
+_ASKS_ABOUT_ORDER = re.compile(
+    r"(?i)\b(?:first|second|third|fourth|fifth|sixth|\d+(?:st|nd|rd|th)(?![ -]century)|last|lastly|final|"
+    r"finally|next|then|former|latter|before|after|afterwards?|earlier|later|earliest|latest|prior|previous\w*|"
+    r"preced\w+|follow\w*|subsequent\w*|succe(?:ed\w*|ssor)|order|sequence|rank\w*|top|listed|mentioned|"
+    r"respectively|(?:begin|start|end)s? with)\b"
+)
+#: A reader may take the head of a list for its greatest member.
+_ASKS_FOR_FOREMOST = re.compile(r"(?i)\b(?:most|least|main|primary|chief|leading|best|worst|\w{3,}est)\b")
+
+
+class Reorder(Kind):
+    name = "reorder"
+    version = "2"
+    keeps_meaning = True
+
+    def candidates(self, passage: Passage) -> Iterator[Edit]:
+        yield from sentence_moves(passage)
+        for index in range(len(passage.sentences)):
+            if body := body_of(passage, index):
+                for moves in (phrase_moves, clause_moves, pair_moves):
+                    yield from moves(passage, body)
+            yield from list_moves(passage, index)
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        for run in edit.new_words(context):
+            if objections.repeats_answer(run.text or "", question):
+                return objections.REPEATS_ANSWER
+            if not question.answers and terms_of(question.text).shares_word(terms_of(run.text or "")):
+                return objections.GIVES_ANSWER
+        rests_on_order = _ASKS_ABOUT_ORDER.search(question.text) or (
+            edit.form == "list" and _ASKS_FOR_FOREMOST.search(question.text)
+        )
+        if rests_on_order and any(overlap(edit.reach, span) for span in grounds(question, context)):
+            return objections.CHANGES_EVIDENCE
+        return None
+
+    def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
+        return overlap(edit.reach, evidence(question, context))

@@ -1,0 +1,176 @@
+"""Taking a subordinate clause to the other side of its main clause."""
+
+from collections.abc import Iterator
+
+from tta_edit.edits.edit import Edit
+from tta_edit.english.analysis import Passage, Token, Tokens
+from tta_edit.english.ties import (
+    FINITE,
+    are_tied,
+    family,
+    is_negative,
+    is_person,
+    may_mean,
+    subject_of,
+    tense_of,
+    whole,
+)
+from tta_edit.kinds.reorder.layout import bucket, rearranged, seam, without_commas
+
+_CONCESSIONS = ("even though", "even if", "although", "though", "despite")
+_LINKS = (
+    *_CONCESSIONS,
+    *("as soon as", "as long as", "in order to", "because of", "due to", "because", "whenever", "when"),
+    *("if", "unless", "once", "after", "before", "since", "until", "while", "to"),
+)
+#: At the end these read as the clause's own object, or as "and then".
+_ONLY_TO_END = ("to", "until", "before", "though")
+_FOCUS = frozenset(
+    "only just even especially mainly largely partly mostly simply shortly soon right long".split()
+)
+#: What follows these may be their content, as in "I wonder if".
+_TAKES_CLAUSE = frozenset(
+    "know wonder ask see check tell remember love like hate mind care be seem feel".split()
+)
+_LONGEST = 32
+
+
+def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
+    doc, verb = body.doc, body[0].sent.root
+    subject = subject_of(verb)
+    for head in verb.children:
+        clause = without_commas(doc[head.left_edge.i : min(whole(head).end, body.end)])
+        link = _link(head, clause) if head.dep_ in ("advcl", "prep") else None
+        if link is None or not 2 < len(clause) <= _LONGEST or any(w.text in ";:()–—" for w in clause):
+            continue
+        fronted = clause.start == body.start
+        if not fronted and clause.end != body.end:
+            continue
+        main = without_commas(doc[clause.end : body.end] if fronted else doc[body.start : clause.start])
+        if (
+            not 2 < len(main) <= _LONGEST
+            or main[0] != subject.left_edge
+            or not _is_one_clause(main, verb, link in _CONCESSIONS)
+        ):
+            continue
+        if is_negative(main) and link not in (*_CONCESSIONS, "if", "unless", "when", "since"):
+            continue
+        earlier, later = (clause, main) if fronted else (main, clause)
+        subjects = (subject_of(head), subject) if fronted else (subject, subject_of(head))
+        traded = _share_subject(earlier, later, *subjects)
+        if (are_tied(earlier, later) and not traded) or _runs_on(clause, head):
+            continue
+        if head.tag_ == "VBG" and not subject_of(head) and subject.dep_ != "nsubj":
+            continue
+        inner = sum(word.pos_ == "VERB" for word in main if word.i > verb.i)
+        comma = clause.end < main.start or main.end < clause.start
+        features = [
+            f"{link} to {'end' if fronted else 'front'}",
+            f"fronted={fronted} comma={comma}",
+            f"length={bucket(len(clause))}",
+            f"passes={bucket(len(main))}",
+            f"fronted={fronted} inner verbs={min(inner, 2)}",
+            f"pronouns={any(map(family, clause))} {any(map(family, main))}",
+            f"negative={is_negative(main)}",
+            f"tenses={tense_of(head)} {tense_of(verb)}",
+            f"commas={min(2, clause.text.count(',') + main.text.count(','))}",
+            seam("main ends", main[-1]),
+            f"subjects traded={traded}",
+        ]
+        first, second = [later], [earlier]
+        if traded:
+            name, pronoun = map(whole, subjects)
+            first, second = _with_subject(later, pronoun, name), _with_subject(earlier, name, pronoun)
+        if fronted:
+            apart = link in _CONCESSIONS or (link == "since" and tense_of(head)) or "," in main.text
+            if (inner and link not in (*_CONCESSIONS, "if", "unless", "since")) or not (
+                comma or subject.pos_ == "PRON"
+            ):
+                continue
+            parts = [*first, ",", *second] if apart else [*first, *second]
+            yield from rearranged(passage, "clause", clause, parts, features)
+        elif _can_open(link, main, verb, inner, comma):
+            yield from rearranged(passage, "clause", clause, [*first, ",", *second], features)
+
+
+def _share_subject(earlier: Tokens, later: Tokens, noun: Token | None, pronoun: Token | None) -> bool:
+    """Whether all that ties the two is a pronoun for the first's subject, so that the subjects can trade places."""
+    if (
+        noun is None
+        or pronoun is None
+        or pronoun.lower_ not in ("he", "she", "it", "they")
+        or not pronoun.whitespace_
+    ):
+        return False
+    name = whole(noun)
+    if not may_mean(pronoun.lower_, noun) or len(name) > 6 or "," in name.text or not name[-1].whitespace_:
+        return False
+    if (pronoun.lower_ in ("he", "she")) != is_person(noun) and pronoun.lower_ != "they":
+        return False
+    if pronoun.lower_ == "they" and not noun.tag_.endswith("S"):
+        return False
+    others, rest = [word for word in earlier if word not in name], [word for word in later if word != pronoun]
+    empty = any(child.dep_ in ("xcomp", "ccomp", "advcl") and child in later for child in pronoun.head.rights)
+    rivals = any(may_mean(pronoun.lower_, word) for word in others if word.dep_ != "attr")
+    return not (empty or rivals or any(map(family, [*earlier, *rest])) or are_tied(earlier, rest))
+
+
+def _with_subject(clause: Tokens, old: Tokens, new: Tokens) -> list[Tokens]:
+    return [
+        part
+        for part in (clause.doc[clause.start : old.start], new, clause.doc[old.end : clause.end])
+        if len(part)
+    ]
+
+
+def _link(head: Token, clause: Tokens) -> str | None:
+    words = f"{clause[:3].text.lower()} "
+    link = next((link for link in _LINKS if words.startswith(f"{link} ")), None)
+    if link in ("despite", "because of", "due to"):
+        return link
+    if head.dep_ == "prep":
+        acts = any(child.dep_ == "pcomp" and child.tag_ == "VBG" for child in head.rights)
+        return link if acts and link in ("after", "before") else None
+    if link in ("to", "in order to"):
+        return (
+            link
+            if head.lemma_ not in ("be", "add", "say", "sum", "put", "top", "make", "begin", "start")
+            else None
+        )
+    if link == "while":
+        # Otherwise it sets one thing against another.
+        return link if head.tag_ == "VBG" else None
+    return link if subject_of(head) and tense_of(head) else None
+
+
+def _is_one_clause(main: Tokens, verb: Token, concedes: bool) -> bool:
+    """With a second, the moved clause would come to govern more, or less, than it did."""
+    joined = any(c.dep_ in ("conj", "cc", "ccomp", "advcl", "parataxis") and c in main for c in verb.children)
+    finite = any(word.tag_ in FINITE and word.i > verb.i for word in main)
+    return not (
+        joined or (finite and not concedes) or main[-1].is_punct or any(word.text in ";:–—" for word in main)
+    )
+
+
+def _runs_on(clause: Tokens, head: Token) -> bool:
+    """The parser hangs whatever follows a clause on it."""
+    beyond = ("conj", "ccomp", "advcl", "parataxis", "cc")
+    return any(word.text == "," and word.head.pos_ in ("VERB", "AUX") for word in clause) or any(
+        child.dep_ in beyond and child in clause for child in head.children
+    )
+
+
+def _can_open(link: str, main: Tokens, verb: Token, inner: int, comma: bool) -> bool:
+    if link in _ONLY_TO_END:
+        return False
+    if inner and link not in (*_CONCESSIONS, "if", "unless"):
+        return False
+    if main[-1].pos_ in ("ADV", "CCONJ", "SCONJ") and main[-1].head != verb or main[-1].lower_ in _FOCUS:
+        return False
+    described = any(child.dep_ in ("acomp", "dobj", "attr") and child in main for child in verb.rights)
+    if verb.lemma_ in _TAKES_CLAUSE and not described or main[-1] == verb:
+        return False
+    # "..., when the war ended" adds to a date, and "It would be nice if" cannot lose its subject.
+    return not (comma and link == "when") and not (
+        main[0].lower_ in ("it", "that") and link in ("if", "when")
+    )

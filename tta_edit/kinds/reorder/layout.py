@@ -1,0 +1,120 @@
+"""What the forms share: finding a sentence's body, and spelling out a move inside it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from tta_edit.edits.edit import Edit, Run
+from tta_edit.english.analysis import Passage, Token, Tokens, span_of
+from tta_edit.english.capitals import inside_sentence
+from tta_edit.english.ties import subject_of, tense_of
+
+_BREAK = re.compile(r"[^\S ]|  ")
+_CONNECTIVES = frozenset("however but yet also moreover furthermore additionally unfortunately plus".split())
+
+
+def body_of(passage: Passage, index: int) -> Tokens | None:
+    """A statement or an exclamation without its connective and last mark, if its main verb has a subject and a tense."""
+    sentence = passage.sentences[index]
+    tokens = body = sentence.tokens
+    while len(body) and not body[-1].text.strip(".!"):
+        body = body[:-1]
+    before = passage.text[max(0, sentence.start - 8) : sentence.start].rstrip()
+    # People exclaim, and leave the last full stop out.
+    ends = tokens[-1].text == "!" or (index == len(passage.sentences) - 1 and tokens[-1].is_alpha)
+    informal = (
+        sentence.editable and ends and tokens[0].text[0].isupper() and before[-1:] in ("", ".", "!", "?")
+    )
+    closed = len(body) < len(tokens) or informal
+    if not (
+        closed and (sentence.statement or informal) and subject_of(tokens.root) and tense_of(tokens.root)
+    ):
+        return None
+    if len(body) > 4 and body[0].lower_ in _CONNECTIVES:
+        body = without_commas(body[1:])
+    return None if "?" in body.text or ".." in tokens.text else body
+
+
+def without_commas(tokens: Tokens) -> Tokens:
+    start, end = tokens.start, tokens.end
+    while start < end and tokens.doc[start].text == ",":
+        start += 1
+    while start < end and tokens.doc[end - 1].text == ",":
+        end -= 1
+    return tokens.doc[start:end]
+
+
+def bucket(number: int, *edges: int) -> int:
+    return bisect_left(edges or (1, 3, 6, 10, 16, 24), number)
+
+
+def seam(name: str, word: Token) -> str:
+    """A feature for the word at a seam: itself if it is a function word, else its tag."""
+    return f"{name}={word.lower_ if word.is_stop or word.is_punct else word.tag_}"
+
+
+def rearranged(
+    passage: Passage, form: str, moved: Tokens, parts: Sequence[Tokens | str], features: Sequence[str]
+) -> Iterator[Edit]:
+    """The move that puts `parts` in this order, if it can be written. A string is a mark to add."""
+    text = passage.text
+    stretches = sorted((part for part in parts if not isinstance(part, str)), key=lambda part: part.start)
+    low, high = stretches[0].start_char, stretches[-1].end_char
+    if _BREAK.search(text, low, high) or not all(_comes_loose(passage, part) for part in stretches):
+        return
+    opener = stretches[0][0]
+    sentence = opener.sent
+    opens = not any(word.text[0].isalnum() for word in passage.doc[sentence.start : opener.i])
+    spaces = [part.start_char - 1 for part in stretches[1:] if text[part.start_char - 1] == " "]
+    runs: list[Run] = []
+    for part in parts:
+        if isinstance(part, str):
+            runs.append(Run(low, low, part))
+            continue
+        first = part[0]
+        word: str | None = first.text
+        if opens and not runs and opener.text[0].isalpha() and opener.is_lower:
+            pass
+        elif opens and not runs:
+            word = first.text[0].upper() + first.text[1:] if first.is_lower else first.text
+            if not (word[0].isupper() or opener.like_num):
+                return
+        elif opens and first == opener:
+            word = inside_sentence(first, text)
+        if word is None:
+            return
+        if runs and first.text not in ",;":
+            runs.append(Run(space := spaces.pop(), space + 1) if spaces else Run(low, low, " "))
+        start = part.start_char
+        if word != first.text:
+            runs.append(Run(*span_of(first), word))
+            start += len(first)
+        if start < part.end_char:
+            runs.append(Run(start, part.end_char))
+    to = high if moved.start_char == low else low
+    yield Edit(
+        "reorder",
+        moved.start_char,
+        moved.end_char,
+        moved.text,
+        to,
+        form=form,
+        features=tuple(f"{form} {feature}" for feature in features),
+        groups=(f"move in {sentence.start_char}",),
+        layout=tuple(runs),
+    )
+
+
+def _comes_loose(passage: Passage, part: Tokens) -> bool:
+    """Whether cutting at the part's edges splits no word, bracket, quotation or piece of code."""
+    text, start, end = passage.text, part.start_char, part.end_char
+    if not len(part):
+        return False
+    before, after = text[max(0, start - 1) : start], text[end : end + 2]
+    return (
+        (before in ("", " ", "(") or part[0].text in ",;")
+        and (after[:1] in ("", " ") or (after[0] in ",.;:!)" and not after[1:].isalnum()))
+        and passage.is_free(start, start + 1)
+        and passage.is_free(end - 1, end)
+        and part.text.count("(") == part.text.count(")")
+    )
