@@ -17,7 +17,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 
 INPUTS = Path(__file__).parent / "inputs"
-SAMPLES = sorted(path.name for path in INPUTS.iterdir() if path.stem not in ("texts", "labels"))
+SAMPLES = sorted(path.name for path in INPUTS.glob("*.*") if path.stem not in ("texts", "labels"))
 ROWS = [json.loads(line) for line in (INPUTS / "hugging-face.jsonl").read_text("utf-8").splitlines()]
 MILL = ROWS[0]["context"]
 
@@ -105,7 +105,8 @@ def test_an_export_keeps_its_fields_with_right_ends(augment):
 def with_tokens(paragraph):
     tokens = [[match[0], match.start()] for match in re.finditer(r"\w+|\S", paragraph["context"])]
     for found in (found for qa in paragraph["qas"] for found in qa["detected_answers"]):
-        found["token_spans"] = [[0, 0]]
+        edges = found["char_spans"][0]
+        found["token_spans"] = [[sum(offset <= edge for _, offset in tokens) - 1 for edge in edges]]
     return paragraph | {"context_tokens": tokens}
 
 
@@ -213,7 +214,7 @@ def test_formulas_stay_text_with_right_offsets(suffix, augment, tmp_path, caplog
     assert all(row["context"].startswith(row["answer_text"], int(row["answer_start"])) for row in rows)
     first = load_paragraphs(output)[0]
     assert (first.context, first.questions[0].text) == (FORMULAS[0]["context"], "=What?")
-    assert [q.answers[0].text.strip() for q in first.questions] == [row["answer"] for row in FORMULAS]
+    assert [q.answers[0].text for q in first.questions] == [row["answer"] for row in FORMULAS]
     assert not caplog.text
 
 

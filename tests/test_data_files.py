@@ -16,7 +16,7 @@ from tta_edit.data.parse import parse
 from tta_edit.errors import InputError
 
 INPUTS = Path(__file__).parent / "inputs"
-SAMPLES = sorted(path.name for path in INPUTS.iterdir() if path.stem not in ("texts", "labels"))
+SAMPLES = sorted(path.name for path in INPUTS.glob("*.*") if path.stem not in ("texts", "labels"))
 ANSWERS = [[("1851", 26)], [("A flood", 131)], [], [("Kenya", 122)]]
 ROWS = [json.loads(line) for line in (INPUTS / "hugging-face.jsonl").read_text("utf-8").splitlines()]
 MILL = "The mill opened in 1851."

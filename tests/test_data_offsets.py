@@ -45,9 +45,9 @@ def test_another_way_of_counting_picks_its_occurrence(before, counted):
 
 
 def test_part_of_a_word_is_no_answer():
-    assert locate("Norway said No.", "No", None).start == 12
+    assert locate("Norway met Nor.", "Nor", None).start == 11
     with pytest.raises(BadRow, match="inside a longer word"):
-        locate("Norway agreed.", "No", None)
+        locate("Norway agreed.", "Nor", None)
 
 
 @pytest.mark.parametrize("typed", [" the café ", "the\xa0café", unicodedata.normalize("NFD", "the café")])

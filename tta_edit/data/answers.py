@@ -4,13 +4,24 @@ One walk serves reading, mending and editing: it hands each answer's text and of
 returns a copy of the fields that holds what came back. Users' rows are never changed in place.
 """
 
-from collections.abc import Callable, Collection
+import operator
+from collections.abc import Callable
 from typing import Any
 
-from tta_edit.data.cells import as_offset, as_text, decode, encode, is_blank
+from tta_edit.data.cells import (
+    as_offset,
+    as_pair,
+    as_text,
+    decode,
+    encode,
+    is_blank,
+    spell_offset,
+    spell_pair,
+)
 from tta_edit.data.columns import USUAL_NAMES, Columns, find_name, plain
 from tta_edit.data.examples import Answer
 from tta_edit.data.offsets import BadRow
+from tta_edit.data.spans.names import LENGTH, partner_of
 
 Fields = dict[str, Any]
 #: Says where an answer is now. None leaves it as it is.
@@ -25,9 +36,16 @@ def answer_value(fields: Fields, columns: Columns, context: str) -> Any:
     cell = fields[columns.answer] if columns.answer else None
     if isinstance(cell, str) and cell.strip() in context:
         start = decode(fields.get(columns.start or ""))
-        if not isinstance(start, list) and (cell.strip() != "[]" or as_offset(start) is not None):
+        if (not isinstance(start, list) or is_pair(fields.get(columns.start or ""), decode(cell))) and (
+            cell.strip() != "[]" or as_offset(start) is not None
+        ):
             return cell
     return decode(cell)
+
+
+def is_pair(start: Any, texts: Any) -> bool:
+    """Whether two numbers in the offset's cell are one answer's start and end, and not two starts."""
+    return as_pair(start) is not None and not (isinstance(texts, list) and len(texts) == 2)
 
 
 def is_structured(value: Any) -> bool:
@@ -42,13 +60,13 @@ def move_answers(fields: Fields, columns: Columns, context: str, move: Move) -> 
     return move_spans(fields, columns.answer, value, columns.start or "answer_start", move)
 
 
-def move_extras(fields: Fields, skip: Collection[str | None], answers: Move, others: Move) -> Fields:
-    """Move the other fields that hold texts with offsets: `plausible_answers`, say, or `entities`."""
-    for name, cell in fields.items():
-        if name not in skip and is_structured(value := decode(cell)):
-            holders = value if isinstance(value, list) else [value]
-            if all(isinstance(x, dict) and text_name(x) and find_name(x, *START_NAMES) for x in holders):
-                fields = move_field(fields, name, value, answers if "answer" in plain(name) else others)
+def move_plausible(fields: Fields, move: Move) -> Fields:
+    """Move SQuAD 2.0's `plausible_answers`."""
+    name = find_name(fields, "plausible_answers")
+    if name and is_structured(value := decode(fields[name])):
+        holders = value if isinstance(value, list) else [value]
+        if all(isinstance(x, dict) and text_name(x) and find_name(x, *START_NAMES) for x in holders):
+            return move_field(fields, name, value, move)
     return fields
 
 
@@ -64,38 +82,50 @@ def move_field(fields: Fields, name: str, value: Any, move: Move) -> Fields:
         texts = holder[text] if isinstance(holder[text], str) else decode(holder[text])
         return move_spans(holder, text, texts, find_name(holder, *START_NAMES) or "answer_start", move)
 
-    new = [moved(holder) for holder in value] if isinstance(value, list) else moved(value)
-    changed = repr(new) != repr(value)  # Unlike ==, this tells 26.0 from 26, and copes with arrays.
-    return {**fields, name: encode(new, fields[name])} if changed else fields
+    holders = value if isinstance(value, list) else [value]
+    new = list(map(moved, holders))
+    if all(map(operator.is_, new, holders)):
+        return fields
+    return {**fields, name: encode(new if isinstance(value, list) else new[0], fields[name])}
 
 
 def move_spans(holder: Fields, text_key: str, value: Any, start_key: str, move: Move) -> Fields:
-    """Move the answers whose texts and offsets are fields of `holder`, singly or as parallel lists."""
-    many = isinstance(value, list)
+    """Move the answers whose texts and offsets are fields of `holder`, singly or as parallel lists.
+
+    If none moves, `holder` itself comes back.
+    """
+    many, start_cell = isinstance(value, list), holder.get(start_key)
     texts = value if many else [value]
-    starts = as_list(holder.get(start_key), len(texts))
-    others = {
-        name: as_list(cell, len(texts))
-        for name, cell in holder.items()
-        if name not in (text_key, start_key) and offset_kind(name)
-    }
-    lists = {text_key: list(texts), start_key: list(starts), **{key: list(x) for key, x in others.items()}}
-    for index, (text, start) in enumerate(zip(texts, map(as_offset, starts), strict=True)):
+    end_key = partner_of(start_key, holder) or find_name(holder, "answer_end") or ""
+    one_pair = len(texts) == 1 and is_pair(start_cell, value)
+    old = {text_key: texts, start_key: [start_cell] if one_pair else as_list(start_cell, len(texts))}
+    old[end_key] = as_list(None if LENGTH.search(plain(end_key)) else holder.get(end_key), len(texts))
+    new = {name: list(cells) for name, cells in old.items()}
+    for index, (text, cell, end_cell) in enumerate(zip(texts, old[start_key], old[end_key], strict=True)):
+        pair = as_pair(cell)
+        start = pair[0] if pair else as_offset(cell)
         answer = None if is_blank(text) else move(as_text(text), start)
         if answer is None:
             continue
         if answer.text != as_text(text):
-            lists[text_key][index] = answer.text
-        lists[start_key][index] = answer.start
-        for name in others:
-            lists[name][index] = follow(name, others[name][index], start, answer)
-    result = dict(holder)
-    for name, old in {text_key: texts, start_key: starts, **others}.items():
-        if repr(lists[name]) != repr(old):
+            new[text_key][index] = answer.text
+        said = None if start is None else start + len(as_text(text))
+        if not pair:
+            new[start_key][index] = spell_offset(answer.start, cell)
+        elif (moved := (answer.start, moved_end(pair[1], said, answer) or answer.span[1])) != pair:
+            new[start_key][index] = spell_pair(*moved, cell)
+        if (end := as_offset(end_cell)) is not None:
+            # A field named just `end` may be about something else.
+            wrong = answer.span[1] if "answer" in plain(end_key) else end
+            new[end_key][index] = spell_offset(moved_end(end, said, answer) or wrong, end_cell)
+    changed = {}
+    for name, cells in new.items():
+        if not all(map(operator.is_, cells, old[name])):
             listed = many or (name != text_key and isinstance(decode(holder.get(name)), list))
-            like = holder.get(name, holder[text_key] if many else None)
-            result[name] = encode(lists[name] if listed else lists[name][0], like)
-    return result
+            like = holder.get(name, holder.get(text_key) if many else None)
+            is_whole = name == start_key and one_pair
+            changed[name] = cells[0] if is_whole else encode(cells if listed else cells[0], like)
+    return holder | changed if changed else holder
 
 
 def as_list(cell: Any, length: int) -> list[Any]:
@@ -105,27 +135,14 @@ def as_list(cell: Any, length: int) -> list[Any]:
     return values if len(values) == length else [None] * length
 
 
-def offset_kind(name: str) -> str | None:
-    words = set(plain(name).split("_"))
-    if words & {"token", "tokens", "word", "context", "paragraph", "page", "line", "time", "date", "year"}:
-        return None
-    if words & {"end", "ends", "stop"}:
-        return "end"
-    return "start" if words & {"start", "starts", "begin", "offset"} else None
-
-
-def follow(name: str, cell: Any, old_start: int | None, answer: Answer) -> Any:
-    """The new value of a field such as `answer_end`. A number unrelated to the answer stays."""
-    value, (start, end) = as_offset(cell), answer.span
-    if value is None:
-        return cell
-    base = start if old_start is None else old_start
-    if offset_kind(name) == "start":
-        return start if value == base else cell
-    if value == base + len(answer.text) - 1:
+def moved_end(value: int, said: int | None, answer: Answer) -> int | None:
+    """The answer's end, inclusive if `value` was. `said` is where its row's start and text put the end."""
+    end = answer.span[1]
+    said = end if said is None else said
+    if value == said - 1:
         # An inclusive end, unless it is the start alone that was off by one.
         return end if value == end and isinstance(answer, Mended) else end - 1
-    return end if value in (base + len(answer.text), end) or "answer" in plain(name) else cell
+    return end if value in (said, end) else None
 
 
 class Mended(Answer):

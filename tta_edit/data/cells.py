@@ -5,6 +5,7 @@ import json
 import math
 import re
 import warnings
+from itertools import accumulate
 from typing import Any
 
 LITERAL_PART = re.compile(
@@ -13,6 +14,8 @@ LITERAL_PART = re.compile(
     r"""|array\(|np\.\w+\(|,\s*dtype=[^)]*|[)\s]""",
     re.DOTALL,
 )
+PAIR = re.compile(r"(\s*[(\[]?\s*)(\d{1,9})(\s*[-–,:;]\s*|\s+)(\d{1,9})(\s*[)\]]?\s*)")
+MOST_DEPTH = 100
 
 
 def is_blank(value: Any) -> bool:
@@ -34,6 +37,31 @@ def as_offset(value: Any) -> int | None:
     return int(number) if number.is_integer() and number >= 0 else None
 
 
+def spell_offset(offset: int, like: Any) -> Any:
+    """`offset`, spelled as the cell `like` is. A data frame with gaps holds 26 as 26.0."""
+    if as_offset(like) == offset:
+        return like
+    if isinstance(like, str):
+        return f"{offset}.0" if like.endswith(".0") else str(offset)
+    return float(offset) if isinstance(like, float) and not is_blank(like) else offset
+
+
+def as_pair(cell: Any) -> tuple[int, int] | None:
+    """Two offsets in one cell: `[81, 88]`, `(81, 88)`, `81-88` or `81:88`."""
+    if isinstance(cell, str) and (match := PAIR.fullmatch(cell)):
+        return int(match[2]), int(match[4])
+    if isinstance(value := decode(cell), list) and len(value) == 2:
+        start, end = (None if isinstance(x, str | bool) else as_offset(x) for x in value)
+        return None if start is None or end is None else (start, end)
+    return None
+
+
+def spell_pair(start: int, end: int, like: Any) -> Any:
+    if isinstance(like, str) and (match := PAIR.fullmatch(like)):
+        return f"{match[1]}{start}{match[3]}{end}{match[5]}"
+    return encode([spell_offset(*pair) for pair in zip((start, end), decode(like), strict=True)], like)
+
+
 def as_flag(value: Any) -> bool | None:
     flags = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
     return flags.get(as_text(value).strip().casefold())
@@ -41,21 +69,23 @@ def as_flag(value: Any) -> bool | None:
 
 def decode(value: Any) -> Any:
     """The list or dict that a cell spells out in JSON, Python or NumPy. Anything else comes back as it is."""
+    if isinstance(value, tuple):
+        return list(value)
     if not isinstance(value, str):
         return value.tolist() if hasattr(value, "tolist") else value
     text = value.strip()
-    if text[:1] + text[-1:] not in ("[]", "{}") or text.count("[") + text.count("{") > 200:
+    if text[:1] + text[-1:] not in ("[]", "{}", "()"):
         return value
-    try:
-        return json.loads(text)
-    except ValueError:
-        pass
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            literal = ast.literal_eval(without_numpy(text))
-    except (ValueError, SyntaxError, TypeError):
+    if max(accumulate(1 if mark in "[{(" else -1 for mark in re.findall(r"[][{}()]", text))) > MOST_DEPTH:
         return value
-    return literal if isinstance(literal, list | dict) else value
+    for read in (json.loads, lambda text: ast.literal_eval(without_numpy(text)), ast.literal_eval):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                literal = read(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return decode(literal) if isinstance(literal, list | dict | tuple) else value
+    return value
 
 
 def without_numpy(text: str) -> str:
@@ -75,11 +105,17 @@ def without_numpy(text: str) -> str:
 
 def encode(value: Any, like: Any) -> Any:
     """`value`, spelled as the cell `like` is."""
+    if isinstance(value, list) and (isinstance(like, tuple) or isinstance(like, str) and like[:1] == "("):
+        value = tuple(value)
     if not isinstance(like, str):
         return value
-    if not isinstance(value, list | dict):
+    if not isinstance(value, list | dict | tuple):
         return str(value)
-    return json.dumps(value, ensure_ascii=False) if re.match(r'[\s\[{]*"', like) else repr(value)
+    try:
+        json.loads(like)
+    except ValueError:
+        return repr(value)
+    return json.dumps(value, ensure_ascii=False)
 
 
 def as_rows(table: Any) -> list[dict[str, Any]]:

@@ -34,7 +34,11 @@ def plain(name: Any) -> str:
 
 def find_name(names: Iterable[str], *wanted: str) -> str | None:
     """The first of `wanted` that is among `names`, as it is spelled there."""
-    names = list(names)
+    return first_among(tuple(names), wanted)
+
+
+@lru_cache(maxsize=4096)
+def first_among(names: tuple[str, ...], wanted: tuple[str, ...]) -> str | None:
     for target in wanted:
         if target in names:
             return target
@@ -49,11 +53,15 @@ def find_columns(names: tuple[str, ...], options: ReadOptions) -> Columns:
     given = {role: name for role in USUAL_NAMES if (name := options.column(role))}
     found = {role: find_name(names, name) for role, name in given.items()}
     free = [name for name in names if name not in found.values()]
-    return Columns(**{role: find_name(free, *usual) for role, usual in USUAL_NAMES.items()} | found)
+    columns = Columns(**{role: find_name(free, *usual) for role, usual in USUAL_NAMES.items()} | found)
+    if columns.answer is None and columns.start and "answer" not in given:
+        # Beside a context and an offset, as Haystack writes them, `text` is the answer.
+        return columns._replace(answer=find_name((name for name in free if name not in columns), "text"))
+    return columns
 
 
 def no_such_column(role: str, names: Iterable[Any], options: ReadOptions) -> str:
-    listed = ", ".join(shorten(name, 30) for name in list(names)[:12])
+    listed = ", ".join(map(shorten, names))
     wanted = repr(options.column(role)) if options.column(role) else role
     return f"there is no {wanted} field among {listed or 'none'}: add it, or name it with --{role}-column"
 

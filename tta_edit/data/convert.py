@@ -2,20 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from tta_edit.data import mrqa
 from tta_edit.data.answers import START_NAMES, Fields, answer_value, is_structured, text_name
-from tta_edit.data.cells import as_columns, as_rows, decode
+from tta_edit.data.cells import as_columns, as_rows, as_text, decode, is_blank
 from tta_edit.data.columns import Columns, find_name, plain
+from tta_edit.data.families import document_name, is_one_heap
 from tta_edit.data.formats import kind_of
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.streams import suffix_of
+from tta_edit.data.question_lists import Lists
 from tta_edit.data.records import Article, Entry, Record
 
 TABLES = ("csv", "excel")
 MRQA_ONLY = (mrqa.ANSWERS, mrqa.TOKENS, "question_tokens")
+#: Holds the rows of an untitled article together.
+ARTICLE_ID = "article_id"
 ROW_COLUMNS = Columns("context", "question", "answers", None, "id")
 CELL_COLUMNS = Columns("context", "question", "answer_text", "answer_start", "id")
 
@@ -25,6 +30,7 @@ def convert(layout: Layout, records: Iterable[Record], path: Path) -> tuple[Layo
     kind, suffix = kind_of(path), suffix_of(path)
     if suffix == layout.suffix or kind == layout.kind in ("lines", "arrow"):
         return layout, records
+    records = with_article_ids(records)
     if kind == "json":
         return Layout(kind, suffix, {"version": "v2.0"}), as_squad(records)
     if kind not in TABLES:
@@ -64,10 +70,15 @@ def extras_of(record: Record, entry: Entry) -> Fields:
     roles = (columns.question, columns.answer, columns.start or "answer_start", columns.id or "id")
     own = without(entry.fields, *roles, columns.context if record.paragraph is None else None)
     if mrqa.ANSWERS in entry.fields and columns.answer:
-        own["answer_aliases"] = entry.fields[columns.answer]
+        own[mrqa.ALIASES] = entry.fields[columns.answer]
+    return merged(record, own)
+
+
+def merged(record: Record, own: Fields) -> Fields:
+    listed = record.packing.cells if isinstance(record.packing, Lists) else ()
     levels = {
         "source": own,
-        "paragraph": without(record.paragraph or {}, record.context_column, "qas"),
+        "paragraph": without(record.paragraph or {}, record.context_column, "qas", *listed),
         "article": without(record.article.fields if record.article else {}, "paragraphs"),
     }
     extras: Fields = {}
@@ -76,6 +87,40 @@ def extras_of(record: Record, entry: Entry) -> Fields:
             is_taken = name in extras or plain(name) in (*ROW_COLUMNS, *CELL_COLUMNS)
             extras[f"{level}_{name}" if is_taken else name] = value
     return extras
+
+
+def with_article_ids(records: Iterable[Record]) -> Iterator[Record]:
+    """Give each untitled article an id, unless it is the only one and just holds rows that had no title."""
+    rest, first = iter(records), []
+    for record in rest:
+        first.append(record)
+        if record.article != first[0].article or not is_one_heap([record]):
+            break
+    else:
+        yield from first
+        return
+    for record in chain(first, rest):
+        if (article := record.article) and not document_name(article.fields.get(title_name(article.fields))):
+            levels = [article.fields, record.paragraph or {}, *(entry.fields for entry in record.entries)]
+            if not any(find_name(fields, ARTICLE_ID) for fields in levels):
+                fields = {**article.fields, ARTICLE_ID: f"article-{article.number}"}
+                record = replace(record, article=replace(article, fields=fields))
+        yield record
+
+
+def title_name(fields: Fields) -> str:
+    return find_name(fields, "title") or "title"
+
+
+def paragraph_extras(record: Record) -> Fields:
+    """The other fields of a paragraph without questions, less the blanks that a table gave it."""
+    fields = {name: x for name, x in (record.paragraph or {}).items() if not is_blank(x)}
+    return merged(replace(record, paragraph=fields), {})
+
+
+def without_question(record: Record, answers: Fields) -> Record:
+    fields = {"id": None, "context": record.context, "question": None}
+    return Record(record.context, (), fields | answers | paragraph_extras(record))
 
 
 def flat(record: Record, entry: Entry, answers: Fields, columns: Columns) -> Record:
@@ -96,6 +141,8 @@ def as_hugging_face(records: Iterable[Record], keep_flat: bool) -> Iterator[Reco
         if keep_flat and record.paragraph is None:
             yield record
             continue
+        if record.context and not record.entries:
+            yield without_question(record, {"answers": None})
         for entry in record.entries:
             answers = answers_of(record, entry)
             yield flat(
@@ -105,30 +152,46 @@ def as_hugging_face(records: Iterable[Record], keep_flat: bool) -> Iterator[Reco
 
 def as_cells(records: Iterable[Record]) -> Iterator[Record]:
     """Plain cells if every question has one answer. Otherwise lists, since a blank is not "no answer"."""
-    rows = [(record, entry, answers_of(record, entry)) for record in records for entry in record.entries]
-    single = all(answers is None or len(answers) == 1 for _, _, answers in rows)
-    for record, entry, answers in rows:
-        cells = {
-            name if name.startswith("answer_") else f"answer_{name}": (
-                None if answers is None else values[0] if single else values
-            )
-            for name, values in parallel(answers or []).items()
-        }
-        yield flat(record, entry, cells, CELL_COLUMNS)
+    rows = [(record, [answers_of(record, entry) for entry in record.entries]) for record in records]
+    single = all(answers is None or len(answers) == 1 for _, found in rows for answers in found)
+    for record, found in rows:
+        if record.context and not record.entries:
+            yield without_question(record, {"answer_text": None, "answer_start": None})
+        for entry, answers in zip(record.entries, found, strict=True):
+            cells = {
+                name if name.startswith("answer_") else f"answer_{name}": (
+                    None if answers is None else values[0] if single else values
+                )
+                for name, values in parallel(answers or []).items()
+            }
+            yield flat(record, entry, cells, CELL_COLUMNS)
 
 
 def as_squad(records: Iterable[Record]) -> Iterator[Record]:
-    articles: dict[str, dict[str, list[Entry]]] = {}
+    articles: dict[tuple[str, str], tuple[Article, dict[str, Record]]] = {}
+
+    def paragraph_for(context: str, extras: Fields) -> Record:
+        """Takes the article's fields out of `extras`."""
+        title = extras.pop(title_name(extras), None)
+        fields: Fields = {"title": "" if title is None else str(title)}
+        if (name := find_name(extras, ARTICLE_ID)) and not is_blank(value := extras.pop(name)):
+            fields[name] = value
+        key = fields["title"], as_text(fields.get(name or "", ""))
+        article, paragraphs = articles.setdefault(key, (Article(len(articles), fields), {}))
+        return paragraphs.setdefault(context, Record(context, (), {"context": context, "qas": None}, article))
+
+    entries: dict[int, list[Entry]] = {}
     for record in records:
+        if record.context and not record.entries:
+            extras = paragraph_extras(record)
+            cast(Fields, paragraph_for(record.context, extras).paragraph).update(extras)
         for entry in record.entries:
             extras, answers = extras_of(record, entry), answers_of(record, entry)
-            title = extras.pop(find_name(extras, "title") or "title", None)
+            paragraph = paragraph_for(record.context, extras)
             extras.pop(find_name(extras, "is_impossible") or "is_impossible", None)
             fields: Fields = {"id": entry.question.id, "question": entry.question.text, "answers": answers}
             fields["is_impossible"] = None if answers is None else not answers
-            paragraphs = articles.setdefault("" if title is None else str(title), {})
-            paragraphs.setdefault(record.context, []).append(replace(entry, fields=fields | extras))
-    for number, (title, paragraphs) in enumerate(articles.items()):
-        article = Article(number, {"title": title})
-        for context, entries in paragraphs.items():
-            yield Record(context, tuple(entries), {"context": context, "qas": None}, article)
+            entries.setdefault(id(paragraph), []).append(replace(entry, fields=fields | extras))
+    for _, paragraphs in articles.values():
+        for paragraph in paragraphs.values():
+            yield replace(paragraph, entries=tuple(entries.get(id(paragraph), ())))

@@ -31,6 +31,10 @@ class Summary:
     edits: Counter[str] = field(default_factory=Counter)
     #: Why the guard removed edits.
     removed: Counter[str] = field(default_factory=Counter)
+    #: Fields that look like offsets but could not follow the edits, with the number of copies.
+    emptied: Counter[str] = field(default_factory=Counter)
+    #: Cells of a CSV file that a spreadsheet would have run as formulas.
+    escaped: int = 0
 
     def __str__(self) -> str:
         return "\n".join([*self.read.lines(), *self.lines()])
@@ -50,6 +54,11 @@ class Summary:
             if tally:
                 parts = ", ".join(f"{name} ({number:,})" for name, number in tally.most_common())
                 lines.append(f"{verb} {counted(tally.total(), noun)}: {parts}.")
+        if self.emptied:
+            parts = ", ".join(f"{name} ({number:,})" for name, number in sorted(self.emptied.items()))
+            lines.append(f"In copies, emptied offsets that could not follow the edits: {parts}.")
+        if self.escaped:
+            lines.append(f"Escaped {counted(self.escaped, 'cell')} that a spreadsheet would run as formulas.")
         if self.processes > 1:
             lines.append(f"Edited in {self.processes} processes.")
         return lines
@@ -75,7 +84,9 @@ class Copier:
             for entry in labelled.entries:
                 for copy, mutation in self.copies_of(record.context, entry) if entry.usable else ():
                     by_text.setdefault(mutation.text, []).append((copy, mutation))
-            yield from map(labelled.edited, by_text.values())
+            for edited in map(labelled.edited, by_text.values()):
+                self.summary.emptied.update(name for entry in edited.entries for name in entry.emptied)
+                yield edited
 
     def copies_of(self, context: str, entry: Entry) -> list[tuple[Entry, Mutation]]:
         source, summary, copies = entry.question, self.summary, []

@@ -23,6 +23,13 @@ class Question:
     text: str
     answers: tuple[Answer, ...] = ()
     keep: tuple[Span, ...] = ()
+    #: The texts that count as right, where a data set lists them apart from the spans, as MRQA does.
+    accepted: tuple[str, ...] = ()
+
+    @property
+    def golds(self) -> list[str]:
+        """What a prediction is scored against."""
+        return list(self.accepted) or [answer.text for answer in self.answers]
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,8 @@ class Job:
                     writing_log(log_stream, settings) as log,
                 ):
                     copier = Copier(plan, outcomes, ids, summary, self.originals, log.add, self.suffix)
-                    write_records(output, self.output, *convert(layout, copier(kept), self.output))
+                    converted = convert(layout, copier(kept), self.output)
+                    summary.escaped = write_records(output, self.output, *converted)
                     write_set_aside(set_aside, records)
         return summary
 

@@ -1,15 +1,18 @@
 """MRQA's particulars: detected answers with inclusive spans, and token lists."""
 
+import operator
 import re
 from bisect import bisect_right
 from typing import Any
 
 from tta_edit.data.answers import Fields, Move
-from tta_edit.data.cells import as_offset, as_rows, as_text, same_shape
+from tta_edit.data.cells import as_offset, as_rows, as_text, decode, same_shape
 from tta_edit.data.offsets import BadRow
 from tta_edit.edits.mutation import Mutation
 
 ANSWERS, TOKENS = "detected_answers", "context_tokens"
+#: Where `answers` goes in another layout.
+ALIASES = "answer_aliases"
 Pairs = list[list[Any]]
 
 
@@ -24,21 +27,31 @@ def shaped(pairs: Pairs, like: Any) -> Any:
     return pairs
 
 
-def move_answers(fields: Fields, context: str, move: Move, tokens: Any) -> Fields:
-    """Move the answers' spans. `tokens` is the token list of the context that they move to."""
+def move_answers(fields: Fields, context: str, move: Move, tokens: Any, recount: bool = False) -> Fields:
+    """Move the answers' spans. `tokens` are those of the context that they move to: new, if `recount`."""
     try:
         starts = [offset for _, offset in as_pairs(tokens or [])]
-        moved = [move_detected(found, context, move, starts) for found in as_rows(fields[ANSWERS])]
+        detected = as_rows(fields[ANSWERS])
+        moved = [move_detected(found, context, move, starts, recount) for found in detected]
     except BadRow:
         raise
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise BadRow(f"{ANSWERS} or {TOKENS} is malformed: write them as MRQA does") from error
     if not moved and fields.get("answers"):
         raise BadRow(f"the answer has no span in {ANSWERS}: add one")
+    if all(map(operator.is_, moved, detected)):
+        return fields
     return {**fields, ANSWERS: same_shape(moved, fields[ANSWERS])}
 
 
-def move_detected(found: Fields, context: str, move: Move, token_starts: list[int]) -> Fields:
+def accepted_answers(fields: Fields, spans: list[str]) -> tuple[str, ...]:
+    """MRQA's scorer takes all of `answers`, also those that are not in the context."""
+    listed = decode(fields.get("answers" if ANSWERS in fields else ALIASES))
+    texts = [x for x in listed if isinstance(x, str)] if spans and isinstance(listed, list) else []
+    return tuple(texts if ANSWERS in fields or not texts else dict.fromkeys([*texts, *spans]))
+
+
+def move_detected(found: Fields, context: str, move: Move, token_starts: list[int], recount: bool) -> Fields:
     text, old = as_text(found["text"]), as_pairs(found.get("char_spans") or [])
     if not text.strip():
         raise BadRow(f"an answer in {ANSWERS} is blank: fill it in or remove it")
@@ -49,10 +62,14 @@ def move_detected(found: Fields, context: str, move: Move, token_starts: list[in
         # MRQA matched its answers loosely, so a right span may differ from the text in case and punctuation.
         answer = move(there if there and letters(there) == letters(text) else text, start)
         spans.append([answer.start, answer.span[1] - 1] if answer else [first, last])
+    if spans == old and not recount:
+        return found
     found = {**found, "char_spans": shaped(spans, found.get("char_spans"))}
     if "token_spans" in found and token_starts:
         indices = [[bisect_right(token_starts, edge) - 1 for edge in span] for span in spans]
         found["token_spans"] = shaped(indices, found["token_spans"])
+    elif "token_spans" in found and recount:
+        found["token_spans"] = None
     return found
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, pairwise
 
 from tta_edit.data.columns import shorten
 from tta_edit.data.examples import Answer
@@ -16,6 +16,8 @@ COUNTS: tuple[Callable[[str], int], ...] = (
     lambda text: len(unicodedata.normalize("NFC", text)),
     lambda text: len(unicodedata.normalize("NFD", text)),
 )
+#: These answer a question without quoting the context, even where it has the same word.
+VERDICTS = ("yes", "no", "true", "false")
 MOST_DRIFT = 30
 MOST_OCCURRENCES = 200
 
@@ -30,7 +32,10 @@ def locate(context: str, text: str, start: int | None) -> Answer:
         there = context[start : start + len(text)]
         if there == text or (start > 0 and there.casefold() == text.casefold()):
             return Answer(there, start)
-    found = occurrences(context, text)
+    is_verdict = text.strip(" .!").casefold() in VERDICTS
+    found = occurrences(context, text, spaced) or occurrences(context, text, tokenised)
+    if is_verdict and not (start and found):
+        raise no_span(text)
     if not found:
         raise BadRow(f"the answer {shorten(text)} is not in its context: copy it from the context exactly")
     words = [answer for answer in found if is_whole(context, answer)]
@@ -38,23 +43,44 @@ def locate(context: str, text: str, start: int | None) -> Answer:
         meant = recounted(context, found, start) or nearest(words, start) or nearest(found, start)
         if meant:
             return meant
+    if is_verdict:
+        raise no_span(text)
     if len(words) == 1 and len(found) < MOST_OCCURRENCES:
         return words[0]
     where = "more than once in its context" if words else "only inside a longer word"
     raise BadRow(f"the answer {shorten(text)} occurs {where}: give its right offset in answer_start")
 
 
-def occurrences(context: str, text: str) -> list[Answer]:
+def no_span(text: str) -> BadRow:
+    return BadRow(f"the answer {shorten(text)} is no span: if it quotes the context, give its answer_start")
+
+
+def spaced(text: str) -> str:
+    return r"\s+".join(map(re.escape, text.split()))
+
+
+def tokenised(text: str) -> str:
+    """A tokeniser puts spaces around punctuation, as in "great !" and "did n't"."""
+    tokens = re.findall(r"\w+|\S", re.sub(r"\s(?=n['’]t\b)", "", text))
+    gaps = (r"\s+" if (a[-1] + b[0]).isalnum() else r"\s*" for a, b in pairwise(tokens))
+    return "".join(gap + re.escape(token) for gap, token in zip(["", *gaps], tokens, strict=True))
+
+
+def occurrences(context: str, text: str, as_pattern: Callable[[str], str]) -> list[Answer]:
     """Where `text` stands, whatever the kind of white space and however its accents are stored."""
     forms = dict.fromkeys([text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)])
-    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
+    pattern = "|".join(map(as_pattern, forms))
     matches = islice(re.finditer(f"(?=({pattern}))", context), MOST_OCCURRENCES)
     return [Answer(match[1], match.start()) for match in matches]
 
 
 def is_whole(context: str, answer: Answer) -> bool:
     """Whether the answer cuts no word in two, as "No" does in "Norway"."""
-    return not any(edge and re.fullmatch(r"[^\W_]{2}", context[edge - 1 : edge + 1]) for edge in answer.span)
+    return not any(cuts_word(context, edge) for edge in answer.span)
+
+
+def cuts_word(context: str, edge: int) -> bool:
+    return bool(edge and re.fullmatch(r"[^\W_]{2}", context[edge - 1 : edge + 1]))
 
 
 def recounted(context: str, found: list[Answer], start: int) -> Answer | None:

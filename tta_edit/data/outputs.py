@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -70,7 +70,7 @@ def set_aside_rows(records: Iterable[Record]) -> Iterator[dict[str, Any]]:
     for record in records:
         for entry in record.entries:
             if entry.problem:
-                row = Record(record.context, (entry,), record.paragraph).to_fields()
+                row = replace(record, entries=(entry,)).to_fields()
                 yield {"place": entry.place, "reason": entry.problem, "row": row}
 
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tta_edit.data import mrqa
-from tta_edit.data.answers import Fields, Mended, answer_value, move_answers, move_extras, text_name
+from tta_edit.data import label_studio, mrqa, question_lists
+from tta_edit.data.answers import Fields, Mended, answer_value, move_answers, move_plausible, text_name
 from tta_edit.data.cells import as_flag, as_text, decode, is_blank
 from tta_edit.data.columns import Columns, find_columns, find_name, no_such_column
 from tta_edit.data.examples import Answer, Question
@@ -13,8 +13,11 @@ from tta_edit.data.formats.base import Row
 from tta_edit.data.ids import digest
 from tta_edit.data.offsets import BadRow, locate
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.records import Entry, Record
-from tta_edit.edits.edit import Span
+from tta_edit.data.records import Entry, Record, entry_sites, sites_in
+from tta_edit.data.spans.follow import spared_spans
+from tta_edit.data.spans.labels import answer_spans, offsets_field, start_beside
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.mutation import Mutation
 
 
 @dataclass
@@ -22,13 +25,11 @@ class Finder:
     """Locates answers in a context, and remembers what it found."""
 
     context: str
-    shift: int = 0
     answers: list[Answer] = field(default_factory=list)
     keep: list[Span] = field(default_factory=list)
     mended: int = 0
 
     def find(self, text: str, start: int | None) -> Answer:
-        start = None if start is None else max(start - self.shift, 0)
         answer = locate(self.context, text, start)
         if answer.start == start and answer.text == text:
             return answer
@@ -49,39 +50,66 @@ class Finder:
         self.keep.append(answer.span)
         return answer
 
-    def exact(self, text: str, start: int | None) -> Answer | None:
-        """A field that we know nothing of may count in some other text, so it is never mended."""
-        is_there = start is not None and self.context.startswith(text, max(start - self.shift, 0))
-        return self.extra(text, start) if is_there else None
-
 
 def parse(row: Row, options: ReadOptions) -> Record:
     if not isinstance(row.fields, dict):
         return set_aside(row, "this is not an object with a context and a question: remove it")
-    nested = "qas" in row.fields
-    if row.fields.get("qas", row.fields.get("paragraphs")) == []:
-        return Record("", (), row.fields, row.article)
-    if nested and not isinstance(row.fields["qas"], list):
-        return set_aside(row, '"qas" is not a list: write the questions as a list')
-    if row.problem:
-        return set_aside(row, row.problem)
-    column = find_columns(tuple(row.fields), options).context
     try:
-        context = read_text(row.fields, column, "context", options)
-        mrqa.check_tokens(tokens := row.fields.get(mrqa.TOKENS) or [])
+        record = read_record(row, options)
     except BadRow as problem:
         return set_aside(row, str(problem))
-    assert column is not None
-    finder = Finder(context, row.shift)
-    if not nested:
-        entry = parse_entry(row.fields, row.place, finder, tokens, options)
-        return Record(context, (entry,), None, row.article, column)
-    paragraph = move_extras({**row.fields, "qas": None}, [column], finder.extra, finder.exact)
+    return without_mark(record, row.shift) if row.shift else record
+
+
+def read_record(row: Row, options: ReadOptions) -> Record:
+    task, fields = None, row.fields
+    if label_studio.is_task(fields):
+        task, fields = label_studio.unpack(fields, options)
+    columns = find_columns(tuple(fields), options)
+    if not row.problem and has_no_questions(fields, columns):
+        context = x if isinstance(x := fields.get(columns.context or ""), str) else ""
+        return Record(context, (), row.fields, row.article, columns.context or "context")
+    questions = fields.get("qas", [])
+    if isinstance(questions, dict) and isinstance(questions.get("question"), str):
+        questions = [questions]
+    if not isinstance(questions, list):
+        raise BadRow('"qas" is not a list: write the questions as a list')
+    if row.problem:
+        raise BadRow(row.problem)
+    context = read_text(fields, columns.context, "context", options)
+    mrqa.check_tokens(tokens := fields.get(mrqa.TOKENS) or [])
+    assert columns.context is not None
+    lists = None
+    if "qas" in fields:
+        paragraph = {**fields, "qas": None}
+    elif not task and question_lists.has_list(fields, columns):
+        lists, paragraph, questions = question_lists.unpack(fields, columns)
+    else:
+        entry = parse_entry(fields, row.place, Finder(context), tokens, options)
+        return Record(context, (entry,), None, row.article, columns.context, task)
+    keep = spared_spans(sites_in(paragraph, context, [], [columns.context]), context)
     entries = tuple(
-        parse_entry(qa, f"{row.place}, question {n}", Finder(context, keep=[*finder.keep]), tokens, options)
-        for n, qa in enumerate(row.fields["qas"], 1)
+        parse_entry(qa, f"{row.place}, question {n}", Finder(context, keep=[*keep]), tokens, options)
+        for n, qa in enumerate(questions, 1)
     )
-    return Record(context, entries, paragraph, row.article, column)
+    return Record(context, entries, paragraph, row.article, columns.context, lists)
+
+
+def has_no_questions(fields: Fields, columns: Columns) -> bool:
+    """A table holds a paragraph without questions as a row with a context alone."""
+    if "qas" in fields or "paragraphs" in fields or not (columns.context and columns.question):
+        return fields.get("qas", fields.get("paragraphs")) == []
+    cells = [fields[name] for name in (columns.question, columns.answer, columns.id) if name]
+    return all(map(is_blank, cells)) and not is_blank(fields[columns.context])
+
+
+def without_mark(record: Record, length: int) -> Record:
+    """The record without the mark that its file puts before a context, unless a span holds that mark."""
+    questions = [entry.question for entry in record.entries]
+    spans = [span for q in questions for span in (*q.keep, *(answer.span for answer in q.answers))]
+    if any(start < length for start, _ in spans) or record.paragraph is None and record.entries[0].problem:
+        return record
+    return record.shifted(Mutation(record.context, (Edit("delete", 0, length, ""),)))
 
 
 def set_aside(row: Row, problem: str) -> Record:
@@ -119,26 +147,60 @@ def read_question(entry: Entry, finder: Finder, tokens: Any, options: ReadOption
     for role in ("answer", "start", "id"):
         if options.column(role) and getattr(columns, role) is None:
             raise BadRow(no_such_column(role, fields, options))
-    if mrqa.ANSWERS in fields:
-        fields = mrqa.move_answers(fields, finder.context, finder.answer, tokens)
-    elif columns.answer:
-        fields = move_answers(fields, columns, finder.context, finder.answer)
-    elif not impossible:
-        raise BadRow(no_such_column("answer", fields, options))
+    entry, said_none = read_answers(entry, finder, tokens, bool(impossible), options)
+    fields = entry.fields
     if impossible and finder.answers:
         raise BadRow("it has an answer, but is_impossible is true: correct one of them")
-    blank = not finder.answers and not impossible and not is_empty_list(fields, columns, finder.context)
+    blank = not finder.answers and not impossible and not said_none
     if blank and options.empty_answers == "unlabelled":
         return replace(entry, question=Question("", text), unlabelled=True)
     if impossible is False and not finder.answers:
         raise BadRow("it has no answer, but is_impossible is false: correct one of them")
-    fields = move_extras(fields, [*columns, mrqa.ANSWERS], finder.extra, finder.exact)
-    question = Question("", text, tuple(finder.answers), tuple(finder.keep))
-    return replace(entry, fields=fields, question=question, mended=finder.mended)
+    answers = tuple(finder.answers)
+    entry = replace(entry, fields=move_plausible(fields, finder.extra), question=Question("", text, answers))
+    spared = spared_spans(entry_sites(entry, finder.context), finder.context)
+    spans = [answer.span for answer in answers]
+    keep = dict.fromkeys([*finder.keep, *(span for span in spared if span not in spans)])
+    accepted = mrqa.accepted_answers(fields, [answer.text for answer in answers])
+    return replace(entry, question=Question("", text, answers, tuple(keep), accepted), mended=finder.mended)
+
+
+def read_answers(
+    entry: Entry, finder: Finder, tokens: Any, impossible: bool, options: ReadOptions
+) -> tuple[Entry, bool]:
+    """Hand the answers to `finder`. Also says whether a row without any states that there are none."""
+    fields, columns, context = entry.fields, entry.columns, finder.context
+    said_none = False
+    if mrqa.ANSWERS in fields:
+        moved, said_none = mrqa.move_answers(fields, context, finder.answer, tokens), True
+    elif label_studio.has_results(fields) and not columns.answer:
+        moved = label_studio.move_answers(fields, context, finder.answer)
+    elif name := offsets_field(fields, columns):
+        finder.answers += [Answer(context[a:b], a) for a, b in answer_spans(fields, name, context)]
+        moved, columns = fields, columns._replace(answer=None)
+    elif columns.answer:
+        fields = with_start(fields, columns, context)
+        moved = move_answers(fields, columns, context, finder.answer)
+        said_none = is_empty_list(fields, columns, context)
+    elif impossible:
+        moved = fields
+    else:
+        raise BadRow(no_such_column("answer", fields, options))
+    finder.mended = finder.mended or int(moved is not fields)  # An end alone was wrong.
+    return replace(entry, fields=moved, columns=columns), said_none
+
+
+def with_start(fields: Fields, columns: Columns, context: str) -> Fields:
+    name = columns.start or "answer_start"
+    if is_blank(fields.get(name)) and not is_blank(answer := answer_value(fields, columns, context)):
+        is_text = not isinstance(answer, list | dict)
+        if is_text and (start := start_beside(fields, as_text(answer), context)) is not None:
+            return {**fields, name: start}
+    return fields
 
 
 def is_empty_list(fields: Fields, columns: Columns, context: str) -> bool:
     value = answer_value(fields, columns, context)
     if isinstance(value, dict) and (name := text_name(value)):
         value = decode(value[name])
-    return mrqa.ANSWERS in fields or value == []
+    return value == []

@@ -1,12 +1,16 @@
 """A file's rows with all their fields, and how an edit carries over to those fields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tta_edit.data import mrqa
-from tta_edit.data.answers import Fields, move_answers, move_extras
+from tta_edit.data import label_studio, mrqa
+from tta_edit.data.answers import Fields, move_answers
 from tta_edit.data.columns import Columns
 from tta_edit.data.examples import Answer, Question
+from tta_edit.data.question_lists import Lists
+from tta_edit.data.spans.follow import changes_for, emptied_names, with_changes
+from tta_edit.data.spans.judge import Site, find_sites
 from tta_edit.edits.edit import Span
 from tta_edit.edits.mutation import Mutation
 
@@ -32,6 +36,8 @@ class Entry:
     #: The answer is blank, and nobody has said that this means unanswerable.
     unlabelled: bool = False
     mended: int = 0
+    #: In a copy, the fields that looked like offsets but could not follow the edits.
+    emptied: frozenset[str] = frozenset()
 
     @property
     def usable(self) -> bool:
@@ -51,25 +57,41 @@ class Record:
     paragraph: Fields | None = None
     article: Article | None = None
     context_column: str = "context"
+    #: How the fields were stored, if neither as a flat row nor with `qas`.
+    packing: label_studio.Task | Lists | None = None
 
     def to_fields(self) -> Fields:
+        if isinstance(self.packing, label_studio.Task):
+            return self.packing.pack(self.entries[0].fields)
         if self.paragraph is None:
             return self.entries[0].fields
+        if self.packing:
+            return self.packing.pack(self.paragraph, [entry.fields for entry in self.entries])
         if "qas" not in self.paragraph:
             return self.paragraph
         return {**self.paragraph, "qas": [entry.fields for entry in self.entries]}
 
     def edited(self, changes: list[tuple[Entry, Mutation]]) -> "Record":
         """A copy that holds these entries alone. Their mutations all give the same text."""
-        first, mutation = changes[0]
+        return self.carried(changes[0][1], changes, may_empty=True)
+
+    def shifted(self, mutation: Mutation) -> "Record":
+        """The same row, with a mark put before its context or taken off. No field is emptied."""
+        return self.carried(mutation, [(entry, mutation) for entry in self.entries], may_empty=False)
+
+    def carried(self, mutation: Mutation, changes: list[tuple[Entry, Mutation]], may_empty: bool) -> "Record":
         if self.paragraph is None:
-            first = replace(first, fields=self.with_context(first.fields, mutation))
-            entry = edit_entry(first, mutation, first.fields.get(mrqa.TOKENS))
+            ((entry, _),) = changes
+            tokens = self.with_context(entry.fields, mutation).get(mrqa.TOKENS)
+            entry = edit_entry(entry, mutation, tokens, may_empty)
+            entry = replace(entry, fields=self.with_context(entry.fields, mutation))
             return replace(self, context=mutation.text, entries=(entry,))
-        paragraph, follow = self.with_context(self.paragraph, mutation), Follow(mutation)
-        paragraph = move_extras(paragraph, [self.context_column], follow, follow)
-        entries = tuple(edit_entry(*change, paragraph.get(mrqa.TOKENS)) for change in changes)
-        return replace(self, context=mutation.text, entries=entries, paragraph=paragraph)
+        sites = sites_in(self.paragraph, self.context, [], [self.context_column])
+        shared = changes_for((site for site in sites if site.span or may_empty), mutation)
+        paragraph = self.with_context(with_changes(self.paragraph, shared), mutation)
+        entries = (edit_entry(*change, paragraph.get(mrqa.TOKENS), may_empty) for change in changes)
+        named = tuple(replace(entry, emptied=entry.emptied | emptied_names(shared)) for entry in entries)
+        return replace(self, context=mutation.text, entries=named, paragraph=paragraph)
 
     def with_context(self, fields: Fields, mutation: Mutation) -> Fields:
         fields = {**fields, self.context_column: mutation.text}
@@ -90,14 +112,41 @@ class Follow:
         return Answer(text, map_kept(self.mutation, (start, start + len(text)))[0])
 
 
-def edit_entry(entry: Entry, mutation: Mutation, tokens: Any) -> Entry:
-    follow, fields = Follow(mutation), entry.fields
+def sites_in(
+    fields: Fields, context: str, answers: Iterable[Answer], skip: Iterable[str | None]
+) -> list[Site]:
+    return find_sites(fields, context, [x.span for x in answers], [*skip, mrqa.ANSWERS, mrqa.TOKENS])
+
+
+def entry_sites(entry: Entry, context: str) -> list[Site]:
+    columns = entry.columns
+    # In a question under `qas`, a field named like a context is none.
+    own = columns.context if entry.fields.get(columns.context) == context else None
+    return sites_in(entry.fields, context, entry.question.answers, [own, columns.question, columns.id])
+
+
+def edit_entry(entry: Entry, mutation: Mutation, tokens: Any, may_empty: bool) -> Entry:
+    if entry.problem:
+        return entry
+    follow, fields, columns = Follow(mutation), entry.fields, entry.columns
+    sites = entry_sites(entry, mutation.source)
+    changes = changes_for((site for site in sites if site.span or may_empty), mutation)
+    emptied = set()
     if mrqa.ANSWERS in fields:
-        fields = mrqa.move_answers(fields, mutation.source, follow, tokens)
-    elif entry.question.answers:
-        fields = move_answers(fields, entry.columns, mutation.source, follow)
-    fields = move_extras(fields, [*entry.columns, mrqa.ANSWERS], follow, follow)
-    return replace(entry, fields=fields, question=moved(entry.question, mutation))
+        fields = mrqa.move_answers(fields, mutation.source, follow, tokens, recount=may_empty)
+        if not tokens and may_empty and "token_spans" in repr(fields[mrqa.ANSWERS]):
+            emptied.add(f"{mrqa.ANSWERS}.token_spans")
+    elif columns.answer and entry.question.answers:
+        fields = move_answers(fields, columns, mutation.source, follow)
+        start = columns.start or ""
+        if fields.get(start) is not entry.fields.get(start):  # It has moved, whatever its name suggests.
+            changes = {address: value for address, value in changes.items() if address[0] != start}
+    return replace(
+        entry,
+        fields=with_changes(fields, changes),
+        question=moved(entry.question, mutation),
+        emptied=entry.emptied | emptied | emptied_names(changes),
+    )
 
 
 def moved(question: Question, mutation: Mutation) -> Question:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from tta_edit.data.columns import find_columns
 from tta_edit.data.convert import convert
 from tta_edit.data.edit_log import EditLog, log_of, questions_of, reading_note
 from tta_edit.data.formats import kind_of, write_records
@@ -60,9 +59,7 @@ def split_file(
     records = list(unread)
     survey = Survey.of(str(source), records).require_usable(allow_unlabelled=True)
     survey.warn()
-    kept = [
-        with_context(x, options) for x in records if not x.entries or not all(e.problem for e in x.entries)
-    ]
+    kept = [x for x in records if not x.entries or not all(entry.problem for entry in x.entries)]
     with scratch_database() as database:
         labelled = list(map(Ids(database, records).label, kept))
     log = log_of(source, questions_of(labelled)) if log_path(source).is_file() else None
@@ -83,14 +80,6 @@ def split_file(
     train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
     logs = list(map(log_path, used)) if log else []
     return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, left_out, logs)
-
-
-def with_context(record: Record, options: ReadOptions) -> Record:
-    """A paragraph without questions is not parsed, but its text can leak like any other."""
-    if record.context or not record.paragraph:
-        return record
-    text = record.paragraph.get(find_columns(tuple(record.paragraph), options).context or "")
-    return replace(record, context=text) if isinstance(text, str) else record
 
 
 def divide_log(

@@ -94,6 +94,24 @@ class Mutation:
         shift = self._kept[index].offset - self._kept[index].start
         return start + shift, end + shift
 
+    def map_stretch(self, start: int, end: int) -> Span | None:
+        """Where `source[start:end]` is in `text`, with the edits inside it but no addition at its edges.
+
+        None if it was deleted, or if a move tore it apart.
+        """
+        if (kept := self.map_span(start, end)) or start == end:
+            return kept
+        inside = [n for n, piece in enumerate(self.pieces) if start < piece.end and piece.start < end]
+        run = self.pieces[inside[0] : inside[-1] + 1]
+        if any(piece.start < piece.end and not (start < piece.end and piece.start < end) for piece in run):
+            return None
+        first, last = run[0], run[-1]
+        if any(p.start < start for p in run[1:]) or any(p.end > end for p in run[:-1]):
+            return None
+        low = first.offset + (0 if first.edit else max(start - first.start, 0))
+        high = last.offset + len(last.text) - (0 if last.edit else max(last.end - end, 0))
+        return (low, high) if low < high else None
+
     def locate(self, edit: Edit) -> Span:
         """Where one of this mutation's edits put its words in `text`."""
         if edit.to is None:

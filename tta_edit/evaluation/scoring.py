@@ -37,7 +37,7 @@ def mark_reader(
     answers = answer_cases(reader, cases, track)
 
     def mark(case: Case, contexts: Sequence[str]) -> np.ndarray:
-        golds = [answer.text for answer in case.question.answers]
+        golds = case.question.golds
         predictions = [answers[Item(case.question.text, context)] for context in contexts]
         return 100 * np.array([[metrics.exact(text, golds), metrics.f1(text, golds)] for text in predictions])
 

@@ -58,7 +58,7 @@ def ask(
 
     def reply(copy: Copy, context: str) -> Reply:
         text = answers[Item(copy.question.text, context)]
-        return Reply(text, 100 * f1(text, [answer.text for answer in copy.question.answers]))
+        return Reply(text, 100 * f1(text, copy.question.golds))
 
     replies = {
         n: Replies(

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, cast
 
@@ -29,7 +29,7 @@ READERS = {
     "excel": excel.read_excel,
     "arrow": arrow.read_parquet,
 }
-WRITERS = {
+WRITERS: dict[str, Callable[[IO[bytes], Layout, Iterable[Record]], int | None]] = {
     "json": json_files.write_json,
     "lines": json_files.write_lines,
     "csv": delimited.write_csv,
@@ -68,10 +68,10 @@ def is_hub_id(source: str | Path) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", str(source))) and not named_like_file and not in_folder
 
 
-def write_records(stream: IO[bytes], path: Path, layout: Layout, records: Iterable[Record]) -> None:
-    """Write what will be the file `path`. The same records give the same bytes, so gzip gets no date."""
-    if is_gzipped(path):
-        with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-            WRITERS[layout.kind](cast(IO[bytes], packed), layout, records)
-    else:
-        WRITERS[layout.kind](stream, layout, records)
+def write_records(stream: IO[bytes], path: Path, layout: Layout, records: Iterable[Record]) -> int:
+    """Write what will be the file `path`, and count the cells escaped so that they run as no formula."""
+    if not is_gzipped(path):
+        return WRITERS[layout.kind](stream, layout, records) or 0
+    # The same records give the same bytes, so gzip gets no date.
+    with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+        return WRITERS[layout.kind](cast(IO[bytes], packed), layout, records) or 0

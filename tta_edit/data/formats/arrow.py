@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from tta_edit.data.cells import as_text
+from tta_edit.data.columns import shorten
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.json_files import items_of, rows_in, to_json
 from tta_edit.data.formats.streams import open_bytes, suffix_of
@@ -67,7 +68,13 @@ def write_parquet(stream: IO[bytes], layout: Layout, records: Iterable[Record]) 
     rows = list(items_of(records))
     types = {field.name: field.type for field in layout.schema or []}
     names = dict.fromkeys([*types, *(name for row in rows for name in row)])
-    table = pa.table({name: as_array([row.get(name) for row in rows], types.get(name)) for name in names})
+    try:
+        table = pa.table({name: as_array([row.get(name) for row in rows], types.get(name)) for name in names})
+    except UnicodeEncodeError as error:
+        near = shorten(error.object[max(error.start - 30, 0) : error.end])
+        raise InputError(
+            f"Parquet cannot hold the half of a UTF-16 character in {near}: remove it, or write .jsonl"
+        ) from None
     # The features of `datasets` name class labels. pandas' own notes would describe the old index and ids.
     features = (layout.schema.metadata or {}).get(b"huggingface") if layout.schema else None
     pq.write_table(table.replace_schema_metadata({b"huggingface": features} if features else None), stream)

@@ -15,7 +15,7 @@ class Row:
     fields: Any
     place: str
     article: Article | None = None
-    #: How many characters were taken off the front of the context, which its offsets still count.
+    #: How many characters at the front of the context are the file's own mark. The offsets count them.
     shift: int = 0
     problem: str | None = None
 

@@ -25,7 +25,7 @@ from tta_edit.errors import InputError
 
 SEPARATORS = ",;\t|"
 #: What a spreadsheet would run as a formula. A signed number is harmless.
-FORMULA = re.compile(r"'*(?![-+]?[\d.,]*\Z)[\t\r]*[-=+@]")
+FORMULA = re.compile(r"'*(?![-+]?(?:[$€£]?[\d.,]*(?:(?<=[\d.])[eE][-+]?\d+)? ?%?|inf)\Z)[\t\r]*[-=+@]")
 
 
 def read_csv(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
@@ -38,9 +38,8 @@ def read_csv(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Itera
             if (index := find_header(table, options)) is not None:
                 break
         else:
-            raise no_header(
-                str(path), max(tops.values(), key=lambda table: len(table[0]) if table else 0), options
-            )
+            check_not_quoted_whole(path, tops[","], options)
+            raise no_header(str(path), tops.values(), options)
         # Otherwise a leading space belongs to its text, and the offsets count it.
         padded = all(cell.startswith(" ") for cell in table[index][1:] if cell)
         lines = [*top[index:], *stream]
@@ -50,6 +49,16 @@ def read_csv(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Itera
         encoding = "utf-8-sig" if raw.read(3) == codecs.BOM_UTF8 else options.encoding
     layout = Layout("csv", suffix_of(path), headings=headings, separator=separator, encoding=encoding)
     return layout, (without_apostrophes(row, options) for row in rows)
+
+
+def check_not_quoted_whole(path: Path, table: list[list[str]], options: ReadOptions) -> None:
+    """A spreadsheet that opened the file with another separator saves it so."""
+    lines = [cells[0].rstrip(";") for cells in table if cells and not any(cells[1:])]
+    if any(find_header(cells_by_line(lines, separator), options) is not None for separator in SEPARATORS):
+        raise InputError(
+            f"{path}: each line is one quoted cell: split it with a spreadsheet's Text to Columns, "
+            "and save it again"
+        )
 
 
 def cells_by_line(lines: list[str], separator: str) -> list[list[str]]:
@@ -77,22 +86,36 @@ def without_apostrophes(row: Row, options: ReadOptions) -> Row:
     marked = [
         key for key, x in row.fields.items() if isinstance(x, str) and x[:1] == "'" and FORMULA.match(x)
     ]
-    fields = row.fields | {key: row.fields[key][1:] for key in marked}
-    return replace(row, fields=fields, shift=int(find_columns(tuple(fields), options).context in marked))
+    columns = find_columns(tuple(row.fields), options)
+    # The context's own comes off once the offsets that count it are known.
+    fields = row.fields | {key: row.fields[key][1:] for key in marked if key != columns.context}
+    context, shift = fields.get(columns.context or "") or "", int(columns.context in marked)
+
+    def narrow(text: str, start: int | None) -> Answer | None:
+        if start == 0 and shift and context.startswith(text, 1):
+            return Answer(text, 1)
+        is_wide = start is not None and text[0] == " " and context.startswith(text, start)
+        return Answer(text[1:], start + 1) if start is not None and is_wide else None
+
+    answer = fields.get(columns.answer or "")
+    if isinstance(answer, str) and FORMULA.match(answer.removeprefix(" ")):
+        fields = move_answers(fields, columns, context, narrow)
+    return replace(row, fields=fields, shift=shift)
 
 
 def keep_offsets_right(record: Record) -> Record:
     """Defuse a context and an answer that look like formulas, so that any reader finds one in the other."""
-    entry = record.entries[0]
     if FORMULA.match(record.context):
-        record = record.edited([(entry, Mutation(record.context, (Edit("insert", 0, 0, "'"),)))])
-        entry = record.entries[0]
+        record = record.shifted(Mutation(record.context, (Edit("insert", 0, 0, "'"),)))
+    if record.paragraph is not None:
+        return record
+    entry = record.entries[0]
     context, answer = record.context, answer_value(entry.fields, entry.columns, record.context)
     if not (entry.usable and isinstance(answer, str) and FORMULA.match(answer)):
         return record
 
     def widen(text: str, start: int | None) -> Answer | None:
-        if start and (context[start - 1] == " " or context[:start] == "'"):
+        if start and (context[start - 1] == " " or context[:start] == "'" and FORMULA.match(context)):
             return Answer(context[start - 1] + text, start - 1)
         return None
 
@@ -101,11 +124,12 @@ def keep_offsets_right(record: Record) -> Record:
     )
 
 
-def write_csv(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> None:
-    rows = []
+def write_csv(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> int:
+    rows, escaped = [], 0
     for record in records:
         safe = keep_offsets_right(record).to_fields()
         before = record.to_fields()
+        escaped += sum(as_text_cell(cell) is not cell for cell in before.values())
         rows.append(
             {key: as_text_cell(cell) if cell == before.get(key) else cell for key, cell in safe.items()}
         )
@@ -119,6 +143,7 @@ def write_csv(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> N
         raise InputError(
             f"{layout.encoding} cannot hold {letter!r}: write to a .jsonl file instead"
         ) from None
+    return escaped
 
 
 def as_text_cell(cell: Any) -> Any:

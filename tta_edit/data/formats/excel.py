@@ -5,11 +5,15 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, time, timedelta
 from pathlib import Path
 from typing import IO, Any
 
+from tta_edit.data.cells import as_text
+from tta_edit.data.columns import find_columns
 from tta_edit.data.formats.base import Layout, Row
+from tta_edit.data.formats.shown import Shown, shown
 from tta_edit.data.formats.streams import check_expansion, check_fits_memory, open_bytes, suffix_of
 from tta_edit.data.formats.tables import Cells, as_table, find_header, no_header, read_table
 from tta_edit.data.options import ReadOptions
@@ -28,7 +32,7 @@ def read_excel(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Ite
         title: at for title, table in sheets.items() if (at := find_header(table, options)) is not None
     }
     if not headers:
-        raise no_header(str(path), max([[], *sheets.values()], key=lambda table: len(table)), options)
+        raise no_header(str(path), sheets.values(), options)
     if len(headers) > 1:
         raise InputError(f"{path}: the sheets {', '.join(headers)} all hold questions: choose with --sheet")
     ((title, index),) = headers.items()
@@ -36,7 +40,20 @@ def read_excel(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Ite
     header = [*table[index], *[None] * (max(map(len, table)) - len(table[index]))]
     body = [(f"sheet {title}, row {n}", cells) for n, cells in enumerate(table[index + 1 :], index + 2)]
     headings, rows = read_table(str(path), header, body, options)
-    return Layout("excel", suffix_of(path), headings=headings, sheet=title, encoding="utf-8-sig"), iter(rows)
+    layout = Layout("excel", suffix_of(path), headings=headings, sheet=title, encoding="utf-8-sig")
+    return layout, (with_shown_answer(row, options) for row in rows)
+
+
+def with_shown_answer(row: Row, options: ReadOptions) -> Row:
+    """Someone who types 5% as an answer means that text, though Excel stores 0.05."""
+    columns = find_columns(tuple(row.fields), options)
+    fields = {name: cell.value if isinstance(cell, Shown) else cell for name, cell in row.fields.items()}
+    if columns.answer and isinstance(answer := row.fields[columns.answer], Shown):
+        context = str(fields.get(columns.context or ""))
+        # A column's format may show the year 1851 as 1,851.
+        if answer in context or as_text(answer.value) not in context:
+            fields[columns.answer] = answer
+    return replace(row, fields=fields)
 
 
 def read_sheets(path: Path, wanted: str | None) -> dict[str, list[Cells]]:
@@ -77,7 +94,9 @@ def read_cell(cell: Any, typed: Any) -> Any:
 
     # A formula that gave an empty text has the type "str".
     value = typed if cell.value is None and cell.data_type != "str" else cell.value
-    return unescape(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return unescape(value)
+    return value if value is None or cell.number_format == "General" else shown(value, cell.number_format)
 
 
 def write_excel(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> None:
@@ -91,7 +110,9 @@ def write_excel(stream: IO[bytes], layout: Layout, records: Iterable[Record]) ->
     sheet.title = layout.sheet
     for row, cells in enumerate(table, 1):
         for column, value in enumerate(cells, 1):
-            cell = sheet.cell(row, column, writable(value, row))
+            cell = sheet.cell(row, column, writable(value.value if isinstance(value, Shown) else value, row))
+            if isinstance(value, Shown):
+                cell.number_format = value.number_format
             if isinstance(cell.value, str):
                 cell.data_type, cell.quotePrefix = "s", cell.value.startswith(("=", "+", "-", "@"))
     workbook.save(stream)

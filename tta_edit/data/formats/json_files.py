@@ -6,13 +6,12 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import IO, Any
 
+from tta_edit.data.cells import MOST_DEPTH
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.streams import MOST_LINE, check_fits_memory, numbered_lines, open_text, suffix_of
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Article, Record
 from tta_edit.errors import InputError
-
-MOST_DEPTH = 100
 
 
 def read_json(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
@@ -24,6 +23,8 @@ def read_json(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iter
     envelope = None
     if isinstance(document, dict) and "data" in document:
         envelope, document = {**document, "data": None}, document["data"]
+    if noun_for(document) != "row":  # Tools that convert from XML leave out a list of one.
+        document = [document]
     if not isinstance(document, list):
         raise InputError(f'{path}: there is no "data" list in it: give SQuAD JSON, or a list of rows')
     rows = (row for n, item in enumerate(document, 1) for row in rows_in(item, n, f"{noun_for(item)} {n}"))
@@ -38,7 +39,8 @@ def holds_lines(path: Path, options: ReadOptions) -> bool:
     if not first.startswith("{") or first == "{":
         return False
     try:
-        return not isinstance(json.loads(first).get("data"), list)
+        data = json.loads(first).get("data")
+        return not isinstance(data, list) and noun_for(data) == "row"
     except (ValueError, RecursionError):
         return suffix_of(path) != ".json"
 
@@ -85,6 +87,8 @@ def noun_for(item: Any) -> str:
 
 
 def rows_in(item: Any, number: int, place: str) -> Iterator[Row]:
+    if isinstance(item, dict) and noun_for(item.get("paragraphs")) == "paragraph":
+        item = {**item, "paragraphs": [item["paragraphs"]]}
     if isinstance(item, dict) and isinstance(item.get("paragraphs"), list) and item["paragraphs"]:
         article = Article(number, {**item, "paragraphs": None})
         for n, paragraph in enumerate(item["paragraphs"], 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice, zip_longest
+from statistics import median_high
 from typing import Any
 
 from tta_edit.data.cells import is_blank
@@ -26,9 +27,22 @@ def find_header(table: Iterable[Cells], options: ReadOptions) -> int | None:
     return None
 
 
-def no_header(name: str, table: Iterable[Cells], options: ReadOptions) -> InputError:
-    filled = [[str(cell) for cell in cells if not is_blank(cell)] for cells in islice(table, HEADER_WITHIN)]
-    names = next((cells for cells in filled if len(cells) > 1), filled[0] if filled else [])
+def likely_header(table: Iterable[Cells]) -> tuple[int, list[str]]:
+    """The first row about as full as those below it, with how many rows have its number of cells."""
+    rows = [cells for cells in islice(table, HEADER_WITHIN) if not all(map(is_blank, cells))]
+    filled = [[str(cell) for cell in cells if not is_blank(cell)] for cells in rows]
+    if not rows:
+        return 0, []
+    usual = median_high(map(len, filled))
+    index = next(
+        n for n, cells in enumerate(filled) if len(cells) >= usual - 1 and len(cells) >= min(usual, 2)
+    )
+    return sum(len(cells) == len(rows[index]) > 1 for cells in rows), filled[index]
+
+
+def no_header(name: str, tables: Iterable[Iterable[Cells]], options: ReadOptions) -> InputError:
+    """`tables` are a workbook's sheets, or the ways to cut one text into cells."""
+    _, names = max(map(likely_header, tables), key=lambda x: (x[0], len(x[1])), default=(0, []))
     role = "question" if find_columns(tuple(names), options).context else "context"
     return InputError(f"{name}: {no_such_column(role, names, options)}")
 
