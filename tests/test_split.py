@@ -1,3 +1,4 @@
+import csv
 import json
 import random
 import shutil
@@ -161,8 +162,11 @@ def test_paragraphs_without_questions_are_kept_and_do_not_leak(tmp_path):
         train, test = (json.loads(path.read_bytes())["data"] for path in paths)
         assert sorted(train + test, key=articles.index) == articles
         assert {x["title"][-2:] for x in train}.isdisjoint(x["title"][-2:] for x in test)
-        assert (summary.families, summary.test, summary.left_out) == (6, 2, 0)
-    assert split_beside(source, ".csv")[0].left_out == 11
+        assert (summary.families, summary.test) == (6, 2)
+    _, *tables = split_beside(source, ".csv")
+    rows = [row for path in tables for row in csv.DictReader(path.read_text().splitlines())]
+    unasked = [p["context"] for article in articles for p in article["paragraphs"] if not p["qas"]]
+    assert sorted(row["context"] for row in rows if not row["question"]) == sorted(unasked)
 
 
 @pytest.fixture(scope="module")

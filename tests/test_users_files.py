@@ -170,6 +170,7 @@ def test_label_studio_keeps_its_tasks(augment, tmp_path):
         {"start": 81, "end": 87},
         {"answer_start": 81, "answer_length": 7},
         {"span": "81-88"},
+        {"answer_start": "(81, 88)"},
     ],
     ids=str,
 )
@@ -294,3 +295,8 @@ def test_untitled_articles_and_unasked_paragraphs_survive_another_layout(suffix,
     assert not augment.summary.read.set_aside
     assert [article["paragraphs"][1:2] for article in back] == [[articles[0][1]], []]
     assert [[p["context"] for p in article["paragraphs"]] for article in back] == [["a", "b", "c"], ["d"]]
+
+
+def test_the_one_article_that_holds_rows_without_titles_is_no_document(augment, tmp_path):
+    source = jsonl(tmp_path, ASKED | {"answer": "Hamburg"})
+    assert "article_id" not in rows_of(augment(augment(source, "heap.json"), "back.jsonl"))[0]

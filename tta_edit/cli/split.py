@@ -11,7 +11,6 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
 from tta_edit.data.sides import SplitSettings
 from tta_edit.data.split import mutated_path, split_file
-from tta_edit.data.survey import counted
 
 
 @settings_as_flags
@@ -34,7 +33,5 @@ def split(
         print(f"Mutated questions of the test side: {summary.mutated:,} in {mutated_path(test)}.")
     if summary.logs:
         print(f"The parts of the edit log are in {', '.join(map(str, summary.logs))}.")
-    if summary.left_out:
-        print(f"Left out {counted(summary.left_out, 'paragraph')} without questions: IN's layout keeps them.")
     if summary.read.set_aside:
         print(f"What was set aside is in {set_aside_path(train)}.")

@@ -29,8 +29,6 @@ class SplitSummary:
     test: int
     #: The test side's copies, which are not among `test`.
     mutated: int
-    #: Paragraphs without questions for which the output's layout has no place.
-    left_out: int
     logs: list[Path]
 
 
@@ -67,19 +65,17 @@ def split_file(
     parts = deal(labelled, families, tested_families(source, labelled, families, settings))
     used = files if parts[MUTATED] else files[:MUTATED]
     with outputs.open() as streams:
-        notes, left_out = [], 0
+        notes = []
         for stream, path, part in zip(streams, used, parts, strict=False):
             written, converted = convert(layout, part, path)
-            rows = list(converted)
-            write_records(stream, path, written, rows)
+            write_records(stream, path, written, converted)
             notes.append(reading_note(options, written))
-            left_out += sum(not x.entries for x in part) - sum(not x.entries for x in rows)
         if log:
             divide_log(log, parts, streams[len(files) :], notes)
         write_set_aside(streams[-1], records)
     train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
     logs = list(map(log_path, used)) if log else []
-    return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, left_out, logs)
+    return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, logs)
 
 
 def divide_log(

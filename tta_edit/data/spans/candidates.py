@@ -12,8 +12,8 @@ from tta_edit.data.spans.names import END, LENGTH, OFFSET, PLACE, START, partner
 #: The keys and indices that lead from a row to one value.
 Address = tuple[Any, ...]
 #: named: `start` and `end`, or one of them. pair: `[81, 88]`. labelled: `[81, 88, "CITY"]`.
-#: loose: numbers that count only if other fields bear them out.
-Shape = Literal["named", "pair", "labelled", "loose"]
+#: loose: numbers that count only if other fields bear them out. starts: two starts, or a pair.
+Shape = Literal["named", "pair", "labelled", "loose", "starts"]
 
 
 @dataclass(frozen=True)
@@ -136,6 +136,9 @@ def side_by_side(
         yield from side_by_side(shape, values, at, None, end)
         return
     own = find_name(values, *text_names(start or end or ""))
+    if start and not end and (pair := as_pair(values[start])) and len(columns.get(own, ())) != 2:
+        yield Candidate("starts", *pair, (*at, start, 0), (*at, start, 1))
+        return
     is_length = bool(end and LENGTH.search(plain(end)))
     for index in range(count):
         row = {name: column[index] for name, column in columns.items() if len(column) == count}

@@ -65,7 +65,7 @@ def with_changes(cell: Any, changes: dict[Address, Any]) -> Any:
         return cell
     if () in changes:
         return spell_offset(new, cell) if isinstance(new := changes[()], int) else new
-    if isinstance(cell, str) and as_pair(cell):
+    if isinstance(cell, str) and as_pair(cell) and len(changes) == 2 and None not in changes.values():
         return spell_pair(changes[0,], changes[1,], cell)
     inner: dict[Any, dict[Address, Any]] = {}
     for (key, *rest), new in changes.items():

@@ -53,13 +53,17 @@ def find_sites(
 
 
 def parts_of(found: Candidate, context: str, answers: Collection[Span]) -> list[Candidate]:
-    """An answer's start stays one, even beside an end that does not belong to it."""
+    """Two numbers that turn out to be no start and end of one span are judged one by one."""
+    if found.shape == "starts":
+        if of_answer(found, answers):
+            return [replace(found, shape="pair")]
+        both = ((found.start, found.start_at), (found.end, found.end_at))
+        return [Candidate("named", start, None, at, None) for start, at in both]
     if found.shape == "named" and found.end is not None and any(found.start == a for a, _ in answers):
         is_own = hint_of(found.names[-1:]) is not Hint.UNITS and is_at(found.words, context, found.start)
         if not quoted(found, context) and (is_own or found.end > len(context)):
-            return [replace(found, end=None, end_at=None), replace(found, start=None, start_at=None)][
-                : 1 if found.is_length else 2
-            ]
+            start, end = replace(found, end=None, end_at=None), replace(found, start=None, start_at=None)
+            return [start] if found.is_length else [start, end]
     return [found]
 
 
