@@ -135,7 +135,7 @@ def ids_in(path):
 
 
 @pytest.mark.parametrize("title", [{}, {"title": ""}, {"title": "Untitled"}], ids=str)
-@pytest.mark.parametrize("suffixes", [[]], ids=str)
+@pytest.mark.parametrize("suffixes", [[], [".jsonl"], [".csv", ".json"]], ids=str)
 def test_untitled_articles_keep_their_grouping_through_changes_of_layout(tmp_path, mutator, title, suffixes):
     articles = [title | {"paragraphs": list(map(paragraph, ROWS[n : n + 2]))} for n in (0, 2, 4)]
     source = saved(tmp_path / "in.json", articles)
@@ -146,9 +146,17 @@ def test_untitled_articles_keep_their_grouping_through_changes_of_layout(tmp_pat
     assert ids_in(test) in ({"p0", "p1"}, {"p2", "p3"}, {"p4", "p5"})
 
 
-def test_one_untitled_article_is_a_heap_of_paragraphs(tmp_path):
+def test_one_untitled_article_is_a_heap_of_paragraphs_in_any_layout(tmp_path, mutator):
     source = saved(tmp_path / "in.json", [{"title": "", "paragraphs": list(map(paragraph, ROWS))}])
     assert split_beside(source)[0].families == 10
+    for name in ("as.jsonl", "as.json"):
+        Job(source, source := tmp_path / name, lambda: Editor(mutator), seed=0).run()
+        assert split_beside(source)[0].families == 10
+
+
+def test_the_summary_counts_escaped_cells(tmp_path):
+    source = saved(tmp_path / "in.json", [row | {"note": "=1+1"} for row in ROWS])
+    assert split_beside(source, ".csv")[0].escaped == 10
 
 
 def test_paragraphs_without_questions_are_kept_and_do_not_leak(tmp_path):

@@ -11,6 +11,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
 from tta_edit.data.sides import SplitSettings
 from tta_edit.data.split import mutated_path, split_file
+from tta_edit.data.survey import counted
 
 
 @settings_as_flags
@@ -31,6 +32,8 @@ def split(
     print(f"Questions: {summary.train:,} in {train}, and {summary.test:,} in {test}.")
     if summary.mutated:
         print(f"Mutated questions of the test side: {summary.mutated:,} in {mutated_path(test)}.")
+    if summary.escaped:
+        print(f"Escaped {counted(summary.escaped, 'cell')} that a spreadsheet would run as formulas.")
     if summary.logs:
         print(f"The parts of the edit log are in {', '.join(map(str, summary.logs))}.")
     if summary.read.set_aside:

@@ -21,6 +21,8 @@ DOCUMENT_FIELDS = {
 }
 #: A change of layout puts one of these before a name that is taken.
 LEVELS = ("", "paragraph_", "article_")
+#: What a change of layout calls an untitled article that holds the whole file.
+ONLY_ARTICLE = ("article", "article-1")
 NO_TITLE = ("untitled", "none", "null", "n/a", "unknown")
 #: A context is compared with this many earlier ones for each of its phrases, which keeps the time linear.
 MOST_HOLDERS = 30
@@ -55,8 +57,10 @@ def find_families(
         if (source := COPY_SUFFIX.sub("", name)) in sources:
             families.join(index, ("id", source))
     by_article = by_document and not document_column and not is_one_heap(records)
+    documents = [documents_of(record, document_column) if by_document else set() for record in records]
+    heap = {ONLY_ARTICLE} if all(ONLY_ARTICLE in names for names in documents) else set()
     for index, record in enumerate(records):
-        for link in documents_of(record, document_column) if by_document else ():
+        for link in documents[index] - heap:
             families.join(index, link)
         if by_article and record.article:
             families.join(index, record.article)

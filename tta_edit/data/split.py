@@ -30,6 +30,8 @@ class SplitSummary:
     #: The test side's copies, which are not among `test`.
     mutated: int
     logs: list[Path]
+    #: Cells of CSV files that a spreadsheet would have run as formulas.
+    escaped: int
 
 
 def mutated_path(test: Path) -> Path:
@@ -65,17 +67,17 @@ def split_file(
     parts = deal(labelled, families, tested_families(source, labelled, families, settings))
     used = files if parts[MUTATED] else files[:MUTATED]
     with outputs.open() as streams:
-        notes = []
+        notes, escaped = [], 0
         for stream, path, part in zip(streams, used, parts, strict=False):
             written, converted = convert(layout, part, path)
-            write_records(stream, path, written, converted)
+            escaped += write_records(stream, path, written, converted)
             notes.append(reading_note(options, written))
         if log:
             divide_log(log, parts, streams[len(files) :], notes)
         write_set_aside(streams[-1], records)
     train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
     logs = list(map(log_path, used)) if log else []
-    return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, logs)
+    return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, logs, escaped)
 
 
 def divide_log(
