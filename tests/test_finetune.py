@@ -3,11 +3,12 @@
 import json
 import random
 from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 import torch
 from safetensors.torch import load_file
-from tiny import ARCHITECTURES, tiny_encoder, tiny_reader
+from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 from transformers import AutoModelForQuestionAnswering
 from typer.testing import CliRunner
 
@@ -16,10 +17,12 @@ from tta_edit.cli import app
 from tta_edit.data.decoys import decoy_ids
 from tta_edit.data.edit_log import read_log
 from tta_edit.data.examples import Answer, Paragraph, Question
+from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, Reader, ReaderSettings
 from tta_edit.training.finetune import balanced, finetune
 from tta_edit.training.finetune_settings import FinetuneSettings
+from tta_edit.training.gradients import average_gradients
 
 
 def riddles(count, seed, length=8):
@@ -71,6 +74,39 @@ def test_a_seed_fixes_the_model(tmp_path):
         (tmp_path / n / "model.safetensors").read_bytes() for n in ("first", "again", "other")
     )
     assert first == again != other
+
+
+def test_gradients_from_two_processes_reach_the_right_cells_of_transposed_weights(tmp_path):
+    def step(folder, processes):
+        learner = Learner(str(folder), ReaderSettings(), LearnerSettings(), torch.device("cpu"), 0)
+        learner.learn([Item("what opened", "the mill opened", ((4, 8),))], 0)
+        # Processes with the same batch have their own gradient as the mean.
+        group = SimpleNamespace(num_processes=processes, reduce=lambda gradients, _: gradients)
+        average_gradients(learner.weights.values(), group, 1)
+        learner.update(1, 1)
+        return learner.weights
+
+    transposed = as_transposed_bin(tiny_reader(tmp_path / "transposed"))
+    torch.testing.assert_close(step(transposed, 2), step(tiny_reader(tmp_path / "plain"), 1))
+
+
+def test_a_folder_that_exists_is_filled_in_place_as_a_mount_point_must_be(tmp_path):
+    base, volume = tiny_reader(tmp_path / "base"), tmp_path / "volume"
+    (volume / "lost+found").mkdir(parents=True)
+    before = volume.stat().st_ino, tmp_path.stat().st_mtime_ns
+    finetune(list(riddles(4, 0)), str(base), volume)
+    assert (volume.stat().st_ino, tmp_path.stat().st_mtime_ns) == before
+    assert {path.name for path in volume.iterdir()} == {path.name for path in base.iterdir()} | {"lost+found"}
+    assert Reader(volume).fingerprint != Reader(base).fingerprint
+
+
+def test_a_model_that_appears_during_the_run_is_kept_and_so_is_ours(tmp_path, monkeypatch):
+    base, out = tiny_reader(tmp_path / "base"), tmp_path / "out"
+    monkeypatch.setattr(Learner, "update", lambda *_: tiny_reader(out, seed=1))
+    with pytest.raises(InputError, match="the trained model is in") as error:
+        finetune(list(riddles(4, 0)), str(base), out)
+    assert Reader(str(error.value).split(" is in ")[-1]).fingerprint == Reader(base).fingerprint
+    assert Reader(out).fingerprint == Reader(tiny_reader(tmp_path / "theirs", seed=1)).fingerprint
 
 
 def test_rebalancing_reaches_the_share_and_needs_both_sorts():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 import transformers
+from safetensors.torch import load_file
 from tokenizers.pre_tokenizers import ByteLevel
 
 ARCHITECTURES = ("bert", "roberta", "deberta")
@@ -45,6 +46,15 @@ def tiny_reader(folder, architecture="bert", seed=0, **config) -> Path:
 def tiny_encoder(folder, architecture="bert", seed=0, **config) -> Path:
     """A bare encoder, with no head."""
     return save_model(transformers.AutoModel, folder, architecture, seed, config)
+
+
+def as_transposed_bin(folder) -> Path:
+    """Store a model as those converted from TensorFlow are: pickled, with its matrices column by column."""
+    path = Path(folder) / "model.safetensors"
+    weights = {name: w.T.contiguous().T if w.dim() == 2 else w for name, w in load_file(path).items()}
+    torch.save(weights, path.with_name("pytorch_model.bin"))
+    path.unlink()
+    return Path(folder)
 
 
 def save_model(auto_class, folder, architecture, seed, overrides):

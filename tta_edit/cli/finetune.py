@@ -9,8 +9,9 @@ import typer
 from tta_edit.cli.options import settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.models.learner_settings import LearnerSettings
+from tta_edit.models.model_folder import check_unused
 from tta_edit.models.reader_settings import ReaderSettings
-from tta_edit.training.finetune_settings import FinetuneSettings, check_output
+from tta_edit.training.finetune_settings import FinetuneSettings
 
 
 @settings_as_flags
@@ -20,7 +21,7 @@ def finetune(
         str, typer.Option(metavar="NAME", help="The folder or hub id of a QA model, or of a bare encoder.")
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the model.")
+        Path, typer.Option("--output", "-o", metavar="DIR", help="A new or empty folder for the model.")
     ],
     settings: FinetuneSettings,
     learning: LearnerSettings,
@@ -28,7 +29,7 @@ def finetune(
     read_options: ReadOptions,
 ) -> None:
     """Train a reader, and save it as an ordinary Hugging Face model."""
-    check_output(output)
+    check_unused(output)
     from tta_edit.data.decoys import decoy_ids
     from tta_edit.data.load import load_paragraphs
 

@@ -1,12 +1,14 @@
 """One frozen encoder with three LoRA adapters: team A, team B and the judge."""
 
 import copy
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
 from torch import nn
+from torch.utils.checkpoint import checkpoint
 from transformers import AutoModel, AutoTokenizer
 
 from tta_edit.edits.kinds import Proposal
@@ -27,6 +29,8 @@ class Adversary(nn.Module):
     def __init__(self, config: AdversaryConfig, seed: int = 0) -> None:
         super().__init__()
         self.config = config
+        #: How many tokens of one call to `encode` keep their graph. The rest are run again going backward.
+        self.batch_tokens = math.inf
         self.tokenizer = load_pretrained(AutoTokenizer, config.encoder)
         base = load_pretrained(AutoModel, config.encoder, dtype=torch.float32)
         targets = upper_linear_layers(base, config.lora_layers)
@@ -49,11 +53,24 @@ class Adversary(nn.Module):
         return {key: value for key, value in self.named_parameters() if any(f".{n}." in key for n in names)}
 
     def encode(self, role: str, texts: Sequence[str]) -> list[Encoded]:
+        left = self.batch_tokens
+
+        def run(input_ids: torch.Tensor) -> Any:
+            nonlocal left
+            left -= input_ids.numel()
+            if left >= 0:
+                return self._run(role, input_ids)
+            return checkpoint(self._run, role, input_ids, use_reentrant=False)
+
+        return [encode(self.encoder, self.tokenizer, text, run) for text in texts]
+
+    def _run(self, role: str, input_ids: torch.Tensor) -> Any:
+        """It sets the adapter each time: by the backward pass, another may be on."""
         self.encoder.set_adapter(ADAPTERS[role])
         # peft has just frozen the other adapters, which would drop their pending gradients.
         for weight in self._trained:
             weight.requires_grad_(True)
-        return [encode(self.encoder, self.tokenizer, text) for text in texts]
+        return self.encoder(input_ids=input_ids)
 
     def policy(self, team: str, encoded: Encoded, proposal: Proposal) -> torch.Tensor:
         return self.heads[ADAPTERS[team]](encoded, proposal)

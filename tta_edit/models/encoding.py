@@ -1,6 +1,6 @@
 """Running an encoder over texts of any length, and reading its output by character spans."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,8 +36,11 @@ class Encoded:
         return (sums[stop] - sums[first]) / (stop - first)[:, None]
 
 
-def encode(encoder: Any, tokenizer: Any, text: str) -> Encoded:
-    """One text at a time and without padding, so that its vectors never depend on a batch."""
+def encode(encoder: Any, tokenizer: Any, text: str, run: Callable[..., Any] | None = None) -> Encoded:
+    """One text at a time and without padding, so that its vectors never depend on a batch.
+
+    `run` is called on each window in the encoder's place.
+    """
     length = min(
         _WINDOW, tokenizer.model_max_length, getattr(encoder.config, "max_position_embeddings", 512) - 2
     )
@@ -54,7 +57,7 @@ def encode(encoder: Any, tokenizer: Any, text: str) -> Encoded:
         windows["input_ids"], windows["special_tokens_mask"], windows["offset_mapping"], strict=True
     ):
         keep = [index for index, is_special in enumerate(special) if not is_special] or [0]
-        output = encoder(input_ids=torch.tensor([ids], device=encoder.device)).last_hidden_state
+        output = (run or encoder)(input_ids=torch.tensor([ids], device=encoder.device)).last_hidden_state
         states.append(output[0, keep].float())
         offsets += [covered[index] for index in keep]
     return Encoded(torch.cat(states), np.array(offsets))

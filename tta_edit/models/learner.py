@@ -1,7 +1,6 @@
 """A reader that is being trained."""
 
 import copy
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +14,7 @@ from torch import nn
 from tta_edit.models.layers import upper_blocks, upper_linear_layers
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.loading import mixed_precision, quiet
+from tta_edit.models.model_folder import drafted
 from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model
 from tta_edit.models.windows import batches_by_length, label_windows
 
@@ -50,7 +50,11 @@ class Learner(Reader):
         self.optimizer = torch.optim.AdamW(self.weights.values(), weight_decay=0.01, fused=True)
 
     def _load(self) -> Any:
-        return load_qa_model(self.name, new_head=True)
+        model = load_qa_model(self.name, new_head=True)
+        # A pytorch_model.bin can hold transposed weights, which fused AdamW and safetensors cannot take.
+        for weight in model.parameters():
+            weight.data = weight.data.contiguous()
+        return model
 
     def _precision(self) -> torch.autocast:
         return mixed_precision(self.device, self._mixed)
@@ -87,8 +91,10 @@ class Learner(Reader):
                 self.windower, item.question, item.context, next(iter(item.answers), None)
             )
         ]
-        tokens = _CPU_BATCH_TOKENS if self.device.type == "cpu" else self.settings.batch_tokens
-        losses = []
+        tokens = self.settings.batch_tokens
+        if self.device.type == "cpu":
+            tokens = min(tokens, _CPU_BATCH_TOKENS)
+        total = torch.zeros((), device=self.device)
         self.model.train()
         # One block for all, so that the weights are cast once.
         with seeded(seed, self.device), self._precision():
@@ -101,11 +107,13 @@ class Learner(Reader):
                 logits = torch.stack([output.start_logits, output.end_logits], dim=2).float()
                 logits = logits.masked_fill(inputs["attention_mask"][..., None] == 0, -torch.inf)
                 gold = torch.tensor([starts, ends], device=self.device).T
-                losses.append(nn.functional.cross_entropy(logits, gold, reduction="none").mean(dim=1))
+                loss = nn.functional.cross_entropy(logits, gold) * len(batch) / len(labelled)
+                # Batch by batch, so that one graph is held at a time.
+                with torch.autocast(self.device.type, enabled=False):
+                    loss.backward()
+                total += loss.detach()
         self.model.eval()
-        loss = torch.cat(losses).mean()
-        loss.backward()
-        return loss.item()
+        return total.item()
 
     def update(self, step: int, steps: int) -> None:
         """Apply the gradient. The learning rate rises over the first tenth of the steps, then falls to 0."""
@@ -116,11 +124,8 @@ class Learner(Reader):
         self.optimizer.zero_grad()
 
     def save(self, folder: Path) -> None:
-        """As an ordinary Hugging Face model, with any adapter merged. It is named only once complete."""
-        draft = folder.with_name(f".{folder.name}.part")
-        shutil.rmtree(draft, ignore_errors=True)
+        """As an ordinary Hugging Face model, with any adapter merged."""
         model = copy.deepcopy(self._adapted).merge_and_unload() if self._adapted else self.model
-        with quiet():
+        with drafted(folder) as draft, quiet():
             model.save_pretrained(draft)
-        self.tokenizer.save_pretrained(draft)
-        draft.replace(folder)
+            self.tokenizer.save_pretrained(draft)

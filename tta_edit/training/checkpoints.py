@@ -28,7 +28,17 @@ FORMAT_VERSION = 1
 STATE_FILE = "trainer.json"
 OPTIMIZER_FILE = "optimizer.safetensors"
 #: What may differ when a run is resumed. The data and readers are compared by content instead.
-_MAY_CHANGE = {"output_dir", "data", "reader", "max_steps", "save_steps", "cache", "log_with", "init_from"}
+_MAY_CHANGE = {
+    "output_dir",
+    "data",
+    "reader",
+    "max_steps",
+    "save_steps",
+    "cache",
+    "log_with",
+    "init_from",
+    "batch_tokens",
+}
 
 
 def _numbered(folder: Path, prefix: str) -> dict[int, Path]:

@@ -13,8 +13,9 @@ from tta_edit.data.examples import Paragraph
 from tta_edit.errors import InputError
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
+from tta_edit.models.model_folder import check_unused, check_writable
 from tta_edit.models.reader import Item, ReaderSettings
-from tta_edit.training.finetune_settings import FinetuneSettings, check_output
+from tta_edit.training.finetune_settings import FinetuneSettings
 from tta_edit.training.gradients import average_gradients
 
 
@@ -28,7 +29,7 @@ def finetune(
     decoy_ids: Container[str] = (),
 ) -> list[float]:
     """Train `reader`, save it in `output`, and return the loss at each step."""
-    check_output(output)
+    check_unused(output)
     rows = [(question, paragraph.context) for paragraph in paragraphs for question in paragraph.questions]
     items = [Item(q.text, context, tuple(answer.span for answer in q.answers)) for q, context in rows]
     decoys = [item for item, (q, _) in zip(items, rows, strict=True) if q.id in decoy_ids]
@@ -38,8 +39,7 @@ def finetune(
     # No more than one further pass over the decoys, or a long run would learn a few of them by heart.
     share = min(settings.decoys, len(decoys) / (steps * together))
     stream = balanced(items, settings.unanswerable, random.Random(settings.seed), decoys, share)
-    # A folder that cannot be made should fail now, not after the training.
-    output.parent.mkdir(parents=True, exist_ok=True)
+    check_writable(output.resolve())
     learner = Learner(reader, reading, learning, accelerator.device, settings.seed)
     losses = []
     with tqdm(range(1, steps + 1), unit="step", disable=not accelerator.is_main_process) as bar:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tta_edit.errors import InputError
 
@@ -31,9 +30,3 @@ class FinetuneSettings:
         for name in ("unanswerable", "decoys"):
             if (value := getattr(self, name)) is not None and not 0 <= value <= 1:
                 raise InputError(f"{name} is {value}: give a share from 0 to 1")
-
-
-def check_output(folder: Path) -> None:
-    """A model is never replaced: it may be the only copy of the one that is being trained."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir()) or folder.samefile(".")):
-        raise InputError(f"{folder} is already in use: give a new folder")

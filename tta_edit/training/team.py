@@ -24,9 +24,12 @@ _LEAST_CHANCE = 0.2
 
 
 class TagTeam:
+    """Nothing here computes in fp16, so it avoids `accelerator.backward`, which may scale the loss for it."""
+
     def __init__(self, adversary: Adversary, config: TrainConfig, accelerator: Accelerator) -> None:
         self.adversary, self.config, self.accelerator = adversary.to(accelerator.device), config, accelerator
         use_fast_attention(adversary.encoder, accelerator.device)
+        adversary.batch_tokens = config.reading.batch_tokens
         self.weights = adversary.weights()
         heads = [weight for name, weight in self.weights.items() if name.startswith("heads.")]
         adapters = [weight for name, weight in self.weights.items() if not name.startswith("heads.")]
@@ -46,7 +49,7 @@ class TagTeam:
             for proposals in batch:
                 logits = self.logits(team, proposals)
                 loss = losses.keep_loss(logits)
-                self.accelerator.backward(loss / len(batch))
+                (loss / len(batch)).backward()
                 log.note(team, keep_loss=loss.item(), edit_rate=logits.sigmoid().mean().item())
 
     def take_turn(
@@ -69,7 +72,7 @@ class TagTeam:
                 penalties = self._face_judge(team, mutation, rng, log)
                 costs += mu * np.array([penalties.get(edit, 0.0) for edit in credited.edits]) / seen
             loss = losses.policy_loss(logits, costs, config.entropy_weight)
-            self.accelerator.backward(loss * credited.questions / questions)
+            (loss * credited.questions / questions).backward()
             self._note(team, credited, mutation, logits.detach(), log)
             mutations.append(mutation)
         terms = log.means(team)
@@ -83,7 +86,7 @@ class TagTeam:
         """The judge learns from the mutation, and gives each of its edits a penalty."""
         with mixed_precision(self.accelerator.device):
             verdict = losses.judge(self.adversary, mutation, rng)
-        self.accelerator.backward(verdict.loss / self.config.judge_batch_size)
+        (verdict.loss / self.config.judge_batch_size).backward()
         log.note("judge", loss=verdict.loss.item(), accuracy=verdict.accuracy)
         log.note(team, judge_penalty=sum(verdict.penalties.values()))
         return verdict.penalties
