@@ -4,25 +4,25 @@ import hashlib
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, replace
-from functools import cached_property
+from dataclasses import astuple, replace
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import torch
 
 from tta_edit.data.examples import Paragraph
 from tta_edit.data.guard import Guarded, guard
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.choice import choose, choose_uniformly
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.edits.kinds import check_kinds, propose
+from tta_edit.edits.kinds import check_kinds, kind_versions, propose
 from tta_edit.edits.mutation import Mutation
 from tta_edit.edits.protection import checked_spans, in_fixed_order, spares, words_pattern
 from tta_edit.errors import InputError
 from tta_edit.models.adversary import TEAMS
-from tta_edit.models.loading import fast_dtype, pick_device
+from tta_edit.models.loading import fast_dtype, usable_device
 from tta_edit.models.scorer import Scorer, shared_scorer
 from tta_edit.models.storage import find_folder, read_config, save_adversary, weights_digest
 
@@ -57,6 +57,7 @@ class Mutator:
         self._source = None if source is None else str(folder)
         self._digest = weights_digest(folder)
         self._device = None if device is None else str(device)
+        self._scorers: dict[torch.device, Scorer] = {}
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
         self.budget = budget or Budget()
@@ -174,15 +175,14 @@ class Mutator:
     @property
     def fingerprint(self) -> str:
         """A digest of everything that decides a result, apart from the text and the seed."""
-        device = pick_device(self._device)
+        device = usable_device(self._device)
         settings = (
             self.team,
-            self.kinds,
-            asdict(self.budget),
+            kind_versions(self.kinds),
+            # 0 and 0.0 are one setting, and a saved 0 comes back as 0.0.
+            [float(number) for number in (*astuple(self.budget), self.temperature, self.keep_bias)],
             self.keep_words,
             self.avoid_words,
-            self.temperature,
-            self.keep_bias,
         )
         facts = (
             self._digest,
@@ -194,19 +194,25 @@ class Mutator:
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
-    @cached_property
+    @property
     def _scorer(self) -> Scorer:
-        folder = find_folder(self._source)
-        if weights_digest(folder) != self._digest:
-            raise InputError(
-                f"the adversary in {folder} has changed since this Mutator was made: load it again"
-            )
-        return shared_scorer(folder, (self._digest, self._config), pick_device(self._device))
+        device = usable_device(self._device)
+        if device not in self._scorers:
+            folder = find_folder(self._source)
+            if weights_digest(folder) != self._digest:
+                raise InputError(
+                    f"the adversary in {folder} has changed since this Mutator was made: load it again"
+                )
+            self._scorers[device] = shared_scorer(folder, (self._digest, self._config), device)
+        return self._scorers[device]
 
     def _kept_spans(self, context: str) -> list[Span]:
         pattern = words_pattern(self.keep_words)
         return [match.span() for match in pattern.finditer(context)] if pattern else []
 
     def __getstate__(self) -> dict[str, Any]:
-        """Pickles as its settings and its weights' digest; a worker loads the weights once."""
-        return {name: value for name, value in self.__dict__.items() if name != "_scorer"}
+        """Pickles as its settings and its weights' digest; a worker loads the weights once.
+
+        `datasets` keys its cache by the pickle, so that holds the kinds' versions too.
+        """
+        return {**self.__dict__, "_scorers": {}, "_kind_versions": kind_versions(self.kinds)}

@@ -8,7 +8,7 @@ import torch
 from datasets import Dataset, load_dataset
 from datasets.fingerprint import Hasher
 
-from tta_edit import InputError
+from tta_edit import Edit, InputError, register_kind
 from tta_edit.data.options import ReadOptions
 from tta_edit.integrations.datasets import AugmentBatch
 
@@ -79,6 +79,50 @@ def test_numbers_as_ids_become_text(eager, squad):
     rows = [{**row, "id": number} for number, row in enumerate(squad)]
     mapped = Dataset.from_list(rows).map(AugmentBatch(eager), batched=True, batch_size=2)
     assert mapped["id"][:2] == ["0", "0-tta1"]
+
+
+@pytest.mark.parametrize("originals", [True, False])
+@pytest.mark.parametrize(("number", "num_proc"), [(int, None), (float, None), (int, 2)])
+def test_numbers_as_ids_become_text_when_the_first_batch_yields_no_copy(
+    eager, squad, number, num_proc, originals
+):
+    bare = {**squad[0], "context": "Yes."}
+    rows = [{**row, "id": number(n), "topic": 1} for n, row in enumerate([bare, squad[1]])]
+    source = Dataset.from_list(rows).cast_column("topic", datasets.ClassLabel(names=["art", "ports"]))
+    mapped = source.map(
+        AugmentBatch(eager, originals=originals), batched=True, batch_size=1, num_proc=num_proc
+    )
+    assert mapped["id"][:] == ["0", "1"] * originals + ["1-tta1"]
+    assert mapped.features == {**source.features, "id": datasets.Value("string")}
+
+
+def test_numbers_as_ids_of_nested_questions_become_text(eager, paragraph):
+    answers = [{"text": "1851", "answer_start": paragraph.index("1851")}]
+    rows = [
+        {"context": "Yes.", "qas": [{"id": 0, "question": "Who?", "answers": []}]},
+        {
+            "context": paragraph,
+            "qas": [{"id": 1, "question": "When was the harbor designed?", "answers": answers}],
+        },
+    ]
+    mapped = Dataset.from_list(rows).map(AugmentBatch(eager), batched=True, batch_size=1)
+    assert [question["id"] for row in mapped for question in row["qas"]] == ["0", "1", "1-tta1"]
+
+
+def test_the_cache_is_used_until_a_custom_kind_changes(squad_file):
+    def remark(words):
+        register_kind("remark", lambda passage: [Edit("remark", len(passage.text), len(passage.text), words)])
+
+    source = load_dataset("json", data_files=str(squad_file), split="train")
+    remark(" Indeed.")
+    function = AugmentBatch(kinds=["remark"], keep_bias=-50, originals=False)
+    first, again = (source.map(function, batched=True) for _ in range(2))
+    fingerprint = function.mutator.fingerprint
+    remark(" Quite.")
+    assert first.cache_files == again.cache_files
+    assert first[0]["context"].endswith(" Indeed.")
+    assert source.map(function, batched=True)[0]["context"].endswith(" Quite.")
+    assert function.mutator.fingerprint != fingerprint
 
 
 def test_unusual_columns_must_be_named(eager, squad):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 from tta_edit.data.decoys import has_decoy
@@ -64,9 +65,9 @@ class Editor:
         if self.variants < 1:
             raise InputError(f"variants is {self.variants}: ask for 1 or more")
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Any]:
-        """All that the copies depend on, besides the seed and the input."""
+        """All that the copies depend on, besides the seed and the input. Taken once, before any edit."""
         best_of = self.best_of and {"draws": self.best_of.draws, **self.best_of.readers}
         return {"adversary": self.mutator.fingerprint, "variants": self.variants, "best_of": best_of}
 

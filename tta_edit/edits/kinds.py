@@ -7,6 +7,7 @@ from tta_edit.edits.analysis import Passage, passages
 from tta_edit.edits.distractor import propose_distractors
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.insert import propose_inserts
+from tta_edit.edits.kind_version import code_version
 from tta_edit.edits.lexicon import LOCK
 from tta_edit.edits.mutation import check_edit
 from tta_edit.edits.protection import in_fixed_order, words_pattern
@@ -48,6 +49,11 @@ def check_kinds(kinds: Iterable[str]) -> tuple[str, ...]:
                 f"unknown kind of edit {name!r}: use {', '.join(_PROPOSERS)}, or call register_kind first"
             )
     return names
+
+
+def kind_versions(kinds: Iterable[str]) -> dict[str, str]:
+    """Taken afresh each time: a helper can be redefined without the kind being registered again."""
+    return {name: code_version(_PROPOSERS[name]) for name in check_kinds(kinds)}
 
 
 @dataclass(frozen=True)

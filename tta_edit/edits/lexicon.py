@@ -1,6 +1,8 @@
 """Word knowledge: WordNet, inflection and the bundled tables."""
 
+import os
 import re
+import sys
 import threading
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -16,6 +18,19 @@ _TAKES_AN = re.compile(
     r"(?i:hour|honest|hono|heir|(?!eu|ewe|uni(?![mnd])|unidir|unanim|u[bkrstv][aeiou]|ukr|on[ec]e?\b)[aeiou])"
     r"|8|1[18](?:\d\d)?(?!\d)"
 )
+
+
+def _start_child() -> None:
+    """A forked process shares its parent's place in each open file, so NLTK must open its own."""
+    reader = getattr(sys.modules.get("nltk.corpus"), "wordnet", None)
+    if reader is not None and "_data_file_map" in vars(reader):
+        vars(reader).update(_data_file_map={}, _key_count_file=None, _key_synset_file=None)
+    LOCK.release()
+
+
+if hasattr(os, "register_at_fork"):
+    # A fork waits for the lock: the thread that holds it would not be there to release it.
+    os.register_at_fork(before=LOCK.acquire, after_in_parent=LOCK.release, after_in_child=_start_child)
 
 
 @cache

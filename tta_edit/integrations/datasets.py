@@ -1,11 +1,16 @@
 """Augmenting SQuAD rows in a batched `map` of Hugging Face datasets, or in Ray Data's `map_batches`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
 import multiprocess
+import pyarrow as pa
 import torch
+from datasets import Features, LargeList, List, Value
+from datasets.arrow_writer import TypedSequence
+from datasets.formatting.formatting import LazyBatch
 
 from tta_edit.data.augment import augment_rows
 from tta_edit.data.cells import as_columns, as_rows
@@ -35,7 +40,7 @@ class AugmentBatch:
         # Hashed with the rest, so that a cache made by another release or at another precision is not reused.
         self.made_by = version("tta-edit"), self.mutator.fingerprint
 
-    def __call__(self, batch: Mapping[str, Any]) -> dict[str, list[Any]]:
+    def __call__(self, batch: Mapping[str, Any]) -> dict[str, list[Any]] | pa.Table:
         if multiprocess.parent_process() is not None:
             # OpenMP's threads do not survive the fork that `num_proc` makes: waiting for them never ends.
             torch.set_num_threads(1)
@@ -50,7 +55,10 @@ class AugmentBatch:
             # One bad row may be all that a batch holds.
             require_usable=False,
         )
-        return as_columns(rows, dict.fromkeys([*names, *(name for row in rows for name in row)]))
+        columns = as_columns(rows, dict.fromkeys([*names, *(name for row in rows for name in row)]))
+        if rows and isinstance(batch, LazyBatch):
+            return typed_table(columns, Features.from_arrow_schema(batch.pa_table.schema))
+        return columns
 
     def _output_names(self, batch: Mapping[str, Any]) -> list[str]:
         if any(isinstance(batch[name], str) for name in batch):
@@ -66,6 +74,32 @@ class AugmentBatch:
                     problem.replace(f"--{role}-column", f"options=ReadOptions({role}_column=...)")
                 )
         return [*names, columns.id or "id"]
+
+
+def typed_table(columns: dict[str, list[Any]], source: Features) -> pa.Table:
+    """Given lists, `map` casts a first batch's ids "0" and "1" back to numbers, then fails on "2-tta1"."""
+    return pa.table(
+        {
+            name: pa.array(TypedSequence(values, try_type=with_text(source.get(name), values)))
+            for name, values in columns.items()
+        }
+    )
+
+
+def with_text(feature: Any, values: list[Any]) -> Any:
+    """The feature, with text in place of numbers wherever `values` have become text."""
+    if isinstance(feature, List | LargeList):
+        members = [member for value in values for member in value or ()]
+        return replace(feature, feature=with_text(feature.feature, members))
+    if isinstance(feature, dict):
+        return {name: with_text(part, [v.get(name) for v in values if v]) for name, part in feature.items()}
+    if (
+        isinstance(feature, Value)
+        and "string" not in feature.dtype
+        and any(isinstance(v, str) for v in values)
+    ):
+        return Value("string")
+    return feature
 
 
 def plain(value: Any) -> Any:

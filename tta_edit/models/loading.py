@@ -1,5 +1,6 @@
 """Choosing a device and a precision, and loading Hugging Face models."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,8 +14,12 @@ from transformers.utils import logging
 
 from tta_edit.errors import InputError
 
-# Loading changes process-wide settings, both ours and transformers'.
-_loading = threading.RLock()
+#: Loading changes process-wide settings, and a fast tokenizer cannot be called from two threads at once.
+MODEL_LOCK = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=MODEL_LOCK.acquire, after_in_parent=MODEL_LOCK.release, after_in_child=MODEL_LOCK.release
+    )
 
 
 def pick_device(name: str | torch.device | None = None) -> torch.device:
@@ -27,6 +32,11 @@ def pick_device(name: str | torch.device | None = None) -> torch.device:
         raise InputError(
             f"device '{name}' is not available here: use cpu, or leave the device out"
         ) from error
+
+
+def usable_device(name: str | None) -> torch.device:
+    """As `pick_device`, but the CPU in a process forked from one that uses CUDA, where CUDA cannot start."""
+    return pick_device("cpu" if torch.cuda._is_in_bad_fork() else name)
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:
@@ -48,14 +58,14 @@ def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocas
 def use_fast_attention(model: Any, device: torch.device) -> None:
     """In bf16 on a CPU, torch's fused attention is slower than plain matrix products."""
     if device.type == "cpu" and fast_dtype(device) == torch.bfloat16:
-        with _loading, quiet():
+        with MODEL_LOCK, quiet():
             model.set_attn_implementation("eager")
 
 
 def load_pretrained(auto_class: Any, name: str | Path, **options: Any) -> Any:
     """`auto_class.from_pretrained`, from the cache if it can be, and running no code from the model."""
     is_folder = Path(name).is_dir()
-    with _loading, quiet(), torch.random.fork_rng(devices=[]):
+    with MODEL_LOCK, quiet(), torch.random.fork_rng(devices=[]):
         if not is_folder:
             with suppress(OSError, ValueError):
                 return _load(auto_class, name, {**options, "local_files_only": True})

@@ -1,6 +1,5 @@
 """A trained adversary, set up for quick and repeatable scoring."""
 
-import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import torch
 
 from tta_edit.edits.kinds import Proposal
 from tta_edit.models.encoding import encode
-from tta_edit.models.loading import fast_dtype, use_fast_attention
+from tta_edit.models.loading import MODEL_LOCK, fast_dtype, use_fast_attention
 from tta_edit.models.storage import load_adversary
 
 
@@ -21,14 +20,12 @@ class Scorer:
         use_fast_attention(self.adversary.encoder, device)
         self.device = device
         self._encoders: dict[str, Any] = {}
-        # A fast tokenizer cannot be called from two threads at once.
-        self._lock = threading.Lock()
 
     def scores(self, team: str, proposal: Proposal) -> np.ndarray:
         """Each candidate's log-odds, rounded so that the last bits of arithmetic decide nothing."""
         if not proposal.edits:
             return np.zeros(0)
-        with self._lock:
+        with MODEL_LOCK:
             if team not in self._encoders:
                 self._encoders[team] = self.adversary.merged_encoder(team).to(
                     self.device, fast_dtype(self.device)
