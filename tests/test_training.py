@@ -14,9 +14,9 @@ import pytest
 import torch
 from accelerate.tracking import GeneralTracker
 from safetensors.torch import load_file
-from tiny import ARCHITECTURES, tiny_encoder, tiny_reader
+from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 
-from tta_edit import Edit, InputError, Mutation, Mutator
+from tta_edit import Budget, Edit, InputError, Mutation, Mutator
 from tta_edit.data.examples import Answer, Paragraph, Question
 from tta_edit.models.adversary import Adversary
 from tta_edit.models.learner_settings import LearnerSettings
@@ -206,6 +206,42 @@ def test_a_bad_setting_is_one_line(tmp_path, text, cause):
     assert "\n" not in str(stop.value)
 
 
+def test_a_launch_config_for_fp16_or_accumulation_leaves_the_gradients_alone(config, unbroken, monkeypatch):
+    start = loop.start_accelerator
+
+    def as_on_a_gpu(*arguments):
+        accelerator = start(*arguments)
+        accelerator.scaler = torch.amp.GradScaler("cpu")
+        monkeypatch.setattr(type(accelerator), "gradient_accumulation_steps", 4)
+        return accelerator
+
+    monkeypatch.setattr(loop, "start_accelerator", as_on_a_gpu)
+    assert weights(train(config)) == weights(unbroken)
+
+
+def test_a_run_keeps_the_budget_that_it_was_trained_with(config):
+    budget = Budget(swap=0.05, growth=0.2, reorders=0, retractions=0.5)
+    run = train(replace(config, budget=budget, max_steps=1))
+    assert Mutator(run).budget == Mutator(run / "checkpoint-1").budget == budget
+
+
+def test_a_run_that_ran_out_of_memory_resumes_with_smaller_batches(config, unbroken):
+    shutil.copytree(unbroken / "checkpoint-2", Path(config.output_dir) / "checkpoint-2")
+    run = train(replace(config, reading=replace(config.reading, batch_tokens=16), max_steps=3), resume=True)
+    assert log_of(run)[-1]["step"] == 3
+
+
+def test_transposed_readers_co_train_as_plain_ones_do(config, tmp_path):
+    config = replace(config, co_train=True, max_steps=2)
+    transposed = [
+        as_transposed_bin(shutil.copytree(name, tmp_path / Path(name).name)) for name in config.reader
+    ]
+    plain = train(config)
+    run = train(replace(config, reader=tuple(map(str, transposed)), output_dir=str(tmp_path / "other")))
+    for name in ("checkpoint-2/reader-1.safetensors", "reader-2/model.safetensors"):
+        torch.testing.assert_close(load_file(run / name), load_file(plain / name), rtol=0, atol=0)
+
+
 def test_co_training_needs_the_judge(config):
     with pytest.raises(InputError, match="needs the judge"):
         replace(config, co_train=True, judge_weight=0)
@@ -261,7 +297,8 @@ command.main()
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"]
     launch += ["--num_machines=1", "--main_process_port=29611", tmp_path / "spy.py"]
     settings = {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
-    arguments = flags(replace(config, data=str(ROOT / "tta_edit/assets/sample.json")))
+    readers = str(as_transposed_bin(shutil.copytree(config.reader[0], tmp_path / "bert"))), config.reader[1]
+    arguments = flags(replace(config, reader=readers, data=str(ROOT / "tta_edit/assets/sample.json")))
     subprocess.run([*launch, *arguments, "--co-train"], env={**os.environ, **settings}, check=True)
     for name in ("adversary", "bert", "deberta"):
         assert (tmp_path / f"{name}-rank0").read_bytes() == (tmp_path / f"{name}-rank1").read_bytes()

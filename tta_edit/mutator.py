@@ -48,7 +48,7 @@ class Mutator:
         device: str | None = None,
         temperature: float | None = None,
         keep_bias: float | None = None,
-        at_random: bool = False,
+        at_random: bool | None = None,
     ) -> None:
         if team not in (None, *TEAMS):
             raise InputError(f"there is no team {team!r}: use 'A' or 'B'")
@@ -60,12 +60,12 @@ class Mutator:
         self._scorers: dict[torch.device, Scorer] = {}
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
-        self.budget = budget or Budget()
+        self.budget = budget or self._config.budget
         self.keep_words = in_fixed_order(keep_words)
         self.avoid_words = in_fixed_order(avoid_words)
         self.temperature = self._config.temperature if temperature is None else temperature
         self.keep_bias = self._config.keep_bias if keep_bias is None else keep_bias
-        self.at_random = at_random
+        self.at_random = self._config.at_random if at_random is None else at_random
         _ = self._scorer  # A bad folder or device should fail here, not in the middle of a job.
 
     @classmethod
@@ -155,9 +155,14 @@ class Mutator:
         return augment_rows(self, examples, seed=seed, variants=variants, originals=originals)
 
     def save_pretrained(self, folder: str | Path) -> None:
-        """Write the adapters, the heads, the kinds and the two dials: no text and no cache."""
+        """Write the adapters, the heads, the kinds, the budget and the dials: no text and no cache."""
         config = replace(
-            self._config, kinds=self.kinds, temperature=self.temperature, keep_bias=self.keep_bias
+            self._config,
+            kinds=self.kinds,
+            temperature=self.temperature,
+            keep_bias=self.keep_bias,
+            budget=self.budget,
+            at_random=self.at_random,
         )
         save_adversary(self._scorer.adversary, Path(folder), config)
 
@@ -167,6 +172,11 @@ class Mutator:
 
         hub = HfApi(token=token)
         repo = hub.create_repo(repo_id, private=private, exist_ok=True)
+        # `private` applies only to a repository that is new.
+        if private and not hub.model_info(repo.repo_id).private:
+            raise InputError(
+                f"{repo.repo_id} is public, so nothing was sent: make it private, or give a new name"
+            )
         with tempfile.TemporaryDirectory() as folder:
             self.save_pretrained(folder)
             hub.upload_folder(repo_id=repo.repo_id, folder_path=folder)

@@ -8,7 +8,7 @@ def command(source: Path, editing: MutatorOptions, seed: Seed = None) -> None:
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import Field, dataclass, field, fields, is_dataclass
+from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -38,11 +38,18 @@ class MutatorOptions:
     kinds: list[str] | None = flag(
         "The kinds of edit to use, such as swap,insert. By default all.", "KIND,..."
     )
-    swap: float | None = flag(f"The largest share of words to swap.  [default: {Budget.swap}]", "SHARE")
-    growth: float | None = flag(f"The most words to add, as a share.  [default: {Budget.growth}]", "SHARE")
-    reorders: int | None = flag(f"The most sentences to move.  [default: {Budget.reorders}]", "N")
+    swap: float | None = flag(
+        f"The largest share of words to swap.  [default: as saved, or {Budget.swap}]", "SHARE"
+    )
+    growth: float | None = flag(
+        f"The most words to add, as a share.  [default: as saved, or {Budget.growth}]", "SHARE"
+    )
+    reorders: int | None = flag(
+        f"The most sentences to move.  [default: as saved, or {Budget.reorders}]", "N"
+    )
     retractions: float | None = flag(
-        f"The largest share of added words for retracted false answers.  [default: {Budget.retractions}]",
+        "The largest share of added words for retracted false answers."
+        f"  [default: as saved, or {Budget.retractions}]",
         "SHARE",
     )
     keep_words: list[str] | None = flag("Words that are never swapped.", "WORD,...")
@@ -55,15 +62,16 @@ class MutatorOptions:
         limits = {limit.name: getattr(self, limit.name) for limit in fields(Budget)}
         given: dict[str, Any] = {name: limit for name, limit in limits.items() if limit is not None}
         load = Mutator.uniform if self.adversary == "uniform" else Mutator.from_pretrained
-        return load(
+        mutator = load(
             None if self.adversary in ("shipped", "uniform") else self.adversary,
             team=self.team,
             kinds=None if self.kinds is None else split_commas(self.kinds),
-            budget=Budget(**given) if given else None,
             keep_words=split_commas(self.keep_words or []),
             avoid_words=split_commas(self.avoid_words or []),
             device=self.device,
         )
+        mutator.budget = replace(mutator.budget, **given)
+        return mutator
 
 
 def split_commas(values: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tta_edit.edits.budget import Budget
 from tta_edit.edits.kinds import BUILT_IN_KINDS
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -16,3 +17,6 @@ class AdversaryConfig:
     #: The default dials of a `Mutator` that loads this adversary.
     temperature: float = 0.5
     keep_bias: float = 0.0
+    #: Since format version 2. A folder of version 1 has always opened with these defaults.
+    budget: Budget = Budget()
+    at_random: bool = False

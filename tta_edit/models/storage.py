@@ -19,9 +19,10 @@ from tta_edit.errors import InputError
 from tta_edit.models.adversary import Adversary
 from tta_edit.models.adversary_config import AdversaryConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG_FILE = "adversary.json"
 WEIGHTS_FILE = "adversary.safetensors"
+_CONFIG = TypeAdapter(AdversaryConfig)
 _CURE = "copy the folder again, or use another"
 
 
@@ -84,10 +85,17 @@ def weights_digest(folder: Path) -> str:
 
 
 def save_adversary(adversary: Adversary, folder: Path, config: AdversaryConfig | None = None) -> None:
+    try:
+        checked = _CONFIG.validate_python(asdict(config or adversary.config))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(
+            f"cannot save {problem['loc'][-1]} = {problem['input']}: {problem['msg']}"
+        ) from error
     folder.mkdir(parents=True, exist_ok=True)
     weights = save({name: weight.detach().cpu() for name, weight in adversary.weights().items()})
     write_whole(folder / WEIGHTS_FILE, weights)
-    fields = {**asdict(config or adversary.config), "sha256": hashlib.sha256(weights).hexdigest()}
+    fields = {**asdict(checked), "sha256": hashlib.sha256(weights).hexdigest()}
     write_versioned(folder / CONFIG_FILE, fields, FORMAT_VERSION)
 
 
@@ -97,7 +105,7 @@ def read_config(folder: Path) -> AdversaryConfig:
     if fields.pop("sha256", None) != digest:
         raise InputError(f"{folder / WEIGHTS_FILE} is damaged, or belongs to another adversary: {_CURE}")
     try:
-        return TypeAdapter(AdversaryConfig).validate_python(fields)
+        return _CONFIG.validate_python(fields)
     except ValidationError as error:
         raise InputError(
             f"{folder / CONFIG_FILE} has a bad '{error.errors()[0]['loc'][0]}': {_CURE}"

@@ -85,7 +85,8 @@ class TrainConfig:
 
     @property
     def adversary(self) -> AdversaryConfig:
-        return AdversaryConfig(**{entry.name: getattr(self, entry.name) for entry in fields(AdversaryConfig)})
+        names = [entry.name for entry in fields(AdversaryConfig) if entry.name != "at_random"]
+        return AdversaryConfig(**{name: getattr(self, name) for name in names})
 
     def flat(self) -> dict[str, Any]:
         """Every setting under the name of its flag, as JSON would hold it."""
