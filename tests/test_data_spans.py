@@ -93,6 +93,17 @@ def test_numbers_that_are_no_offsets_stay(extra):
     assert copied(extra) == (extra, set())
 
 
+@pytest.mark.parametrize("text", ["86,130", "86-130", "(86, 130)"])
+def test_words_that_look_like_a_pair_stay(text):
+    context, start = f"{MILL} It was {text}.", len(MILL) + 8
+    for answer in (text, [text], [{"text": text, "answer_start": start, "answer_id": 1}]):
+        extra = {"context": context, "answer": answer, "answer_start": start, "answer_ids": [86, 130]}
+        fields, emptied = copied(extra | {"entities": [{"text": text}], "answer_aliases": ["86-130"]})
+        assert repr(fields["answer"]) == repr(answer).replace(str(start), str(start + 1)) and not emptied
+        assert (fields["entities"], fields["answer_aliases"]) == ([{"text": text}], ["86-130"])
+        assert (fields["answer_start"], fields["answer_ids"]) == (start + 1, [86, 130])
+
+
 def test_years_stay_in_a_context_long_enough_to_hold_them():
     years = {"context": MILL + " It stood." * 200, "reign_start": 1851, "reign_end": 1902}
     fields, emptied = copied(years)

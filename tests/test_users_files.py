@@ -170,6 +170,7 @@ def test_label_studio_keeps_its_tasks(augment, tmp_path):
         {"start": 81, "end": 87},
         {"answer_start": 81, "answer_length": 7},
         {"span": "81-88"},
+        {"annotations": [{"result": [{"value": {"start": 81.0, "end": "88"}}]}]},
         {"answer_start": "(81, 88)"},
     ],
     ids=str,

@@ -121,7 +121,9 @@ def move_spans(holder: Fields, text_key: str, value: Any, start_key: str, move: 
     changed = {}
     for name, cells in new.items():
         if not all(map(operator.is_, cells, old[name])):
-            listed = many or (name != text_key and isinstance(decode(holder.get(name)), list))
+            was = decode(holder.get(name))
+            is_single = len(texts) == 1 and not is_blank(was) and not isinstance(was, list)
+            listed = many if name == text_key else isinstance(was, list) or many and not is_single
             like = holder.get(name, holder.get(text_key) if many else None)
             is_whole = name == start_key and one_pair
             changed[name] = cells[0] if is_whole else encode(cells if listed else cells[0], like)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tta_edit.data.answers import Fields, Move, move_spans
+from tta_edit.data.cells import as_offset
 from tta_edit.data.columns import USUAL_NAMES, plain
 from tta_edit.data.offsets import BadRow
 from tta_edit.data.options import ReadOptions
@@ -57,10 +58,10 @@ def move_answers(fields: Fields, context: str, move: Move) -> Fields:
             for n, annotation in enumerate(fields[ANSWERS])
             if not annotation.get("was_cancelled")
             for m, result in enumerate(annotation["result"])
-            if isinstance((value := result.get("value", {})).get("start"), int)
+            if as_offset((value := result.get("value", {})).get("start")) is not None
         ]
         for address, value in those_labelled_answer(marks):
-            text = value.get("text", context[value["start"] : value["end"]])
+            text = value.get("text", context[as_offset(value["start"]) : as_offset(value["end"])])
             if (moved := move_spans(value, "text", text, "start", move)) is not value:
                 changes[address] = moved
     except (AttributeError, KeyError, TypeError) as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tta_edit.data import label_studio, mrqa
-from tta_edit.data.answers import Fields, move_answers
+from tta_edit.data.answers import Fields, answer_value, is_structured, move_answers, text_name
 from tta_edit.data.columns import Columns
 from tta_edit.data.examples import Answer, Question
 from tta_edit.data.question_lists import Lists
@@ -122,7 +122,16 @@ def entry_sites(entry: Entry, context: str) -> list[Site]:
     columns = entry.columns
     # In a question under `qas`, a field named like a context is none.
     own = columns.context if entry.fields.get(columns.context) == context else None
-    return sites_in(entry.fields, context, entry.question.answers, [own, columns.question, columns.id])
+    skip = [own, columns.question, columns.id]
+    answers = answer_value(entry.fields, columns, context)
+    holders = answers if isinstance(answers, list) else [answers]
+    if not any(isinstance(holder, dict) and len(holder) > 2 for holder in holders):
+        skip.append(columns.answer)  # It holds nothing but texts and their starts.
+    sites = sites_in(entry.fields, context, entry.question.answers, skip)
+    # The answer "(3, 4)" is no pair of offsets.
+    return [
+        site for site in sites if not text_name({site.found.names[-1]: None}) or len(site.found.names) == 1
+    ]
 
 
 def edit_entry(entry: Entry, mutation: Mutation, tokens: Any, may_empty: bool) -> Entry:
@@ -138,9 +147,8 @@ def edit_entry(entry: Entry, mutation: Mutation, tokens: Any, may_empty: bool) -
             emptied.add(f"{mrqa.ANSWERS}.token_spans")
     elif columns.answer and entry.question.answers:
         fields = move_answers(fields, columns, mutation.source, follow)
-        start = columns.start or ""
-        if fields.get(start) is not entry.fields.get(start):  # It has moved, whatever its name suggests.
-            changes = {address: value for address, value in changes.items() if address[0] != start}
+        if not is_structured(answer_value(entry.fields, columns, mutation.source)):  # Its start has moved.
+            changes = {address: value for address, value in changes.items() if address[0] != columns.start}
     return replace(
         entry,
         fields=with_changes(fields, changes),

@@ -9,7 +9,7 @@ from typing import Any
 from tta_edit.data.columns import plain
 from tta_edit.data.offsets import cuts_word
 from tta_edit.data.spans.candidates import Address, Candidate, candidates_in
-from tta_edit.data.spans.names import HINTS, PLACE, Hint, hint_of
+from tta_edit.data.spans.names import HINTS, SPAN, Hint, hint_of
 from tta_edit.edits.edit import Span
 
 YEARS = range(1000, 2101)
@@ -124,7 +124,7 @@ def prove(
     if hint is Hint.CONTAINER or not largest:
         return None if is_said and found.end is None else Verdict.UNRELATED
     if found.shape == "loose":
-        is_range = is_pair_cell(found) and hint is not Hint.NONE and not PLACE.search(name)
+        is_range = is_pair_cell(found) and (hint is Hint.CHARACTERS or SPAN.search(name))
         return None if is_range else Verdict.UNRELATED
     if largest > len(context) or is_pair and (found.start or 0) > largest:
         return Verdict.LOST if is_said and found.shape != "pair" else Verdict.UNRELATED

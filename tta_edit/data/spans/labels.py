@@ -46,6 +46,7 @@ def spans_at(fields: dict[str, Any], name: str) -> list[Candidate]:
         x
         for x in found
         if len(x.addresses) == 2
+        and (len(x.names) == 1 or x.shape == "named" and len(x.names) == 2)
         and (x.shape != "loose" or is_pair_cell(x))
         and hint_of(x.names) not in (Hint.UNITS, Hint.MEASURE, Hint.OTHER_TEXT)
     ]

@@ -33,7 +33,7 @@ HINTS = {
         "year yr date day week month quarter season century era age time timestamp ts hour minute min "
         "second sec ms millisecond duration utc tz timezone frame audio video clip page line row col column "
         "chapter verse x y lat lon bbox box pixel size shape count score rating vote price cost salary "
-        "km mile life version epoch step"
+        "km mile life version epoch step id choice option"
     ),
     Hint.UNITS: any_of("token tok word wordpiece subword byte utf"),
     Hint.CONTAINER: any_of("context paragraph passage chunk doc document article file"),
@@ -45,7 +45,7 @@ HINTS = {
 }
 START, END = any_of("start starting begin beginning"), any_of("end ending stop")
 OFFSET, PLACE = any_of("offset"), any_of("position pos loc location index indices idx")
-LENGTH = any_of("length len")
+LENGTH, SPAN = any_of("length len"), any_of("span offset")
 #: Words that say which number of a span a field holds, and not which span.
 FILLER = any_of("start begin end stop from to first last offset char character span position pos index idx")
 #: How the name of a start becomes that of its end, or of its length.
