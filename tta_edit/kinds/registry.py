@@ -55,6 +55,10 @@ def check_kinds(kinds: Iterable[str]) -> tuple[str, ...]:
     return tuple(find_kind(name).name for name in in_fixed_order(kinds))
 
 
+def kind_versions(kinds: Iterable[str]) -> dict[str, str]:
+    return {name: find_kind(name).version for name in check_kinds(kinds)}
+
+
 @cache
 def _installed() -> dict[str, EntryPoint]:
     return {point.name: point for point in entry_points(group=ENTRY_POINTS)}

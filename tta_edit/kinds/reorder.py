@@ -18,6 +18,7 @@ _LINKS = frozenset(
 
 class Reorder(Kind):
     name = "reorder"
+    version = "1"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
