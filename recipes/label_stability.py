@@ -21,7 +21,7 @@ from tta_edit.english.analysis import parser
 from tta_edit.errors import InputError
 from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.integrations.nlpaug import TagTeamAug
-from tta_edit.models.loading import load_pretrained
+from tta_edit.runtime.loading import load_pretrained
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 #: SynonymAug often picks a word that has no synonym, so it is redrawn until it changes enough of them.

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from tta_edit import Mutation
-from tta_edit.models.adversary import Adversary
-from tta_edit.models.adversary_config import AdversaryConfig
-from tta_edit.models.loading import mixed_precision, use_fast_attention
+from tta_edit.adversary.config import AdversaryConfig
+from tta_edit.adversary.network import Adversary
+from tta_edit.runtime.loading import mixed_precision, use_fast_attention
 from tta_edit.training.losses import judge
 
 BATCH = 4

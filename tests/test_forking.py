@@ -79,4 +79,4 @@ def test_workers_that_cannot_use_the_parents_device_use_a_cpu_copy(monkeypatch):
     parent, elsewhere = os.getpid(), Mutator(device="meta")
     monkeypatch.setattr(torch.cuda, "_is_in_bad_fork", lambda: os.getpid() != parent)
     assert from_workers(FreshEdits(ROWS[:2], elsewhere), 1) == list(FreshEdits(ROWS[:2]))
-    assert elsewhere._scorer.device.type == "meta"
+    assert elsewhere._policy.device.type == "meta"

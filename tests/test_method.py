@@ -7,7 +7,7 @@ import small_world
 from tiny import tiny_encoder
 
 from tta_edit import Budget, Mutator
-from tta_edit.models.adversary import Adversary
+from tta_edit.adversary.network import Adversary
 from tta_edit.training.loop import train
 
 

@@ -7,8 +7,8 @@ from tiny import tiny_encoder
 from transformers import AutoModel, AutoTokenizer
 
 from tta_edit import InputError
-from tta_edit.models.adversary_config import DEFAULT_ENCODER
-from tta_edit.models.loading import load_pretrained, pick_device
+from tta_edit.adversary.config import DEFAULT_ENCODER
+from tta_edit.runtime.loading import load_pretrained, pick_device
 
 
 @pytest.fixture

@@ -17,12 +17,12 @@ import pytest
 import torch
 
 from tta_edit import Budget, Edit, InputError, Mutator, register_kind
+from tta_edit.adversary.encoding import encode
+from tta_edit.adversary.storage import find_folder, load_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english.analysis import MAX_CHARACTERS
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import BUILT_IN_KINDS
-from tta_edit.models.encoding import encode
-from tta_edit.models.storage import find_folder, load_adversary
 from tta_edit.training.loop import SAMPLE
 
 TEXTS = [paragraph.context for paragraph in load_paragraphs(SAMPLE)]

@@ -10,10 +10,10 @@ from safetensors.torch import load_file
 from typer.testing import CliRunner
 
 from tta_edit import Budget, Edit, InputError, Mutator
+from tta_edit.adversary.storage import load_adversary
 from tta_edit.cli import app
 from tta_edit.edits.edit import Change
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.models.storage import load_adversary
 from tta_edit.report.curves import read_charts
 from tta_edit.training import checkpoints
 from tta_edit.training.command import main, parse_arguments

@@ -17,8 +17,8 @@ from safetensors.torch import load_file
 from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 
 from tta_edit import Budget, Edit, InputError, Mutation, Mutator
+from tta_edit.adversary.network import Adversary
 from tta_edit.labels.examples import Answer, Paragraph, Question
-from tta_edit.models.adversary import Adversary
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Reader
 from tta_edit.training import checkpoints, loop, losses

@@ -8,7 +8,7 @@ import torch
 from accelerate import Accelerator
 from tiny import tiny_encoder, tiny_reader
 
-from tta_edit.models.adversary import Adversary
+from tta_edit.adversary.network import Adversary
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, ReaderSettings

@@ -17,9 +17,9 @@ from pathlib import Path
 
 import nltk
 
+from tta_edit.adversary.config import DEFAULT_ENCODER
 from tta_edit.english.analysis import SPACY_MODEL
 from tta_edit.errors import InputError
-from tta_edit.models.adversary_config import DEFAULT_ENCODER
 
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 #: Neither official downloader gives up by itself on a network that swallows its requests.
@@ -41,7 +41,7 @@ class Resource:
 def download_all() -> None:
     from transformers import AutoModel, AutoTokenizer
 
-    from tta_edit.models.loading import load_pretrained
+    from tta_edit.runtime.loading import load_pretrained
 
     for resource in (spacy_model(), wordnet()):
         install(resource)

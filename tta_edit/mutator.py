@@ -13,6 +13,9 @@ import numpy as np
 import torch
 
 from tta_edit.adversary.choice import choose, choose_uniformly
+from tta_edit.adversary.network import TEAMS
+from tta_edit.adversary.policy import Policy, shared_policy
+from tta_edit.adversary.storage import find_folder, read_config, save_adversary, weights_digest
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
@@ -23,10 +26,7 @@ from tta_edit.guard import Guarded, guard
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import check_kinds, kind_versions
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.adversary import TEAMS
-from tta_edit.models.loading import fast_dtype, usable_device
-from tta_edit.models.scorer import Scorer, shared_scorer
-from tta_edit.models.storage import find_folder, read_config, save_adversary, weights_digest
+from tta_edit.runtime.loading import fast_dtype, usable_device
 
 if TYPE_CHECKING:
     from tta_edit.data.augment import Augmented
@@ -59,7 +59,7 @@ class Mutator:
         self._source = None if source is None else str(folder)
         self._digest = weights_digest(folder)
         self._device = None if device is None else str(device)
-        self._scorers: dict[torch.device, Scorer] = {}
+        self._policies: dict[torch.device, Policy] = {}
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
         self.budget = budget or self._config.budget
@@ -68,7 +68,7 @@ class Mutator:
         self.temperature = self._config.temperature if temperature is None else temperature
         self.keep_bias = self._config.keep_bias if keep_bias is None else keep_bias
         self.at_random = self._config.at_random if at_random is None else at_random
-        _ = self._scorer  # A bad folder or device should fail here, not in the middle of a job.
+        _ = self._policy  # A bad folder or device should fail here, not in the middle of a job.
 
     @classmethod
     def from_pretrained(cls, source: str | Path | None = None, **settings: Any) -> Self:
@@ -116,7 +116,7 @@ class Mutator:
         team = self.team or TEAMS[digest[0] % 2]
         edits = [edit for proposal in proposals for edit in proposal.edits]
         scores = (
-            np.concatenate([np.zeros(0), *(self._scorer.scores(team, p) for p in proposals)]) - self.keep_bias
+            np.concatenate([np.zeros(0), *(self._policy.scores(team, p) for p in proposals)]) - self.keep_bias
         )
         allowed = np.array(spares(edits, checked_spans(protect, context) + self._kept_spans(context)), bool)
         rng, baseline_rng = np.random.default_rng(list(digest)).spawn(2)
@@ -166,7 +166,7 @@ class Mutator:
             budget=self.budget,
             at_random=self.at_random,
         )
-        save_adversary(self._scorer.adversary, Path(folder), config)
+        save_adversary(self._policy.adversary, Path(folder), config)
 
     def push_to_hub(self, repo_id: str, *, private: bool | None = None, token: str | None = None) -> str:
         """Upload what `save_pretrained` writes, and return the repository's address."""
@@ -207,16 +207,16 @@ class Mutator:
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     @property
-    def _scorer(self) -> Scorer:
+    def _policy(self) -> Policy:
         device = usable_device(self._device)
-        if device not in self._scorers:
+        if device not in self._policies:
             folder = find_folder(self._source)
             if weights_digest(folder) != self._digest:
                 raise InputError(
                     f"the adversary in {folder} has changed since this Mutator was made: load it again"
                 )
-            self._scorers[device] = shared_scorer(folder, (self._digest, self._config), device)
-        return self._scorers[device]
+            self._policies[device] = shared_policy(folder, (self._digest, self._config), device)
+        return self._policies[device]
 
     def _kept_spans(self, context: str) -> list[Span]:
         pattern = words_pattern(self.keep_words)
@@ -227,4 +227,4 @@ class Mutator:
 
         `datasets` keys its cache by the pickle, so that holds the kinds' versions too.
         """
-        return {**self.__dict__, "_scorers": {}, "_kind_versions": kind_versions(self.kinds)}
+        return {**self.__dict__, "_policies": {}, "_kind_versions": kind_versions(self.kinds)}

@@ -1,10 +1,10 @@
 """tta-edit at its default settings. Each row has its own process, so none warms another's caches."""
 
+from tta_edit.adversary.network import ADAPTERS
+from tta_edit.adversary.storage import WEIGHTS_FILE, find_folder, read_tensors
 from tta_edit.edits.mutation import Mutation
-from tta_edit.models.adversary import ADAPTERS
-from tta_edit.models.loading import fast_dtype, pick_device
-from tta_edit.models.storage import WEIGHTS_FILE, find_folder, read_tensors
 from tta_edit.mutator import Mutator
+from tta_edit.runtime.loading import fast_dtype, pick_device
 
 from .editor import Editor, Settings
 

@@ -15,7 +15,7 @@ from transformers import (
 )
 
 from tta_edit.english.lexicon import wordnet
-from tta_edit.models.loading import load_pretrained
+from tta_edit.runtime.loading import load_pretrained
 
 from .contenders import MASKED_LM, VICTIM
 from .editor import Editor, Settings, swap_count

@@ -8,7 +8,7 @@ import pickle
 import site
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -20,7 +20,7 @@ _ATOMS = (type(None), bool, int, float, complex, str, bytes)
 _BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "__annotations__", "_abc_impl"}
 
 
-def code_version(function: Callable[..., Any]) -> str:
+def code_version(function: object) -> str:
     """A digest of a callable's code, defaults and closure, and of the globals and imports that it uses.
 
     The user's functions and classes are followed wherever they live; a pickle would hold only the names of

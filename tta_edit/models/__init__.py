@@ -1,1 +1,1 @@
-"""The adversary, the judge and the readers."""
+"""The readers: the QA models that are fooled, scored and trained."""

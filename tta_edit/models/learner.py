@@ -11,12 +11,12 @@ import torch
 from peft import LoraConfig, get_peft_model
 from torch import nn
 
-from tta_edit.models.layers import upper_blocks, upper_linear_layers
 from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.loading import mixed_precision, quiet
 from tta_edit.models.model_folder import drafted
 from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model
 from tta_edit.models.windows import batches_by_length, label_windows
+from tta_edit.runtime.layers import upper_blocks, upper_linear_layers
+from tta_edit.runtime.loading import mixed_precision, quiet
 
 #: On a CPU, padding costs more than small batches do.
 _CPU_BATCH_TOKENS = 512

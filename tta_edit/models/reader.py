@@ -14,9 +14,9 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from tta_edit.edits.edit import Span
 from tta_edit.errors import InputError
 from tta_edit.models.decoding import Passage, Reading, decode
-from tta_edit.models.loading import fast_dtype, load_pretrained, pick_device, use_fast_attention
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
+from tta_edit.runtime.loading import fast_dtype, load_pretrained, pick_device, use_fast_attention
 
 __all__ = ["DEFAULT_READERS", "Item", "Reader", "ReaderSettings", "Reading"]
 

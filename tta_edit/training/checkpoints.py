@@ -10,11 +10,8 @@ from typing import Any
 import torch
 from safetensors.torch import save
 
-from tta_edit.errors import InputError
-from tta_edit.labels.examples import Paragraph, Question
-from tta_edit.models.adversary import Adversary
-from tta_edit.models.learner import Learner
-from tta_edit.models.storage import (
+from tta_edit.adversary.network import Adversary
+from tta_edit.adversary.storage import (
     CONFIG_FILE,
     load_adversary,
     read_tensors,
@@ -23,6 +20,9 @@ from tta_edit.models.storage import (
     write_versioned,
     write_whole,
 )
+from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph, Question
+from tta_edit.models.learner import Learner
 
 FORMAT_VERSION = 1
 STATE_FILE = "trainer.json"

@@ -7,10 +7,10 @@ from typing import Any
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
+from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.budget import Budget
 from tta_edit.errors import InputError
-from tta_edit.models.adversary_config import AdversaryConfig
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 

@@ -33,7 +33,7 @@ def lessons(
     return items
 
 
-class Classroom:
+class ReaderTraining:
     """Both readers get the same lessons, so two copies of one model differ by their seeds alone."""
 
     def __init__(self, config: TrainConfig, accelerator: Accelerator) -> None:

@@ -36,7 +36,7 @@ class Credited:
     rejected: np.ndarray
 
 
-class Creditor:
+class CreditAssigner:
     """Without a cache, the readers may change between calls, and nothing is remembered."""
 
     def __init__(self, readers: Sequence[Reader], cache: LossCache | None, config: TrainConfig) -> None:

@@ -12,18 +12,18 @@ import numpy as np
 from accelerate import Accelerator
 from accelerate.utils import gather_object
 
+from tta_edit.adversary.network import TEAMS, Adversary
+from tta_edit.adversary.storage import find_folder, load_adversary, save_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.adversary import TEAMS, Adversary
 from tta_edit.models.reader import Reader
-from tta_edit.models.storage import find_folder, load_adversary, save_adversary
 from tta_edit.training import checkpoints
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.cotraining import Classroom, lessons
-from tta_edit.training.credit import Creditor
+from tta_edit.training.cotraining import ReaderTraining, lessons
+from tta_edit.training.credit import CreditAssigner
 from tta_edit.training.log import RunLog
 from tta_edit.training.loss_cache import LossCache
 from tta_edit.training.team import TagTeam
@@ -40,16 +40,16 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
     run = gather_object([run])[0]
     paragraphs = load_paragraphs(config.data or SAMPLE, options=config.files)
     logger.disabled = not accelerator.is_main_process
-    classroom = Classroom(config, accelerator) if config.co_train else None
-    learners = classroom.learners if classroom else []
+    reader_training = ReaderTraining(config, accelerator) if config.co_train else None
+    learners = reader_training.learners if reader_training else []
     readers = learners or readers or frozen_readers(config, accelerator)
     adversary, config = starting_adversary(config)
     team = TagTeam(adversary, config, accelerator)
     run.mkdir(parents=True, exist_ok=True)
 
     with closing(LossCache(Path(config.cache or run / "losses.sqlite"))) as cache:
-        creditor = Creditor(readers, None if classroom else cache, config)
-        paragraphs = usable_paragraphs(paragraphs, creditor)
+        assigner = CreditAssigner(readers, None if reader_training else cache, config)
+        paragraphs = usable_paragraphs(paragraphs, assigner)
         settings = config.flat() | {
             "data_digest": checkpoints.data_digest(paragraphs),
             "reader_digests": [reader.fingerprint[:16] for reader in readers],
@@ -70,12 +70,12 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
             began = time.perf_counter()
             rng = np.random.default_rng([config.seed, step, accelerator.process_index])
             batch = batch_at(step - 1, paragraphs, config, accelerator)
-            credited = [paragraph for paragraph in creditor.credit(batch) if paragraph.edits]
+            credited = [paragraph for paragraph in assigner.credit(batch) if paragraph.edits]
             mu = config.judge_weight * min(1, step / max(1, config.judge_warmup_steps))
             mutations = [made for name in TEAMS for made in team.take_turn(name, credited, mu, rng, log)]
             team.update(1 - 0.9 * (step - 1) / config.max_steps, step)
-            if classroom:
-                classroom.teach(lessons(batch, mutations, config.clean_share, rng), step, rng, log)
+            if reader_training:
+                reader_training.teach(lessons(batch, mutations, config.clean_share, rng), step, rng, log)
             speed = len(batch) * accelerator.num_processes / (time.perf_counter() - began)
             log.note("throughput", paragraphs_per_second=speed)
             log.end_step(step)
@@ -84,8 +84,8 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
     if accelerator.is_main_process:
         save_adversary(adversary, run)
         log.say(f"The adversary is in {run}. Use it with --adversary {run}")
-        if classroom:
-            classroom.save(run)
+        if reader_training:
+            reader_training.save(run)
             log.say(f"The readers are in {run / 'reader-1'} and {run / 'reader-2'}.")
     accelerator.wait_for_everyone()
     log.close()
@@ -112,14 +112,14 @@ def frozen_readers(config: TrainConfig, accelerator: Accelerator) -> list[Reader
     return readers
 
 
-def usable_paragraphs(paragraphs: list[Paragraph], creditor: Creditor) -> list[Paragraph]:
+def usable_paragraphs(paragraphs: list[Paragraph], assigner: CreditAssigner) -> list[Paragraph]:
     """Co-trained readers learn from every question, whether or not it enters the adversaries' loss."""
-    if not creditor.both_abstain:
+    if not assigner.both_abstain:
         logger.warning(
             "A reader cannot abstain, so unanswerable questions stay out of the adversaries' loss."
         )
-    if not creditor.config.co_train:
-        paragraphs = [paragraph for paragraph in map(creditor.counted, paragraphs) if paragraph.questions]
+    if not assigner.config.co_train:
+        paragraphs = [paragraph for paragraph in map(assigner.counted, paragraphs) if paragraph.questions]
     if not paragraphs:
         raise InputError(
             "no question is left to train on: give data with answers, or two readers that can abstain"

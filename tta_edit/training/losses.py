@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
+from tta_edit.adversary.network import Adversary
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
-from tta_edit.models.adversary import Adversary
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.credit import Credited
 

@@ -8,11 +8,11 @@ import torch
 from accelerate import Accelerator
 
 from tta_edit.adversary.choice import choose
+from tta_edit.adversary.network import ADAPTERS, TEAMS, Adversary
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.models.adversary import ADAPTERS, TEAMS, Adversary
-from tta_edit.models.loading import mixed_precision, use_fast_attention
+from tta_edit.runtime.loading import mixed_precision, use_fast_attention
 from tta_edit.training import losses
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.credit import Credited

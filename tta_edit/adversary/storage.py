@@ -15,9 +15,9 @@ from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
+from tta_edit.adversary.config import AdversaryConfig
+from tta_edit.adversary.network import Adversary
 from tta_edit.errors import InputError
-from tta_edit.models.adversary import Adversary
-from tta_edit.models.adversary_config import AdversaryConfig
 
 FORMAT_VERSION = 2
 CONFIG_FILE = "adversary.json"

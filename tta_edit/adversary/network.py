@@ -11,12 +11,12 @@ from torch import nn
 from torch.utils.checkpoint import checkpoint
 from transformers import AutoModel, AutoTokenizer
 
+from tta_edit.adversary.config import AdversaryConfig
+from tta_edit.adversary.encoding import Encoded, encode
+from tta_edit.adversary.heads import JudgeHead, PolicyHead
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.models.adversary_config import AdversaryConfig
-from tta_edit.models.encoding import Encoded, encode
-from tta_edit.models.heads import JudgeHead, PolicyHead
-from tta_edit.models.layers import upper_linear_layers
-from tta_edit.models.loading import load_pretrained
+from tta_edit.runtime.layers import upper_linear_layers
+from tta_edit.runtime.loading import load_pretrained
 
 TEAMS = ("A", "B")
 # peft loses the weights of an adapter whose name is as short as "a".

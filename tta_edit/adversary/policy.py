@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from tta_edit.adversary.encoding import encode
+from tta_edit.adversary.storage import load_adversary
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.models.encoding import encode
-from tta_edit.models.loading import MODEL_LOCK, fast_dtype, use_fast_attention
-from tta_edit.models.storage import load_adversary
+from tta_edit.runtime.loading import MODEL_LOCK, fast_dtype, use_fast_attention
 
 
-class Scorer:
+class Policy:
     def __init__(self, folder: Path, device: torch.device) -> None:
         self.adversary = load_adversary(folder).requires_grad_(False)
         self.adversary.heads.to(device)
@@ -36,6 +36,6 @@ class Scorer:
 
 
 @lru_cache(maxsize=4)
-def shared_scorer(folder: Path, contents: tuple[object, ...], device: torch.device) -> Scorer:
+def shared_policy(folder: Path, contents: tuple[object, ...], device: torch.device) -> Policy:
     """One copy in each process. `contents` tells apart what one folder has held at different times."""
-    return Scorer(folder, device)
+    return Policy(folder, device)

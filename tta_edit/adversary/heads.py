@@ -6,9 +6,9 @@ from itertools import accumulate
 import torch
 from torch import nn
 
+from tta_edit.adversary.encoding import Encoded
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.models.encoding import Encoded
 
 _WIDTH = 32
 _TRAIT_SLOTS = 8192

@@ -1,0 +1,1 @@
+"""Devices, precisions and loading, for the adversary and the readers alike."""
