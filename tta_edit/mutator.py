@@ -4,15 +4,18 @@ import hashlib
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, replace
-from functools import cached_property
+from dataclasses import astuple, replace
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import torch
 
 from tta_edit.adversary.choice import choose, choose_uniformly
+from tta_edit.adversary.network import TEAMS
+from tta_edit.adversary.policy import Policy, shared_policy
+from tta_edit.adversary.storage import find_folder, read_config, save_adversary, weights_digest
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
@@ -21,12 +24,9 @@ from tta_edit.english.lexicon import words_pattern
 from tta_edit.errors import InputError
 from tta_edit.guard import Guarded, guard
 from tta_edit.kinds.proposals import propose
-from tta_edit.kinds.registry import check_kinds
+from tta_edit.kinds.registry import check_kinds, kind_versions
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.adversary import TEAMS
-from tta_edit.models.loading import fast_dtype, pick_device
-from tta_edit.models.scorer import Scorer, shared_scorer
-from tta_edit.models.storage import find_folder, read_config, save_adversary, weights_digest
+from tta_edit.runtime.loading import fast_dtype, usable_device
 
 if TYPE_CHECKING:
     from tta_edit.data.augment import Augmented
@@ -50,7 +50,7 @@ class Mutator:
         device: str | None = None,
         temperature: float | None = None,
         keep_bias: float | None = None,
-        at_random: bool = False,
+        at_random: bool | None = None,
     ) -> None:
         if team not in (None, *TEAMS):
             raise InputError(f"there is no team {team!r}: use 'A' or 'B'")
@@ -59,15 +59,16 @@ class Mutator:
         self._source = None if source is None else str(folder)
         self._digest = weights_digest(folder)
         self._device = None if device is None else str(device)
+        self._policies: dict[torch.device, Policy] = {}
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
-        self.budget = budget or Budget()
+        self.budget = budget or self._config.budget
         self.keep_words = in_fixed_order(keep_words)
         self.avoid_words = in_fixed_order(avoid_words)
         self.temperature = self._config.temperature if temperature is None else temperature
         self.keep_bias = self._config.keep_bias if keep_bias is None else keep_bias
-        self.at_random = at_random
-        _ = self._scorer  # A bad folder or device should fail here, not in the middle of a job.
+        self.at_random = self._config.at_random if at_random is None else at_random
+        _ = self._policy  # A bad folder or device should fail here, not in the middle of a job.
 
     @classmethod
     def from_pretrained(cls, source: str | Path | None = None, **settings: Any) -> Self:
@@ -115,7 +116,7 @@ class Mutator:
         team = self.team or TEAMS[digest[0] % 2]
         edits = [edit for proposal in proposals for edit in proposal.edits]
         scores = (
-            np.concatenate([np.zeros(0), *(self._scorer.scores(team, p) for p in proposals)]) - self.keep_bias
+            np.concatenate([np.zeros(0), *(self._policy.scores(team, p) for p in proposals)]) - self.keep_bias
         )
         allowed = np.array(spares(edits, checked_spans(protect, context) + self._kept_spans(context)), bool)
         rng, baseline_rng = np.random.default_rng(list(digest)).spawn(2)
@@ -156,11 +157,16 @@ class Mutator:
         return augment_rows(self, examples, seed=seed, variants=variants, originals=originals)
 
     def save_pretrained(self, folder: str | Path) -> None:
-        """Write the adapters, the heads, the kinds and the two dials: no text and no cache."""
+        """Write the adapters, the heads, the kinds, the budget and the dials: no text and no cache."""
         config = replace(
-            self._config, kinds=self.kinds, temperature=self.temperature, keep_bias=self.keep_bias
+            self._config,
+            kinds=self.kinds,
+            temperature=self.temperature,
+            keep_bias=self.keep_bias,
+            budget=self.budget,
+            at_random=self.at_random,
         )
-        save_adversary(self._scorer.adversary, Path(folder), config)
+        save_adversary(self._policy.adversary, Path(folder), config)
 
     def push_to_hub(self, repo_id: str, *, private: bool | None = None, token: str | None = None) -> str:
         """Upload what `save_pretrained` writes, and return the repository's address."""
@@ -168,6 +174,11 @@ class Mutator:
 
         hub = HfApi(token=token)
         repo = hub.create_repo(repo_id, private=private, exist_ok=True)
+        # `private` applies only to a repository that is new.
+        if private and not hub.model_info(repo.repo_id).private:
+            raise InputError(
+                f"{repo.repo_id} is public, so nothing was sent: make it private, or give a new name"
+            )
         with tempfile.TemporaryDirectory() as folder:
             self.save_pretrained(folder)
             hub.upload_folder(repo_id=repo.repo_id, folder_path=folder)
@@ -176,15 +187,14 @@ class Mutator:
     @property
     def fingerprint(self) -> str:
         """A digest of everything that decides a result, apart from the text and the seed."""
-        device = pick_device(self._device)
+        device = usable_device(self._device)
         settings = (
             self.team,
-            self.kinds,
-            asdict(self.budget),
+            kind_versions(self.kinds),
+            # 0 and 0.0 are one setting, and a saved 0 comes back as 0.0.
+            [float(number) for number in (*astuple(self.budget), self.temperature, self.keep_bias)],
             self.keep_words,
             self.avoid_words,
-            self.temperature,
-            self.keep_bias,
         )
         facts = (
             self._digest,
@@ -196,19 +206,25 @@ class Mutator:
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
-    @cached_property
-    def _scorer(self) -> Scorer:
-        folder = find_folder(self._source)
-        if weights_digest(folder) != self._digest:
-            raise InputError(
-                f"the adversary in {folder} has changed since this Mutator was made: load it again"
-            )
-        return shared_scorer(folder, (self._digest, self._config), pick_device(self._device))
+    @property
+    def _policy(self) -> Policy:
+        device = usable_device(self._device)
+        if device not in self._policies:
+            folder = find_folder(self._source)
+            if weights_digest(folder) != self._digest:
+                raise InputError(
+                    f"the adversary in {folder} has changed since this Mutator was made: load it again"
+                )
+            self._policies[device] = shared_policy(folder, (self._digest, self._config), device)
+        return self._policies[device]
 
     def _kept_spans(self, context: str) -> list[Span]:
         pattern = words_pattern(self.keep_words)
         return [match.span() for match in pattern.finditer(context)] if pattern else []
 
     def __getstate__(self) -> dict[str, Any]:
-        """Pickles as its settings and its weights' digest; a worker loads the weights once."""
-        return {name: value for name, value in self.__dict__.items() if name != "_scorer"}
+        """Pickles as its settings and its weights' digest; a worker loads the weights once.
+
+        `datasets` keys its cache by the pickle, so that holds the kinds' versions too.
+        """
+        return {**self.__dict__, "_policies": {}, "_kind_versions": kind_versions(self.kinds)}

@@ -32,9 +32,9 @@ def split(
     print(f"Questions: {summary.train:,} in {train}, and {summary.test:,} in {test}.")
     if summary.mutated:
         print(f"Mutated questions of the test side: {summary.mutated:,} in {mutated_path(test)}.")
+    if summary.escaped:
+        print(f"Escaped {counted(summary.escaped, 'cell')} that a spreadsheet would run as formulas.")
     if summary.logs:
         print(f"The parts of the edit log are in {', '.join(map(str, summary.logs))}.")
-    if summary.left_out:
-        print(f"Left out {counted(summary.left_out, 'paragraph')} without questions: IN's layout keeps them.")
     if summary.read.set_aside:
         print(f"What was set aside is in {set_aside_path(train)}.")

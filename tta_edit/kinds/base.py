@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
+from tta_edit.kinds.code_version import code_version
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import evidence
@@ -14,11 +15,17 @@ class Kind(ABC):
     """A subclass needs a `name` and `candidates`. The other defaults assume nothing of its edits."""
 
     name: str
-    #: Change it with the candidates, so that no cache of earlier results is reused.
-    version: str = "1"
     keeps_meaning: bool = False
     #: Whether it adds statements that are not true. Such a kind is off wherever no question can guard it.
     invents: bool = False
+
+    @property
+    def version(self) -> str:
+        """It changes with the candidates, so that no cache of earlier results is reused.
+
+        By default it is taken afresh from the code, since a helper can be redefined at any time.
+        """
+        return code_version(self)
 
     @abstractmethod
     def candidates(self, passage: Passage) -> Iterable[Edit]:

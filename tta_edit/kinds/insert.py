@@ -28,6 +28,7 @@ _MOST_TOKENS = 16
 
 class Insert(Kind):
     name = "insert"
+    version = "1"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:

@@ -21,6 +21,7 @@ _TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
 
 class Swap(Kind):
     name = "swap"
+    version = "1"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:

@@ -10,11 +10,8 @@ from typing import Any
 import torch
 from safetensors.torch import save
 
-from tta_edit.errors import InputError
-from tta_edit.labels.examples import Paragraph, Question
-from tta_edit.models.adversary import Adversary
-from tta_edit.models.learner import Learner
-from tta_edit.models.storage import (
+from tta_edit.adversary.network import Adversary
+from tta_edit.adversary.storage import (
     CONFIG_FILE,
     load_adversary,
     read_tensors,
@@ -23,12 +20,25 @@ from tta_edit.models.storage import (
     write_versioned,
     write_whole,
 )
+from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph, Question
+from tta_edit.models.learner import Learner
 
 FORMAT_VERSION = 1
 STATE_FILE = "trainer.json"
 OPTIMIZER_FILE = "optimizer.safetensors"
 #: What may differ when a run is resumed. The data and readers are compared by content instead.
-_MAY_CHANGE = {"output_dir", "data", "reader", "max_steps", "save_steps", "cache", "log_with", "init_from"}
+_MAY_CHANGE = {
+    "output_dir",
+    "data",
+    "reader",
+    "max_steps",
+    "save_steps",
+    "cache",
+    "log_with",
+    "init_from",
+    "batch_tokens",
+}
 
 
 def _numbered(folder: Path, prefix: str) -> dict[int, Path]:

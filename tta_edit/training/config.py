@@ -7,10 +7,10 @@ from typing import Any
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
+from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.budget import Budget
 from tta_edit.errors import InputError
-from tta_edit.models.adversary_config import AdversaryConfig
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 
@@ -85,7 +85,8 @@ class TrainConfig:
 
     @property
     def adversary(self) -> AdversaryConfig:
-        return AdversaryConfig(**{entry.name: getattr(self, entry.name) for entry in fields(AdversaryConfig)})
+        names = [entry.name for entry in fields(AdversaryConfig) if entry.name != "at_random"]
+        return AdversaryConfig(**{name: getattr(self, name) for name in names})
 
     def flat(self) -> dict[str, Any]:
         """Every setting under the name of its flag, as JSON would hold it."""

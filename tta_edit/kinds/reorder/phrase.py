@@ -168,9 +168,13 @@ def _to_front(passage: Passage, body: Tokens, phrase: Tokens, sort: str) -> Iter
     if sort == "place":
         if not has_object or last.pos_ != "NOUN" or verb.lemma_ == "have" or len(between) > 4:
             return
-    elif not others or last.lower_ == "place" or any(map(_is_period, rest)):
-        return
-    elif (_could_own(last) and last.dep_ != "dobj") or last.pos_ == "ADV":
+    elif (
+        not others
+        or last.lower_ == "place"
+        or any(map(_is_period, rest))
+        or (_could_own(last) and last.dep_ != "dobj")
+        or last.pos_ == "ADV"
+    ):
         return
     features = [*_features("front", sort, phrase, rest), seam("next", doc[min(phrase.end, len(doc) - 1)])]
     yield from rearranged(passage, "phrase", phrase, [phrase, ",", rest], features)

@@ -1,6 +1,5 @@
 """A trained adversary, set up for quick and repeatable scoring."""
 
-import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -8,27 +7,25 @@ from typing import Any
 import numpy as np
 import torch
 
+from tta_edit.adversary.encoding import encode
+from tta_edit.adversary.storage import load_adversary
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.models.encoding import encode
-from tta_edit.models.loading import fast_dtype, use_fast_attention
-from tta_edit.models.storage import load_adversary
+from tta_edit.runtime.loading import MODEL_LOCK, fast_dtype, use_fast_attention
 
 
-class Scorer:
+class Policy:
     def __init__(self, folder: Path, device: torch.device) -> None:
         self.adversary = load_adversary(folder).requires_grad_(False)
         self.adversary.heads.to(device)
         use_fast_attention(self.adversary.encoder, device)
         self.device = device
         self._encoders: dict[str, Any] = {}
-        # A fast tokenizer cannot be called from two threads at once.
-        self._lock = threading.Lock()
 
     def scores(self, team: str, proposal: Proposal) -> np.ndarray:
         """Each candidate's log-odds, rounded so that the last bits of arithmetic decide nothing."""
         if not proposal.edits:
             return np.zeros(0)
-        with self._lock:
+        with MODEL_LOCK:
             if team not in self._encoders:
                 self._encoders[team] = self.adversary.merged_encoder(team).to(
                     self.device, fast_dtype(self.device)
@@ -39,6 +36,6 @@ class Scorer:
 
 
 @lru_cache(maxsize=4)
-def shared_scorer(folder: Path, contents: tuple[object, ...], device: torch.device) -> Scorer:
+def shared_policy(folder: Path, contents: tuple[object, ...], device: torch.device) -> Policy:
     """One copy in each process. `contents` tells apart what one folder has held at different times."""
-    return Scorer(folder, device)
+    return Policy(folder, device)
