@@ -10,15 +10,29 @@ from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
     from tta_edit.kinds.base import Kind
+    from tta_edit.kinds.distractor.form import Form
+    from tta_edit.kinds.distractor.registry import register_form
     from tta_edit.kinds.registry import register_kind
     from tta_edit.mutator import Mutator
 
-__all__ = ["Budget", "Edit", "InputError", "Kind", "Mutation", "Mutator", "register_kind"]
+__all__ = [
+    "Budget",
+    "Edit",
+    "Form",
+    "InputError",
+    "Kind",
+    "Mutation",
+    "Mutator",
+    "register_form",
+    "register_kind",
+]
 
 # These bring in torch and spaCy, so they load on first use.
 _LAZY = {
+    "Form": "tta_edit.kinds.distractor.form",
     "Kind": "tta_edit.kinds.base",
     "Mutator": "tta_edit.mutator",
+    "register_form": "tta_edit.kinds.distractor.registry",
     "register_kind": "tta_edit.kinds.registry",
 }
 

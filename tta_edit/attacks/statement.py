@@ -10,8 +10,7 @@ from tta_edit.attacks.questions import ADVERBS, Asked
 from tta_edit.edits.edit import Change
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens
-from tta_edit.english.clauses import Part
-from tta_edit.english.render import render
+from tta_edit.english.render import render, words_of
 
 _TIMES = frozenset("year century decade month day date period era".split())
 _SORTS = frozenset("type kind sort form".split())
@@ -22,7 +21,8 @@ def state(asked: Asked, changes: Sequence[Change], answer: FalseAnswer) -> str:
     """The question, with `changes` made, as a sentence that gives `answer`."""
 
     def words(tokens: Tokens) -> str:
-        return render([Part("object", tokens)], changes) if len(tokens) else ""
+        words = [w._replace(text="the") if w.text in ("this", "these") else w for w in words_of(tokens)]
+        return render(words, changes)
 
     filler = _filler(asked, answer, words(asked.phrase[1 + (asked.word == "how") :]))
     pieces: list[Tokens | str] = [asked.preposition, filler, asked.rest]

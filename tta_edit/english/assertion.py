@@ -1,10 +1,11 @@
 """Whether the writer asserts a clause, or only denies, supposes or reports it."""
 
 import re
+from functools import lru_cache
 
 from tta_edit.english.analysis import Token
 
-_DOUBTS = frozenset("if unless whether never not n't no neither nor".split())
+_DOUBTS = frozenset("if unless whether never not n't no neither nor hardly rarely seldom".split())
 _MODALS = frozenset("may might could would should".split())
 #: What these govern is somebody's view or wish.
 _ATTITUDES = frozenset(
@@ -13,6 +14,14 @@ _ATTITUDES = frozenset(
     "forecast expect hope wish fear want intend plan aim try attempt promise threaten pretend seem appear "
     "mistake misidentify confuse regard consider deem view perceive portray depict convince persuade "
     "attribute credit accuse refuse fail".split()
+)
+#: Even the plain object of one of these is not so.
+_ILLUSIONS = frozenset("imagine dream pretend seem mistake misidentify confuse deny accuse suspect".split())
+_GRANTS = frozenset("although though because since whereas so".split())
+_SPEECH = frozenset("tell write add note state explain warn assure inform".split())
+_FACTIVES = frozenset(
+    "show find discover know realize realise notice reveal prove confirm mean demonstrate establish learn "
+    "observe love like glad happy pleased make let allow help keep".split()
 )
 _HEDGE = re.compile(
     r"(?i)\b(?:according to|allegedly|supposedly|reportedly|purportedly|apparently|ostensibly|perhaps|"
@@ -24,23 +33,76 @@ _HEDGE = re.compile(
 
 def is_asserted(verb: Token) -> bool:
     """ "Columbus believed that he had landed in India" does not say where he landed."""
-    if _HEDGE.search(verb.sent.text):
+    if _is_hedged(verb.sent.text) or verb.lemma_ in _ILLUSIONS:
         return False
-    for clause in (verb, *(above for above in verb.ancestors if above.pos_ in ("VERB", "AUX", "ADJ"))):
-        # A that-clause is somebody's words or thought, whatever verb, noun or adjective it hangs on.
-        reported = clause.dep_ in ("ccomp", "csubj", "csubjpass") and not _is_run_on(clause)
-        if reported or clause.lemma_ in _ATTITUDES:
-            return False
-        for child in clause.children:
-            if child.left_edge.lower_ in _DOUBTS or (child.dep_ == "aux" and child.lower_ in _MODALS):
+    below = None
+    for clause in (verb, *verb.ancestors):
+        if clause.pos_ in ("VERB", "AUX", "ADJ") or clause == verb:
+            if _is_reported(clause) or _is_doubted(clause, below):
                 return False
-            if child.dep_ == "mark" and child.lower_ == "that":
-                return False
-            if child.dep_ in ("parataxis", "advcl") and child.lemma_ in _ATTITUDES:
-                return False
+            if _stands_alone(clause) and not any(_is_doubted_whole(above) for above in clause.ancestors):
+                return True
+        below = clause
     return True
 
 
+@lru_cache(maxsize=64)
+def _is_hedged(sentence: str) -> bool:
+    return bool(_HEDGE.search(sentence))
+
+
+def _is_reported(clause: Token) -> bool:
+    """A that-clause is somebody's words or thought, unless what it hangs on vouches for it."""
+    marked = any(child.dep_ == "mark" and child.lower_ == "that" for child in clause.lefts)
+    if clause.dep_ not in ("ccomp", "csubj", "csubjpass") and not (marked and clause.dep_ != "relcl"):
+        return False
+    return not (_is_run_on(clause) or clause.head.lemma_ in _FACTIVES and clause.head < clause)
+
+
+def _is_doubted(clause: Token, below: Token | None) -> bool:
+    """`below` is the dependent through which the clause was reached."""
+    if below is not None and below.i > clause.i and below.dep_ != "conj" and clause.lemma_ in _ATTITUDES:
+        return True
+    for child in clause.children:
+        if child.dep_ in ("conj", "preconj") or (child.dep_ == "ccomp" and _is_run_on(child)):
+            continue
+        first = child.left_edge
+        if first.lower_ in _DOUBTS and first.doc[first.i + 1 : first.i + 2].text not in ("only", "doubt"):
+            return True
+        if child.dep_ == "aux" and child.lower_ in _MODALS:
+            return True
+        if child.dep_ in ("parataxis", "advcl") and child.lemma_ in _ATTITUDES and child.tag_ != "VBG":
+            return True
+    return False
+
+
+def _stands_alone(clause: Token) -> bool:
+    """What a "which", a "because" or a "but" brings in is stated, even where the main clause is denied."""
+    if clause.dep_ == "ccomp":
+        return _is_run_on(clause)
+    if clause.dep_ == "conj":
+        return any("subj" in c.dep_ for c in clause.lefts) or any(
+            c.lower_ == "but" for c in clause.head.rights
+        )
+    opener = clause.left_edge
+    if clause.dep_ in ("relcl", "acl"):
+        known = clause.head.pos_ == "PROPN" or clause.head.left_edge.lower_ == "the"
+        return opener.tag_ != "TO" and (known or opener.i > 0 and opener.nbor(-1).text == ",")
+    happened = clause.tag_ == "VBD" and opener.lower_ in ("when", "after", "while", "until", "as")
+    return clause.dep_ == "advcl" and (happened or opener.lower_ in _GRANTS)
+
+
+def _is_doubted_whole(clause: Token) -> bool:
+    """A report or a condition covers all that is in it."""
+    supposed = any(child.left_edge.lower_ in ("if", "unless", "whether") for child in clause.children)
+    reports = clause.lemma_ in _ATTITUDES and any(c.dep_ in ("ccomp", "xcomp") for c in clause.rights)
+    return supposed or reports or _is_reported(clause)
+
+
 def _is_run_on(clause: Token) -> bool:
-    """The parser hangs the first of two clauses with a semicolon between them on the second."""
-    return clause.i < clause.head.i and ";" in clause.doc[clause.i : clause.head.i].text
+    """The parser hangs the first of two clauses that stand side by side on the second."""
+    if clause.i > clause.head.i:
+        return False
+    speaks = clause.head.lemma_ in _ATTITUDES or clause.head.lemma_ in _SPEECH
+    complete = any(child.dep_ in ("dobj", "attr", "acomp") for child in clause.head.rights)
+    return ";" in clause.doc[clause.i : clause.head.i].text or (complete and not speaks)

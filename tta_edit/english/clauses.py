@@ -1,286 +1,270 @@
-"""Cutting a sentence down to the cores of its clauses."""
+"""The clause around one word of a sentence, cut out so that it stands on its own."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
-from tta_edit.english.discourse import POINTERS, PRONOUNS
-from tta_edit.english.lexicon import lemmas
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Token
+from tta_edit.english.pruning import UncuttableError, is_set_off, is_tie, pruned, with_punctuation
+from tta_edit.english.render import Word, words_of
 
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
-_OBJECTS = ("dobj", "dative", "attr", "acomp", "oprd")
-_BOUND_PREPOSITIONS = ("as", "into", "to", "from", "with", "of")
-_LOOSE_PREPOSITIONS = (
-    "including",
-    "despite",
-    "like",
-    "unlike",
-    "according",
-    "due",
-    "because",
-    "such",
-    "along",
-)
-#: These lose what they point to in a copy. "This" and "these" do too, but are written as "the".
-_STRAY_WORDS = (POINTERS - {"this", "these", "other", "another"}) | {"that", "either", "our", "my", "your"}
-_LONGEST_PHRASE = 12
-
-
-@dataclass(frozen=True)
-class Part:
-    """A run of source tokens with one role: "subject", "verb", "object" or "adjunct"."""
-
-    role: str
-    tokens: Tokens
+_SUBJECTS = ("nsubj", "nsubjpass", "expl")
+_OBJECTS = ("dobj", "dative", "attr", "acomp", "oprd", "xcomp", "ccomp", "agent", "prt")
+_SETTINGS = ("DATE", "GPE", "LOC", "EVENT", "TIME")
+_SPELLED_OUT = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "had", "'s": "is"}
+_BARE_ENDS = ("DT", "CC", "TO", "PRP$", "WDT", "WP", "WRB", "HYPH", "MD", ",")
+_STRAY = frozenset('latter former respectively ; : ( ) [ ] — -- ... ! ? " “ ”'.split())
+_USUAL_WORDS, _MOST_WORDS = 16, 24
 
 
 @dataclass(frozen=True)
 class Clause:
-    """`subject` + `copula` + `predicate` is a sentence, with or without one of `extras` at its end."""
+    """`subject`, `verbs` and `rest` make a sentence."""
 
     verb: Token
-    subject: Part
-    predicate: tuple[Part, ...]
-    extras: tuple[Part, ...]
+    #: The head of the subject, which a relative or participial clause borrows.
+    noun: Token
+    subject: tuple[Word, ...]
+    #: The auxiliaries and the verb. The first of them is finite.
+    verbs: tuple[str, ...]
+    rest: tuple[Word, ...]
+    #: The source's tokens in `subject` and `rest`.
+    tokens: tuple[Token, ...]
     plural: bool
-    #: "was" or "were", where the source has only a participle.
-    copula: str = ""
+    past: bool
+
+    @property
+    def is_passive(self) -> bool:
+        return len(self.verbs) > 1 and self.verb.tag_ in ("VBN", "VBD") and _is_be(self.verbs[-2])
+
+    def agreeing(self, plural: bool) -> tuple[str, ...]:
+        """`verbs`, for a new subject in the third person."""
+        finite = self.verbs[0]
+        if _is_be(finite):
+            finite = _be(self.past, plural)
+        elif not self.past and (len(self.verbs) == 1 or finite in ("has", "have", "do", "does")):
+            lemma = self.verb.lemma_ if len(self.verbs) == 1 else "have" if finite[0] == "h" else "do"
+            finite = lexicon.inflect(lemma, "VBP" if plural else "VBZ") or finite
+        return finite, *self.verbs[1:]
+
+    def negated(self, negation: str = "not") -> str:
+        first, *others = self.verbs
+        if others or _is_be(first):
+            return " ".join((first, negation, *others)).replace("can not", "cannot")
+        if negation == "never":
+            return f"never {first}"
+        helper = "did" if self.past else "do" if first == self.verb.lemma_ else "does"
+        return f"{helper} {negation} {self.verb.lemma_}"
+
+    def infinitive(self) -> str:
+        return f"be {self.verbs[-1]}" if self.is_passive else self.verb.lemma_
 
 
-def clauses(passage: Passage, index: int) -> Iterator[Clause]:
-    sentence = passage.sentences[index]
-    for verb in sentence.tokens:
-        if verb.pos_ not in ("VERB", "AUX") or verb.dep_ not in (
-            "ROOT",
-            "conj",
-            "relcl",
-            "ccomp",
-            "advcl",
-            "acl",
-        ):
-            continue
-        noun = _subject_of(verb, passage.sentences[:index])
-        if noun is None:
-            continue
-        subject = _phrase(noun, whole_list=True)
-        if subject and subject.start < verb.i < subject.end:
-            subject = subject[: verb.left_edge.i - subject.start]
-        group = _verb_group(verb)
-        predicate, extras = _complements(verb)
-        if (
-            not subject
-            or not group
-            or predicate is None
-            or any(t.lower_ in ("one", "both") for t in subject)
-            or subject[0].pos_ in ("ADV", "ADP", "SCONJ")
-        ):
-            continue
-        if any(child.lower_ in ("it", "them", "him") for child in verb.rights) or subject[-1].is_punct:
-            continue
-        extras += _buried_settings(verb, [Part("subject", subject), *predicate, *extras])
-        extras = [part for part in extras if passage.is_free(part.tokens.start_char, part.tokens.end_char)]
-        if not (predicate or extras):
-            continue
-        if any(token.lower_ in PRONOUNS for token in subject) and len(subject) > 1:
-            continue
-        # "Jacksonville and St. Augustine became resorts" has no singular.
-        if noun.dep_ == "conj" or (verb.dep_ == "acl" and noun.pos_ == "PROPN"):
-            continue
-        if all(part.role == "verb" for part in predicate) and not extras:
-            continue
-        if not predicate:
-            predicate, extras = extras[:1], extras[1:]
-        plural = noun.tag_ in ("NNS", "NNPS") or any(token.dep_ == "cc" for token in noun.rights)
-        copula = ("were" if plural else "was") if verb.dep_ == "acl" else ""
-        if not copula and not _agrees(group[0].tokens[0], plural):
-            continue
-        clause = Clause(verb, Part("subject", subject), (*group, *predicate), tuple(extras), plural, copula)
-        parts = (clause.subject, *clause.predicate)
-        if all(passage.is_free(part.tokens.start_char, part.tokens.end_char) for part in parts):
-            yield clause
+def _is_be(word: str) -> bool:
+    return word in ("is", "are", "was", "were", "am", "be", "been", "being")
 
 
-def _agrees(finite: Token, plural: bool) -> bool:
-    if finite.tag_ == "VBZ" or finite.lower_ == "was":
-        return not plural
-    return plural or not (finite.tag_ == "VBP" or finite.lower_ == "were")
+def _be(past: bool, plural: bool) -> str:
+    return (("is", "are"), ("was", "were"))[past][plural]
 
 
-def _subject_of(verb: Token, before: list[Sentence]) -> Token | None:
-    """The noun that the verb is about, followed through relative words, "and" and simple pronouns."""
-    subject = next((child for child in verb.lefts if child.dep_ in ("nsubj", "nsubjpass")), None)
+def clause_around(word: Token, passage: Passage) -> Clause | None:
+    """The smallest clause that holds the word, less the asides and the other items of its list."""
+    line = [word, *word.ancestors]
+    path = frozenset(token.i for token in line)
+    for verb in line[1:]:
+        if verb.pos_ not in ("VERB", "AUX"):
+            continue
+        if (noun := _subject_of(verb)) is None:
+            if verb.dep_ in ("relcl", "conj", "ccomp") and verb.tag_ in _FINITE:
+                return None
+            continue
+        try:
+            for tight, limit in ((False, _USUAL_WORDS), (True, _MOST_WORDS)):
+                clause = _cut(verb, noun, path, tight)
+                if len(clause.tokens) <= limit:
+                    return clause if word in clause.tokens and _is_sound(clause, passage) else None
+        except UncuttableError:
+            pass
+        return None
+    return None
+
+
+def _subject_of(verb: Token) -> Token | None:
+    """The noun that the verb is about, followed through relative words, participles and "and"."""
+    own = next((child for child in verb.lefts if child.dep_ in _SUBJECTS), None)
+    helpers = [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
+    if any(helper.tag_ == "TO" for helper in helpers) or verb.dep_ in ("xcomp", "pcomp", "amod", "prep"):
+        return None
+    if own is not None and own.tag_ in ("WDT", "WP"):
+        first = verb.head if verb.dep_ == "conj" else verb
+        return first.head if first.dep_ == "relcl" and first.head.pos_ in ("NOUN", "PROPN") else None
+    if own is not None:
+        return own if (helpers[0] if helpers else verb).tag_ in (*_FINITE, "VBN") else None
+    participle = verb.tag_ in ("VBN", "VBG") and not helpers
     if verb.dep_ == "acl":
-        passive = verb.tag_ == "VBN" and not verb.n_lefts and verb.lemma_ not in ("name", "call", "relate")
-        subject = verb.head if passive else None
-    elif verb.dep_ == "relcl":
-        subject = verb.head if subject is not None and subject.tag_ in ("WDT", "WP") else None
-    elif any(child.left_edge.tag_[0] == "W" and child.left_edge.lower_ != "when" for child in verb.lefts):
-        return None
-    elif subject is None and verb.dep_ == "conj" and verb.head.pos_ in ("VERB", "AUX"):
-        return _subject_of(verb.head, before)
-    elif subject is not None and subject.lower_ in ("it", "they") and before and not _is_impersonal(verb):
-        subject = _subject_of(before[-1].tokens.root, before[:-1]) if len(before) < 20 else None
-    if subject is not None and subject.lower_ in ("some", "most", "many", "several", "all"):
-        subject = next((noun for of in subject.rights if of.lower_ == "of" for noun in of.rights), None)
-    if subject is None or not (subject.pos_ in ("NOUN", "PROPN") or subject.lower_ in ("he", "she")):
-        return None
-    vague = subject.tag_ == "NN" and subject.lemma_ in (
-        "one",
-        "example",
-        "part",
-        "case",
-        "fact",
-        "result",
-        "way",
+        return verb.head if participle and verb.head.pos_ in ("NOUN", "PROPN") else None
+    if verb.dep_ == "conj" or (
+        verb.dep_ == "advcl" and participle and (is_set_off(verb) or verb < verb.head)
+    ):
+        return _subject_of(verb.head) if verb.head.pos_ in ("VERB", "AUX") else None
+    return None
+
+
+def _cut(verb: Token, noun: Token, path: frozenset[int], tight: bool) -> Clause:
+    borrowed = noun.head != verb or noun.dep_ not in _SUBJECTS
+    subject = _without(noun, verb, tight) if borrowed else with_punctuation(pruned(noun, path, tight))
+    counted = next((c for c in verb.rights if c.dep_ == "attr"), noun) if noun.dep_ == "expl" else noun
+    plural = (
+        counted.tag_ in ("NNS", "NNPS")
+        or counted.lower_ in ("they", "we", "you", "these", "those")
+        or any(token.lower_ == "and" and token.head == noun for token in subject)
     )
-    return None if vague or subject.ent_type_ in ("DATE", "TIME") else subject
+    verbs, past = _verbs(verb, plural)
+    if verbs[0] in ("are", "were", "is", "was", "has", "have") and noun.lower_ != "i":
+        plural = verbs[0] in ("are", "were", "have")
+    after, fronted = _complements(verb, path, tight)
+    gap = _gap_filler(verb, noun, tight)
+    if not (after or gap or fronted and len(verbs) > 1 or fronted and not verb.conjuncts):
+        raise UncuttableError
+    phrases = [with_punctuation(after), *map(with_punctuation, fronted)]
+    rest = _definite(words_of(gap)) + tuple(word for phrase in phrases for word in words_of(phrase))
+    written = _definite(words_of(subject)) if noun.i in path and borrowed else words_of(subject)
+    tokens = (*subject, *gap, *(token for phrase in phrases for token in phrase))
+    if any(run and run[-1].tag_ in _BARE_ENDS and run[-1].dep_ != "nsubj" for run in (subject, *phrases)):
+        raise UncuttableError
+    return Clause(verb, noun, written, verbs, rest, tokens, plural, past)
 
 
-def _is_impersonal(verb: Token) -> bool:
-    """ "It is easy to see" and "it took years to build" are about nothing that came before."""
-    return any(child.dep_ in ("acomp", "xcomp", "ccomp") for child in verb.rights)
+def _without(noun: Token, verb: Token, tight: bool) -> list[Token]:
+    """A noun's phrase, up to the clause that borrows it."""
+    end = verb.left_edge.i if noun.i < verb.i else len(noun.doc)
+    inner = {token.i for above in (verb, *verb.ancestors) if above.head == noun for token in above.subtree}
+    kept = [t for t in pruned(noun, frozenset(), tight) if t.i < end and t.i not in inner or t == noun]
+    if "subj" not in noun.dep_:
+        kept = [token for token in kept if token <= noun or noun.nbor().dep_ != "cc"]
+    return with_punctuation(kept)
 
 
-def _verb_group(verb: Token) -> list[Part]:
-    """The finite verb with its auxiliaries; empty if it has none."""
-    words = [child for child in verb.lefts if child.dep_ in ("aux", "auxpass", "neg")]
-    if verb.dep_ == "conj" and verb.tag_ in ("VBN", "VB") and not words and verb.head.tag_ == verb.tag_:
-        words = [child for child in verb.head.lefts if child.dep_ in ("aux", "auxpass")]
-    words += [child for child in verb.lefts if child.lower_ == "first" and words and child.i == verb.i - 1]
-    words += [verb, *(child for child in verb.rights if child.dep_ == "neg" and child.i == verb.i + 1)]
-    finite = words[0].tag_ in _FINITE or verb.dep_ == "acl"
-    if not finite or not lemmas(verb.lower_) or not all(word.is_alpha and word.is_lower for word in words):
+def _definite(words: tuple[Word, ...]) -> tuple[Word, ...]:
+    return (words[0]._replace(text="the"), *words[1:]) if words and words[0].text in ("a", "an") else words
+
+
+def _gap_filler(verb: Token, noun: Token, tight: bool) -> list[Token]:
+    """The "pump" of "the pump that Savery patented"."""
+    relative = [child for child in verb.lefts if child.left_edge.tag_[0] == "W" or child.tag_[0] == "W"]
+    if verb.dep_ != "relcl" or noun == verb.head:
+        if any(child.dep_ not in (*_SUBJECTS, "advmod") or child.lower_ == "how" for child in relative):
+            raise UncuttableError
         return []
-    if verb.i and verb.nbor(-1).text == "-" or not verb.whitespace_:
+    if any(child.dep_ in ("prep", "advmod") for child in verb.lefts if child == verb.left_edge):
         return []
-    return [Part("verb", word.doc[word.i : word.i + 1]) for word in words]
+    if any(child.dep_ in (*_OBJECTS, "prep") and not child.n_rights for child in verb.rights):
+        raise UncuttableError
+    if noun.head != verb or noun.dep_ != "nsubj" or verb.head.pos_ != "NOUN" or verb.lemma_ == "be":
+        raise UncuttableError
+    if any(child.dep_ in _OBJECTS for child in verb.rights):
+        raise UncuttableError
+    return _without(verb.head, verb, tight)
 
 
-def _complements(verb: Token) -> tuple[list[Part] | None, list[Part]]:
-    """What must follow the verb (None if that cannot be cut cleanly), and what may."""
-    doc = verb.doc
-    needed: list[Part] = []
-    extras: list[Part] = []
-    for child in verb.rights:
-        set_off = doc[child.left_edge.i - 1].is_punct
-        bare = not any(part.role != "verb" for part in needed)
-        if child.dep_ == "prt" or (child.dep_ == "advmod" and child.i == verb.i + 1 and not child.n_rights):
-            if child.lower_ not in POINTERS:
-                needed.append(Part("verb", doc[child.i : child.i + 1]))
-        elif child.dep_ == "prep" and child.i == verb.i + 1 and not child.n_rights and verb.tag_ == "VBN":
-            needed.append(Part("verb", doc[child.i : child.i + 1]))
-        elif child.left_edge.tag_ == "TO" and not set_off and (bare or child.dep_ == "xcomp"):
-            inner, more = _complements(child)
-            if not (inner or more) or inner is None or child.i - child.left_edge.i > 2:
-                return None, []
-            needed += [Part("verb", doc[child.left_edge.i : child.i + 1]), *(inner or more[:1])]
-            return needed, extras + (more if inner else more[1:])
-        elif child.dep_ in ("ccomp", "xcomp") or (not set_off and _completes_verb(child, bare)):
-            return None, []
-        elif child.dep_ in (*_OBJECTS, "agent", "prep", "npadvmod"):
-            phrase = _phrase(child)
-            bound = child.dep_ in (*_OBJECTS, "agent") or (
-                not set_off and (bare or child.lower_ in _BOUND_PREPOSITIONS and len(needed) < 2)
-            )
-            if bound and (not phrase or set_off):
-                return None, []
-            if bound:
-                needed.append(Part("object" if child.dep_ in _OBJECTS else "adjunct", phrase))
-            elif phrase and not set_off and child.lower_ not in _LOOSE_PREPOSITIONS:
-                extras.append(Part("adjunct", phrase))
-        elif child.dep_ in ("cc", "conj"):
-            # In "built and sold engines" the object hangs on the other verb.
+def _verbs(verb: Token, plural: bool) -> tuple[tuple[str, ...], bool]:
+    """The verb with its auxiliaries, made finite, and whether it is in the past."""
+    first = verb
+    helpers = [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
+    while not helpers and first.dep_ == "conj" and first.tag_ == first.head.tag_ in ("VB", "VBN", "VBG"):
+        if any(child.dep_ in _SUBJECTS for child in first.lefts):
             break
+        first = first.head
+        helpers = [child for child in first.lefts if child.dep_ in ("aux", "auxpass")]
+    words = [_SPELLED_OUT.get(t.lower_.replace("’", "'"), t.lower_) for t in (*helpers, verb)]
+    hyphenated = verb.i and verb.nbor(-1).text == "-" or verb.doc[verb.i + 1 : verb.i + 2].text == "-"
+    if helpers and helpers[-1].lemma_ == "have" and verb.tag_ not in ("VBN", "VBD"):
+        raise UncuttableError
+    if hyphenated or not lexicon.lemmas(words[-1]) or verb.is_title and not verb.is_sent_start:
+        raise UncuttableError
+    if helpers and helpers[0].lower_[1:] == "s" and helpers[0].dep_ == "aux" and verb.tag_ == "VBN":
+        words[0] = "has"
+    finite = helpers[0] if helpers else verb
+    has_subject = any(child.dep_ in _SUBJECTS for child in verb.lefts)
+    if finite.tag_ in _FINITE:
+        return tuple(words), finite.tag_ == "VBD"
+    if helpers:
+        raise UncuttableError
+    takes_object = any(child.dep_ == "dobj" for child in verb.rights)
+    if (
+        verb.tag_ == "VBN"
+        and (has_subject or takes_object)
+        and lexicon.inflect(verb.lemma_, "VBD") == words[0]
+    ):
+        return tuple(words), True
+    root = verb.sent.root
+    past = any(token.tag_ == "VBD" for token in (root, *root.lefts))
+    if verb.tag_ == "VBN" and not has_subject:
+        made = any(child.dep_ == "agent" for child in verb.rights) and root.lemma_ == "be"
+        return (_be(past or made, plural), *words), past or made
+    tensed = lexicon.inflect(verb.lemma_, "VBD" if past else "VBP" if plural else "VBZ")
+    if verb.tag_ != "VBG" or not tensed or verb.lemma_ == "be":
+        raise UncuttableError
+    return (tensed,), past
+
+
+def _complements(verb: Token, path: frozenset[int], tight: bool) -> tuple[list[Token], list[list[Token]]]:
+    """What follows the verb, and the phrases from before it that can follow too."""
+    after: list[Token] = []
+    for child in verb.rights:
+        dep = child.dep_
+        if child.i in path:
+            if dep in ("conj", "parataxis", "dep"):
+                raise UncuttableError
+        elif dep in ("cc", "conj"):
+            break
+        elif dep in ("punct", "parataxis", "intj", "dep", "neg") or child.is_space or is_tie(child):
+            continue
+        elif is_set_off(child) and dep not in ("dobj", "attr", "acomp"):
+            if dep in ("ccomp", "xcomp") and not after:
+                raise UncuttableError
+            continue
+        elif after and dep == "advcl" and (tight or child.left_edge.tag_ != "TO"):
+            continue
+        elif after and tight and dep in ("prep", "npadvmod") and child.lower_ not in ("to", "as", "into"):
+            continue
+        after += pruned(child, path, tight)
+    fronted = []
     for child in verb.lefts:
-        phrase = child.dep_ == "prep" and child.lower_ not in _LOOSE_PREPOSITIONS and _phrase(child)
-        if (
-            phrase
-            and all(token.text != "," or token.ent_type_ == "DATE" for token in phrase)
-            and any(token.ent_type_ in ("DATE", "GPE", "LOC", "EVENT") for token in phrase)
-        ):
-            extras.append(Part("adjunct", phrase))
-    return needed, extras
+        movable = child.dep_ in ("prep", "npadvmod") or child.dep_ == "advcl" and child.left_edge.tag_ == "TO"
+        if child.i in path and child.dep_ not in _SUBJECTS:
+            if not movable:
+                raise UncuttableError
+            fronted.append(pruned(child, path, tight))
+        elif child.dep_ == "prep" and not tight and any(c.ent_type_ in _SETTINGS for c in child.rights):
+            fronted.append(pruned(child, path, True))
+    return after, fronted
 
 
-def _completes_verb(child: Token, bare: bool) -> bool:
-    """Whether cutting this would leave "ordered the major" without "to march", or "pushed" without "out"."""
-    loose = child.dep_ in ("advcl", "advmod")
-    return (bare and loose) or child.left_edge.tag_ == "TO" or child.lower_ in ("out", "off", "away", "back")
+def _is_bad_seam(before: Token, after: Token) -> bool:
+    """Whether cutting what was between them ran two phrases together, or left a "which" with no noun."""
+    nominal = before.pos_ in ("NOUN", "PROPN", "NUM") and after.pos_ in ("NOUN", "PROPN", "DET", "ADJ", "NUM")
+    is_time = after.ent_type_ in ("DATE", "TIME") and after.i < before.i
+    return (nominal and not is_time) or after.tag_ in ("WDT", "WP", "WP$", "CC") and after.head != before
 
 
-def _buried_settings(verb: Token, taken: list[Part]) -> list[Part]:
-    """Dates that the parser hung on some noun of the clause, and that cutting the noun's phrase lost."""
-    found = []
-    for token in verb.subtree:
-        if token.dep_ != "prep" or token.lower_ not in ("in", "on", "since", "until", "after", "before"):
-            continue
-        owner = next((above for above in token.ancestors if above.pos_ in ("VERB", "AUX")), None)
-        dated = any(child.ent_type_ == "DATE" for child in token.rights)
-        if (
-            dated
-            and owner == verb
-            and not any(part.tokens.start <= token.i < part.tokens.end for part in taken)
-        ):
-            found += [Part("adjunct", phrase)] if (phrase := _phrase(token)) else []
-    return found
-
-
-def _phrase(head: Token, whole_list: bool = False) -> Tokens | None:
-    """The head's phrase up to its first aside or clause, if that stands on its own."""
-    last = _last_needed(head, whole_list, head.left_edge.i)
-    if last is None:
-        return None
-    tokens = head.doc[head.left_edge.i : last + 1]
-    if len(tokens) > _LONGEST_PHRASE + 3 or tokens[-1].pos_ in ("ADP", "CCONJ", "DET", "SCONJ", "PUNCT"):
-        return None
-    if tokens[0].pos_ in ("PUNCT", "CCONJ") or tokens[-1].dep_ in ("compound", "nmod", "poss", "amod"):
-        return None
-    if tokens[-1].tag_ == "JJ" and tokens[-1].like_num:
-        return None
-    glued = not tokens[-1].whitespace_ and last + 1 < len(head.doc) and head.doc[last + 1].text in "-–/'s’s"
-    return None if glued or any(_is_stray(token, tokens) for token in tokens) else tokens
-
-
-def _is_stray(token: Token, phrase: Tokens) -> bool:
-    if token.pos_ == "PRON" and token.dep_ != "poss":
-        return not (len(phrase) == 1 and token.lower_ in ("he", "she"))
-    return (
-        (token.is_punct and token.text not in ("-", "–", ",", "%"))
-        or (token.lower_ in _STRAY_WORDS and (token.is_lower or token.is_sent_start))
-        or token.tag_ in _FINITE
-        or token.tag_[0] == "W"
+def _is_sound(clause: Clause, passage: Passage) -> bool:
+    noun = clause.noun
+    if noun.pos_ not in ("NOUN", "PROPN", "PRON") or noun.tag_[0] == "W":
+        return False
+    if noun.pos_ == "PRON" and noun.lower_ in ("me", "him", "her", "them", "us"):
+        return False
+    if not (clause.subject[0].text[0].isalnum() and clause.rest[0].text[0] not in ",-.'’"):
+        return False
+    for before, token in pairwise(clause.tokens):
+        if token.i != before.i + 1 and before.i != clause.tokens[len(clause.subject) - 1].i:
+            if _is_bad_seam(before, token):
+                return False
+        elif token.tag_ in ("WDT", "WP", "WP$") and before.text == ",":
+            return False
+    return all(
+        word.text not in _STRAY and passage.is_free(word.start, word.start + 1)
+        for word in (*clause.subject, *clause.rest)
     )
-
-
-def _last_needed(head: Token, whole_list: bool, first: int) -> int | None:
-    """The index of the last token to keep of the head's phrase, or None if no cut leaves it whole."""
-    doc, last = head.doc, head.i
-    for child in head.rights:
-        if child.is_space or child.is_punct and child.text != "%":
-            continue
-        set_off = doc[child.left_edge.i - 1].is_punct and child.left_edge.i - 1 > last
-        if child.dep_ in ("cc", "conj", "preconj"):
-            final = max((head, *head.conjuncts), key=lambda token: token.i)
-            end = _last_needed(final, whole_list, first) if final.i > head.i else None
-            listed = end is not None and any(token.dep_ == "cc" for token in doc[head.i : final.i])
-            if listed and end is not None and end - first < _LONGEST_PHRASE:
-                return end
-            return None if whole_list else last
-        if child.dep_ in ("pcomp", "xcomp", "ccomp", "acl", "relcl") and not set_off:
-            words = doc[last + 1 : child.right_edge.i + 1]
-            if words and words.end - first <= _LONGEST_PHRASE and not any(_is_stray(w, words) for w in words):
-                return words.end - 1
-            # "The fact that" and "efforts to" mean nothing without their clause.
-            needed = child.dep_ != "relcl" and (child.dep_ != "acl" or child.left_edge.i < child.i)
-            return None if needed else last
-        in_date = child.dep_ in ("nummod", "appos") and child.ent_type_ == "DATE" and child.ent_iob_ == "I"
-        if not in_date and (set_off or child.dep_ == "advcl" or child.left_edge.i > last + 1):
-            return last
-        if child.lower_ in _LOOSE_PREPOSITIONS or child.left_edge.lower_ == "such":
-            return last
-        end = _last_needed(child, whole_list and child.dep_ != "prep", first)
-        optional = child.dep_ == "prep" and child.lower_ != "of" and head.pos_ in ("NOUN", "PROPN")
-        if end is None or end - first >= _LONGEST_PHRASE:
-            return last if optional else None
-        last = end
-    return last

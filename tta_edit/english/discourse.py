@@ -38,6 +38,11 @@ def _points_back(token: Token, sentence: Tokens) -> bool:
     return word in POINTERS and not (word == "such" and token.head.lower_ == "as")
 
 
+def backward_words(sentence: Sentence) -> frozenset[str]:
+    """The sentence's words that point to something before it."""
+    return frozenset(token.lower_ for token in sentence.tokens if _points_back(token, sentence.tokens))
+
+
 def _has_bare_definite_subject(sentence: Tokens) -> bool:
     """ "The city grew" means whichever city came last."""
     for subject in sentence.root.lefts:

@@ -69,9 +69,13 @@ def synonyms(pos: str) -> dict[str, dict[str, frozenset[str]]]:
     return table
 
 
+def contrast_table(pos: str) -> dict[str, str]:
+    return _rows(f"contrasts-{pos.lower()}")
+
+
 def contrasts(lemma: str, pos: str) -> list[str]:
     """Words of the same sort as `lemma` that denote something else."""
-    return _rows(f"contrasts-{pos.lower()}").get(lemma, "").split()
+    return contrast_table(pos).get(lemma, "").split()
 
 
 @lru_cache(maxsize=100_000)
@@ -94,6 +98,7 @@ def noun_field(lemma: str) -> str:
         return next((sense.lexname().removeprefix("noun.") for sense in wordnet().synsets(lemma, "n")), "")
 
 
+@lru_cache(maxsize=100_000)
 def main_classes(noun: str) -> frozenset[str]:
     """Every class that the noun's main sense is in. A name counts only as it is spelled."""
     with LOCK:
@@ -142,6 +147,11 @@ def inflect(lemma: str, tag: str) -> str | None:
         return lemma
     forms = _inflector().getInflection(lemma, tag, inflect_oov=False)
     return forms[0] if forms else None
+
+
+@lru_cache(maxsize=100_000)
+def plurals(noun: str) -> tuple[str, ...]:
+    return tuple(_inflector().getInflection(noun, "NNS", inflect_oov=False))
 
 
 @lru_cache(maxsize=100_000)

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
+from math import inf
 
 from tta_edit.edits.edit import Change
 from tta_edit.english import lexicon
@@ -21,6 +22,8 @@ _SERIES = [
     "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(),
 ]
 _SERIES_OF = {word: series for series in _SERIES for word in series}
+_MONTHS = _SERIES[5]
+_TRIES = 6
 _NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,12})(\.\d{1,6})?(s|st|nd|rd|th|m|bn)?")
 _POOL_OF_CLASS = {
     "country.n.02": "country",
@@ -42,7 +45,6 @@ _POOL_OF_LABEL = {
     "PERSON": "surname",
 }
 _TAKE_NO_ARTICLE = ("city", "region", "country", "state", "continent")
-_CONCRETE = ("artifact", "person", "group", "animal", "plant", "food", "substance")
 _TITLES = frozenset(
     "king queen prince princess emperor pope lord lady sir duke general colonel major captain president "
     "governor senator bishop saint st. dr. professor admiral mayor minister prime chancellor judge".split()
@@ -55,10 +57,8 @@ class Option:
 
     sort: str
     changes: tuple[Change, ...]
-
-    @property
-    def common_words(self) -> int:
-        return sum(change.new.islower() and change.new not in _SERIES_OF for change in self.changes)
+    #: Which word list a common word came from.
+    source: str = ""
 
 
 @cache
@@ -74,43 +74,55 @@ class StandIns:
     def __init__(self, vocabulary: frozenset[str], rng: random.Random) -> None:
         self.vocabulary, self.rng = vocabulary, rng
 
-    def options(self, phrase: Tokens) -> list[Option]:
-        """Each single thing that can change in the phrase; then, if there are several, all at once."""
-        # With nothing to take it back, a statement about a new abstraction is too often nonsense.
-        words = [
-            token for token in phrase if token.pos_ == "ADJ" or lexicon.noun_field(token.lemma_) in _CONCRETE
-        ]
-        exact = [*self._numbers(phrase), *self._names(phrase)]
-        found = [*self._words(words), *exact]
-        if len(exact) > 1:
-            found.append(Option(f"all:{exact[0].sort}", tuple(c for option in exact for c in option.changes)))
-        head = next(phrase.root.rights, phrase.root) if phrase.root.pos_ == "ADP" else phrase.root
-        if head.pos_ != "PROPN" or head.ent_type_ == "DATE":
-            return found
-        # "The Norman abbot Robert" is the same man until "Robert" changes.
-        run = [
-            token
-            for token in phrase
-            if token.i <= head.i and all(map(_is_name_word, phrase.doc[token.i : head.i]))
-        ]
-        start = run[0].idx if run else head.idx
-        return [option for option in found if any(start <= c.span[0] <= head.idx for c in option.changes)]
-
     def foil(self, phrase: Tokens) -> Option | None:
         """A false answer that shares as little with the phrase as still reads well."""
-        exact, words = [*self._numbers(phrase), *self._names(phrase)], list(self._words(phrase))
+        exact, words = [*self._numbers(phrase), *self.names(phrase)], list(self._words(phrase))
         heads = [option for option in words if option.changes[0].span == span_of(phrase.root)]
         options = exact or heads or words[-1:]
         changes = tuple(change for option in options for change in option.changes)
         return Option(options[0].sort, changes) if options else None
 
-    def _draw(self, pool: Sequence[str]) -> str | None:
+    def is_used(self, lemma: str) -> bool:
+        return lemma in self.vocabulary or lexicon.inflect(lemma, "NNS") in self.vocabulary
+
+    def plausible_numbers(self, phrase: Tokens, upward: bool) -> Option | None:
+        """Other numbers that the text lacks, that could be so, and that keep a range in order."""
+        single = [token for token in phrase if token.lower_ in ("one", "1") and token.dep_ == "nummod"]
+        if single and single[0].head.tag_ == "NN" and single[0].head.i == single[0].i + 1 < phrase.end:
+            one, noun = single[0], single[0].head
+            count = self.draw(_SERIES[0][:4] if one.is_alpha else "2345")
+            plural = "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
+            change = Change(span_of(one, noun), phrase.doc[one.i : noun.i + 1].text, f"{count} {plural}")
+            return Option("number", (change,)) if count and plural and not one.n_lefts else None
+        for _ in range(_TRIES):
+            option = next(self._numbers(phrase, upward), None)
+            if option is None or self._is_plausible(option.changes, phrase, upward):
+                return option
+        return None
+
+    def _is_plausible(self, changes: Sequence[Change], phrase: Tokens, upward: bool) -> bool:
+        pairs = [(_value(change.old), _value(change.new)) for change in changes]
+        days = any(token.text in _MONTHS for token in phrase)
+        percent = phrase[-1].lower_ in ("%", "percent", "cent")
+        for change, (old, new) in zip(changes, pairs, strict=True):
+            year = len(change.old) == 4 and 1000 <= old <= 2030
+            limit = 2030 if year else 28 if days and old <= 31 else 100 if percent and old <= 100 else inf
+            limit = 20 if phrase[-1].lower_.startswith("centur") else limit
+            # A day of the month may recur; a date as a whole is new.
+            used = change.new in self.vocabulary and not (days and len(changes) > 1 and not year)
+            if used or new > limit or (upward and new < old and not days):
+                return False
+        return days or all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
+
+    def draw(self, pool: Sequence[str]) -> str | None:
         tries = self.rng.sample(pool, min(len(pool), 6))
         return next((name for name in tries if name.split()[-1].lower() not in self.vocabulary), None)
 
-    def _numbers(self, phrase: Tokens) -> Iterator[Option]:
+    def _numbers(self, phrase: Tokens, upward: bool = False) -> Iterator[Option]:
         # One shift for all of a phrase's numbers keeps a range in order.
         shift, factor = -self.rng.randint(3, 24), self.rng.choice((0.4, 0.55, 0.7, 0.8))
+        if upward:
+            shift, factor = -shift, 1 / factor
         changes: list[Change] = []
         new: str | None
         for token in phrase:
@@ -121,9 +133,7 @@ class StandIns:
             elif match:
                 new = _other_number(match, shift, factor)
             elif word in _SERIES_OF and not (token.i and token.nbor(-1).text == "-"):
-                new = self._draw(
-                    [other for other in _SERIES_OF[word] if all(other != c.new for c in changes)]
-                )
+                new = self.draw([other for other in _SERIES_OF[word] if all(other != c.new for c in changes)])
             else:
                 continue
             if new and new != token.text:
@@ -132,9 +142,9 @@ class StandIns:
             dated = any(token.ent_type_ == "DATE" for token in phrase)
             yield Option("date" if dated else "number", tuple(changes))
 
-    def _names(self, phrase: Tokens) -> Iterator[Option]:
+    def names(self, phrase: Tokens) -> Iterator[Option]:
         if phrase.text.lower() in ("he", "she"):
-            name = self._person("male" if phrase.text.lower() == "he" else "female")
+            name = self.person("male" if phrase.text.lower() == "he" else "female")
             yield Option("pronoun", (Change(span_of(phrase[0]), phrase.text, name),))
             return
         for is_name, group in groupby(phrase, _is_name_word):
@@ -144,35 +154,37 @@ class StandIns:
                 if new and _is_whole_name(old):
                     yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
 
-    def _person(self, gender: str) -> str:
+    def person(self, gender: str) -> str:
         pools = lexicon.name_pools()
-        return f"{self._draw(pools[gender]) or ''} {self._draw(pools['surname']) or 'Halden'}".strip()
+        return f"{self.draw(pools[gender]) or ''} {self.draw(pools['surname']) or 'Halden'}".strip()
 
     def _name(self, run: Tokens) -> tuple[str, Tokens, str | None] | None:
         """The type of a name, the words of it that tell it from others, and their replacement."""
         pools, label = lexicon.name_pools(), run[-1].ent_type_
         after_the = run.start > 0 and run.doc[run.start - 1].lower_ == "the" and run[-1].dep_ != "compound"
         if after_the and label == "GPE" and _pool_of_class(run.text) == "country":
-            return "country", run, self._draw(pools["the-country"])
+            return "country", run, self.draw(pools["the-country"])
         pool = _pool_of_name().get(run.text)
+        if label == "ORG" and not after_the and (pool or _pool_of_class(run.text)) == "river":
+            pool = "company"
         if not pool and label == "PERSON" and not (len(run) > 2 and lexicon.lemmas(run[-1].lower_)):
             name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
             name = run if name[0].is_punct else name  # "Saint-Pierre" has no title.
             gender = "female" if "she" in self.vocabulary or name[0].text in pools["female"] else "male"
             single = len(name) == 1 or after_the or run[-1].dep_ == "compound"
-            return "person", name, self._draw(pools["surname"]) if single else self._person(gender)
+            return "person", name, self.draw(pools["surname"]) if single else self.person(gender)
         pool = pool or _pool_of_class(run.text)
         if after_the and pool in _TAKE_NO_ARTICLE:
             return None
         if not pool and len(run) > 1 and " " not in run.text:
-            return f"named-{label}", run, self._draw(pools["brand"])
+            return f"named-{label}", run, self.draw(pools["brand"])
         if not pool and len(run) > 1:
             # "Lisbon Treaty" keeps "Treaty", and "Fort Duquesne" keeps "Fort".
             common = [bool(lexicon.lemmas(word.lower_)) and word.text not in _pool_of_name() for word in run]
             if common[-1]:
                 pool = _pool_of_name().get(run[:-1].text, "brand")
-                return f"named-{label}", run[:-1], self._draw(pools[pool])
-            return f"named-{label}", run[1:] if common[0] else run, self._draw(pools["brand"])
+                return f"named-{label}", run[:-1], self.draw(pools[pool])
+            return f"named-{label}", run[1:] if common[0] else run, self.draw(pools["brand"])
         if not pool and run.text.isupper():
             pool = "acronym"
         if not pool and after_the and label != "NORP" and lexicon.lemmas(run.text.lower()):
@@ -187,7 +199,7 @@ class StandIns:
         # "The French" is a plural too.
         people = after_the and pool in ("nationality", "language") and run[-1].dep_ not in ("amod", "nmod")
         plural = people or (run.text.endswith("s") and label == "NORP")
-        new = self._draw(pools["nationality" if plural else pool])
+        new = self.draw(pools["nationality" if plural else pool])
         return pool, run, f"{new}s" if new and plural else new
 
     def _words(self, phrase: Sequence[Token]) -> Iterator[Option]:
@@ -211,7 +223,16 @@ class StandIns:
         if not others and token.pos_ == "NOUN":
             others = lexicon.sister_terms(lemma)
         forms = [lexicon.inflect(other, tag) for other in others if other not in self.vocabulary]
-        return self._draw([form for form in forms if form])
+        return self.draw([form for form in forms if form])
+
+
+def _value(number: str) -> float:
+    """Enough to put two numbers of one sort in order."""
+    if match := _NUMBER.fullmatch(number):
+        return float(match[1].replace(",", "") + (match[2] or ""))
+    series = _SERIES_OF.get(number) or _SERIES_OF.get(number.lower(), [])
+    place = next((at for at, word in enumerate(series) if word.lower() == number.lower()), 0)
+    return place + (12 if series in (_SERIES[1], _SERIES[3]) else 2)
 
 
 def _ends_short_range(token: Token) -> bool:
@@ -242,7 +263,9 @@ def _is_name_word(token: Token) -> bool:
         return token.nbor(-1).text[0].isupper() and token.nbor().text[0].isupper()
     if not token.text[0].isupper() or token.text in _SERIES_OF or token.ent_type_ in ("DATE", "TIME"):
         return False
-    if token.lower_ in ("ok", "okay") or (token.is_upper and token.dep_ in ("acomp", "intj", "advmod")):
+    if token.lower_ in ("ok", "okay", "bc", "ad", "bce", "ce", "i") or (
+        token.is_upper and token.dep_ in ("acomp", "intj", "advmod")
+    ):
         return False
     if token.is_sent_start:
         return token.pos_ == "PROPN" or token.ent_type_ in ("NORP", "LANGUAGE")

@@ -15,7 +15,7 @@ ASKED_WORD = "changes a word that is asked about"
 CHANGES_EVIDENCE = "may change what the question rests on"
 
 #: Added words that hold this share of a question's content words may answer it.
-_ENOUGH_TO_ANSWER = 0.5
+ENOUGH_TO_ANSWER = 0.5
 _ASKS_ABOUT_WORDS = frozenset("word term synonym mean name call phrase".split())
 
 
@@ -43,6 +43,11 @@ def repeats_answer(text: str, question: Question) -> bool:
         else re.search(rf"(?i)(?<!\w){re.escape(answer.text)}(?!\w)", text)
         for answer in question.answers
     )
+
+
+def names_new_word(edit: Edit, question: Question, context: str) -> bool:
+    """Whether the question has a word that the edit brings in and the text lacks."""
+    return terms_of(question.text).shares_word(terms_of(edit.text).without(terms_of(context)))
 
 
 def against_rewording(edit: Edit, question: Question, context: str) -> str | None:
@@ -80,7 +85,7 @@ def against_statement(edit: Edit, question: Question, context: str) -> str | Non
     asked, added = terms_of(question.text), terms_of(edit.text)
     if compares_all(question, context):
         return new_answer(question)
-    changes = [(_replaced(change, context), terms_of(change.new)) for change in edit.changes]
+    changes = [(replaced_terms(change, context), terms_of(change.new)) for change in edit.changes]
     changes = changes or added.differences_from(context)
     share = asked.share_in(added)
     copies_answer = edit.origin is not None and any(
@@ -88,17 +93,19 @@ def against_statement(edit: Edit, question: Question, context: str) -> str | Non
     )
     # One shared word is enough to make a rival for "the first site".
     may_rival = share and (ranking_words(question) or asked.names_any(new for _, new in changes))
-    if share < _ENOUGH_TO_ANSWER and not copies_answer and not may_rival:
+    if share < ENOUGH_TO_ANSWER and not copies_answer and not may_rival:
         return None
     real = [(old.without(new), new.without(old)) for old, new in changes if not old.means_same(new)]
     # The question must ask for the original, and not just mention a word that the statement still has.
-    ruled_out = any(asked.shares_word(old.without(added)) for old, _ in real)
+    # Nor does a word of the answer count: "which engine" does not rule out what replaced "steam engine".
+    answered = terms_of(" ".join(answer.text for answer in question.answers))
+    ruled_out = any(asked.shares_word(old.without(added + answered)) for old, _ in real)
     if ruled_out and not asked.names_any(new for _, new in real):
         return None
     return new_answer(question)
 
 
-def _replaced(change: Change, context: str) -> Terms:
+def replaced_terms(change: Change, context: str) -> Terms:
     """The words that a change takes away. "He" and "she" stand for the subject of an earlier sentence."""
     if change.old.lower() not in ("he", "she"):
         return terms_of(change.old)

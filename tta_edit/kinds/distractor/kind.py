@@ -7,25 +7,27 @@ from tta_edit.english.analysis import Passage
 from tta_edit.english.discourse import open_gaps
 from tta_edit.english.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
 from tta_edit.kinds.base import Kind
-from tta_edit.kinds.distractor.entity import Entity
 from tta_edit.kinds.distractor.form import Form
-from tta_edit.kinds.distractor.retraction import Retraction
+from tta_edit.kinds.distractor.registry import forms
+from tta_edit.kinds.distractor.source import Source, is_personal
 from tta_edit.labels.examples import Question
-
-FORMS: dict[str, Form] = {form.name: form for form in (Retraction(), Entity())}
 
 
 class Distractor(Kind):
     name = "distractor"
-    version = " ".join(f"{form.name} {form.version}" for form in FORMS.values())
     invents = True
 
+    @property
+    def version(self) -> str:  # type: ignore[override]
+        return " ".join(f"{form.name} {form.version}" for form in forms().values())
+
     def candidates(self, passage: Passage) -> Iterator[Edit]:
-        gaps, sensitive = open_gaps(passage), sensitive_sentences(passage)
+        gaps, sensitive, personal = open_gaps(passage), sensitive_sentences(passage), is_personal(passage)
         for index, sentence in enumerate(passage.sentences):
             if not sentence.statement or sensitive[index] or sentence.tokens.text.isupper():
                 continue
-            for edit in (edit for form in FORMS.values() for edit in form.candidates(passage, index, gaps)):
+            source = Source(passage, index, gaps, personal)
+            for edit in (edit for form in forms().values() for edit in form.candidates(source)):
                 # A stand-in can bring a topic of its own, as "death" does for "accession".
                 if not (has_sensitive_words(edit.text) or is_avoided(edit.text, passage)):
                     yield edit
@@ -51,4 +53,4 @@ class Distractor(Kind):
 
 def form_of(edit: Edit) -> Form:
     """A distractor of no known form is held to the strictest one's rules."""
-    return FORMS.get(edit.form or "", FORMS[Entity.name])
+    return forms().get(edit.form or "") or forms()["entity"]

@@ -1,0 +1,163 @@
+"""The slot's clause, said of somebody or something related to its subject.
+
+"A cousin of Savery patented a pump in 1674." The new subject is never another of the old one's sort, as
+"another engineer" would be: that could answer the question too.
+"""
+
+import random
+import re
+from collections.abc import Iterator
+
+from tta_edit.edits.edit import Change, Edit, overlap
+from tta_edit.english import lexicon
+from tta_edit.english.clauses import Clause
+from tta_edit.english.terms import terms_of
+from tta_edit.kinds.distractor.entity import takes_unique_part
+from tta_edit.kinds.distractor.form import Form
+from tta_edit.kinds.distractor.people import could_slur, is_person
+from tta_edit.kinds.distractor.places import statement
+from tta_edit.kinds.distractor.source import Source, Target
+from tta_edit.labels import objections
+from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import compares_all
+
+_KIN = {
+    "person": ("cousin", "rival", "assistant", "mentor", "colleague", "friend", "neighbour", "pupil"),
+    "writer": ("sister", "brother", "neighbor", "cousin", "coworker", "friend", "aunt", "roommate"),
+    "body": ("rival", "predecessor", "partner", "offshoot", "forerunner", "affiliate"),
+    "place": ("neighbour", "rival"),
+    "thing": ("forerunner", "predecessor", "successor", "counterpart", "precursor"),
+    "product": ("my old one", "a rival brand", "a cheaper model", "my neighbor's one", "an older model"),
+}
+_PLURAL_PRODUCTS = ("my old ones", "rival brands", "cheaper models", "older models")
+_OF_PRODUCTS = frozenset(
+    "be have come hold weigh measure make work take cost fit use keep last include".split()
+)
+_POSSESSIVES = {"he": "his", "she": "her", "i": "my", "we": "our"}
+_ASKS_FOR_KIN = frozenset(
+    "relative family related relation kin sibling rival competitor predecessor successor forerunner partner "
+    "friend colleague associate neighbour neighbor old previous former someone anyone people".split()
+)
+_NAMES_THE_WRITER = re.compile(
+    r"(?i)\b(?:I|(?:the|this) (?:review|writ|own|buy|custom|us|purchas|consum|post)er|the (?:author|person))\b"
+)
+_NAMES_THE_PRODUCT = re.compile(r"(?i)\b(?:(?:this|these) \w+|the (?:product|item)s?)\b")
+
+
+class Kin(Form):
+    name = "kin"
+
+    def candidates(self, source: Source) -> Iterator[Edit]:
+        rng = source.rng(self.name)
+        for target, clause in source.copyable:
+            sort = _sort_of_subject(clause, source.personal)
+            if not sort or target.in_subject:
+                continue
+            if could_slur(target) or takes_unique_part(target, clause):
+                continue
+            if any(
+                t.lower_ in ("i", "me", "my", "we", "our") and sort == "writer" for t in clause.tokens[1:]
+            ):
+                continue
+            if any(token.lower_.endswith(("self", "selves")) for token in clause.tokens):
+                continue
+            kin, foil = rng.choice(_KIN[sort]), rng.choice(target.slot.foils)
+            if sort != "product" and kin in source.passage.vocabulary:
+                continue
+            plural = clause.plural and sort != "writer"
+            subject, rest = target.written(foil.changes)
+            new = _kin_of(subject, kin + "s" * plural, plural, rng)
+            if sort == "product":
+                new = kin = rng.choice(_PLURAL_PRODUCTS) if plural else kin
+            span = clause.subject[0].start, clause.subject[-1].start + len(clause.subject[-1].text)
+            edit = statement(
+                self.name,
+                source,
+                target,
+                foil,
+                " ".join((new, *clause.agreeing(plural), rest)),
+                rng,
+                wording=kin,
+                links=(", while", ", whereas", ", and"),
+                others=(Change(span, source.passage.text[slice(*span)], new),),
+                features=(f"kin of={sort}",),
+            )
+            yield from (edit,) if edit else ()
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        """Safe where the question is about the old subject by name, or about something else altogether."""
+        if objections.repeats_answer(edit.text, question):
+            return objections.REPEATS_ANSWER
+        asked, (*foils, subject) = terms_of(question.text), edit.changes
+        if compares_all(question, context) or asked.has_any(_ASKS_FOR_KIN):
+            return objections.new_answer(question)
+        new = [terms_of(subject.new).without(terms_of(subject.old)), *(terms_of(foil.new) for foil in foils)]
+        if asked.names_any(new):
+            return objections.new_answer(question)
+        # Where the source gives no answer, its copy gives none: the question names nothing that is new.
+        if not question.answers:
+            return None
+        if any(overlap(subject.span, answer.span) for answer in question.answers):
+            return objections.SECOND_ANSWER
+        copies = any(edit.origin and overlap(edit.origin, answer.span) for answer in question.answers)
+        beside = not copies and asked.share_in(terms_of(edit.text)) < objections.ENOUGH_TO_ANSWER
+        return None if beside or _names_subject(question, subject, context) else objections.SECOND_ANSWER
+
+
+def _names_subject(question: Question, subject: Change, context: str) -> bool:
+    word = subject.old.lower()
+    if word in ("i", "we"):
+        return bool(_NAMES_THE_WRITER.search(question.text))
+    if word in ("it", "they", "this", "these"):
+        return bool(_NAMES_THE_PRODUCT.search(question.text))
+    if word.startswith(("this ", "these ")) and _NAMES_THE_PRODUCT.search(question.text):
+        return True
+    asked, named = terms_of(question.text), objections.replaced_terms(subject, context)
+    names = terms_of(" ".join(re.findall(r"\b[A-Z]\w+", subject.old)))
+    if names and word not in ("he", "she"):
+        return asked.shares_word(names)
+    # "Which mill" and "a mill" could be any, the old one's forerunner too.
+    generic = re.findall(r"(?i)\b(?:an?|what|which|many) ((?:\w+ ?){1,2})", question.text)
+    return asked.without(terms_of(" ".join(generic))).shares_word(named)
+
+
+def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
+    noun, first = clause.noun, clause.subject[0].text
+    dummy = any(
+        c.dep_ in ("xcomp", "ccomp", "attr") or c.n_rights and c.dep_ == "acomp" for c in clause.verb.rights
+    )
+    product = "product" if personal and clause.verb.lemma_ in _OF_PRODUCTS and not dummy else None
+    if noun.pos_ == "PRON":
+        if noun.lower_ in ("i", "we"):
+            return "writer"
+        if noun.lower_ in ("he", "she"):
+            return "person"
+        return product if noun.lower_ in ("it", "they", "this", "these") else None
+    if len(clause.subject) > 7 or any(token.dep_ in ("cc", "nummod") for token in noun.children):
+        return None
+    if noun.pos_ == "PROPN" and first not in ("a", "an"):
+        by_label = {"PERSON": "person", "ORG": "body", "GPE": "place"}
+        by_label |= dict.fromkeys(("PRODUCT", "FAC", "LAW", "EVENT", "WORK_OF_ART"), "thing")
+        if noun.ent_type_ == "GPE" and clause.verb.lemma_ not in ("be", "have") and not clause.is_passive:
+            return "body"
+        return product if personal else by_label.get(noun.ent_type_, None if noun.ent_type_ else "thing")
+    generic = clause.plural and not any(word.dep_ in ("det", "poss") or word.is_stop for word in noun.lefts)
+    if first not in ("the", "this", "these") and not generic:
+        return None
+    field = lexicon.noun_field(noun.lemma_)
+    if personal:
+        return product if field == "artifact" and first in ("this", "these") else None
+    if is_person(noun):
+        return "person"
+    named = any(word.pos_ == "PROPN" for word in noun.lefts)
+    return (
+        "body" if field == "group" else "thing" if named or field in ("artifact", "communication") else None
+    )
+
+
+def _kin_of(subject: str, kin: str, plural: bool, rng: random.Random) -> str:
+    if subject.lower() in _POSSESSIVES:
+        return f"{_POSSESSIVES[subject.lower()]} {kin}"
+    if subject.count(" ") < 3 and not subject.endswith("s") and " of " not in subject and rng.random() < 0.4:
+        return f"{subject}'s {kin}"
+    return f"{kin} of {subject}" if plural else f"{lexicon.article(kin)} {kin} of {subject}"

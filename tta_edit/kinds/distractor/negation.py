@@ -1,0 +1,102 @@
+"""Negations: "Savery did not patent a pump in 1674", or in place, "[not in 1674 but] in 1698"."""
+
+import random
+from collections.abc import Iterator
+
+from tta_edit.edits.edit import Edit
+from tta_edit.english.analysis import Tokens
+from tta_edit.english.clauses import Clause
+from tta_edit.english.render import render, words_of
+from tta_edit.kinds.distractor.form import Denial
+from tta_edit.kinds.distractor.places import governed_phrase, is_plain, statement
+from tta_edit.kinds.distractor.source import Source, Target, distractor
+
+_WORDINGS = (
+    *["{subject} {denied} {rest}"] * 4,
+    "{subject} {never} {rest}",
+    "{subject} {actually} {rest}",
+    "{subject} {in_fact} {rest}",
+    "{subject} certainly {denied} {rest}",
+    "it is not true that {subject} {verbs} {rest}",
+    "it is not the case that {subject} {verbs} {rest}",
+)
+_BEFORE_TRUTH = ("not {} but ", "not {} but ", "not {}, but ", "not {} but rather ")
+_AFTER_TRUTH = (" (not {})", " (and not {})", " (rather than {})")
+_AT_A_PAUSE = (", not {}", " rather than {}", " and not {}", ", as opposed to {}")
+#: Under a "not", these say something else than that the false answer is false.
+_SHIFTS_SCOPE = frozenset("until till without despite no not never unlike except only".split())
+
+
+class Negation(Denial):
+    name = "negation"
+    asked_by = frozenset("deny reject untrue false".split())
+    hinted_by = frozenset("stop cease lose ignore ban prohibit prevent unnecessary".split())
+
+    def candidates(self, source: Source) -> Iterator[Edit]:
+        rng = source.rng(self.name)
+        for target in source.targets:
+            copy = target.clause and self._copy(source, target, target.clause, rng)
+            in_place = self._in_place(source, target, rng)
+            yield from (edit for edit in (copy, in_place) if edit)
+
+    def _copy(self, source: Source, target: Target, clause: Clause, rng: random.Random) -> Edit | None:
+        if not _SHIFTS_SCOPE.isdisjoint(target.lemmas) or clause.verb.lemma_ in ("fail", "refuse", "lack"):
+            return None
+        foil, wording = rng.choice(target.slot.foils), rng.choice(_WORDINGS)
+        subject, rest = target.written(foil.changes)
+        # "Never" would deny the true date too, unless the date is what changes.
+        lasting = clause.past and not target.in_subject and target.slot.sort not in ("date", "number")
+        words = wording.format(
+            subject=subject,
+            rest=rest,
+            verbs=" ".join(clause.verbs),
+            denied=clause.negated(),
+            never=clause.negated("never" if lasting else "not"),
+            actually=clause.negated("not actually").replace("cannot actually", "cannot"),
+            in_fact=clause.negated("not in fact"),
+        )
+        return statement(self.name, source, target, foil, words, rng, wording=wording, links=(", but", ";"))
+
+    def _in_place(self, source: Source, target: Target, rng: random.Random) -> Edit | None:
+        slot, foil = target.slot, rng.choice(target.slot.foils)
+        head, phrase = slot.head, slot.phrase
+        whole = governed_phrase(slot, source) if not head.conjuncts else None
+        follows = head.doc[phrase.end : phrase.end + 1]
+        pause = follows.text in (",", ".", ";")
+        complete = head.right_edge.i < phrase.end or pause or head.conjuncts and follows.text in ("and", "or")
+        closes = complete and is_plain(phrase) and head.dep_ != "poss" and follows.text not in ("(", ")")
+        closes = (
+            closes and (pause or phrase[-1].whitespace_) and source.passage.is_free(*_edge(phrase.end_char))
+        )
+        if whole is not None and whole[0].lower_ not in _SHIFTS_SCOPE and (not closes or rng.random() < 0.7):
+            wording, at, copied = rng.choice(_BEFORE_TRUTH), whole.start_char, whole
+        elif closes and (target.clause is None or slot.width == "whole" and slot.sort != "noun"):
+            ends = follows.text == "." and not head.conjuncts
+            wording, at, copied = rng.choice(_AT_A_PAUSE if ends else _AFTER_TRUTH), phrase.end_char, phrase
+        elif target.clause is None and (copied := _changed_words(target, source)):
+            wording, at = _AFTER_TRUTH[0], copied.end_char
+        else:
+            return None
+        text = wording.format(render(words_of(copied), foil.changes))
+        features = (f"wording={wording}", "place=in", f"next={follows[0].tag_ if follows else ''}")
+        groups = (*source.sentence.aside_groups(at), f"in place of {head.i}")
+        return distractor(self.name, target, foil, at, text, features=features, groups=groups)
+
+
+def _changed_words(target: Target, source: Source) -> Tokens | None:
+    """Where nothing else fits: "two [(not three)] hooks"."""
+    start, end = target.slot.span
+    doc = target.slot.head.doc
+    words, after = doc.char_span(start, end), source.passage.text[end : end + 2]
+    apart = after[:1] in " ,.;" and "(" not in after and not source.passage.text[start - 1 : start].strip()
+    earlier = source.passage.text[source.sentence.start : start]
+    plain = apart and earlier.count("(") == earlier.count(")") and source.passage.is_free(*_edge(end))
+    return (
+        words
+        if plain and not target.slot.is_guess and doc[words.end : words.end + 1].text.islower()
+        else None
+    )
+
+
+def _edge(offset: int) -> tuple[int, int]:
+    return offset - 1, offset + 1

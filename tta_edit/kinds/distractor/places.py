@@ -1,0 +1,193 @@
+"""Where a distractor goes: beside its source, joined to it, or in the slot's own place."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tta_edit.edits.edit import Change, Edit
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Sentence, Token, Tokens
+from tta_edit.english.discourse import POINTERS, PRONOUNS
+from tta_edit.english.slots import Slot
+from tta_edit.english.standins import Option
+from tta_edit.kinds.distractor.people import is_person
+from tta_edit.kinds.distractor.source import Source, Target, distractor
+
+_DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
+_CONNECTIVES = (POINTERS - {"this", "these"}) | frozenset("and but or so yet rather both each".split())
+_JOINTS = frozenset("while whereas although though but ; :".split())
+#: A preposition after one of these is the end of a longer one, as in "such as" and "due to".
+_HALF_PREPOSITIONS = frozenset(
+    "such due according out because instead prior well up close next along spite rather".split()
+)
+_PREPOSITIONS = frozenset(
+    "in on at by to from for with of into as during under against after until since near through over "
+    "between before within across around about throughout onto inside behind via upon".split()
+)
+
+
+class Place(NamedTuple):
+    name: str
+    at: int
+    #: With a {} for the statement.
+    frame: str
+
+
+def statement(
+    form: str,
+    source: Source,
+    target: Target,
+    foil: Option,
+    words: str,
+    rng: random.Random,
+    *,
+    wording: str,
+    links: Sequence[str],
+    others: Sequence[Change] = (),
+    features: Sequence[str] = (),
+) -> Edit | None:
+    """A copy of the target's clause, as a sentence or joined to its source by one of `links`."""
+    assert target.clause is not None
+    place = _place(source, target, rng, links, new_subject=target.in_subject or bool(others))
+    if place is None:
+        return None
+    alone = place.name in ("-1", "1")
+    if place.name != "aside" and place.name != "before":
+        words = words.removesuffix(".")
+    text = place.frame.format(words[0].upper() + words[1:] if alone else words)
+    shape = f"form={'sentence' if alone else 'clause'}"
+    traits = (shape, f"place={place.name}", f"wording={wording}", *features, *target.clause_features)
+    # Two copies of a clause in one form would mostly contradict each other. Asides overload a sentence.
+    groups = [f"{form} of {target.clause.verb.i}", *(() if alone else source.sentence.aside_groups(place.at))]
+    groups += () if alone else (f"joined to {source.index}",)
+    return distractor(form, target, foil, place.at, text, features=traits, groups=groups, others=others)
+
+
+def _place(
+    source: Source, target: Target, rng: random.Random, links: Sequence[str], new_subject: bool
+) -> Place | None:
+    assert target.clause is not None
+    sentence, sentences, index = source.sentence, source.passage.sentences, source.index
+    first, last = sentence.tokens[0], sentence.tokens[-1]
+    brought = [target.slot.head] * (target.slot.width != "part") + [target.clause.noun] * new_subject
+    following = sentences[index + 1 : index + 2]
+    before = source.gaps[index] or not (_opens_with_link(sentence) or _is_captured(sentence, brought, source))
+    before = before and not _needs_source(target, source) and (index == 0 or sentences[index - 1].statement)
+    at_end = source.gaps[index + 1] or not any(_is_captured(s, brought, source) for s in following)
+    # After "the Bregenz mill", a sentence that says "the mill" would seem to mean that one.
+    if new_subject:
+        noun = target.clause.noun.lemma_
+        before = before and noun not in sentence.definite_nouns
+        at_end = at_end and all(noun not in s.definite_nouns for s in following)
+    after = at_end and (source.gaps[index + 1] or not any(map(_opens_with_link, following)))
+    plain = last.text == "." and source.passage.is_free(last.idx - 1, last.idx)
+    joinable = plain and bool(links) and not any(token.lower_ in _JOINTS for token in sentence.tokens)
+    places = [Place("-1", sentence.start, "{}. ")] * 4 * before + [
+        Place("1", sentence.end, " {}.")
+    ] * 2 * after
+    if joinable and at_end:
+        places.append(Place("after", last.idx, f"{rng.choice(links)} {{}}"))
+    # Only a name keeps its capital when it no longer opens the sentence.
+    named = (
+        first.text == "I" or first.pos_ == "PROPN" and first.ent_type_ and not lexicon.lemmas(first.lower_)
+    )
+    if joinable and before and named:
+        opener = "While" if ", while" in links else "Although"
+        places.append(Place("before", sentence.start, f"{opener} {{}}, "))
+    if places:
+        return rng.choice(places)
+    # What is in brackets is no antecedent.
+    return Place("aside", last.idx, " ({})") if plain and last.nbor(-1).text != ")" else None
+
+
+def _needs_source(target: Target, source: Source) -> bool:
+    """Whether the copy has a word that points to something which only its source brings in."""
+    assert target.clause is not None
+    noun, root = target.clause.noun, source.sentence.tokens.root
+    main = noun.head == root and noun.i < root.i
+    for token in target.clause.tokens:
+        if token.lower_ in PRONOUNS or token.lower_ in POINTERS:
+            if not (main and (token == noun or token.dep_ == "poss" or source.personal)):
+                return True
+    return not main and target.clause.subject[0].text == "the" and noun.left_edge.lower_ in ("a", "an")
+
+
+def _opens_with_link(sentence: Sentence) -> bool:
+    """ "However" and "for example" answer the sentence just before."""
+    first = sentence.tokens[0].lower_
+    return first in _CONNECTIVES or any(
+        t.lower_ in ("example", "instance", "result") for t in sentence.tokens[:3]
+    )
+
+
+def _is_captured(sentence: Sentence, brought: list[Token], source: Source) -> bool:
+    """Whether a word of the sentence that points back could mean one of the nouns that a copy brings in."""
+    words = source.pointers(sentence)
+    # In a review, "this" is the thing in hand.
+    if not words.isdisjoint(_DEMONSTRATIVES - {"this", "these"} if source.personal else _DEMONSTRATIVES):
+        return True
+    return any(not words.isdisjoint(_pronouns_for(noun, source.personal)) for noun in brought)
+
+
+def _pronouns_for(noun: Token, personal: bool) -> tuple[str, ...]:
+    if noun.pos_ in ("NUM", "ADJ") or noun.ent_type_ in ("DATE", "TIME", "QUANTITY", "MONEY", "PERCENT"):
+        return ()
+    # A review's "it" stays with its topic, unless a new subject or object takes over.
+    if personal and noun.dep_ == "pobj":
+        return ()
+    if noun.tag_ in ("NNS", "NNPS") or noun.lower_ in ("they", "we"):
+        return "they", "them", "their"
+    return ("he", "him", "his", "she", "her") if is_person(noun) else ("it", "its")
+
+
+def governed_phrase(slot: Slot, source: Source) -> Tokens | None:
+    """The slot with its preposition, where a rival and a "but" can go in front of it."""
+    head, phrase, doc = slot.head, slot.phrase, slot.head.doc
+    top = head.head if head.dep_ == "pobj" else head
+    if head.dep_ not in ("dobj", "attr", "oprd", "pobj", "acomp") or not is_plain(phrase):
+        return None
+    whole = doc[phrase.start - (top != head) : phrase.end]
+    start = source.sentence.tokens.start
+    if (
+        whole.start <= start
+        or top.head.i > top.i
+        or not source.passage.is_free(whole.start_char - 1, whole.end_char)
+    ):
+        return None
+    before, earlier = whole[0].nbor(-1), doc[start : whole.start].text
+    if not before.whitespace_ or before.is_punct or before.pos_ in ("CCONJ", "SCONJ", "DET"):
+        return None
+    if before.pos_ == "ADV" and before.head != top.head:
+        return None
+    if earlier.count("(") > earlier.count(")") or before.lower_ in _HALF_PREPOSITIONS:
+        return None
+    # A long aside inside the subject leaves the reader waiting for the verb.
+    if any("subj" in above.dep_ for above in head.ancestors):
+        return None
+    if top == head:
+        return whole if before == head.head or before.dep_ == "prt" else None
+    return whole if _opens_phrase(top, whole) else None
+
+
+def is_plain(phrase: Tokens) -> bool:
+    """Whether a noun's phrase is short, whole, and definite enough to set against another."""
+    odd = ("no", "any", "such", "both", "either", "same", "only", "(", "all", "each", "every", "other", "too")
+    if any(
+        t.lower_ in odd or t.is_space or t.pos_ in ("SCONJ", "AUX") and t.lower_ != "than" for t in phrase
+    ):
+        return False
+    return len(phrase) <= 8 and phrase[0].ent_iob_ != "I" and phrase[-1].pos_ not in ("DET", "ADP", "CCONJ")
+
+
+def _opens_phrase(preposition: Token, whole: Tokens) -> bool:
+    if preposition != whole[0] or preposition.text not in _PREPOSITIONS or preposition.ent_iob_ == "I":
+        return False
+    # "From 1851 to 1870" and "one of the mills" cannot be split.
+    if preposition.n_lefts or preposition.n_rights > 1 or preposition.nbor(-1).pos_ == "ADP":
+        return False
+    owner = preposition.head
+    if preposition.text == "to" and any(word.lower_ == "from" for word in owner.rights):
+        return False
+    if preposition.text == "of" and owner.pos_ != "VERB":
+        return owner.pos_ == "NOUN" and owner.left_edge.lower_ == "the" and not owner.ent_type_
+    return owner.pos_ in ("VERB", "AUX", "NOUN", "ADJ")
