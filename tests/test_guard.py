@@ -9,6 +9,7 @@ from tta_edit import Edit, Mutation, register_kind
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
 from tta_edit.guard import guard, objection
+from tta_edit.kinds.proposals import propose
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.labels.objections import REPEATS_ANSWER
 from tta_edit.training.loop import SAMPLE
@@ -18,6 +19,8 @@ FAULTS = {
     row["id"]: row
     for row in map(json.loads, (Path(__file__).parent / "inputs/faults/questions.jsonl").open())
 }
+#: These forms state nothing as true, so they add no member to a set.
+DENIALS = {"negation", "plan", "hearsay", "retraction"}
 MILL = "The Lindau mill opened in 1851 in Leeds."
 
 
@@ -95,10 +98,11 @@ def fault(name):
 
 
 @pytest.mark.parametrize("name", ["worst", "older", "shorter", "negated", "first-site", "un-older"])
-def test_a_question_that_compares_gets_no_new_rival(mutator, name):
+def test_a_question_that_compares_gets_no_new_rival(name):
     context, question = fault(name)
-    assert any(edit.changes and edit.form != "retraction" for edit in mutator.candidates(context))
-    assert {edit.form for edit in passed(mutator, context, question)} <= {"retraction"}
+    offered = [edit for proposal in propose(context, ["distractor"]) for edit in proposal.edits]
+    assert {edit.form for edit in offered} - DENIALS
+    assert {edit.form for edit in offered if not objection(edit, question, context)} <= DENIALS
 
 
 def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place(mutator):

@@ -73,10 +73,15 @@ def _guessed_field(noun: str) -> str:
     )
 
 
+def is_uncountable(noun: str) -> bool:
+    return noun in lexicon.word_lists("rivals")["uncountable nouns"]
+
+
 def _is_mass(noun: str) -> bool:
     """The inflector lists a noun that can be uncountable as one of its own plurals."""
-    uncountable = noun in lexicon.plurals(noun) or not lexicon.plurals(noun)
-    return uncountable and lexicon.noun_field(noun) not in ("person", "location", "group", "time")
+    either = noun in lexicon.plurals(noun) or not lexicon.plurals(noun)
+    counted = lexicon.noun_field(noun) in ("person", "location", "group", "time", "artifact", "communication")
+    return is_uncountable(noun) or (either and not counted)
 
 
 def _differs(word: str, lemma: str, pos: str) -> bool:

@@ -45,8 +45,10 @@ def pruned(token: Token, path: frozenset[int], tight: bool = False) -> list[Toke
                     raise UncuttableError
                 return pruned(child, path, tight)
             kept += pruned(child, path, tight)
+        elif dep in ("amod", "compound", "nmod", "nummod") and child.i < token.i:
+            kept += [word for word in child.subtree if not word.is_space]
         elif dep in ("cc", "conj") and child.ent_iob_ != "I":
-            if whole_list and _is_kept_list(token, tight) or token.dep_ in ("amod", "nummod", "nmod"):
+            if whole_list and _is_kept_list(token, tight):
                 kept += pruned(child, path, tight)
         elif dep != "punct" and not child.is_space and not _is_spare(child, tight):
             kept += pruned(child, path, tight)
@@ -77,7 +79,7 @@ def _is_kept_list(token: Token, tight: bool) -> bool:
 
 def _in_place_of(first: Token, item: Token, path: frozenset[int], tight: bool) -> list[Token]:
     """One item of a list, with the "the" or "to" that it shared with the first."""
-    if (first.pos_ in ("VERB", "AUX")) != (item.pos_ in ("VERB", "AUX")):
+    if first.tag_ != item.tag_ and (first.tag_[0] == "V" or item.tag_[0] == "V"):
         raise UncuttableError
     kept = pruned(item, path, tight)
     own = any(word.dep_ in ("det", "poss", "aux", "nummod") for word in kept if word.i < item.i)

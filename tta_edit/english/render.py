@@ -53,4 +53,4 @@ def _mid_sentence(token: Token) -> str:
     is_name = (
         token.pos_ == "PROPN" or token.ent_type_ in ("NORP", "LANGUAGE") or not lexicon.lemmas(token.lower_)
     )
-    return token.lower_ if token.is_stop or not is_name else token.text
+    return token.lower_ if token.is_stop or token.like_num or not is_name else token.text

@@ -7,7 +7,7 @@ from functools import cached_property
 from tta_edit.edits.edit import Change, Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, span_of
-from tta_edit.english.foils import SOURCES, rivals
+from tta_edit.english.foils import SOURCES, is_uncountable, rivals
 from tta_edit.english.standins import Option, StandIns
 
 _ROLES = frozenset("nsubj nsubjpass dobj dative attr oprd pobj appos conj npadvmod poss acomp dep".split())
@@ -17,13 +17,14 @@ _LIGHT = frozenset(
     "one lot bit kind sort type number part way fact example instance case result addition order turn place "
     "thing time course term spite behalf means regard respect rest couple variety range series amount "
     "majority total form basis end other none deal plenty matter sense point lack half percent front top "
-    "favor favour accordance contrast comparison general particular response conjunction reason ton".split()
+    "favor favour accordance contrast world sight mind lead side job go comparison general particular response conjunction reason ton".split()
 )
 #: Adjectives that count, rank or point, and so stay when their noun changes.
 _COUNTING = frozenset(
     "many several few other same own only first last more most less such various numerous much certain "
-    "next enough whole entire little former latter able sure due likely glad".split()
+    "next different enough whole entire little former latter able sure due likely glad".split()
 )
+_CONCRETE = frozenset("artifact person group animal plant food substance location object time".split())
 _LOWER_BOUNDS = frozenset("more over least after since above exceed exceeds exceeded beyond".split())
 
 
@@ -42,10 +43,21 @@ class Slot:
     def sort(self) -> str:
         return self.foils[0].sort
 
-    @property
+    @cached_property
     def is_guess(self) -> bool:
         """Whether the false answer is only of the right broad sort, and so may make little sense."""
-        return self.foils[0].source in ("field", "sister")
+        foil = self.foils[0]
+        if foil.sort != "noun" or not foil.source:
+            return False
+        # An abstract noun takes its sense from its modifiers, as in "local lines".
+        loses_sense = self.is_abstract and " " in foil.changes[-1].old and _has_compound(self.head)
+        return loses_sense or foil.source not in ("listed", "table")
+
+    @cached_property
+    def is_abstract(self) -> bool:
+        common = self.sort in ("noun", "modifier") and bool(self.foils[0].source)
+        changed = self.head.doc.char_span(*self.foils[0].changes[-1].span, alignment_mode="expand")[-1]
+        return common and lexicon.noun_field(changed.lemma_.lower()) not in _CONCRETE
 
     @cached_property
     def span(self) -> Span:
@@ -151,9 +163,8 @@ def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
             break
         first = first if word.is_punct else word.left_edge
     noun = None if _is_idiom(head) or first.i < own.start else _common(first, head, stand_ins)
-    count = noun and _numbers(head.doc[own.start : first.i], stand_ins)
-    if noun and count and head.tag_ == "NNS":
-        return Option(noun.sort, count.changes + noun.changes, noun.source)
+    if head.head.head.lemma_ in ("type", "kind", "sort") and head.head.head.left_edge.lower_ == "this":
+        return None
     return noun
 
 
@@ -170,9 +181,7 @@ def _is_idiom(head: Token) -> bool:
 
 def _is_plain_modifier(word: Token) -> bool:
     plain = (
-        word.tag_ in ("JJ", "NN", "JJS")
-        and (word.is_lower or word.is_sent_start)
-        and word.lower_ not in _COUNTING
+        word.tag_ in ("JJ", "NN") and (word.is_lower or word.is_sent_start) and word.lower_ not in _COUNTING
     )
     return plain and bool(word.whitespace_) and not word.like_num and word.doc[word.i - 1].text != "-"
 
@@ -185,12 +194,17 @@ def _common(first: Token, last: Token, stand_ins: StandIns) -> Option | None:
         return None
     tag = {"NNP": "NN", "NNPS": "NNS"}.get(last.tag_, last.tag_)
     bare = tag == "NN" and not modifier and not _has_determiner(last)
+    counted = not modifier and (tag == "NNS" or last.left_edge.lower_ in ("a", "an", "each", "every", "one"))
     sort = "adjective" if pos == "ADJ" else "modifier" if modifier else "noun"
     for source in SOURCES[: 2 if modifier else None]:
         others = [
             word for word in rivals(last.lemma_.lower(), pos, source, bare) if not stand_ins.is_used(word)
         ]
-        forms = [form for word in others if (form := lexicon.inflect(word, tag))]
+        forms = [
+            form
+            for word in others
+            if (form := lexicon.inflect(word, tag)) and not (counted and is_uncountable(word))
+        ]
         if forms and (new := stand_ins.draw(forms)):
             old = last.doc[first.i : last.i + 1].text
             return Option(sort, (Change(span_of(first, last), old, new),), source)

@@ -200,7 +200,8 @@ class StandIns:
         people = after_the and pool in ("nationality", "language") and run[-1].dep_ not in ("amod", "nmod")
         plural = people or (run.text.endswith("s") and label == "NORP")
         new = self.draw(pools["nationality" if plural else pool])
-        return pool, run, f"{new}s" if new and plural else new
+        plural = plural or (run[-1].tag_ in ("NNS", "NNPS") and pool in ("brand", "company", "acronym"))
+        return pool, run, f"{new}s" if new and plural and not new.endswith("s") else new
 
     def _words(self, phrase: Sequence[Token]) -> Iterator[Option]:
         for token in phrase:

@@ -3,18 +3,22 @@
 "Crandall patented a pump in 1674" is safe for a question that names Savery.
 """
 
+import random
 from collections.abc import Iterator
 
 from tta_edit.edits.edit import Change, Edit, overlap
+from tta_edit.english import lexicon
 from tta_edit.english.analysis import span_of
 from tta_edit.english.clauses import Clause
 from tta_edit.english.standins import Option, StandIns
 from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.people import could_slur
 from tta_edit.kinds.distractor.places import statement
-from tta_edit.kinds.distractor.source import Source, Target
+from tta_edit.kinds.distractor.source import Source, Target, distractor
 
-_OTHERS_A_SLOT = 2
+_OTHERS_A_SLOT = 3
+_KIN_OF_PEOPLE = ("cousin", "rival", "assistant", "mentor")
+_KIN_OF_THINGS = ("forerunner", "predecessor", "rival", "counterpart")
 #: Only one subject can do these to a given thing, so the thing has to change too.
 _ONCE_ONLY = frozenset(
     "found invent discover write build create establish design win kill compose introduce develop coin "
@@ -49,6 +53,8 @@ class Entity(Form):
                     f"subject-changed={in_subject or target.in_subject}",
                     f"{'subject' if in_subject else 'object'}={other.sort}",
                     f"sentence={min(source.index, 4)}",
+                    f"changes={min(len(foil.changes) + len(other.changes), 6)}",
+                    f"share={min(5, 5 * len(clause.tokens) // len(source.sentence.tokens))}",
                 )
                 edit = statement(
                     self.name,
@@ -63,6 +69,33 @@ class Entity(Form):
                     features=features,
                 )
                 yield from (edit,) if edit else ()
+            yield from _relative(source, target, clause, rng)
+
+
+def _relative(source: Source, target: Target, clause: Clause, rng: random.Random) -> Iterator[Edit]:
+    """ "The mill[, whose forerunner opened in 1836,] opened in 1851"."""
+    noun, sentence = clause.noun, source.sentence
+    follows = noun.doc[noun.right_edge.i + 1 : noun.right_edge.i + 2]
+    named = noun.pos_ == "PROPN" and noun.ent_type_ in ("PERSON", "ORG", "FAC", "PRODUCT")
+    made = clause.subject[0].text == "the" and lexicon.noun_field(noun.lemma_) in ("artifact", "group")
+    if clause.verb != sentence.tokens.root or not source.gaps[source.index + 1] or not (named or made):
+        return
+    if target.in_subject or target.slot.foils[0].source or noun.n_rights or takes_unique_part(target, clause):
+        return
+    if not (noun.whitespace_ and follows and follows[0].pos_ in ("VERB", "AUX")):
+        return
+    kin = rng.choice(_KIN_OF_PEOPLE if noun.ent_type_ == "PERSON" else _KIN_OF_THINGS) + "s" * clause.plural
+    foil, span = rng.choice(target.slot.foils), span_of(noun.left_edge, noun)
+    yield distractor(
+        Entity.name,
+        target,
+        foil,
+        span[1],
+        f", whose {kin} {' '.join(clause.verbs)} {target.written(foil.changes)[1]},",
+        features=("form=relative", f"place={kin}", f"sorts=kin+{foil.sort}", *target.clause_features),
+        groups=(f"entity of {clause.verb.i}", f"kin of {clause.verb.i}", *sentence.aside_groups(span[1])),
+        others=(Change(span, source.passage.text[slice(*span)], kin),),
+    )
 
 
 def _other_changes(
@@ -80,9 +113,10 @@ def _other_changes(
         option = slot.foils[-1]
         if slot.head == target.slot.head or overlap(slot.span, target.slot.span) or slot.width == "wide":
             continue
-        if option.source in ("field", "sister", "reversed") or any(
-            c.span[0] not in starts for c in option.changes
-        ):
+        # With nothing to take it back, a statement about a new abstraction is too often nonsense.
+        if slot.is_guess or slot.is_abstract or (option.source and target.slot.is_abstract):
+            continue
+        if any(c.span[0] not in starts for c in option.changes):
             continue
         # One word or one name: a question that has only half of a changed phrase rules out nothing.
         if option.source and (len(option.changes) > 1 or " " in option.changes[0].old):

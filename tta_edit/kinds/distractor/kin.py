@@ -51,7 +51,7 @@ class Kin(Form):
         rng = source.rng(self.name)
         for target, clause in source.copyable:
             sort = _sort_of_subject(clause, source.personal)
-            if not sort or target.in_subject:
+            if not sort or target.in_subject or target.slot.is_abstract and source.personal:
                 continue
             if could_slur(target) or takes_unique_part(target, clause):
                 continue

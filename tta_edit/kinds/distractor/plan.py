@@ -82,7 +82,11 @@ def _wordings(source: Source, target: Target, clause: Clause) -> tuple[str, ...]
     if clause.noun.lower_ in ("i", "we"):
         return _INTENDED if willed else _INTENDED[-1:]
     if source.personal:
-        return _INTENDED if willed and clause.past else _HOPED + _DESIGNED * (not is_agent(clause.noun))
+        return (
+            _INTENDED
+            if willed and clause.past and clause.noun.pos_ != "PROPN"
+            else _HOPED + _DESIGNED * (not is_agent(clause.noun))
+        )
     if not clause.past:
         return _PREDICTED
     if willed:

@@ -9,6 +9,7 @@ from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Tokens
 from tta_edit.english.render import render, words_of
 from tta_edit.english.slots import Slot
+from tta_edit.english.terms import terms_of
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.distractor.hearsay import ASKS_ABOUT_CLAIMS, HINTS_AT_CLAIMS
 from tta_edit.kinds.distractor.places import governed_phrase, is_plain
@@ -74,6 +75,8 @@ class Retraction(Denial):
                     f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
                     f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
                     f"next={after[0].tag_ if after else ''}",
+                    f"shared={min(3, len(_content(words) & _content(copied.text)))}",
+                    f"sentence length={min(6, len(source.sentence.tokens) // 10)}",
                     f"in sentence={min(source.index, 4)}",
                 )
                 groups = (*source.sentence.aside_groups(at), wording, f"in place of {slot.head.i}")
@@ -84,6 +87,10 @@ class Retraction(Denial):
         """A reader can learn its few wordings, so it has a limit of its own."""
         price = super().cost(edit, source)
         return {**price, "retractions": price["growth"]}
+
+
+def _content(text: str) -> frozenset[str]:
+    return frozenset(terms_of(text).words)
 
 
 def _wordings(source: Source, target: Target) -> tuple[str, ...]:

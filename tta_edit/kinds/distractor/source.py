@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tta_edit.edits.edit import Change, Edit, Span
+from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.assertion import is_asserted
 from tta_edit.english.clauses import Clause, clause_around
@@ -68,6 +69,7 @@ class Target:
             f"slot sort={slot.sort}",
             f"foil={slot.width} {slot.foils[0].source}",
             f"entity={head.ent_type_}",
+            f"field={lexicon.noun_field(head.lemma_) if head.pos_ == 'NOUN' else head.tag_}",
             f"governor={governor.pos_} {governor.dep_}",
             f"opens={slot.top.head.lower_ if slot.top.dep_ == 'pobj' else slot.phrase[0].tag_}",
         )
