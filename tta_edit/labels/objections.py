@@ -16,6 +16,8 @@ CHANGES_EVIDENCE = "may change what the question rests on"
 
 #: Added words that hold this share of a question's content words may answer it.
 ENOUGH_TO_ANSWER = 0.5
+#: The characters on each side of added words that are taken to hold the phrase that they describe.
+_MENTION = 30
 _ASKS_ABOUT_WORDS = frozenset("word term synonym mean name call phrase".split())
 
 
@@ -76,6 +78,23 @@ def against_aside(edit: Edit, question: Question, context: str) -> str | None:
     if describes_answer or asked.share_in(added) or (len(asked) < 3 and asked.shares_word(host)):
         return new_answer(question)
     return None
+
+
+def against_repetition(edit: Edit, question: Question, context: str) -> str | None:
+    """Words that the text already has are unsafe where they lengthen the answer, or put it a second way."""
+    asked, added = terms_of(question.text), terms_of(edit.text)
+    if not question.answers:
+        return GIVES_ANSWER if asked.names_any([added]) else None
+    answers = terms_of(" ".join(answer.text for answer in question.answers))
+    if repeats_answer(edit.text, question) or answers.shares_word(added):
+        return REPEATS_ANSWER
+    host = terms_of(context[max(0, edit.start - _MENTION) : edit.start + _MENTION])
+    # "Savery, who built the pump," answers "Who built the pump?" once more, and "Who was Savery?" anew.
+    describes_answer = answers.shares_word(host) and asked.shares_word(added)
+    describes_topic = asked.shares_word(host) and asked.share_in(host + added) > ENOUGH_TO_ANSWER
+    joins_answer = any(start - 4 <= edit.start <= end for start, end in (a.span for a in question.answers))
+    is_clause = edit.text.startswith((",", " ("))
+    return SECOND_ANSWER if joins_answer or describes_answer or (is_clause and describes_topic) else None
 
 
 def against_statement(edit: Edit, question: Question, context: str) -> str | None:

@@ -1,0 +1,109 @@
+"""Noun phrases: their extent, what sort of thing they name, and where a clause may follow one."""
+
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Token, Tokens
+
+SUBJECTS = ("nsubj", "nsubjpass")
+_ARGUMENTS = (*SUBJECTS, "dobj", "pobj", "attr")
+_KIN = frozenset("mother father sister brother daughter grandmother grandfather emperor author".split())
+_DEFINITE = frozenset("the this these my our".split())
+_NOT_THINGS = frozenset("DATE TIME CARDINAL ORDINAL PERCENT MONEY QUANTITY NORP LANGUAGE".split())
+#: These mean something else at each mention, or make an idiom.
+_VAGUE = frozenset(
+    "time way year day week month century period end rest fact case point part one ones lot number side top "
+    "bottom front back middle kind type sort result reason use problem issue other same first last latter "
+    "former majority term word name amount size level rate area place moment past future beginning start "
+    "course whole order process form example idea question difference world people morning night bit".split()
+)
+
+
+def phrase_of(head: Token) -> Tokens:
+    return head.doc[head.left_edge.i : head.right_edge.i + 1]
+
+
+def core_of(head: Token) -> Tokens:
+    """The phrase without what follows its noun."""
+    return head.doc[head.left_edge.i : head.i + 1]
+
+
+def is_thing(head: Token) -> bool:
+    """Whether the word heads a phrase that names someone or something."""
+    return (
+        head.pos_ in ("NOUN", "PROPN")
+        and head.dep_ in _ARGUMENTS
+        and head.is_alpha
+        and head.ent_type_ not in _NOT_THINGS
+        and head.lemma_.lower() not in _VAGUE
+    )
+
+
+def is_name(head: Token) -> bool:
+    return head.pos_ == "PROPN" and head.text[0].isupper()
+
+
+def is_definite(head: Token) -> bool:
+    """Whether the phrase picks out one known thing, as "most mills" and "a mill" do not."""
+    first = head.left_edge
+    return first.lower_ in _DEFINITE or (is_name(head) and first.pos_ == "PROPN")
+
+
+def is_plural(head: Token) -> bool:
+    return head.tag_ in ("NNS", "NNPS")
+
+
+def is_first_person(passage: Passage) -> bool:
+    words = (token for token in passage.doc if token.pos_ == "PRON")
+    return any(
+        word.lower_ in ("i", "my", "me", "you", "your")
+        and not (word.i and word.nbor(-1).pos_ == "PROPN" and word.text == "I")
+        and passage.is_free(word.idx, word.idx + 1)
+        for word in words
+    )
+
+
+def relative_pronoun(head: Token) -> str | None:
+    """ "who" or "which", or None where the passage leaves it in doubt."""
+    if not is_name(head):
+        field = lexicon.noun_field(head.lemma_.lower())
+        if field != "person":
+            return "which" if field else None
+        # A "cooker" or a "processor" is a person first of all to WordNet.
+        return None if head.lemma_.endswith(("er", "or")) and head.lemma_ not in _KIN else "who"
+    labels = {token.ent_type_ for token in head.doc if token.text == head.text} - {""}
+    field = lexicon.noun_field(head.lower_)
+    if head.left_edge.lower_ in _DEFINITE:
+        if field == "person":
+            return "who" if lexicon.lemmas(head.lower_) and "ORG" not in labels else None
+        return "which" if not is_plural(head) or lexicon.lemmas(head.lower_) else None
+    people = ["person.n.01" in classes for classes in lexicon.name_classes(head.text)]
+    # The tagger takes many a brand for a person, and many a surname for a firm.
+    gendered = any(token.lower_ in ("he", "she", "his", "her", "him") for token in head.doc)
+    if "PERSON" in labels:
+        return "who" if gendered and (any(people) or not people) else None
+    known = head.is_upper or (people and not any(people)) or (not people and field not in ("", "person"))
+    return "which" if labels and (known or not (gendered or (people and all(people)))) else None
+
+
+def closing_comma(head: Token, passage: Passage) -> str | None:
+    """What closes a clause put after this noun, or None if the noun does not end a phrase of its own."""
+    doc = head.doc
+    if head.i + 1 == len(doc) or not passage.is_free(head.left_edge.idx, head.idx + len(head) + 1):
+        return None
+    if head.n_rights and any(not child.is_punct for child in head.rights):
+        return None
+    before = doc[head.sent.start : head.i].text
+    if before.count("(") != before.count(")"):
+        return None
+    following = head.nbor()
+    if head.dep_ in SUBJECTS:
+        verb_follows = following.pos_ in ("VERB", "AUX", "ADV") and head.head in (following, following.head)
+        in_main_clause = head.head.dep_ in ("ROOT", "conj", "advcl", "ccomp")
+        return "," if verb_follows and in_main_clause and head.whitespace_ == " " else None
+    # After "the king of France", "which" would seem to be about the king.
+    if head.dep_ == "pobj" and head.head.head.pos_ not in ("VERB", "AUX", "ADJ") and head.ent_type_ != "PERSON":
+        return None
+    if following.text == "," and head.i + 2 < len(doc):
+        after = head.nbor(2)
+        joins = after.dep_ == "cc" and after.head.pos_ in ("VERB", "AUX")
+        return "" if joins and head.dep_ != "attr" else None
+    return "" if following.text == "." and following.i == head.sent.end - 1 else None

@@ -1,0 +1,119 @@
+"""Asides: a parenthesis that claims nothing."""
+
+from collections.abc import Iterator
+
+from tta_edit.edits.edit import Edit
+from tta_edit.english.analysis import Passage, Sentence, Token
+from tta_edit.english.noun_phrases import SUBJECTS, is_first_person, phrase_of
+from tta_edit.english.sensitive import has_sensitive_words
+from tta_edit.kinds.insert.traits import seam, size
+
+#: Each wording's register, and its places: front, after the subject, after the verb, end.
+_WORDINGS = {
+    "it should be noted": ("formal", "sv"),
+    "it may be noted": ("formal", "sv"),
+    "it is worth noting": ("formal", "sv"),
+    "it is worth mentioning": ("formal", "sv"),
+    "it should be mentioned": ("formal", "sv"),
+    "it bears mentioning": ("formal", "s"),
+    "one may note": ("formal", "sv"),
+    "it should be said": ("formal", "sv"),
+    "it may be added": ("formal", "sv"),
+    "it should be added": ("formal", "sv"),
+    "incidentally": ("any", "fs"),
+    "for the record": ("any", "fse"),
+    "by the way": ("informal", "fse"),
+    "just so you know": ("informal", "fe"),
+    "just for the record": ("informal", "fe"),
+    "in case you were wondering": ("informal", "fe"),
+    "as a side note": ("informal", "f"),
+    "I should mention": ("informal", "se"),
+    "I should note": ("informal", "se"),
+    "I should point out": ("informal", "s"),
+    "I might add": ("informal", "se"),
+    "I should add": ("informal", "se"),
+}
+#: These need something to have been said already.
+_AFTERTHOUGHTS = ("add", "incidentally", "by the way", "side note")
+#: A sentence with one of these is already tied to its neighbours, or comments on itself.
+_COMMENTS = frozenset(
+    "however therefore thus hence also moreover furthermore nevertheless nonetheless indeed though anyway "
+    "overall note noted mention mentioned add added record way incidentally instead finally example "
+    "instance fact course actually honestly too thanks thank wondering".split()
+)
+_WORDINGS_A_PLACE = 2
+
+
+def asides(passage: Passage) -> Iterator[Edit]:
+    informal, alone = is_first_person(passage), len(passage.sentences) == 1
+    for number, sentence in enumerate(passage.sentences):
+        if not _takes_aside(sentence, passage, alone):
+            continue
+        grave = has_sensitive_words(sentence.tokens.text)
+        registers = ("formal",) if grave else ("informal" if informal else "formal", "any")
+        for place, word in _places(sentence):
+            at = word.idx if place == "f" else word.idx + len(word)
+            if not passage.is_free(max(0, at - 1), at + 1):
+                continue
+            fitting = [
+                words
+                for words, (register, places) in _WORDINGS.items()
+                if register in registers
+                and place in places
+                and (number or not any(mark in words for mark in _AFTERTHOUGHTS))
+            ]
+            passage.rng("aside", at).shuffle(fitting)
+            for words in fitting[:_WORDINGS_A_PLACE]:
+                text = {"f": f"{words[0].upper()}{words[1:]}, ", "e": f", {words}"}.get(place, f", {words},")
+                features = (
+                    f"wording={words}",
+                    f"place={place}",
+                    f"informal={informal}",
+                    f"first={not number}",
+                    f"verb={sentence.tokens.root.tag_}",
+                    size("sentence", len(sentence.tokens)),
+                    size("commas", sentence.tokens.text.count(",")),
+                    *seam(word, word.doc[min(word.i + 1, len(word.doc) - 1)]),
+                )
+                groups = ("aside", *sentence.aside_groups(at))
+                yield Edit("insert", at, at, text, form="aside", features=features, groups=groups)
+
+
+def _takes_aside(sentence: Sentence, passage: Passage, alone: bool) -> bool:
+    tokens = sentence.tokens
+    # A text of one sentence often ends without a full stop.
+    unstopped = alone and sentence.editable and "?" not in tokens.text and len(tokens) > 4
+    return (
+        (sentence.statement or unstopped)
+        and tokens.root.pos_ in ("VERB", "AUX")
+        and tokens[0].pos_ not in ("CCONJ", "INTJ")
+        and tokens[0].lower_ not in ("so", "yet")
+        and not any(token.lower_ in _COMMENTS or token.is_space for token in tokens)
+        and passage.is_free(sentence.start, sentence.start + 1)
+    )
+
+
+def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
+    """Each place, with the word that the aside follows, or at the front precedes."""
+    tokens, root = sentence.tokens, sentence.tokens.root
+    subject = next((child for child in root.lefts if child.dep_ in (*SUBJECTS, "expl")), None)
+    verb = next((child for child in root.lefts if child.dep_ in ("aux", "auxpass")), root)
+    if subject is None or verb.i < subject.i or verb.tag_ not in ("VBD", "VBZ", "VBP", "MD"):
+        return
+    phrase = phrase_of(subject)
+    opens = phrase.start == tokens.start
+    if opens and (tokens[0].text == "I" or (tokens[0].ent_type_ in ("PERSON", "GPE") and subject.tag_ == "NNP")):
+        yield "f", tokens[0]
+    plain = opens and len(phrase) <= 9 and not any(token.is_punct and token.text != "-" for token in phrase)
+    denied = subject.left_edge.lower_ in ("no", "few", "none", "nobody", "nothing", "neither", "not")
+    if plain and not denied and phrase.end == verb.i and phrase[-1].whitespace_:
+        following = tokens.doc[verb.i + 1] if verb.i + 1 < tokens.end else verb
+        if subject.pos_ in ("NOUN", "PROPN") or subject.lower_ == "this":
+            yield "s", phrase[-1]
+        helps = verb.pos_ == "AUX" and verb.lemma_ != "do" and verb.whitespace_
+        if helps and following.pos_ in ("DET", "VERB", "ADJ", "NUM", "ADP") and following != verb:
+            yield "v", verb
+    last = tokens[-2] if tokens[-1].text in (".", "!") else tokens[-1]
+    one_clause = sum(token.dep_ in (*SUBJECTS, "expl") for token in tokens) == 1
+    if one_clause and len(tokens) <= 20 and "," not in tokens.text and last.text[-1].isalnum():
+        yield "e", last

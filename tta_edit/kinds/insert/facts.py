@@ -1,0 +1,134 @@
+"""The short facts that a passage asserts of the things that it names."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tta_edit.english.analysis import Passage, Token, Tokens
+from tta_edit.english.assertion import is_asserted
+from tta_edit.english.discourse import POINTERS, PRONOUNS
+from tta_edit.english.noun_phrases import SUBJECTS, is_definite, is_name, is_plural, is_thing, phrase_of
+from tta_edit.english.predicates import predication
+from tta_edit.english.reviewed import means_the_thing, reviewed
+from tta_edit.kinds.insert.links import link_to_subject
+
+_MOST_TOKENS = 18
+_LEANING = (POINTERS | PRONOUNS | set("there now still both either only so one ones even".split())) - {"other"}
+_GETTING = ("buy", "purchase", "order", "receive", "get", "use")
+_TRAILING = frozenset("which where who including making although while with".split())
+
+
+class Fact(NamedTuple):
+    shape: str
+    about: Token
+    words: Tokens
+    #: The clause after its relative pronoun.
+    text: str
+
+
+def facts(passage: Passage) -> Iterator[Fact]:
+    referents, goods = _referents(passage), reviewed(passage)
+    for sentence in passage.sentences:
+        for word in sentence.tokens if sentence.editable and "?" not in sentence.tokens.text else ():
+            if word.dep_ in SUBJECTS and word.head.dep_ in ("ROOT", "conj"):
+                yield from _of_subject(word, referents.get(word.i, word))
+            elif word.dep_ == "relcl":
+                yield from _of_relative(word)
+            elif word.dep_ == "dobj" and word.head.dep_ == "ROOT" and word.head.lemma_ in _GETTING:
+                yield from _of_object(word, goods)
+
+
+def _referents(passage: Passage) -> dict[int, Token]:
+    """For a subject that is a pronoun, by its index: the subject of the sentence before, if it means that."""
+    found, earlier = {}, None
+    for sentence in passage.sentences:
+        clause = predication(sentence, passage)
+        if earlier and clause and clause.subject.lower_ in ("he", "she", "it"):
+            if link := link_to_subject(earlier, clause.subject, informal=not is_name(earlier.subject)):
+                found[clause.subject.i] = link.noun
+        earlier = clause
+    return found
+
+
+def _of_subject(subject: Token, about: Token) -> Iterator[Fact]:
+    verb, doc = subject.head, subject.doc
+    first = next((child for child in verb.lefts if child.dep_ in ("aux", "auxpass")), verb)
+    if not is_thing(about) or not is_definite(about) or about.conjuncts or first.i < subject.i:
+        return
+    if any(child.dep_ in ("prep", "relcl", "acl") for child in about.rights) and not is_name(about):
+        return
+    start = first.i - (first.nbor(-1).dep_ == "advmod")
+    said = _predicate(verb, start) if first.tag_ in ("VBD", "VBZ", "VBP", "MD") else None
+    if said is None or not _stands_anywhere(said, about):
+        return
+    front = [child for child in verb.lefts if child.i < subject.i and not child.is_punct]
+    limits = [phrase_of(child) for child in front if child.dep_ in ("prep", "advcl", "npadvmod")]
+    shape = "subject" if subject == about else "pronoun"
+    if not limits:
+        yield Fact(shape, about, said, said.text)
+    elif first.tag_ == "VBD" and len(limits) == 1 and "DATE" not in (word.ent_type_ for word in said):
+        when = limits[0]
+        if when[0].text in ("In", "On") and when[-1].shape_ == "dddd" and when[1].ent_type_ == "DATE" and len(when) < 5:
+            yield Fact("dated", about, said, f"{said.text} {when[0].lower_} {doc[when.start + 1 : when.end].text}")
+
+
+def _of_relative(verb: Token) -> Iterator[Fact]:
+    """The clause of "Savery, who built pumps,"."""
+    about, first = verb.head, verb.left_edge
+    if first.lower_ not in ("who", "which") or first.dep_ not in SUBJECTS or first.i != about.i + 2:
+        return
+    # "Which" may as well mean the whole clause, or a noun further up.
+    sure = first.lower_ == "who" or about.dep_ in SUBJECTS or verb.tag_ == "VBN"
+    if sure and first.nbor(-1).text == "," and is_thing(about) and about.head.lower_ != "of":
+        said = _predicate(verb, first.i + 1)
+        if said is not None and _stands_anywhere(said, about):
+            yield Fact("relative", about, said, said.text)
+
+
+def _of_object(thing: Token, goods: list[Token]) -> Iterator[Fact]:
+    """ "I bought this kettle for my son" says that it is one "which I bought for my son"."""
+    verb, doc = thing.head, thing.doc
+    subject = verb.sent[0]
+    if subject.lower_ not in ("i", "we") or subject.head != verb or thing.left_edge.i != verb.i + 1:
+        return
+    same = (noun for noun in goods if is_plural(noun) == (thing.lower_ == "these"))
+    about = next(same, None) if means_the_thing(thing) else thing
+    said = _predicate(verb, subject.i + 1)
+    if about is None or said is None or not is_thing(about) or not (is_definite(about) or about != thing):
+        return
+    rest = doc[thing.i + 1 : max(said.end, thing.i + 1)]
+    if len(rest) > 1 and rest[0].lower_ not in ("of", "that", "with", "and") and _stands_anywhere(rest, about):
+        lead = ("I" if subject.lower_ == "i" else "we") + doc[subject.i : verb.i + 1].text[len(subject) :]
+        yield Fact("object", about, rest, f"{lead} {rest.text}")
+
+
+def _predicate(verb: Token, start: int) -> Tokens | None:
+    """From `start` to a second verb or a trailing clause, neither of which limits what is said."""
+    doc, end = verb.doc, verb.right_edge.i + 1
+    for token in doc[verb.i + 1 : min(end, len(doc) - 1)]:
+        following = token.nbor()
+        joins = token.dep_ == "cc" and token.head == verb and token.lower_ == "and"
+        trails = token.text == "," and (
+            following.lower_ in _TRAILING
+            or following.tag_ == "VBG"
+            or (following.dep_ == "cc" and following.head == verb and following.lower_ == "and")
+        )
+        if joins or trails or token.text == ";":
+            end = token.i
+            break
+    if doc[end - 1].text in (".", ",", "!"):
+        end -= 1
+    whole = end > verb.i + 2 and doc[end - 1].pos_ not in ("ADP", "DET", "PART", "CCONJ", "AUX")
+    return doc[start:end] if whole and is_asserted(verb) else None
+
+
+def _stands_anywhere(words: Tokens, about: Token) -> bool:
+    own = {"their"} if is_plural(about) else {"his", "her"} if about.ent_type_ == "PERSON" else {"its"}
+    return len(words) <= _MOST_TOKENS and not any(
+        word.lower_ in _LEANING - own
+        or word.lower_ == about.lower_
+        or word.is_space
+        or (word.is_punct and (word.text != "-" or word.whitespace_))
+        or word.dep_ in SUBJECTS
+        or (word.lower_ == "that" and word.dep_ != "mark")
+        for word in words
+    )

@@ -1,0 +1,42 @@
+"""The insert kind: its forms, what they cost, and when they are unsafe for a question."""
+
+from collections.abc import Iterator
+
+from tta_edit.edits.edit import Edit, overlap
+from tta_edit.english.analysis import Passage
+from tta_edit.kinds.base import Kind
+from tta_edit.kinds.insert.alias import aliases
+from tta_edit.kinds.insert.aside import asides
+from tta_edit.kinds.insert.fold import folds
+from tta_edit.kinds.insert.restate import restatements
+from tta_edit.labels import objections
+from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import evidence
+
+
+class Insert(Kind):
+    name = "insert"
+    version = "2"
+    keeps_meaning = True
+
+    def candidates(self, passage: Passage) -> Iterator[Edit]:
+        for form in (folds, restatements, aliases, asides):
+            yield from form(passage)
+
+    def cost(self, edit: Edit, source: str) -> dict[str, int]:
+        """A fold may add no word, but a budget without growth allows no insert."""
+        cost = super().cost(edit, source)
+        return cost | {"growth": max(1, cost["growth"])}
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        if edit.form == "aside":
+            return objections.REPEATS_ANSWER if objections.repeats_answer(edit.text, question) else None
+        if edit.form in ("restate", "alias"):
+            return objections.against_repetition(edit, question, context)
+        return super().objection(edit, question, context)
+
+    def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
+        start, end = sentence = evidence(question, context)
+        if not edit.is_addition:
+            return overlap(edit.reach, sentence)
+        return start <= edit.start < end or (edit.origin is not None and overlap(edit.origin, sentence))
