@@ -74,7 +74,8 @@ def relative_pronoun(head: Token) -> str | None:
     if head.left_edge.lower_ in _DEFINITE:
         if field == "person":
             return "who" if lexicon.lemmas(head.lower_) and "ORG" not in labels else None
-        return "which" if not is_plural(head) or lexicon.lemmas(head.lower_) else None
+        common = lexicon.lemmas(head.lower_) or head.is_upper or head.left_edge.i < head.i - 1
+        return "which" if common else None
     people = ["person.n.01" in classes for classes in lexicon.name_classes(head.text)]
     # The tagger takes many a brand for a person, and many a surname for a firm.
     gendered = any(token.lower_ in ("he", "she", "his", "her", "him") for token in head.doc)
@@ -105,5 +106,8 @@ def closing_comma(head: Token, passage: Passage) -> str | None:
     if following.text == "," and head.i + 2 < len(doc):
         after = head.nbor(2)
         joins = after.dep_ == "cc" and after.head.pos_ in ("VERB", "AUX")
-        return "" if joins and head.dep_ != "attr" else None
+        fronted = head.dep_ == "pobj" and head.head.i == head.sent.start and head.head.head.i > head.i
+        return "" if (joins and head.dep_ != "attr") or (fronted and after.pos_ != "VERB") else None
+    if following.text == ";":
+        return ""
     return "" if following.text == "." and following.i == head.sent.end - 1 else None

@@ -29,12 +29,13 @@ _PLAIN = frozenset(
     "red blue green black white yellow wooden stainless ceramic electric digital plastic round square "
     "magnetic portable manual automatic rechargeable removable cordless upright".split()
 )
+_TITLES = frozenset("King Queen Emperor Empress President General Pope Admiral Senator Governor".split())
 _PRAISE = frozenset("little great wonderful nice amazing awesome cute handy lovely beautiful".split())
 #: These hold only at the first mention.
 _PASSING = frozenset(
     "certain various different particular single second third only own entire whole possible potential "
     "likely similar separate numerous multiple previous next following new good great important major main "
-    "significant total specific current recent old early late typical common".split()
+    "significant total specific current recent old early late ordinary typical common".split()
 )
 
 
@@ -57,34 +58,33 @@ def aliases(passage: Passage) -> Iterator[Edit]:
     for same in (same for same in mentions.values() if len(same) > 1):
         found += [*_full_names(same), *_shortened(same, informal), *_spelled_out(same)]
         found += _descriptions(same, passage)
-    if found:
-        for shape, mention, at, origin, template in found:
-            here, there = numbers[mention.i], numbers[origin.start]
-            sentence, span = passage.sentences[here], (origin.start_char, origin.end_char)
-            free = passage.is_free(at - 1, at + 1) and passage.is_free(*span)
-            gap = abs(here - there)
-            if gap < (2 if shape == "description" else 1) or not free or not sentence.editable:
-                continue
-            said_here = any(word.lower_ == origin[-1].lower_ for word in sentence.tokens)
-            if said_here or any(word.is_space for word in origin):
-                continue
-            features = (
-                f"alias={shape}",
-                f"informal={informal}",
-                f"dep={mention.dep_}",
-                f"label={mention.ent_type_}",
-                f"opens={mention.left_edge.lower_ if mention.left_edge.is_stop else ''}",
-                f"origin dep={origin.root.dep_} {origin.root.head.dep_}",
-                f"capitals={origin[-1].is_title} {mention.is_title}",
-                f"last word={origin[-1].tag_}",
-                size("added", len(origin)),
-                size("gap", gap),
-            )
-            groups = (f"about {mention.lower_}", *in_order(there, here))
-            if template.startswith((",", " (")):
-                groups += sentence.aside_groups(at)
-            text = template.format(origin.text)
-            yield Edit("insert", at, at, text, form="alias", origin=span, features=features, groups=groups)
+    for shape, mention, at, origin, template in found:
+        here, there = numbers[mention.i], numbers[origin.start]
+        sentence, span = passage.sentences[here], (origin.start_char, origin.end_char)
+        free = passage.is_free(at - 1, at + 1) and passage.is_free(*span)
+        gap = abs(here - there)
+        if gap < (2 if shape == "description" else 1) or not free or not sentence.editable:
+            continue
+        said_here = any(word.lower_ == origin[-1].lower_ and word != mention for word in sentence.tokens)
+        if said_here or any(word.is_space for word in origin):
+            continue
+        features = (
+            f"alias={shape}",
+            f"informal={informal}",
+            f"dep={mention.dep_}",
+            f"label={mention.ent_type_}",
+            f"opens={mention.left_edge.lower_ if mention.left_edge.is_stop else ''}",
+            f"origin dep={origin.root.dep_} {origin.root.head.dep_}",
+            f"capitals={origin[-1].is_title} {mention.is_title}",
+            f"last word={origin[-1].tag_}",
+            size("added", len(origin)),
+            size("gap", gap),
+        )
+        groups = (f"about {mention.lower_}", *in_order(there, here))
+        if template.startswith((",", " (")):
+            groups += sentence.aside_groups(at)
+        text = template.format(origin.text)
+        yield Edit("insert", at, at, text, form="alias", origin=span, features=features, groups=groups)
 
 
 def _stands_alone(name: Token) -> bool:
@@ -98,7 +98,12 @@ def _full_names(same: list[Token]) -> Iterator[_Alias]:
     """ "Savery" becomes "Thomas Savery"."""
     first = same[0]
     name = next((ent for ent in first.sent.ents if ent.end == first.i + 1), None)
-    if name is None or name.label_ != "PERSON" or not 1 < len(name) < 5 or name.root != first:
+    if name is None or name.root != first or not any(word.ent_type_ == "PERSON" for word in same):
+        return
+    before = first.doc[max(0, name.start - 1) : name.start]
+    if len(name) == 1 and before.text in _TITLES and before[0].n_lefts == 0:
+        name = first.doc[name.start - 1 : name.end]
+    elif not 1 < len(name) < 5 or (before.text.istitle() and not lexicon.lemmas(before.text.lower()) and not before[0].is_stop):
         return
     given = name[:-1]
     # Any second full name, or a plural, shows a family.
@@ -118,20 +123,22 @@ def _shortened(same: list[Token], informal: bool) -> Iterator[_Alias]:
     nouns = [word for word in same if word.pos_ in ("NOUN", "PROPN") and word.dep_ != "compound"]
     if len(nouns) < 2 or not is_thing(first := nouns[0]) or not _is_real(first):
         return
+    if first.left_edge.lower_ in ("every", "each", "any", "no", "another", "other"):
+        return
     doc, modifiers, owner = first.doc, _modifiers(first, informal), _owner(first)
     for later in nouns[1 : _MOST_MENTIONS + 1]:
         if modifiers and doc[later.i - len(modifiers) : later.i].text.lower() == modifiers.text.lower():
             continue
         opener = later.left_edge
         praised = informal and opener.i == later.i - 2 and later.nbor(-1).lower_ in _PRAISE
-        if opener.lower_ not in ("the", "this", "these") or not (opener.i == later.i - 1 or praised):
+        if opener.lower_ not in ("the", "this", "these", "my", "our") or not (opener.i == later.i - 1 or praised):
             # From here on there may be two.
             return
         if doc[later.i + 1 : later.i + 2].text in ("of", "-", "that", "(") or not is_thing(later):
             return
         if any(child.dep_ in ("prep", "relcl", "acl", "appos") for child in later.rights):
             return
-        if modifiers and (later.text == first.text or modifiers[-1].pos_ == "ADJ"):
+        if modifiers and (later.text == first.text or modifiers[-1].is_title):
             yield _Alias("modifier", later, later.idx, modifiers, "{} ")
         elif owner and not modifiers and opener.lower_ == "the" and not later.conjuncts:
             yield _Alias("owner", later, later.idx + len(later), owner, " {}")
@@ -166,10 +173,11 @@ def _classifies(word: Token, informal: bool) -> bool:
     if word.nbor().text == "-":
         return word.is_alpha
     if word.dep_ == "compound" and word.pos_ in ("NOUN", "PROPN"):
-        return word.lower_ not in ("quality", "favorite", "replacement", "size", "piece")
-    if word.dep_ != "amod" or word.tag_ != "JJ" or word.lower_ in POINTERS | _PASSING or word.is_stop:
+        return word.tag_ != "NNS" and word.lower_ not in ("quality", "favorite", "replacement", "size", "piece")
+    if word.dep_ != "amod" or word.tag_ not in ("JJ", "VBN", "VBG") or word.lower_ in POINTERS | _PASSING or word.is_stop:
         return False
-    return not informal or word.is_title or word.lower_ in _PLAIN or lexicon.is_classifier(word.lower_)
+    technical = word.lower_.endswith(("al", "ic")) and lexicon.is_classifier(word.lower_)
+    return not informal or word.is_title or word.lower_ in _PLAIN or technical
 
 
 def _is_real(noun: Token) -> bool:

@@ -6,14 +6,22 @@ from typing import NamedTuple
 from tta_edit.english.analysis import Passage, Token, Tokens
 from tta_edit.english.assertion import is_asserted
 from tta_edit.english.discourse import POINTERS, PRONOUNS
-from tta_edit.english.noun_phrases import SUBJECTS, is_definite, is_name, is_plural, is_thing, phrase_of
+from tta_edit.english.noun_phrases import SUBJECTS, is_definite, is_name, is_plural, is_thing, phrase_of, relative_pronoun
 from tta_edit.english.predicates import predication
 from tta_edit.english.reviewed import means_the_thing, reviewed
 from tta_edit.kinds.insert.links import link_to_subject
 
 _MOST_TOKENS = 18
-_LEANING = (POINTERS | PRONOUNS | set("there now still both either only so one ones even".split())) - {"other"}
-_GETTING = ("buy", "purchase", "order", "receive", "get", "use")
+_LEANING = (POINTERS | PRONOUNS | set("there now still both either only so one ones even turn initially originally previously currently first yet already being".split())) - {"other"}
+#: What a writer did with a thing, where it is still worth saying later.
+_GETTING = frozenset("buy purchase order receive get use keep own choose install".split())
+_MAKING = frozenset(
+    "build establish found create introduce publish release launch write sign open develop design acquire "
+    "capture invade conquer defeat marry appoint propose adopt produce record form issue pass join win "
+    "discover invent announce complete construct purchase annex attack visit commission approve".split()
+)
+#: What happened after or despite something happened all the same.
+_SETTINGS = ("after", "following", "despite", "although", "because", "due", "upon")
 _TRAILING = frozenset("which where who including making although while with".split())
 
 
@@ -33,7 +41,7 @@ def facts(passage: Passage) -> Iterator[Fact]:
                 yield from _of_subject(word, referents.get(word.i, word))
             elif word.dep_ == "relcl":
                 yield from _of_relative(word)
-            elif word.dep_ == "dobj" and word.head.dep_ == "ROOT" and word.head.lemma_ in _GETTING:
+            elif word.dep_ == "dobj" and word.head.dep_ == "ROOT":
                 yield from _of_object(word, goods)
 
 
@@ -54,7 +62,7 @@ def _of_subject(subject: Token, about: Token) -> Iterator[Fact]:
     first = next((child for child in verb.lefts if child.dep_ in ("aux", "auxpass")), verb)
     if not is_thing(about) or not is_definite(about) or about.conjuncts or first.i < subject.i:
         return
-    if any(child.dep_ in ("prep", "relcl", "acl") for child in about.rights) and not is_name(about):
+    if any(child.dep_ in ("prep", "relcl", "acl") for child in about.rights):
         return
     start = first.i - (first.nbor(-1).dep_ == "advmod")
     said = _predicate(verb, start) if first.tag_ in ("VBD", "VBZ", "VBP", "MD") else None
@@ -63,7 +71,7 @@ def _of_subject(subject: Token, about: Token) -> Iterator[Fact]:
     front = [child for child in verb.lefts if child.i < subject.i and not child.is_punct]
     limits = [phrase_of(child) for child in front if child.dep_ in ("prep", "advcl", "npadvmod")]
     shape = "subject" if subject == about else "pronoun"
-    if not limits:
+    if not limits or (first.tag_ == "VBD" and all(limit[0].lower_ in _SETTINGS for limit in limits)):
         yield Fact(shape, about, said, said.text)
     elif first.tag_ == "VBD" and len(limits) == 1 and "DATE" not in (word.ent_type_ for word in said):
         when = limits[0]
@@ -78,7 +86,7 @@ def _of_relative(verb: Token) -> Iterator[Fact]:
         return
     # "Which" may as well mean the whole clause, or a noun further up.
     sure = first.lower_ == "who" or about.dep_ in SUBJECTS or verb.tag_ == "VBN"
-    if sure and first.nbor(-1).text == "," and is_thing(about) and about.head.lower_ != "of":
+    if sure and first.lower_ == relative_pronoun(about) and first.nbor(-1).text == "," and is_thing(about) and about.head.lower_ != "of":
         said = _predicate(verb, first.i + 1)
         if said is not None and _stands_anywhere(said, about):
             yield Fact("relative", about, said, said.text)
@@ -87,18 +95,26 @@ def _of_relative(verb: Token) -> Iterator[Fact]:
 def _of_object(thing: Token, goods: list[Token]) -> Iterator[Fact]:
     """ "I bought this kettle for my son" says that it is one "which I bought for my son"."""
     verb, doc = thing.head, thing.doc
-    subject = verb.sent[0]
-    if subject.lower_ not in ("i", "we") or subject.head != verb or thing.left_edge.i != verb.i + 1:
+    subject = next((child for child in verb.lefts if child.dep_ == "nsubj"), None)
+    if subject is None or thing.left_edge.i != verb.i + 1 or any(c.dep_ != "punct" for c in thing.rights):
+        return
+    own, lead = subject.lower_ in ("i", "we"), doc[subject.left_edge.i : verb.i + 1]
+    if not (verb.lemma_ in _GETTING if own else verb.lemma_ in _MAKING and is_name(subject) and len(lead) < 7):
         return
     same = (noun for noun in goods if is_plural(noun) == (thing.lower_ == "these"))
     about = next(same, None) if means_the_thing(thing) else thing
-    said = _predicate(verb, subject.i + 1)
-    if about is None or said is None or not is_thing(about) or not (is_definite(about) or about != thing):
+    said = _predicate(verb, verb.i)
+    if about is None or said is None or not is_thing(about) or any(word.is_punct for word in lead):
         return
-    rest = doc[thing.i + 1 : max(said.end, thing.i + 1)]
-    if len(rest) > 1 and rest[0].lower_ not in ("of", "that", "with", "and") and _stands_anywhere(rest, about):
-        lead = ("I" if subject.lower_ == "i" else "we") + doc[subject.i : verb.i + 1].text[len(subject) :]
-        yield Fact("object", about, rest, f"{lead} {rest.text}")
+    if not (is_definite(about) or about != thing or (not own and about.left_edge.lower_ in ("a", "an"))):
+        return
+    rest, first = doc[thing.i + 1 : max(said.end, thing.i + 1)], lead[0]
+    opening = "I" if first.lower_ == "i" else first.text if first.pos_ == "PROPN" else first.lower_
+    text = opening + lead.text[len(first) :]
+    if not rest and not own:
+        yield Fact("object", about, lead, text)
+    elif len(rest) > 1 and rest[0].lower_ not in ("of", "that", "with", "and") and _stands_anywhere(rest, about):
+        yield Fact("object", about, rest if own else lead, f"{text} {rest.text}")
 
 
 def _predicate(verb: Token, start: int) -> Tokens | None:
@@ -112,11 +128,18 @@ def _predicate(verb: Token, start: int) -> Tokens | None:
             or following.tag_ == "VBG"
             or (following.dep_ == "cc" and following.head == verb and following.lower_ == "and")
         )
-        if joins or trails or token.text == ";":
+        reason = token.lower_ in ("because", "although", "while", "after") and token.dep_ == "mark"
+        if joins or trails or (reason and token.head.head == verb) or token.text in (";", "("):
             end = token.i
             break
     if doc[end - 1].text in (".", ",", "!"):
         end -= 1
+    if doc[end : end + 1].text == "(" and not doc[end - 1].pos_ in ("NOUN", "PROPN"):
+        return None
+    # A long predicate can do without its last phrases of time and place.
+    extras = [child for child in verb.rights if child.i < end][1:]
+    while end - start > _MOST_TOKENS and extras and extras[-1].lower_ in ("in", "on", "at", "during", "after"):
+        end = extras.pop().left_edge.i
     whole = end > verb.i + 2 and doc[end - 1].pos_ not in ("ADP", "DET", "PART", "CCONJ", "AUX")
     return doc[start:end] if whole and is_asserted(verb) else None
 

@@ -14,6 +14,7 @@ from tta_edit.kinds.insert.traits import in_order, size
 
 _MOST_TOKENS = 64
 _MOST_INSIDE = 26
+_STILL_FIT = frozenset("later then other also subsequently eventually".split())
 
 
 class _Fold(NamedTuple):
@@ -102,10 +103,10 @@ def _at_subject(earlier: Predication, later: Predication, informal: bool) -> Ite
     link = link_to_subject(earlier, later.subject, informal)
     if link is None or not earlier.opens_sentence or not earlier.is_one_clause or len(said) > _MOST_INSIDE:
         return
-    # "Also" and "too" would now come before, or lose, what they add to.
+    # A connective in a relative clause no longer ties the sentence to the one before.
     if any(word.lower_ in ("however", "also", "too", "therefore", "thus") for word in said):
         return
-    if said.text.count(",") > 1 or any(w.lower_ in POINTERS - {"later", "then", "other"} for w in later.said[:3]):
+    if said.text.count(",") > 1 or any(w.lower_ in POINTERS - _STILL_FIT for w in later.said[:3]):
         return
     name, rest = _after(said[0].nbor(-1)), _after(later.said[0].nbor(-1))
     if not said[0].nbor(-1).whitespace_ or not later.said[0].nbor(-1).whitespace_:

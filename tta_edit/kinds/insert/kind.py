@@ -7,6 +7,7 @@ from tta_edit.english.analysis import Passage
 from tta_edit.kinds.base import Kind
 from tta_edit.kinds.insert.alias import aliases
 from tta_edit.kinds.insert.aside import asides
+from tta_edit.kinds.insert.expand import expansions
 from tta_edit.kinds.insert.fold import folds
 from tta_edit.kinds.insert.restate import restatements
 from tta_edit.labels import objections
@@ -20,7 +21,7 @@ class Insert(Kind):
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
-        for form in (folds, restatements, aliases, asides):
+        for form in (folds, restatements, aliases, expansions, asides):
             yield from form(passage)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
@@ -31,6 +32,8 @@ class Insert(Kind):
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
         if edit.form == "aside":
             return objections.REPEATS_ANSWER if objections.repeats_answer(edit.text, question) else None
+        if edit.form == "expand":
+            return None
         if edit.form in ("restate", "alias"):
             return objections.against_repetition(edit, question, context)
         return super().objection(edit, question, context)

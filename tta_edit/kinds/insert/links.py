@@ -32,7 +32,8 @@ class Link(NamedTuple):
 
 def link_to_subject(earlier: Predication, word: Token, informal: bool) -> Link | None:
     noun, phrase = earlier.subject, phrase_of(earlier.subject)
-    if not is_thing(noun) or not is_definite(noun) or len(phrase) > 10 or noun.conjuncts:
+    generic = is_plural(noun) and not noun.n_lefts and not informal
+    if not is_thing(noun) or not (is_definite(noun) or generic) or len(phrase) > 10 or noun.conjuncts:
         return None
     if any(token.is_punct and token.text != "-" or token.pos_ == "VERB" for token in phrase):
         return None
@@ -44,20 +45,21 @@ def link_to_subject(earlier: Predication, word: Token, informal: bool) -> Link |
     if informal and word.lower_ in ("it", "they") and phrase[0].lower_ not in ("this", "these"):
         return None
     rivals = [token for token in earlier.said if _is_rival(token, word)]
-    if word.lower_ == "it":
-        # After a subject, "it" is not taken for a place, a time or a measure.
+    if word.lower_ in ("it", "they"):
+        # After a subject, neither is taken for a place, a time or a measure.
         rivals = [token for token in rivals if _stands_out(token)]
     return None if rivals else _by_pronoun(noun, word)
 
 
 def link_to_end(sentence: Sentence, word: Token, informal: bool) -> Link | None:
     tokens, noun = sentence.tokens, sentence.tokens[-2]
-    if word.lower_ == "this" and word.head.lemma_ in _EFFECTS and not word.head.tag_ == "VBN":
-        # A reviewer's "this" is the thing reviewed.
+    if _means_the_sentence(word, informal):
         simple = sum(token.dep_.startswith("nsubj") for token in tokens) <= 2 and noun.text[-1].isalnum()
         denied = any(token.dep_ in ("neg", "ccomp") for token in tokens)
-        return Link(noun, "which", "this") if simple and not (informal or denied) else None
+        return Link(noun, "which", "this") if simple and not denied else None
     if not is_thing(noun) or noun.head.lower_ in ("as", "than", "like") or noun.n_rights or noun.dep_.startswith("nsubj"):
+        return None
+    if word.dep_ == "dobj" and not any(token.lower_ in ("i", "we", "this", "these") for token in tokens[:2]):
         return None
     if any(token.dep_ == "relcl" for token in tokens):
         return None
@@ -73,9 +75,22 @@ def link_to_end(sentence: Sentence, word: Token, informal: bool) -> Link | None:
         shown, others = tokens[0].head == verb, [token for token in others if token != tokens[0]]
     if noun.head.lower_ == "of":
         return None
+    if shown and informal:
+        others = [token for token in others if token.dep_ != "pobj"]
     if others or not (shown or word.lower_ in ("he", "she") or (not informal and noun.dep_ == "dobj")):
         return None
     return _by_pronoun(noun, word)
+
+
+def _means_the_sentence(word: Token, informal: bool) -> bool:
+    verb = word.head
+    if word.lower_ not in ("this", "that") or not word.dep_.startswith("nsubj"):
+        return False
+    if informal and word.lower_ == "this":
+        # A reviewer's "this" is mostly the thing reviewed.
+        return verb.lemma_ in ("mean", "allow", "lead", "result", "cause", "prevent", "ensure")
+    judged = verb.lemma_ == "be" and any(child.dep_ == "acomp" for child in verb.rights)
+    return judged or (verb.lemma_ in _EFFECTS and word.dep_ == "nsubj")
 
 
 def _by_repetition(noun: Token, word: Token) -> Link | None:
@@ -93,6 +108,8 @@ def _by_repetition(noun: Token, word: Token) -> Link | None:
 
 def _by_pronoun(noun: Token, word: Token) -> Link | None:
     pronoun, lower = relative_pronoun(noun), word.lower_
+    if lower == "it" and is_name(noun) and noun.ent_type_ not in ("PERSON", ""):
+        pronoun = pronoun or "which"
     if lower in ("he", "she"):
         pronoun = pronoun or ("who" if is_name(noun) and noun.ent_type_ == "PERSON" else None)
         agrees = pronoun == "who" and not is_plural(noun)

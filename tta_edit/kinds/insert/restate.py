@@ -87,5 +87,7 @@ def _describing(noun: Token) -> set[str]:
 def _reads_well(fact: Fact, host: Tokens) -> bool:
     """Whether the host has no relative clause yet, and does not itself say much of the fact."""
     added = terms_of(fact.text)
+    if host.root.lemma_ != "be" and host.root.lower_ in fact.text.split():
+        return False
     crowded = len(host) > 48 or any(word.lower_ in ("which", "who") for word in host)
     return not crowded and len(added.without(terms_of(host.text))) > len(added) * 0.6
