@@ -81,8 +81,23 @@ def relative_pronoun(head: Token) -> str | None:
     gendered = any(token.lower_ in ("he", "she", "his", "her", "him") for token in head.doc)
     if "PERSON" in labels:
         return "who" if gendered and (any(people) or not people) else None
-    known = head.is_upper or (people and not any(people)) or (not people and field not in ("", "person"))
-    return "which" if labels and (known or not (gendered or (people and all(people)))) else None
+    common = not people and field not in ("", "person") and (head.n_lefts or not gendered)
+    known = head.is_upper or common or (people and not any(people))
+    neuter = not gendered and not (people and all(people)) and "its" in (token.lower_ for token in head.doc)
+    return "which" if labels and (known or neuter) else None
+
+
+def spelled_out(short: Token) -> Tokens | None:
+    """The words that an abbreviation in brackets follows, if it is made of their initials."""
+    doc = short.doc
+    if not short.is_upper or doc[max(0, short.i - 1) : short.i + 2].text != f"({short.text})":
+        return None
+    for start in range(short.i - 3, max(-1, short.i - 12), -1):
+        words = doc[start : short.i - 1]
+        initials = "".join(word.text[0] for word in words if word.is_alpha and not word.is_stop)
+        if initials.upper() == short.text and words[0].is_alpha and not words[0].is_stop:
+            return words
+    return None
 
 
 def closing_comma(head: Token, passage: Passage) -> str | None:
@@ -101,7 +116,11 @@ def closing_comma(head: Token, passage: Passage) -> str | None:
         in_main_clause = head.head.dep_ in ("ROOT", "conj", "advcl", "ccomp")
         return "," if verb_follows and in_main_clause and head.whitespace_ == " " else None
     # After "the king of France", "which" would seem to be about the king.
-    if head.dep_ == "pobj" and head.head.head.pos_ not in ("VERB", "AUX", "ADJ") and head.ent_type_ != "PERSON":
+    if (
+        head.dep_ == "pobj"
+        and head.head.head.pos_ not in ("VERB", "AUX", "ADJ")
+        and head.ent_type_ != "PERSON"
+    ):
         return None
     if following.text == "," and head.i + 2 < len(doc):
         after = head.nbor(2)

@@ -48,19 +48,27 @@ def _is_spliced(verb: Token) -> bool:
     return first.lower_ == "so" or (verb.dep_ == "ccomp" and first.nbor(-1).text == ",")
 
 
+def finite_part(verb: Token) -> Token | None:
+    """The word that carries the verb's tense: "has" in "has been built"."""
+    first = next((child for child in verb.lefts if child.dep_ in ("aux", "auxpass")), verb)
+    return first if first.tag_ in _FINITE else None
+
+
 def predication(sentence: Sentence, passage: Passage) -> Predication | None:
     tokens = sentence.tokens
     subjects = [child for child in tokens.root.lefts if child.dep_ in SUBJECTS]
     if not sentence.statement or len(subjects) != 1 or tokens[-1].text != ".":
         return None
-    if any(token.is_space for token in tokens) or any(c.dep_ in _CLAUSES[:1] for c in tokens.root.lefts):
+    if any(token.is_space for token in tokens) or any(c.dep_ == "ccomp" for c in tokens.root.lefts):
         return None
     phrase = phrase_of(subjects[0])
     said = tokens.doc[phrase.end : tokens.end - 1]
     verbs = [token for token in said[:2] if token.tag_ in _FINITE and tokens.root in (token, token.head)]
     if len(said) < 2 or not verbs or (verbs[0] != said[0] and said[0].pos_ != "ADV"):
         return None
-    if not passage.is_free(sentence.start, said[0].idx + 1) or not passage.is_free(sentence.end - 1, sentence.end):
+    if not passage.is_free(sentence.start, said[0].idx + 1) or not passage.is_free(
+        sentence.end - 1, sentence.end
+    ):
         return None
     return Predication(sentence, subjects[0], said)
 

@@ -11,7 +11,9 @@ _HANDLING = frozenset("buy purchase order receive recommend return own use wash 
 _DOING = frozenset("work arrive fit hold clean come cook cut last look".split())
 _WORTH = frozenset("value buy bargain deal gift addition quality size choice must".split())
 _GENERAL = frozenset("product item unit thing model".split())
-_NOT_GOODS = frozenset("review purchase price company brand size color feature style gift deal buy way line piece set one design addition".split())
+_NOT_GOODS = frozenset(
+    "review purchase price company brand size color feature style gift deal buy way line piece set one design addition".split()
+)
 
 
 def reviewed(passage: Passage) -> list[Token]:
@@ -33,7 +35,12 @@ def _is_goods(noun: str) -> bool:
 def _is_shown(noun: Token) -> bool:
     if noun.dep_ == "attr" and noun.head.dep_ == "ROOT":
         denied = any(child.dep_ == "neg" for child in noun.head.children)
-        return noun.sent.start == 0 and noun.doc[0].lower_ in ("this", "these") and noun.doc[0].head == noun.head and not denied
+        return (
+            noun.sent.start == 0
+            and noun.doc[0].lower_ in ("this", "these")
+            and noun.doc[0].head == noun.head
+            and not denied
+        )
     return noun.left_edge.lower_ in ("this", "these") and noun.left_edge.head == noun and is_thing(noun)
 
 
@@ -42,11 +49,19 @@ def means_the_thing(word: Token) -> bool:
     if word.lower_ not in ("this", "these") or word.dep_ not in ("dobj", "nsubj", "nsubjpass", "pobj"):
         return False
     following = word.doc[word.i + 1 : word.i + 2]
-    if not following or following[0].pos_ in ("NOUN", "PROPN", "NUM", "ADJ") or following.text in ("one", "ones"):
+    if (
+        not following
+        or following[0].pos_ in ("NOUN", "PROPN", "NUM", "ADJ")
+        or following.text in ("one", "ones")
+    ):
         return False
     verb = word.head
     if word.dep_ == "dobj":
-        return verb.lemma_.lower() in _HANDLING or (verb.lemma_.lower() in ("love", "like", "have") and not word.sent.start) or word.lower_ == "these"
+        return (
+            verb.lemma_.lower() in _HANDLING
+            or (verb.lemma_.lower() in ("love", "like", "have") and not word.sent.start)
+            or word.lower_ == "these"
+        )
     if word.dep_ == "pobj":
         return word.lower_ == "these" and word.head.lower_ in ("of", "with", "about")
     if any(child.dep_ == "ccomp" or child.lemma_ in _GENERAL for child in verb.rights):

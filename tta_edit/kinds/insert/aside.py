@@ -102,7 +102,9 @@ def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
         return
     phrase = phrase_of(subject)
     opens = phrase.start == tokens.start
-    if opens and (tokens[0].text == "I" or (tokens[0].ent_type_ in ("PERSON", "GPE") and subject.tag_ == "NNP")):
+    if opens and (
+        tokens[0].text == "I" or (tokens[0].ent_type_ in ("PERSON", "GPE") and subject.tag_ == "NNP")
+    ):
         yield "f", tokens[0]
     plain = opens and len(phrase) <= 9 and not any(token.is_punct and token.text != "-" for token in phrase)
     denied = subject.left_edge.lower_ in ("no", "few", "none", "nobody", "nothing", "neither", "not")

@@ -1,18 +1,33 @@
 """The short facts that a passage asserts of the things that it names."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from tta_edit.english.analysis import Passage, Token, Tokens
 from tta_edit.english.assertion import is_asserted
 from tta_edit.english.discourse import POINTERS, PRONOUNS
-from tta_edit.english.noun_phrases import SUBJECTS, is_definite, is_name, is_plural, is_thing, phrase_of, relative_pronoun
+from tta_edit.english.noun_phrases import (
+    SUBJECTS,
+    is_definite,
+    is_name,
+    is_plural,
+    is_thing,
+    phrase_of,
+    relative_pronoun,
+)
 from tta_edit.english.predicates import predication
 from tta_edit.english.reviewed import means_the_thing, reviewed
 from tta_edit.kinds.insert.links import link_to_subject
 
 _MOST_TOKENS = 18
-_LEANING = (POINTERS | PRONOUNS | set("there now still both either only so one ones even turn initially originally previously currently first yet already being".split())) - {"other"}
+_LEANING = (
+    POINTERS
+    | PRONOUNS
+    | set(
+        "there now still both either only so one ones even turn initially originally previously currently first yet already being".split()
+    )
+) - {"other"}
 #: What a writer did with a thing, where it is still worth saying later.
 _GETTING = frozenset("buy purchase order receive get use keep own choose install".split())
 _MAKING = frozenset(
@@ -22,7 +37,9 @@ _MAKING = frozenset(
 )
 #: What happened after or despite something happened all the same.
 _SETTINGS = ("after", "following", "despite", "although", "because", "due", "upon")
-_TRAILING = frozenset("which where who including making although while with".split())
+_TRAILING = frozenset(
+    "which where who including making although while with such as especially particularly".split()
+)
 
 
 class Fact(NamedTuple):
@@ -53,6 +70,7 @@ def _referents(passage: Passage) -> dict[int, Token]:
         if earlier and clause and clause.subject.lower_ in ("he", "she", "it"):
             if link := link_to_subject(earlier, clause.subject, informal=not is_name(earlier.subject)):
                 found[clause.subject.i] = link.noun
+                clause = replace(clause, subject=link.noun)
         earlier = clause
     return found
 
@@ -62,7 +80,10 @@ def _of_subject(subject: Token, about: Token) -> Iterator[Fact]:
     first = next((child for child in verb.lefts if child.dep_ in ("aux", "auxpass")), verb)
     if not is_thing(about) or not is_definite(about) or about.conjuncts or first.i < subject.i:
         return
-    if any(child.dep_ in ("prep", "relcl", "acl") for child in about.rights):
+    if any(
+        child.dep_ == "prep" or (child.dep_ in ("relcl", "acl") and not is_name(about))
+        for child in about.rights
+    ):
         return
     start = first.i - (first.nbor(-1).dep_ == "advmod")
     said = _predicate(verb, start) if first.tag_ in ("VBD", "VBZ", "VBP", "MD") else None
@@ -75,8 +96,15 @@ def _of_subject(subject: Token, about: Token) -> Iterator[Fact]:
         yield Fact(shape, about, said, said.text)
     elif first.tag_ == "VBD" and len(limits) == 1 and "DATE" not in (word.ent_type_ for word in said):
         when = limits[0]
-        if when[0].text in ("In", "On") and when[-1].shape_ == "dddd" and when[1].ent_type_ == "DATE" and len(when) < 5:
-            yield Fact("dated", about, said, f"{said.text} {when[0].lower_} {doc[when.start + 1 : when.end].text}")
+        if (
+            when[0].text in ("In", "On")
+            and when[-1].shape_ == "dddd"
+            and when[1].ent_type_ == "DATE"
+            and len(when) < 5
+        ):
+            yield Fact(
+                "dated", about, said, f"{said.text} {when[0].lower_} {doc[when.start + 1 : when.end].text}"
+            )
 
 
 def _of_relative(verb: Token) -> Iterator[Fact]:
@@ -86,7 +114,13 @@ def _of_relative(verb: Token) -> Iterator[Fact]:
         return
     # "Which" may as well mean the whole clause, or a noun further up.
     sure = first.lower_ == "who" or about.dep_ in SUBJECTS or verb.tag_ == "VBN"
-    if sure and first.lower_ == relative_pronoun(about) and first.nbor(-1).text == "," and is_thing(about) and about.head.lower_ != "of":
+    if (
+        sure
+        and first.lower_ == relative_pronoun(about)
+        and first.nbor(-1).text == ","
+        and is_thing(about)
+        and about.head.lower_ != "of"
+    ):
         said = _predicate(verb, first.i + 1)
         if said is not None and _stands_anywhere(said, about):
             yield Fact("relative", about, said, said.text)
@@ -99,7 +133,9 @@ def _of_object(thing: Token, goods: list[Token]) -> Iterator[Fact]:
     if subject is None or thing.left_edge.i != verb.i + 1 or any(c.dep_ != "punct" for c in thing.rights):
         return
     own, lead = subject.lower_ in ("i", "we"), doc[subject.left_edge.i : verb.i + 1]
-    if not (verb.lemma_ in _GETTING if own else verb.lemma_ in _MAKING and is_name(subject) and len(lead) < 7):
+    if not (
+        verb.lemma_ in _GETTING if own else verb.lemma_ in _MAKING and is_name(subject) and len(lead) < 7
+    ):
         return
     same = (noun for noun in goods if is_plural(noun) == (thing.lower_ == "these"))
     about = next(same, None) if means_the_thing(thing) else thing
@@ -113,7 +149,11 @@ def _of_object(thing: Token, goods: list[Token]) -> Iterator[Fact]:
     text = opening + lead.text[len(first) :]
     if not rest and not own:
         yield Fact("object", about, lead, text)
-    elif len(rest) > 1 and rest[0].lower_ not in ("of", "that", "with", "and") and _stands_anywhere(rest, about):
+    elif (
+        len(rest) > 1
+        and rest[0].lower_ not in ("of", "that", "with", "and")
+        and _stands_anywhere(rest, about)
+    ):
         yield Fact("object", about, rest if own else lead, f"{text} {rest.text}")
 
 
@@ -126,6 +166,7 @@ def _predicate(verb: Token, start: int) -> Tokens | None:
         trails = token.text == "," and (
             following.lower_ in _TRAILING
             or following.tag_ == "VBG"
+            or (following.lower_ in ("a", "an", "the") and following.head.dep_ == "appos")
             or (following.dep_ == "cc" and following.head == verb and following.lower_ == "and")
         )
         reason = token.lower_ in ("because", "although", "while", "after") and token.dep_ == "mark"
@@ -134,11 +175,13 @@ def _predicate(verb: Token, start: int) -> Tokens | None:
             break
     if doc[end - 1].text in (".", ",", "!"):
         end -= 1
-    if doc[end : end + 1].text == "(" and not doc[end - 1].pos_ in ("NOUN", "PROPN"):
+    if doc[end : end + 1].text == "(" and doc[end - 1].pos_ not in ("NOUN", "PROPN"):
         return None
     # A long predicate can do without its last phrases of time and place.
     extras = [child for child in verb.rights if child.i < end][1:]
-    while end - start > _MOST_TOKENS and extras and extras[-1].lower_ in ("in", "on", "at", "during", "after"):
+    while (
+        end - start > _MOST_TOKENS and extras and extras[-1].lower_ in ("in", "on", "at", "during", "after")
+    ):
         end = extras.pop().left_edge.i
     whole = end > verb.i + 2 and doc[end - 1].pos_ not in ("ADP", "DET", "PART", "CCONJ", "AUX")
     return doc[start:end] if whole and is_asserted(verb) else None
@@ -150,7 +193,12 @@ def _stands_anywhere(words: Tokens, about: Token) -> bool:
         word.lower_ in _LEANING - own
         or word.lower_ == about.lower_
         or word.is_space
-        or (word.is_punct and (word.text != "-" or word.whitespace_))
+        or (
+            word.is_punct
+            and word.text != "%"
+            and (word.text != "-" or word.whitespace_)
+            and word.ent_type_ != "DATE"
+        )
         or word.dep_ in SUBJECTS
         or (word.lower_ == "that" and word.dep_ != "mark")
         for word in words

@@ -9,7 +9,7 @@ from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.discourse import POINTERS, PRONOUNS
 from tta_edit.english.noun_phrases import is_first_person, phrase_of
 from tta_edit.english.predicates import Predication, object_pronoun, predication
-from tta_edit.kinds.insert.links import Link, link_to_end, link_to_subject
+from tta_edit.kinds.insert.links import Link, link_to_last, link_to_subject
 from tta_edit.kinds.insert.traits import in_order, size
 
 _MOST_TOKENS = 64
@@ -39,7 +39,10 @@ def folds(passage: Passage) -> Iterator[Edit]:
         if any(word.is_space or word.lower_ in ("which", "who") for word in first.tokens):
             continue
         earlier = predication(first, passage)
-        found = [*_at_end(first, later, informal), *(_at_subject(earlier, later, informal) if earlier else ())]
+        found = [
+            *_at_end(first, later, informal),
+            *(_at_subject(earlier, later, informal) if earlier else ()),
+        ]
         for shape, link, moved, to, layout in found:
             features = (
                 f"fold={shape}",
@@ -83,13 +86,15 @@ def _at_end(first: Sentence, later: Predication, informal: bool) -> Iterator[_Fo
     """ "I love this kettle. It boils fast." becomes "I love this kettle, which boils fast."."""
     second, stop = later.sentence, first.end - 1
     thing = object_pronoun(later, ("it", "them"))
-    link = link_to_end(first, thing or later.subject, informal)
+    link = link_to_last(first.tokens[:-1], thing or later.subject, informal)
     if link is None or any(word.lower_ in ("however", "though", "which", "who") for word in later.said):
         return
     if thing is None:
         rest = _after(phrase_of(later.subject)[-1])
         if second.tokens.doc[later.said.start - 1].whitespace_:
-            yield _Fold("end", link, second, stop, (Run(stop, rest, f", {link.pronoun}"), Run(rest, second.end)))
+            yield _Fold(
+                "end", link, second, stop, (Run(stop, rest, f", {link.pronoun}"), Run(rest, second.end))
+            )
     elif link.pronoun == "which" and not any(w.lower_ == thing.lower_ and w != thing for w in later.said):
         rest, who = _after(later.subject), "I" if later.subject.text == "I" else "we"
         opening = Run(stop, rest, f", which {who}")

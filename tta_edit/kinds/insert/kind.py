@@ -9,6 +9,7 @@ from tta_edit.kinds.insert.alias import aliases
 from tta_edit.kinds.insert.aside import asides
 from tta_edit.kinds.insert.expand import expansions
 from tta_edit.kinds.insert.fold import folds
+from tta_edit.kinds.insert.fold_clause import clause_folds
 from tta_edit.kinds.insert.restate import restatements
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
@@ -21,7 +22,7 @@ class Insert(Kind):
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
-        for form in (folds, restatements, aliases, expansions, asides):
+        for form in (folds, clause_folds, restatements, aliases, expansions, asides):
             yield from form(passage)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
@@ -30,10 +31,8 @@ class Insert(Kind):
         return cost | {"growth": max(1, cost["growth"])}
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
-        if edit.form == "aside":
+        if edit.form in ("aside", "expand"):
             return objections.REPEATS_ANSWER if objections.repeats_answer(edit.text, question) else None
-        if edit.form == "expand":
-            return None
         if edit.form in ("restate", "alias"):
             return objections.against_repetition(edit, question, context)
         return super().objection(edit, question, context)

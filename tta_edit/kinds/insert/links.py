@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tta_edit.english import lexicon
-from tta_edit.english.analysis import Sentence, Token
+from tta_edit.english.analysis import Token, Tokens
 from tta_edit.english.noun_phrases import (
     core_of,
     is_definite,
@@ -30,14 +30,30 @@ class Link(NamedTuple):
     how: str
 
 
+def own_link(subject: Token) -> Link | None:
+    """For a second verb that shares the subject."""
+    pronoun = relative_pronoun(subject)
+    return Link(subject, pronoun, "shared") if pronoun and _takes_clause(subject) else None
+
+
+def _takes_clause(noun: Token) -> bool:
+    """Whether a relative clause after the noun's phrase would describe it, and not narrow it down."""
+    phrase = phrase_of(noun)
+    if not is_thing(noun) or len(phrase) > 12 or noun.conjuncts:
+        return False
+    if any(
+        (token.is_punct and token.text != "-") or token.tag_ in ("VBD", "VBZ", "VBP", "JJS")
+        for token in phrase
+    ):
+        return False
+    owned = any(child.dep_ == "poss" for child in noun.lefts)
+    generic = phrase[0] == noun and noun.pos_ == "NOUN"
+    return (is_definite(noun) or owned or generic) and (phrase[-1] == noun or noun.nbor().dep_ == "prep")
+
+
 def link_to_subject(earlier: Predication, word: Token, informal: bool) -> Link | None:
     noun, phrase = earlier.subject, phrase_of(earlier.subject)
-    generic = is_plural(noun) and not noun.n_lefts and not informal
-    if not is_thing(noun) or not (is_definite(noun) or generic) or len(phrase) > 10 or noun.conjuncts:
-        return None
-    if any(token.is_punct and token.text != "-" or token.pos_ == "VERB" for token in phrase):
-        return None
-    if phrase.end != noun.i + 1 and noun.nbor().text != "of":
+    if not _takes_clause(noun):
         return None
     if word.pos_ != "PRON":
         return _by_repetition(noun, word)
@@ -51,13 +67,19 @@ def link_to_subject(earlier: Predication, word: Token, informal: bool) -> Link |
     return None if rivals else _by_pronoun(noun, word)
 
 
-def link_to_end(sentence: Sentence, word: Token, informal: bool) -> Link | None:
-    tokens, noun = sentence.tokens, sentence.tokens[-2]
+def link_to_last(tokens: Tokens, word: Token, informal: bool) -> Link | None:
+    """To the phrase that ends the clause `tokens`, or to all that it says."""
+    noun = tokens[-1]
     if _means_the_sentence(word, informal):
         simple = sum(token.dep_.startswith("nsubj") for token in tokens) <= 2 and noun.text[-1].isalnum()
         denied = any(token.dep_ in ("neg", "ccomp") for token in tokens)
         return Link(noun, "which", "this") if simple and not denied else None
-    if not is_thing(noun) or noun.head.lower_ in ("as", "than", "like") or noun.n_rights or noun.dep_.startswith("nsubj"):
+    if (
+        not is_thing(noun)
+        or noun.head.lower_ in ("as", "than", "like")
+        or noun.n_rights
+        or noun.dep_.startswith("nsubj")
+    ):
         return None
     if word.dep_ == "dobj" and not any(token.lower_ in ("i", "we", "this", "these") for token in tokens[:2]):
         return None
@@ -73,7 +95,7 @@ def link_to_end(sentence: Sentence, word: Token, informal: bool) -> Link | None:
     if noun.dep_ == "attr" and verb == tokens.root and tokens[0].lower_ in ("this", "these"):
         # "This is a fine pan" has two phrases for one thing.
         shown, others = tokens[0].head == verb, [token for token in others if token != tokens[0]]
-    if noun.head.lower_ == "of":
+    if noun.head.lower_ == "of" or noun.lower_ in ("purchase", "review", "price"):
         return None
     if shown and informal:
         others = [token for token in others if token.dep_ != "pobj"]
@@ -128,7 +150,9 @@ def _is_rival(token: Token, word: Token) -> bool:
         return False
     lower = word.lower_
     if token.pos_ == "PRON":
-        same = {"he": "he him", "she": "she her", "it": "it this that one"}.get(lower, "they them these those")
+        same = {"he": "he him", "she": "she her", "it": "it this that one"}.get(
+            lower, "they them these those"
+        )
         return token.lower_ in same.split() and token.dep_ != "poss"
     if token.pos_ not in ("NOUN", "PROPN"):
         return False
@@ -150,6 +174,8 @@ def _is_dummy(it: Token) -> bool:
     if it.dep_ == "dobj":
         return verb.lemma_ in ("make", "find", "take", "get")
     said = it.doc[it.i + 1 : it.sent.end]
-    clause = any(word.tag_ == "TO" or word.lower_ in ("that", "when", "if", "whether", "how", "until") for word in said)
+    clause = any(
+        word.tag_ == "TO" or word.lower_ in ("that", "when", "if", "whether", "how", "until") for word in said
+    )
     linking = verb.lemma_ in ("be", "become", "remain", "make") or it.dep_ == "nsubjpass"
     return verb.lemma_ in _DUMMY_VERBS or (linking and clause)

@@ -2,12 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.assertion import is_asserted
-from tta_edit.english.discourse import POINTERS, PRONOUNS
 from tta_edit.english.noun_phrases import (
     closing_comma,
     core_of,
@@ -16,10 +13,8 @@ from tta_edit.english.noun_phrases import (
     is_name,
     is_plural,
     is_thing,
-    phrase_of,
     relative_pronoun,
 )
-from tta_edit.english.predicates import Predication, predication
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.insert.facts import Fact, facts
 from tta_edit.kinds.insert.traits import in_order, seam, sentence_numbers, size
@@ -60,7 +55,9 @@ def restatements(passage: Passage) -> Iterator[Edit]:
                 )
                 groups = (f"about {mention.lower_}", *in_order(there, here), *host.aside_groups(at))
                 text = f", {pronoun} {fact.text}{closing}"
-                yield Edit("insert", at, at, text, form="restate", origin=span, features=features, groups=groups)
+                yield Edit(
+                    "insert", at, at, text, form="restate", origin=span, features=features, groups=groups
+                )
 
 
 def _is_far(mention: Token, fact: Fact, numbers: dict[int, int]) -> bool:
