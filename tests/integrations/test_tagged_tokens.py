@@ -28,7 +28,6 @@ def test_every_name_has_its_tag_wherever_it_lands(eager, tokens):
     for new, tags in results:
         assert tags == tags_of(new)
         assert set(NAMES) <= set(new)
-        # "Texas, which is an American state" is on offer, and would bring in a name without a tag.
         assert {token for token in new if not token.islower()} <= {*tokens, ","}
     assert any(new.count("1851") == 2 for new, _ in results), "no clause was copied"
     assert any(new.index("Tourists") < new.index("Engineers") for new, _ in results), "nothing moved"

@@ -12,7 +12,8 @@ _DOING = frozenset("work arrive fit hold clean come cook cut last look".split())
 _WORTH = frozenset("value buy bargain deal gift addition quality size choice must".split())
 _GENERAL = frozenset("product item unit thing model".split())
 _NOT_GOODS = frozenset(
-    "review purchase price company brand size color feature style gift deal buy way line piece set one design addition".split()
+    "review purchase price company brand size color feature style gift deal buy way line piece set "
+    "one design addition".split()
 )
 
 

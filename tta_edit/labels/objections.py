@@ -5,7 +5,7 @@ import re
 from tta_edit.edits.edit import Change, Edit, overlap
 from tta_edit.english.terms import Terms, terms_of
 from tta_edit.labels.examples import Question
-from tta_edit.labels.grounds import compares_all, grounds, ranking_words
+from tta_edit.labels.grounds import compares_all, grounds, ranking_words, sentence_spans
 
 BREAKS_ANSWER = "changes the answer"
 REPEATS_ANSWER = "repeats the answer"
@@ -88,7 +88,8 @@ def against_repetition(edit: Edit, question: Question, context: str) -> str | No
     answers = terms_of(" ".join(answer.text for answer in question.answers))
     if repeats_answer(edit.text, question) or answers.shares_word(added):
         return REPEATS_ANSWER
-    host = terms_of(context[max(0, edit.start - _MENTION) : edit.start + _MENTION])
+    low, high = next((s for s in sentence_spans(context) if edit.start <= s[1]), (0, len(context)))
+    host = terms_of(context[max(low, edit.start - _MENTION) : min(high, edit.start + _MENTION)])
     # "Savery, who built the pump," answers "Who built the pump?" once more, and "Who was Savery?" anew.
     describes_answer = answers.shares_word(host) and asked.shares_word(added)
     describes_topic = asked.shares_word(host) and asked.share_in(host + added) > ENOUGH_TO_ANSWER

@@ -79,9 +79,9 @@ def descriptions(same: list[Token], passage: Passage) -> Iterator[Alias]:
         return
     for later in same[1 : MOST_MENTIONS + 1]:
         closing = closing_comma(later, passage) if is_thing(later) else None
-        if closing is not None and core_of(first).text.lower().endswith(core_of(later).text.lower()):
-            if later.dep_ in SUBJECTS or _stands_alone(later):
-                yield Alias("description", later, later.idx + len(later), words, ", {}" + closing)
+        agrees = core_of(first).text.lower().endswith(core_of(later).text.lower())
+        if closing is not None and agrees and (later.dep_ in SUBJECTS or _stands_alone(later)):
+            yield Alias("description", later, later.idx + len(later), words, ", {}" + closing)
 
 
 def years(passage: Passage) -> Iterator[Alias]:
@@ -91,7 +91,7 @@ def years(passage: Passage) -> Iterator[Alias]:
         if (
             len(years) != 1
             or not re.fullmatch(r"1\d{3}|20\d\d", years[0].text)
-            or not years[0].ent_type_ == "DATE"
+            or years[0].ent_type_ != "DATE"
         ):
             continue
         for word in sentence.tokens[1:-1]:

@@ -21,7 +21,8 @@ _PLAIN = frozenset(
 _PRAISE = frozenset("little great wonderful nice amazing awesome cute handy lovely beautiful".split())
 #: These hold only at the first mention.
 _PASSING = frozenset(
-    "certain various different particular single second third fourth fifth sixth comprehensive original only own entire whole possible potential "
+    "certain various different particular single second third fourth fifth sixth comprehensive "
+    "original only own entire whole possible potential"
     "likely similar separate numerous multiple previous next following new good great important major main "
     "significant total specific current recent old early late ordinary typical common".split()
 )

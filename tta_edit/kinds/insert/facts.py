@@ -22,12 +22,13 @@ from tta_edit.kinds.insert.links import link_to_subject
 
 _MOST_TOKENS = 18
 _LEANING = (
-    POINTERS
+    (POINTERS - {"other"})
     | PRONOUNS
-    | set(
-        "there now still both either only so one ones even turn initially originally previously currently first yet already being".split()
+    | frozenset(
+        "there now still both either only so one ones even turn initially originally previously currently first "
+        "yet already being".split()
     )
-) - {"other"}
+)
 #: What a writer did with a thing, where it is still worth saying later.
 _GETTING = frozenset("buy purchase order receive get use keep own choose install".split())
 _MAKING = frozenset(
@@ -67,10 +68,14 @@ def _referents(passage: Passage) -> dict[int, Token]:
     found, earlier = {}, None
     for sentence in passage.sentences:
         clause = predication(sentence, passage)
-        if earlier and clause and clause.subject.lower_ in ("he", "she", "it"):
-            if link := link_to_subject(earlier, clause.subject, informal=not is_name(earlier.subject)):
-                found[clause.subject.i] = link.noun
-                clause = replace(clause, subject=link.noun)
+        if (
+            earlier
+            and clause
+            and clause.subject.lower_ in ("he", "she", "it")
+            and (link := link_to_subject(earlier, clause.subject, informal=not is_name(earlier.subject)))
+        ):
+            found[clause.subject.i] = link.noun
+            clause = replace(clause, subject=link.noun)
         earlier = clause
     return found
 
