@@ -50,7 +50,7 @@ def test_there_is_nothing_to_edit(mutator, text):
         ("Web servers", ["Web servers", "prime numbers"]),
         ("The team set", ["set out", "gave up", "river bank"]),
         ("The New York", ["New York Stock Exchange", "Great Western Railway"]),
-        ("Ada Brandt", [". She sold it", ". Later, it burned"]),
+        ("Ada Brandt", ["founded the mill", "he sold it", ". Later, it burned"]),
         ("The mayor", ['"We will rebuild. We start on Monday."']),
         ("See https", ["https://example.org/big-house?size=large", "help@example.org"]),
     ],
@@ -64,7 +64,9 @@ def test_no_candidate_breaks_these(mutator, start, kept):
 def test_nothing_comes_between_a_pronoun_and_its_noun(mutator):
     text = text_starting("Ada Brandt")
     for edit in mutator.candidates(text):
-        assert edit.kind != "reorder"
+        if edit.kind == "reorder":
+            assert "." not in text[slice(*edit.reach)]
+            continue
         assert edit.kind == "swap" or not 0 < edit.start <= text.index("Later") or edit.form == "retraction"
 
 

@@ -22,11 +22,11 @@ def nlp():
 def edited(eager):
     """The references that the registered augmenter makes of one document."""
 
-    def edited(nlp, doc, times=20, **settings):
+    def edited(nlp, doc, times=20, varied=True, **settings):
         augment = spacy.registry.augmenters.get("tta_edit.v1")(level=1, adversary=eager, seed=0, **settings)
         examples = [new for _ in range(times) for new in augment(nlp, Example(nlp.make_doc(doc.text), doc))]
         assert all(example.predicted.text == example.reference.text for example in examples)
-        assert len({example.text for example in examples}) > 1
+        assert len({example.text for example in examples}) > 1 or not varied
         return [example.reference for example in examples]
 
     return edited
@@ -74,7 +74,10 @@ def test_entities_spans_and_cats_follow_the_edits(edited, nlp, paragraph):
     docs = edited(nlp, doc, kinds=["swap", "insert", "reorder", "distractor"])
     for new in docs:
         assert offsets(new.ents) == offsets(new.spans["sc"]) == names_in(new.text)
-        assert {token.text for token in new if not token.is_lower} <= {token.text for token in doc} | {","}
+        assert {token.text for token in new if not token.is_lower} <= {token.text for token in doc} | {
+            ",",
+            "In",
+        }
         assert all(token.ent_iob_ for token in new)
         assert {span.kb_id_ for span in (*new.ents, *new.spans["sc"])} == {"Q1"}
         assert (new.cats, new.spans["sc"].attrs) == (doc.cats, {"by": "model"})
@@ -95,7 +98,7 @@ def test_added_words_have_no_tag_and_start_no_sentence(edited, nlp, paragraph):
         token.tag_, token.is_sent_start = "X", token.i == 0 or token.nbor(-1).text == "."
     docs = edited(nlp, doc)
     for new in docs:
-        assert [token.text for token in new if not token.tag] in ([], [",", "who"])
+        assert {token.text for token in new if not token.tag} <= {",", "who"}
         assert [sentence[-1].text for sentence in new.sents] == ["."] * 5
     assert any(len(new) > len(doc) for new in docs)
 
@@ -109,6 +112,18 @@ def test_a_parse_is_kept(edited, nlp, paragraph):
     for new in edited(parser(), doc):
         assert trees(new) == trees(doc)
         assert {(token.text, token.lemma_) for token in new if token.lemma} <= lemmas
+
+
+def test_a_move_inside_a_sentence_keeps_each_words_head_and_labels(edited):
+    def arcs(doc):
+        return sorted((t.lower_, t.tag_, t.lemma_, t.dep_, t.head.lower_) for t in doc if t.text != ",")
+
+    doc = parser()("In 1851, the council built a harbor. Farmers sell wheat and barley. He sold it in 1870.")
+    docs = edited(parser(), doc, varied=False, kinds=["reorder"])
+    assert all(arcs(new) == arcs(doc) and len(list(new.sents)) == 3 for new in docs)
+    # The list would change its head, and a new comma would have none.
+    moved = doc.text.replace("In 1851, the council built a harbor", "The council built a harbor in 1851")
+    assert {new.text for new in docs} - {doc.text} == {moved}
 
 
 def test_custom_attributes_stay_on_their_tokens(edited, nlp, paragraph):

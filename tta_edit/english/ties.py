@@ -16,6 +16,7 @@ _NEGATIONS = frozenset(
     "seldom few only".split()
 )
 _TIMES = ("DATE", "TIME")
+_NEED_NO_INTRODUCTION = ("GPE", "NORP", "LANGUAGE", "DATE")
 SUBJECTS = ("nsubj", "nsubjpass", "expl")
 FINITE = ("VBD", "VBZ", "VBP", "MD")
 
@@ -64,13 +65,21 @@ def may_mean(pronoun: str, noun: Token) -> bool:
 
 def points_back(word: Token) -> bool:
     """Whether a word other than a personal pronoun needs something said earlier."""
+    following = word.nbor().lower_ if word.i + 1 < len(word.doc) else ""
+    if word.lower_ == "former":
+        return (
+            word.left_edge.lower_ == "the"
+            or word.head.left_edge.lower_ == "the"
+            and word.head.pos_ != "PROPN"
+        )
+    if word.lower_ == "those" and following in ("who", "with"):
+        return False
     if word.lower_ == "that":
         return word.tag_ == "DT" and word.dep_ != "mark"
     if word.lower_ == "there":
         return word.dep_ != "expl"
     if word.lower_ in ("one", "ones", "both", "each", "either", "neither", "some", "many", "most", "all"):
         return word.dep_ in (*SUBJECTS, "dobj", "pobj", "attr") and not word.n_rights
-    following = word.nbor().lower_ if word.i + 1 < len(word.doc) else ""
     if word.lower_ == "well":
         return word.i > 0 and word.nbor(-1).lower_ == "as" and following != "as"
     if word.lower_ == "so":
@@ -85,7 +94,7 @@ def taken_as_known(words: Iterable[Token]) -> set[str]:
     return {
         word.lemma_.lower()
         for word in words
-        if word.pos_ == "PROPN"
+        if (word.pos_ == "PROPN" and word.ent_type_ not in _NEED_NO_INTRODUCTION)
         or (word.pos_ == "NOUN" and (word.dep_ in SUBJECTS or word.left_edge.lower_ == "the"))
     }
 
@@ -112,7 +121,7 @@ def are_tied(earlier: Sequence[Token], later: Sequence[Token]) -> bool:
         if any(may_mean(pronoun, noun) for noun in earlier if noun.i < stop):
             return True
     # A pronoun that looked to an earlier sentence would find a nearer noun.
-    if any(may_mean(name, noun) for name in before - after for noun in later if noun.dep_ != "pobj"):
+    if any(may_mean(name, noun) for name in before - after for noun in later if noun.dep_ in SUBJECTS):
         return True
     compares = any(word.tag_ in ("JJR", "RBR") for word in later) and all(w.lower_ != "than" for w in later)
     if compares or any(_is_clipped(word) for word in later):

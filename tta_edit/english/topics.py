@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from tta_edit.english.analysis import Passage, Sentence, Token
+from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
 from tta_edit.english.ties import (
+    SUBJECTS,
     family,
     is_at_hand,
     is_personal,
@@ -21,24 +22,25 @@ _STATES = frozenset(
 )
 #: Openers and words that need the very sentence before.
 _TIGHT_OPENERS = frozenset(
-    "and but or so yet nor still now first second third both each either neither more less whereas taken even "
-    "plus all indeed rather specifically notably alternatively which because".split()
+    "and but or so yet nor still now first second third both each either neither more less whereas "
+    "taken even plus all indeed rather specifically notably alternatively which because".split()
 )
 _TIGHT = re.compile(
-    r"(?i)\b(?:for (?:example|instance)|examples|results?|resulting|ultimately|though[,.]|reasons?|exceptions?|"
-    r"respective|(?:in|by) (?:contrast|comparison|fact|turn|response|particular|return|effect|short|practice)|"
-    r"the (?:two|three|second|third|following|next)|at the time|soon|other (?:hand|words)|same)(?!\w)"
+    r"(?i)\b(?:for (?:example|instance)|examples|results?|resulting|ultimately|though[,.]|reasons?|"
+    r"exceptions?|respective|(?:in|by) (?:contrast|comparison|fact|turn|response|particular|return|"
+    r"effect|short|practice)|the (?:two|three|second|third|following|next)|at the time|by the way|"
+    r"in general|after ?all|plus side|soon|other (?:hand|words)|same)(?!\w)"
 )
 #: These need something earlier, but still read right one sentence further on.
 _LOOSE = re.compile(
-    r"(?i)^(?:one|some|most|many|as|like|unlike|despite|with|no|not|only)\b|"
-    r"\b(?:example|previous(?:ly)?|earlier|next|similar|nearby|subsequent|in addition|the new|still|as well\W*$)"
+    r"(?i)^(?:one|as|like|unlike|despite|not|only)\b|\b(?:example|previous(?:ly)?|earlier|next|"
+    r"similar|nearby|subsequent|in addition|the new|still|as well\W*$)"
 )
 _ADDITIVES = frozenset(
     "also too another other others additionally moreover furthermore further additional again well".split()
 )
 _CONCLUSION = re.compile(
-    r"(?i)\b(?:overall|all in all|recommend\w*|stars?|will|would|definitely|thanks?)\b|'ll\b"
+    r"(?i)\b(?:overall|all in all|give up|recommend\w*|stars?|will|would|definitely|thanks?)\b|'ll\b"
 )
 _ANNOUNCEMENT = re.compile(
     r"(?i)\b(?:several|various|two|three|four|five|number of|many|problems?|different)\b"
@@ -55,6 +57,8 @@ class Topic:
     #: Its nouns that no earlier sentence has.
     introduces: frozenset[str]
     takes_up: frozenset[str]
+    #: The nouns of its subject, if that starts with "the".
+    subject_nouns: frozenset[str]
     #: Its subject, if that is a pronoun that carries on from the sentence before.
     pronoun: Token | None
     #: What to write for the pronoun, where there can be no doubt.
@@ -63,6 +67,10 @@ class Topic:
     chain: int
     #: It needs the very sentence before it, for more than its subject.
     leans: bool
+    #: In a personal text, its pronouns that mean the thing in hand, as "it" does all through a review.
+    floats: frozenset[str]
+    #: The pronouns that its own nouns would catch in the next sentence.
+    catches: frozenset[str]
     #: It adds to something that came earlier, as with "also".
     adds: bool
     #: Its subject is new, and may be a part or a case of what came just before.
@@ -90,7 +98,7 @@ class Topic:
     @property
     def announces(self) -> bool:
         """Whether the next sentence may well give the details."""
-        return bool(_ANNOUNCEMENT.search(self.sentence.tokens.text))
+        return len(self.sentence.tokens) < 20 and bool(_ANNOUNCEMENT.search(self.sentence.tokens.text))
 
 
 def topics(passage: Passage) -> list[Topic]:
@@ -106,6 +114,9 @@ def topics(passage: Passage) -> list[Topic]:
         pronoun = subject if subject is not None and family(subject) else None
         carries_on = before is not None and subject is not None and _carries_on(subject, before)
         sort = _subject_sort(subject, known)
+        loose = _loose_pronouns(sentence, subject) - {pronoun if carries_on else None}
+        needs = frozenset(family(word) or "it" for word in loose)
+        floats = personal and before is not None and needs <= {"it", "they"} - before.catches
         found.append(
             Topic(
                 index,
@@ -115,17 +126,16 @@ def topics(passage: Passage) -> list[Topic]:
                 | {t.lemma_.lower() for t in tokens if t.pos_ in ("ADJ", "VERB") and not t.is_stop},
                 introduces=nouns - known,
                 takes_up=frozenset(taken_as_known(tokens)),
-                pronoun=pronoun,
+                subject_nouns=_definite_nouns(subject),
+                pronoun=pronoun if carries_on else None,
                 referent=_referent(pronoun, before)
-                if before and pronoun is not None and carries_on
+                if before and pronoun is not None and carries_on and not personal
                 else None,
                 chain=before.chain if before and carries_on else index,
-                leans=subject is None
-                or (pronoun is not None and not carries_on)
-                or _leans(sentence, subject, personal),
-                adds=bool(_LOOSE.search(tokens.text))
-                or tokens[0].pos_ == "ADV"
-                or any(t.lower_ in _ADDITIVES and points_back(t) for t in tokens),
+                leans=subject is None or (bool(needs) and not floats) or _leans(sentence, personal),
+                floats=needs if floats else frozenset(),
+                catches=_catches(sentence) | (before.catches if before and carries_on else frozenset()),
+                adds=_adds(sentence),
                 unexplained=sort in ("new definite", "new bare", "other")
                 and subject is not None
                 and _is_thin(subject),
@@ -135,6 +145,11 @@ def topics(passage: Passage) -> list[Topic]:
         )
         known |= nouns
     return found
+
+
+def _definite_nouns(subject: Token | None) -> frozenset[str]:
+    words = whole(subject) if subject is not None and subject.left_edge.lower_ == "the" else ()
+    return frozenset(word.lemma_.lower() for word in words if word.pos_ in ("NOUN", "PROPN"))
 
 
 def _tells(verb: Token) -> str:
@@ -210,7 +225,41 @@ def _referent(pronoun: Token, before: Topic) -> str | None:
     return name if pronoun.whitespace_ else None
 
 
-def _leans(sentence: Sentence, subject: Token, personal: bool) -> bool:
+def _loose_pronouns(sentence: Sentence, subject: Token | None) -> set[Token]:
+    """Those with nothing to mean in their own sentence. The main verb's object cannot mean its subject."""
+    tokens, loose = sentence.tokens, set()
+    for word in tokens:
+        if pronoun := family(word):
+            is_object = word.dep_ in ("dobj", "pobj", "dative") and tokens.root in (word.head, word.head.head)
+            nouns = (t for t in tokens if t.i < word.i and not (is_object and t == subject))
+            sure = (
+                t for t in nouns if t.dep_ != "pobj" or (t.i > tokens.root.i and pronoun in ("it", "they"))
+            )
+            if not any(family(noun) == pronoun or may_mean(pronoun, noun) for noun in sure):
+                loose.add(word)
+    return loose
+
+
+def _catches(sentence: Sentence) -> frozenset[str]:
+    nouns = [t for t in sentence.tokens if t.dep_ in (*SUBJECTS, "dobj") and not is_at_hand(t.left_edge)]
+    return frozenset(pronoun for pronoun in ("it", "they") if any(may_mean(pronoun, noun) for noun in nouns))
+
+
+def _adds(sentence: Sentence) -> bool:
+    tokens = sentence.tokens
+    added = any(word.lower_ in _ADDITIVES and points_back(word) for word in _main_clause(tokens))
+    return added or tokens[0].pos_ == "ADV" or bool(_LOOSE.search(tokens.text))
+
+
+def _main_clause(tokens: Tokens) -> Tokens:
+    """Up to the first comma or conjunction after the verb. A later "such" points into its own sentence."""
+    stops = (
+        word.i for word in tokens if word.i > tokens.root.i and word.lower_ in (",", ";", "and", "or", "but")
+    )
+    return tokens.doc[tokens.start : next(stops, tokens.end)]
+
+
+def _leans(sentence: Sentence, personal: bool) -> bool:
     tokens = sentence.tokens
     if (
         tokens[0].lower_ in _TIGHT_OPENERS
@@ -218,18 +267,20 @@ def _leans(sentence: Sentence, subject: Token, personal: bool) -> bool:
         or _TIGHT.search(tokens.text)
     ):
         return True
+    main = _main_clause(tokens)
     for word in tokens:
-        pronoun = family(word)
-        if pronoun and word != subject:
-            # A pronoun is taken to mean a noun of its own sentence, if one agrees. An object needs a second.
-            start = (
-                subject.i + 1 if word.dep_ in ("dobj", "pobj", "dative") and word.head == tokens.root else 0
-            )
-            nouns = (noun for noun in tokens if start <= noun.i < word.i)
-            if not any(
-                family(noun) == pronoun or (may_mean(pronoun, noun) and noun.dep_ != "pobj") for noun in nouns
-            ):
-                return True
-        elif points_back(word) and word.lower_ not in _ADDITIVES and not (personal and is_at_hand(word)):
+        reaches = word.i < main.end or word.lower_ in (
+            "however",
+            "therefore",
+            "latter",
+            "this",
+            "here",
+            "there",
+            "these",
+        )
+        in_hand = personal and (
+            is_at_hand(word) or (word.lower_ in ("this", "these") and word.dep_ == "dobj")
+        )
+        if reaches and points_back(word) and word.lower_ not in _ADDITIVES and not in_hand:
             return True
     return False

@@ -8,7 +8,7 @@ from tta_edit.english.analysis import Passage
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.base import Kind
 from tta_edit.kinds.reorder.clause import clause_moves
-from tta_edit.kinds.reorder.layout import body_of
+from tta_edit.kinds.reorder.layout import bodies
 from tta_edit.kinds.reorder.lists import list_moves
 from tta_edit.kinds.reorder.pair import pair_moves
 from tta_edit.kinds.reorder.phrase import phrase_moves
@@ -18,10 +18,10 @@ from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import evidence, grounds
 
 _ASKS_ABOUT_ORDER = re.compile(
-    r"(?i)\b(?:first|second|third|fourth|fifth|sixth|\d+(?:st|nd|rd|th)(?![ -]century)|last|lastly|final|"
-    r"finally|next|then|former|latter|before|after|afterwards?|earlier|later|earliest|latest|prior|previous\w*|"
-    r"preced\w+|follow\w*|subsequent\w*|succe(?:ed\w*|ssor)|order|sequence|rank\w*|top|listed|mentioned|"
-    r"respectively|(?:begin|start|end)s? with)\b"
+    r"(?i)\b(?:first|second|third|fourth|fifth|sixth|\d+(?:st|nd|rd|th)(?![ -]century)|last|lastly|"
+    r"final|finally|next|then|former|latter|before|after|afterwards?|earlier|later|earliest|latest|"
+    r"prior|previous\w*|preced\w+|follow\w*|subsequent\w*|succe(?:ed\w*|ssor)|order|sequence|"
+    r"rank\w*|top|listed|mentioned|respectively|(?:begin|start|end)s? with)\b"
 )
 #: A reader may take the head of a list for its greatest member.
 _ASKS_FOR_FOREMOST = re.compile(r"(?i)\b(?:most|least|main|primary|chief|leading|best|worst|\w{3,}est)\b")
@@ -35,7 +35,7 @@ class Reorder(Kind):
     def candidates(self, passage: Passage) -> Iterator[Edit]:
         yield from sentence_moves(passage)
         for index in range(len(passage.sentences)):
-            if body := body_of(passage, index):
+            for body in bodies(passage, index):
                 for moves in (phrase_moves, clause_moves, pair_moves):
                     yield from moves(passage, body)
             yield from list_moves(passage, index)

@@ -21,10 +21,12 @@ _CONCESSIONS = ("even though", "even if", "although", "though", "despite")
 _LINKS = (
     *_CONCESSIONS,
     *("as soon as", "as long as", "in order to", "because of", "due to", "because", "whenever", "when"),
-    *("if", "unless", "once", "after", "before", "since", "until", "while", "to"),
+    *("if", "unless", "once", "after", "before", "since", "until", "while", "whereas", "as", "to"),
 )
 #: At the end these read as the clause's own object, or as "and then".
 _ONLY_TO_END = ("to", "until", "before", "though")
+_ASIDES = frozenset("say state mention note see show know describe expect suggest indicate do".split())
+_CONTRASTS = ("while", "whereas", "as")
 _FOCUS = frozenset(
     "only just even especially mainly largely partly mostly simply shortly soon right long".split()
 )
@@ -36,7 +38,7 @@ _LONGEST = 32
 
 
 def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
-    doc, verb = body.doc, body[0].sent.root
+    doc, verb = body.doc, body.root
     subject = subject_of(verb)
     for head in verb.children:
         clause = without_commas(doc[head.left_edge.i : min(whole(head).end, body.end)])
@@ -48,9 +50,9 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             continue
         main = without_commas(doc[clause.end : body.end] if fronted else doc[body.start : clause.start])
         if (
-            not 2 < len(main) <= _LONGEST
+            not 1 < len(main) <= _LONGEST
             or main[0] != subject.left_edge
-            or not _is_one_clause(main, verb, link in _CONCESSIONS)
+            or not _is_one_clause(main, verb, link in (*_CONCESSIONS, "while", "whereas"))
         ):
             continue
         if is_negative(main) and link not in (*_CONCESSIONS, "if", "unless", "when", "since"):
@@ -64,6 +66,12 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             continue
         inner = sum(word.pos_ == "VERB" for word in main if word.i > verb.i)
         comma = clause.end < main.start or main.end < clause.start
+        if link in _CONTRASTS and tense_of(head) and (not comma or clause[1].lower_ in ("if", "though")):
+            continue
+        if link in ("if", "when") and any(
+            word.lemma_ in ("know", "wonder", "ask", "see", "tell") for word in main
+        ):
+            continue
         features = [
             f"{link} to {'end' if fronted else 'front'}",
             f"fronted={fronted} comma={comma}",
@@ -82,8 +90,15 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             name, pronoun = map(whole, subjects)
             first, second = _with_subject(later, pronoun, name), _with_subject(earlier, name, pronoun)
         if fronted:
-            apart = link in _CONCESSIONS or (link == "since" and tense_of(head)) or "," in main.text
-            if (inner and link not in (*_CONCESSIONS, "if", "unless", "since")) or not (
+            # "While it is small, it works" concedes, and only does so from the front.
+            if link == "while" and tense_of(head) and (traded or subject.pos_ == "PRON" or is_negative(body)):
+                continue
+            apart = (
+                link in _CONCESSIONS
+                or (link in (*_CONTRASTS, "since") and tense_of(head))
+                or "," in main.text
+            )
+            if (inner and link not in (*_CONCESSIONS, *_CONTRASTS[:2], "if", "unless", "since")) or not (
                 comma or subject.pos_ == "PRON"
             ):
                 continue
@@ -94,7 +109,7 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
 
 
 def _share_subject(earlier: Tokens, later: Tokens, noun: Token | None, pronoun: Token | None) -> bool:
-    """Whether all that ties the two is a pronoun for the first's subject, so that the subjects can trade places."""
+    """Whether only a pronoun for the first's subject ties the two, so that the subjects can trade."""
     if (
         noun is None
         or pronoun is None
@@ -137,9 +152,12 @@ def _link(head: Token, clause: Tokens) -> str | None:
             if head.lemma_ not in ("be", "add", "say", "sum", "put", "top", "make", "begin", "start")
             else None
         )
-    if link == "while":
-        # Otherwise it sets one thing against another.
-        return link if head.tag_ == "VBG" else None
+    if link == "as" and (
+        head.lemma_ in _ASIDES or not head.n_rights or head.nbor(-1).lower_ in ("if", "though")
+    ):
+        return None
+    if link == "while" and head.tag_ == "VBG" and not tense_of(head):
+        return link if subject_of(head.head).pos_ == "PRON" else None
     return link if subject_of(head) and tense_of(head) else None
 
 
@@ -161,9 +179,12 @@ def _runs_on(clause: Tokens, head: Token) -> bool:
 
 
 def _can_open(link: str, main: Tokens, verb: Token, inner: int, comma: bool) -> bool:
+    # In "it is still usable since ...", the reason is for "still".
+    if any(word.lower_ in ("still", "also") for word in main) and link not in _CONCESSIONS:
+        return False
     if link in _ONLY_TO_END:
         return False
-    if inner and link not in (*_CONCESSIONS, "if", "unless"):
+    if inner and link not in (*_CONCESSIONS, "while", "whereas", "if", "unless"):
         return False
     if main[-1].pos_ in ("ADV", "CCONJ", "SCONJ") and main[-1].head != verb or main[-1].lower_ in _FOCUS:
         return False
@@ -172,5 +193,5 @@ def _can_open(link: str, main: Tokens, verb: Token, inner: int, comma: bool) -> 
         return False
     # "..., when the war ended" adds to a date, and "It would be nice if" cannot lose its subject.
     return not (comma and link == "when") and not (
-        main[0].lower_ in ("it", "that") and link in ("if", "when")
+        main[0].lower_ in ("it", "that", "this") and link in ("if", "when")
     )

@@ -10,29 +10,46 @@ from tta_edit.english.capitals import inside_sentence
 from tta_edit.english.ties import subject_of, tense_of
 
 _BREAK = re.compile(r"[^\S ]|  ")
-_CONNECTIVES = frozenset("however but yet also moreover furthermore additionally unfortunately plus".split())
+_RUN_ON = re.compile(r"\.\.|[a-z]{2}[.!] ?[A-Z]")
+_CONNECTIVES = frozenset(
+    "and so however but yet also moreover furthermore additionally unfortunately plus".split()
+)
 
 
-def body_of(passage: Passage, index: int) -> Tokens | None:
-    """A statement or an exclamation without its connective and last mark, if its main verb has a subject and a tense."""
-    sentence = passage.sentences[index]
-    tokens = body = sentence.tokens
+def bodies(passage: Passage, index: int) -> Iterator[Tokens]:
+    """A statement without its connective and last mark, and the last of its joined clauses."""
+    tokens = body = passage.sentences[index].tokens
+    if not _is_declared(passage, index) or "?" in tokens.text:
+        return
     while len(body) and not body[-1].text.strip(".!"):
         body = body[:-1]
-    before = passage.text[max(0, sentence.start - 8) : sentence.start].rstrip()
-    # People exclaim, and leave the last full stop out.
-    ends = tokens[-1].text == "!" or (index == len(passage.sentences) - 1 and tokens[-1].is_alpha)
-    informal = (
-        sentence.editable and ends and tokens[0].text[0].isupper() and before[-1:] in ("", ".", "!", "?")
-    )
-    closed = len(body) < len(tokens) or informal
-    if not (
-        closed and (sentence.statement or informal) and subject_of(tokens.root) and tense_of(tokens.root)
-    ):
-        return None
     if len(body) > 4 and body[0].lower_ in _CONNECTIVES:
         body = without_commas(body[1:])
-    return None if "?" in body.text or ".." in tokens.text else body
+    found = [body]
+    for verb in tokens.root.conjuncts[-1:]:
+        start = verb.left_edge.i
+        if (
+            start > body.start
+            and passage.doc[start - 1].pos_ == "CCONJ"
+            and verb.right_edge.i >= body.end - 1
+        ):
+            found.append(without_commas(passage.doc[start : body.end]))
+    joints = [word.i for word in body if word.text == ";"]
+    if joints and joints[-1] < tokens.root.i:
+        found = [passage.doc[joints[-1] + 1 : body.end], *found[1:]]
+    for body in found:
+        if len(body) and subject_of(body.root) and tense_of(body.root) and not _RUN_ON.search(body.text):
+            yield body
+
+
+def _is_declared(passage: Passage, index: int) -> bool:
+    """People also exclaim, leave out the space after a full stop, and leave out the last one."""
+    sentence = passage.sentences[index]
+    tokens, before = sentence.tokens, passage.text[max(0, sentence.start - 8) : sentence.start].rstrip()
+    ends = not tokens[-1].text.strip(".!") or (index == len(passage.sentences) - 1 and tokens[-1].is_alpha)
+    opens = tokens[0].text[0].isupper() and before[-1:] in ("", ".", "!", "?")
+    unquoted = passage.is_free(sentence.start, sentence.start + 1)
+    return sentence.statement or (sentence.editable and ends and opens and unquoted)
 
 
 def without_commas(tokens: Tokens) -> Tokens:
@@ -86,7 +103,10 @@ def rearranged(
         if runs and first.text not in ",;":
             runs.append(Run(space := spaces.pop(), space + 1) if spaces else Run(low, low, " "))
         start = part.start_char
-        if word != first.text:
+        # After "a" or "an" the word is pinned, or a swap could change its sound.
+        if word != first.text or (
+            not runs and text[max(0, low - 4) : low].lower().split()[-1:] in (["a"], ["an"])
+        ):
             runs.append(Run(*span_of(first), word))
             start += len(first)
         if start < part.end_char:
@@ -112,8 +132,11 @@ def _comes_loose(passage: Passage, part: Tokens) -> bool:
         return False
     before, after = text[max(0, start - 1) : start], text[end : end + 2]
     return (
-        (before in ("", " ", "(") or part[0].text in ",;")
-        and (after[:1] in ("", " ") or (after[0] in ",.;:!)" and not after[1:].isalnum()))
+        (before in ("", " ", "(") or part[0].is_sent_start or part[0].text in ",;")
+        and (
+            after[:1] in ("", " ")
+            or (after[0] in ",.;:!)" and not (after[1:].islower() or after[1:].isdigit()))
+        )
         and passage.is_free(start, start + 1)
         and passage.is_free(end - 1, end)
         and part.text.count("(") == part.text.count(")")

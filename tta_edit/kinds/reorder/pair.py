@@ -1,4 +1,4 @@
-"""Exchanging two joined clauses that each describe something lasting, so that neither follows from the other."""
+"""Exchanging two joined clauses that describe lasting things, of which neither follows from the other."""
 
 from collections.abc import Iterator
 
@@ -15,14 +15,15 @@ _STANDING = frozenset("locate situate know equip furnish surround own".split())
 _OUTCOMES = frozenset(
     "make cause lead result allow mean give get become go turn require need let help".split()
 )
+_VERDICTS = frozenset("love happy perfect pleased satisfied recommend".split())
 _SEQUELS = frozenset(
-    "now still even often sometimes soon since yet thereby able worth ready only never".split()
+    "also stay now still even often sometimes soon since yet thereby able worth ready only never".split()
 )
 _LONGEST = 22
 
 
 def pair_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
-    doc, verb = body.doc, body[0].sent.root
+    doc, verb = body.doc, body.root
     joints = [child for child in verb.rights if child.dep_ == "cc"]
     if len(verb.conjuncts) != 1 or [joint.text for joint in joints] != ["and"]:
         return
@@ -33,7 +34,11 @@ def pair_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
     # In the present, "works well" is as lasting as "is sturdy".
     habits = [tense_of(one) in ("VBZ", "VBP") and one.lemma_ not in _OUTCOMES for one in (verb, other)]
     states = [_is_state(verb), _is_state(other)]
-    if not (all(states) or (all(habits) and any(states))):
+    manners = [
+        any(c.dep_ in ("advmod", "acomp") and c.nbor(-1) == one for c in one.rights) for one in (verb, other)
+    ]
+    perfect = any(aux.lemma_ == "have" for one in (verb, other) for aux in one.lefts)
+    if perfect or not (all(states) or (all(habits) and (any(states) or all(manners)))):
         return
     start = subject.left_edge.i if own else subject.right_edge.i + 1
     first, second = without_commas(doc[start : joint.i]), doc[joint.i + 1 : body.end]
@@ -50,7 +55,15 @@ def pair_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
         return
     # What a thing is comes before what it has.
     defines = not own and any(child.dep_ == "attr" for child in verb.rights)
-    if defines or are_tied(first, second) or any(word.lower_ in _SEQUELS for word in second):
+    # A verdict comes after its grounds, and a negation must not take in the other verb.
+    verdict = any(word.lower_ in _VERDICTS for word in second) or (is_negative(second) and not own)
+    if (
+        defines
+        or verdict
+        or "also" in first.text
+        or are_tied(first, second)
+        or any(word.lower_ in _SEQUELS for word in second)
+    ):
         return
     features = [
         f"subjects={subject.pos_} {own.pos_ if own else 'shared'}",

@@ -1,4 +1,4 @@
-"""Moving a sentence past up to three others."""
+"""Moving a sentence past one or two others."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,11 @@ from itertools import combinations, pairwise
 
 from tta_edit.edits.edit import Edit, Run
 from tta_edit.english.analysis import Passage, span_of
+from tta_edit.english.ties import is_personal
 from tta_edit.english.topics import Topic, topics
 from tta_edit.kinds.reorder.layout import bucket, seam
 
-_FURTHEST_MOVE = 3
+_FURTHEST_MOVE = 2
 #: Two sentences that the parser took for one.
 _GLUED = re.compile(r"[a-z][.!?] ?[A-Z]")
 
@@ -23,10 +24,11 @@ class _Stretch:
     old: list[Topic]
     new: list[Topic]
     after: Topic | None
+    personal: bool
 
 
 def sentence_moves(passage: Passage) -> Iterator[Edit]:
-    found = topics(passage)
+    found, personal = topics(passage), is_personal(passage.doc)
     # The first sentence introduces the rest, so it stays.
     for first in range(1, len(found) - 1):
         for last in range(first + 1, min(first + _FURTHEST_MOVE + 1, len(found))):
@@ -40,32 +42,50 @@ def sentence_moves(passage: Passage) -> Iterator[Edit]:
                 break
             orders = [[old[-1], *old[:-1]], [*old[1:], old[0]]][: min(2, len(old) - 1)]
             for new in orders:
-                stretch = _Stretch(found[first - 1], old, new, after)
+                stretch = _Stretch(found[first - 1], old, new, after, personal)
                 if _reads_on(stretch):
                     yield from _move(stretch, passage.text)
 
 
 def _is_movable(topic: Topic) -> bool:
     text = topic.sentence.tokens.text
-    return topic.sentence.statement and ".." not in text and not _GLUED.search(text)
+    return (
+        topic.sentence.statement
+        and ".." not in text
+        and not re.search(r"(?i)\byou\b| - ", text)
+        and not _GLUED.search(text)
+    )
 
 
 def _on_one_line(stretch: list[Topic], text: str) -> bool:
     sentences = [topic.sentence for topic in stretch[1:]]
     joints = {text[before.end : after.start] for before, after in pairwise(sentences)}
-    opens_line = "\n" in text[stretch[0].sentence.end : sentences[0].start]
+    joints.add(text[stretch[0].sentence.end : sentences[0].start])
     inside = text[sentences[0].start : sentences[-1].end]
-    return joints <= {" ", "  "} and not opens_line and not any(mark in inside for mark in "\n\r\t")
+    return joints <= {" ", "  "} and not any(mark in inside for mark in "\n\r\t")
 
 
 def _reads_on(stretch: _Stretch) -> bool:
     new, after = stretch.new, stretch.after
+    rest = [after] if after else []
     if new[0].leans or not all(_can_precede(a, b) for a, b in combinations(new, 2) if b.index < a.index):
+        return False
+    for before, topic in pairwise([stretch.before, *new, *rest]):
+        if topic.floats & before.catches:
+            return False
+    # What a sentence took up from its neighbour must still be beside it.
+    neighbours = {topic.index: before for before, topic in pairwise([stretch.before, *stretch.old, *rest])}
+    for before, topic in pairwise([stretch.before, *new, *rest]):
+        lost = topic.subject_nouns & neighbours[topic.index].nouns - before.nouns
+        if lost and (topic is not after or lost & neighbours[topic.index].introduces):
+            return False
+    # What people write of themselves follows a train of thought. Only short descriptions come loose.
+    if stretch.personal and not all(map(_describes, new)):
         return False
     if after is None:
         return True
     was, now = stretch.old[-1], new[-1]
-    if after.leans or not after.sentence.editable or after.unexplained or was.announces:
+    if after.leans or not after.sentence.editable or was.announces:
         return False
     if after.is_event and was.is_event and not after.years:
         return False
@@ -74,16 +94,25 @@ def _reads_on(stretch: _Stretch) -> bool:
     return after.pronoun is None or (after.chain == was.chain == now.chain)
 
 
+def _describes(topic: Topic) -> bool:
+    short = len(topic.sentence.tokens) <= 26
+    return short and not topic.is_event and topic.subject_sort not in ("writer", "other") and not topic.adds
+
+
 def _can_precede(later: Topic, earlier: Topic) -> bool:
     """Whether `later` can come first: it uses nothing that `earlier` introduces, and tells no next event."""
     if later.adds or later.concludes or later.unexplained or earlier.announces:
+        return False
+    # "The problem is ..." sums up the sentence before it, and "the killings" may echo a verb.
+    echoes = later.takes_up & later.introduces & {word.lower_ for word in earlier.sentence.tokens}
+    if echoes or (earlier.unexplained and earlier.subject_sort == "new definite"):
         return False
     if later.years and earlier.years:
         if max(later.years) >= min(earlier.years):
             return False
     elif later.is_past and earlier.is_event or (later.is_event and earlier.is_past and not later.years):
         return False
-    return not later.takes_up & earlier.introduces and len(later.nouns & earlier.introduces) < 2
+    return not later.takes_up & earlier.introduces and len(later.nouns & earlier.introduces) < 3
 
 
 def _move(stretch: _Stretch, text: str) -> Iterator[Edit]:
@@ -141,7 +170,9 @@ def _features(stretch: _Stretch, up: bool, written: bool) -> list[str]:
         f"later subject={old[-1].subject_sort}",
         f"next subject={after and after.subject_sort}",
         f"adds={old[0].adds} {after and after.adds}",
+        f"floating pronoun={any(topic.floats for topic in old)}",
+        f"takes over={len(old[-1].nouns & old[0].introduces)} personal={stretch.personal}",
         f"same subject={old[0].chain == old[-1].chain}",
-        f"lengths={bucket(len(old[0].sentence.tokens), 12, 25)} {bucket(len(old[-1].sentence.tokens), 12, 25)}",
+        f"lengths={[bucket(len(topic.sentence.tokens), 12, 25) for topic in (old[0], old[-1])]}",
         seam("opens", new[0].sentence.tokens[0]),
     ]

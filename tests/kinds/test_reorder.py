@@ -1,0 +1,161 @@
+"""The moves that the rules offer, and those that a question loses."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import tta_edit
+from tta_edit import Mutation
+from tta_edit.cli.edit import diff
+from tta_edit.guard import objection
+from tta_edit.integrations.alignment import LabelledText
+from tta_edit.integrations.tokens import join
+from tta_edit.kinds.proposals import propose
+from tta_edit.kinds.reorder import Reorder
+from tta_edit.labels import objections
+from tta_edit.labels.examples import Answer, Question
+from tta_edit.training.probes import excerpts
+
+TOWN = "Lindau is a town in Germany. Lindau Harbour has a lighthouse."
+
+
+def moves(text):
+    return [edit for proposal in propose(text, ["reorder"]) for edit in proposal.edits]
+
+
+def outcomes(text, form=None):
+    return {Mutation(text, (edit,)).text for edit in moves(text) if form in (None, edit.form)}
+
+
+@pytest.mark.parametrize(
+    ("form", "text", "expected"),
+    [
+        ("phrase", "In 1851, the council built a harbor.", "The council built a harbor in 1851."),
+        ("phrase", "The council built a harbor in 1851.", "In 1851, the council built a harbor."),
+        ("phrase", "Germany won the cup in 1990.", "In 1990, Germany won the cup."),
+        ("phrase", "I bought this kettle last week!", "Last week, I bought this kettle!"),
+        ("phrase", "In 1990, she said that the mill had shut.", "She said in 1990 that the mill had shut."),
+        ("clause", "If it rains, we cancel.", "We cancel if it rains."),
+        (
+            "clause",
+            "We stayed home because the roads were icy.",
+            "Because the roads were icy, we stayed home.",
+        ),
+        (
+            "clause",
+            "Although the pan is heavy, it heats evenly.",
+            "The pan heats evenly, although it is heavy.",
+        ),
+        (
+            "pair",
+            "The room was clean and the staff were kind.",
+            "The staff were kind and the room was clean.",
+        ),
+        ("list", "Farmers grow wheat and barley.", "Farmers grow barley and wheat."),
+        ("list", "Buses and taxis serve the airport.", "Taxis and buses serve the airport."),
+        ("list", "The staff are very helpful and friendly.", "The staff are very friendly and helpful."),
+        (
+            "sentence",
+            f"{TOWN} Huber makes clocks.",
+            "Lindau is a town in Germany. Huber makes clocks. Lindau Harbour has a lighthouse.",
+        ),
+    ],
+)
+def test_each_form_writes_this(form, text, expected):
+    assert outcomes(text, form) == {expected}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The council did not build a harbor in 1851.",
+        "In 1990, she wrote a book about the war.",
+        "In 1990, she met the man who built the mill.",
+        "She married in 1990 and moved away.",
+        "She lives in Paris.",
+        "He did not leave because he was angry.",
+        "When the dog saw the cat, it ran away.",
+        "I wonder if the shop is open.",
+        "She opened the door and the cat ran out.",
+        "The soup was cold and I was cross.",
+        "France and Spain won gold and silver respectively.",
+        "They sell old books and maps.",
+        "They run road and rail links.",
+        "We ate fish and chips.",
+        "She runs the Ministry of Health and Welfare.",
+        "The largest cities are Berlin, Hamburg and Munich.",
+        'He said "farmers grow wheat and barley" to us.',
+        "In 1851,\nthe council built a harbor.",
+        f"{TOWN} However, Huber makes clocks.",
+        f"{TOWN} The lighthouse is white.",
+        "Lindau is a town. Huber built a mill. Keller burned a barn.",
+    ],
+)
+def test_nothing_moves(text):
+    assert outcomes(text) == set()
+
+
+def test_a_pronoun_keeps_the_sentence_before_it():
+    expected = (
+        "Lindau is a town in Germany. Huber makes clocks. They are costly. Lindau Harbour has a lighthouse."
+    )
+    assert outcomes(f"{TOWN} Huber makes clocks. They are costly.") == {expected}
+
+
+def test_a_pronoun_that_leaves_its_noun_is_written_out():
+    text = "Maren Tolvik is a painter. She owns a boat. Huber makes clocks."
+    (move,) = moves(text)
+    expected = "Maren Tolvik is a painter. Huber makes clocks. Maren Tolvik owns a boat."
+    assert (Mutation(text, (move,)).text, move.groups) == (expected, ("order 1", "order 2"))
+    asked = Question("q", "Who is a painter?", (Answer("Maren Tolvik", 0),))
+    assert objection(move, asked, text) == objections.REPEATS_ANSWER
+    assert objection(move, Question("q", "What does Tolvik sell?"), text) == objections.GIVES_ANSWER
+    assert not moves(text.replace("a painter", "a friend of Ada Brandt"))
+
+
+def test_a_question_about_order_loses_the_moves_on_its_grounds():
+    text = "Farmers grow wheat and barley. The council built a harbor in 1851."
+    crops, harbor = moves(text)
+    wheat = (Answer("wheat", text.index("wheat")),)
+    assert objection(crops, Question("q", "Which crop is listed first?", wheat), text)
+    plain = Question("q", "What do farmers grow with barley?", wheat)
+    assert objection(crops, plain, text) is None
+    assert [Reorder().bears_on(move, plain, text) for move in (crops, harbor)] == [True, False]
+
+
+def test_a_layout_reaches_probes_diffs_and_token_labels():
+    text, tokens = join("It rained . The council built a harbor in 1851 .".split())
+    (move,) = moves(text)
+    mutation = Mutation(text, (move,))
+    asked = Question("q", "When?", (Answer("1851", text.index("1851")),))
+    _, probe = excerpts(move, asked, text, (text.index("The"), len(text)))
+    assert probe[1:] == ("In 1851, the council built a harbor.", ((3, 7),))
+    assert diff(mutation).plain == mutation.text
+    followed = LabelledText(text, tokens, []).follow(mutation)
+    assert [token.source for token in followed] == [0, 1, 2, 8, 9, None, 3, 4, 5, 6, 7, 10]
+
+
+def test_a_move_brings_no_two_labelled_spans_together():
+    text = "20 years ago, the council hired Tolvik."
+    (move,) = moves(text)
+    spans = [match.span() for match in re.finditer(r"\w+|\S", text)]
+    assert LabelledText(text, spans, [(3, 8), (32, 38)]).keeps_labels(move)
+    assert not LabelledText(text, spans, [(0, 12), (32, 38)]).keeps_labels(move)
+
+
+def test_moves_keep_every_word_of_the_sample():
+    def words(text):
+        return Counter(re.findall(r"[^\s,]+", re.sub(r"[.,;!)(]", " ", text.lower())))
+
+    sample = json.loads(next(Path(tta_edit.__file__).parent.glob("*/sample.json")).read_text())
+    texts = [paragraph["context"] for article in sample["data"] for paragraph in article["paragraphs"]]
+    forms = set()
+    for text, move in ((one, edit) for one in texts for edit in moves(one)):
+        new = Mutation(text, (move,)).text
+        forms.add(move.form)
+        assert new != text and not re.search(r"  | ,|,,|,\.", move.rewritten(text))
+        assert move.form == "sentence" and move.new_words(text) or words(new) == words(text)
+    assert len(forms) >= 3
