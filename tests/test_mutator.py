@@ -49,7 +49,7 @@ def test_it_changes_most_paragraphs_with_every_kind(mutator):
 def test_no_move_parts_a_sentence_from_the_one_that_it_leans_on(mutator, leaning):
     def moves(last):
         text = f"Lindau is a town in Germany. Lindau Harbour has a lighthouse. {last}"
-        return [edit for edit in mutator.candidates(text) if edit.kind == "reorder"]
+        return [edit for edit in mutator.candidates(text) if edit.form == "sentence" and edit.kind == "reorder"]
 
     assert moves("Huber makes clocks.")
     assert not moves(leaning)

@@ -76,6 +76,7 @@ def test_each_form_writes_this(form, text, expected):
         "In 1990, she met the man who built the mill.",
         "She married in 1990 and moved away.",
         "She lives in Paris.",
+        "They postponed the match until Sunday.",
         "He did not leave because he was angry.",
         "When the dog saw the cat, it ran away.",
         "I wonder if the shop is open.",

@@ -26,7 +26,8 @@ def family(word: Token) -> str | None:
     return _FAMILIES.get(word.lower_)
 
 
-def subject_of(verb: Token) -> Token | None:
+def subject_of(verb: Token) -> Token:
+    """None if it has no subject."""
     return next((child for child in verb.lefts if child.dep_ in SUBJECTS), None)
 
 

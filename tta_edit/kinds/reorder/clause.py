@@ -189,7 +189,7 @@ def _can_open(link: str, main: Tokens, verb: Token, inner: int, comma: bool) -> 
     if main[-1].pos_ in ("ADV", "CCONJ", "SCONJ") and main[-1].head != verb or main[-1].lower_ in _FOCUS:
         return False
     described = any(child.dep_ in ("acomp", "dobj", "attr") and child in main for child in verb.rights)
-    if verb.lemma_ in _TAKES_CLAUSE and not described or main[-1] == verb:
+    if verb.lemma_ in _TAKES_CLAUSE and not described or (main[-1] == verb and verb.tag_ == "VBN"):
         return False
     # "..., when the war ended" adds to a date, and "It would be nice if" cannot lose its subject.
     return not (comma and link == "when") and not (

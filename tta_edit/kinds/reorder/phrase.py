@@ -10,7 +10,8 @@ from tta_edit.english.ties import are_tied, family, is_negative, subject_of, ten
 from tta_edit.kinds.reorder.layout import bucket, rearranged, seam, without_commas
 
 _WHEN = frozenset(
-    "in on at during after before since by until between from throughout following around over within for".split()
+    "in on at during after before since by until between from throughout following around over within "
+    "for".split()
 )
 _ALWAYS_WHEN = ("during", "after", "before", "following")
 _WHERE = frozenset("in at throughout across near outside".split())
@@ -155,6 +156,9 @@ def _can_follow(rest: Tokens, verb: Token, sort: str) -> bool:
     if sort == "place":
         nested = any(word.lower_ in ("in", "at", "of") for word in tail)
         return not nested and last.ent_type_ not in ("GPE", "LOC", "FAC") and last != verb
+    # In "a rally after the death of Brandt", the event is further back than the last word.
+    if any(word.dep_ == "pobj" and word.right_edge.i >= last.i and _could_own(word) for word in tail):
+        return False
     return not any(map(_is_period, tail)) and not (_could_own(last) and last.dep_ != "dobj")
 
 
@@ -186,6 +190,9 @@ def _to_front(passage: Passage, body: Tokens, phrase: Tokens, sort: str) -> Iter
         return
     if len(after) and not _closes_up(after, verb):
         return
+    # These may be the verb's own goal, as in "postponed until May" or "booked for two nights".
+    if phrase[0].lower_ in ("until", "for") and not any(aux.lemma_ == "have" for aux in verb.lefts):
+        return
     # How long something took reads oddly at the front.
     if phrase[0].lower_ in ("for", "in") and phrase[-1].lemma_ in ("minute", "hour", "day", "week", "month"):
         return
@@ -202,12 +209,12 @@ def _to_front(passage: Passage, body: Tokens, phrase: Tokens, sort: str) -> Iter
         if not has_object or last.pos_ != "NOUN" or verb.lemma_ == "have" or len(between) > 4:
             return
     elif (
-        not others
-        or (others[0].dep_ == "advcl" and last == verb)
+        not (others or (len(rest) <= 6 and verb.tag_ == "VBD"))
+        or (others and others[0].dep_ == "advcl" and last == verb)
         or last.lower_ == "place"
         or any(map(_is_period, rest))
         or (_could_own(last) and last.dep_ != "dobj")
-        or last.pos_ == "ADV"
+        or (last.pos_ == "ADV" and last.head != verb)
     ):
         return
     features = [*_features("front", sort, phrase, rest), seam("next", doc[min(phrase.end, len(doc) - 1)])]
