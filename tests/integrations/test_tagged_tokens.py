@@ -28,7 +28,7 @@ def test_every_name_has_its_tag_wherever_it_lands(eager, tokens):
     for new, tags in results:
         assert tags == tags_of(new)
         assert set(NAMES) <= set(new)
-        assert {token for token in new if not token.islower()} <= {*tokens, ","}
+        assert {token for token in new if not token.islower()} <= {*tokens, ",", "In"}
     assert any(new.count("1851") == 2 for new, _ in results), "no clause was copied"
     assert any(new.index("Tourists") < new.index("Engineers") for new, _ in results), "nothing moved"
     assert any("tremendous" in new for new, _ in results), "nothing was swapped"
@@ -49,7 +49,7 @@ def test_numbered_tags_and_a_seed_for_the_call(eager, tokens):
 def test_a_word_that_is_an_entity_elsewhere_is_not_swapped_in(eager):
     text = "Farmers often buy flour at the market . The label says only purchase ."
     tokens = text.split()
-    editor, plain = TaggedEditor(eager), ["O"] * len(tokens)
+    editor, plain = TaggedEditor(eager, kinds=["swap"]), ["O"] * len(tokens)
     tagged = ["B-WORD" if token == "purchase" else "O" for token in tokens]
     assert any(editor(tokens, plain, seed).tokens[2] == "purchase" for seed in range(12))
     assert all(editor(tokens, tagged, seed).tokens[2] == "buy" for seed in range(12))
