@@ -50,7 +50,7 @@ def test_there_is_nothing_to_edit(mutator, text):
         ("Web servers", ["Web servers", "prime numbers"]),
         ("The team set", ["set out", "gave up", "river bank"]),
         ("The New York", ["New York Stock Exchange", "Great Western Railway"]),
-        ("Ada Brandt", ["he sold it", ". Later, it burned"]),
+        ("Ada Brandt", ["sold it", ". Later, it burned"]),
         ("The mayor", ['"We will rebuild. We start on Monday."']),
         ("See https", ["https://example.org/big-house?size=large", "help@example.org"]),
     ],
