@@ -60,6 +60,7 @@ def test_a_neighbour_is_folded_in(text, folded):
         "The mill was built in 1851. It is hard to say why.",
         "Thomas Savery met John Smith in 1698. He died in 1715.",
         "I like my rod. The finish looks good. It came with screws.",
+        "His first government showed a new spirit. He gave signs of reform.",
         "Most mills were built in 1851. They closed in 1930.",
         "The mill was built in 1851 and opened in 1852.",
         "The mill was built in 1851.\nIt closed in 1930.",

@@ -64,7 +64,7 @@ def is_first_person(passage: Passage) -> bool:
 def relative_pronoun(head: Token) -> str | None:
     """ "who" or "which", or None where the passage leaves it in doubt."""
     if not is_name(head):
-        field = lexicon.noun_field(head.lemma_.lower())
+        field = "person" if head.lower_ in ("troops", "men") else lexicon.noun_field(head.lemma_.lower())
         if field != "person":
             return "which" if field else None
         # A "cooker" or a "processor" is a person first of all to WordNet.

@@ -33,6 +33,9 @@ def shortened(same: list[Token], informal: bool) -> Iterator[Alias]:
     nouns = [word for word in same if word.pos_ in ("NOUN", "PROPN") and word.dep_ != "compound"]
     if len(nouns) < 2 or not is_thing(first := nouns[0]) or not _is_real(first):
         return
+    # "The water" is seldom the same water.
+    if lexicon.noun_field(first.lemma_.lower()) == "substance":
+        return
     if first.left_edge.lower_ in ("every", "each", "any", "no", "another", "other"):
         return
     doc, modifiers, owner = first.doc, _modifiers(first, informal), _owner(first)

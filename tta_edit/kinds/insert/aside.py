@@ -53,7 +53,7 @@ def asides(passage: Passage) -> Iterator[Edit]:
         registers = ("formal",) if grave else ("informal" if informal else "formal", "any")
         for place, word in _places(sentence):
             at = word.idx if place == "f" else word.idx + len(word)
-            if not passage.is_free(max(0, at - 1), at + 1):
+            if not passage.is_free(max(0, at - 1), at + 1) or (place == "e" and not (informal or alone)):
                 continue
             fitting = [
                 words

@@ -21,14 +21,9 @@ from tta_edit.english.reviewed import means_the_thing, reviewed
 from tta_edit.kinds.insert.links import link_to_subject
 
 _MOST_TOKENS = 18
-_LEANING = (
-    (POINTERS - {"other"})
-    | PRONOUNS
-    | frozenset(
-        "there now still both either only so one ones even turn initially originally previously currently first "
-        "yet already being".split()
-    )
-)
+_OF_THE_MOMENT = frozenset("now still initially originally previously currently first yet already".split())
+_LINKING = frozenset("there both either only so one ones even turn being".split())
+_LEANING = (POINTERS - {"other"}) | PRONOUNS | _OF_THE_MOMENT | _LINKING
 #: What a writer did with a thing, where it is still worth saying later.
 _GETTING = frozenset("buy purchase order receive get use keep own choose install".split())
 _MAKING = frozenset(
@@ -101,6 +96,9 @@ def _of_subject(subject: Token, about: Token) -> Iterator[Fact]:
         yield Fact(shape, about, said, said.text)
     elif first.tag_ == "VBD" and len(limits) == 1 and "DATE" not in (word.ent_type_ for word in said):
         when = limits[0]
+        # At the end, the date would seem to be that of a later verb.
+        if any(word.pos_ == "VERB" and word != verb for word in said):
+            return
         if (
             when[0].text in ("In", "On")
             and when[-1].shape_ == "dddd"
@@ -146,6 +144,8 @@ def _of_object(thing: Token, goods: list[Token]) -> Iterator[Fact]:
     about = next(same, None) if means_the_thing(thing) else thing
     said = _predicate(verb, verb.i)
     if about is None or said is None or not is_thing(about) or any(word.is_punct for word in lead):
+        return
+    if own and relative_pronoun(about) != "which":
         return
     if not (is_definite(about) or about != thing or (not own and about.left_edge.lower_ in ("a", "an"))):
         return

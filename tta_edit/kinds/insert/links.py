@@ -90,6 +90,8 @@ def link_to_last(tokens: Tokens, word: Token, informal: bool) -> Link | None:
         return None
     if word.pos_ != "PRON":
         return _by_repetition(noun, word)
+    if word.lower_ in ("he", "she") and not (is_name(noun) or noun.left_edge.lower_ in ("my", "our")):
+        return None
     others = [token for token in tokens if token != noun and _is_rival(token, word)]
     shown = noun.left_edge.lower_ in ("this", "these")
     if noun.dep_ == "attr" and verb == tokens.root and tokens[0].lower_ in ("this", "these"):

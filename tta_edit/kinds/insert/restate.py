@@ -21,6 +21,7 @@ from tta_edit.kinds.insert.traits import in_order, seam, sentence_numbers, size
 
 _MOST_MENTIONS = 3
 _FAR_TOKENS = 20
+_SHOWING = frozenset(("this", "these", "my", "our"))
 
 
 def restatements(passage: Passage) -> Iterator[Edit]:
@@ -38,6 +39,9 @@ def restatements(passage: Passage) -> Iterator[Edit]:
                 here, closing = numbers[mention.i], closing_comma(mention, passage)
                 host, at = passage.sentences[here], mention.idx + len(mention)
                 if closing is None or not host.statement or not _reads_well(fact, host.tokens):
+                    continue
+                # A reviewer's "the coating" may be that of any pan.
+                if informal and not _SHOWING & {mention.left_edge.lower_, fact.about.left_edge.lower_}:
                     continue
                 features = (
                     f"restate={fact.shape}",
