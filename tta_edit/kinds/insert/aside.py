@@ -37,9 +37,9 @@ _WORDINGS = {
 _AFTERTHOUGHTS = ("add", "incidentally", "by the way", "side note")
 #: A sentence with one of these is already tied to its neighbours, or comments on itself.
 _COMMENTS = frozenset(
-    "however therefore thus hence also moreover furthermore nevertheless nonetheless indeed though anyway "
-    "overall note noted mention mentioned add added record way incidentally instead finally example "
-    "instance fact course actually honestly too thanks thank wondering".split()
+    "however therefore thus hence moreover furthermore nevertheless nonetheless indeed though anyway "
+    "overall note noted mention mentioned add added record incidentally instead finally example "
+    "instance fact course actually honestly btw thanks thank wondering".split()
 )
 _WORDINGS_A_PLACE = 2
 
@@ -89,6 +89,7 @@ def _takes_aside(sentence: Sentence, passage: Passage, alone: bool) -> bool:
         and tokens[0].pos_ not in ("CCONJ", "INTJ")
         and tokens[0].lower_ not in ("so", "yet")
         and not any(token.lower_ in _COMMENTS or token.is_space for token in tokens)
+        and "by the way" not in tokens.text.lower()
         and passage.is_free(sentence.start, sentence.start + 1)
     )
 
@@ -106,9 +107,15 @@ def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
         tokens[0].text == "I" or (tokens[0].ent_type_ in ("PERSON", "GPE") and subject.tag_ == "NNP")
     ):
         yield "f", tokens[0]
-    plain = opens and len(phrase) <= 9 and not any(token.is_punct and token.text != "-" for token in phrase)
+    after_comma = not opens and phrase[0].nbor(-1).text == "," and tokens.text.count(",") == 1
+    plain = (
+        (opens or after_comma)
+        and len(phrase) <= 9
+        and not any(token.is_punct and token.text != "-" for token in phrase)
+    )
     denied = subject.left_edge.lower_ in ("no", "few", "none", "nobody", "nothing", "neither", "not")
-    if plain and not denied and phrase.end == verb.i and phrase[-1].whitespace_:
+    adjacent = phrase.end == verb.i or (phrase.end == verb.i - 1 and verb.nbor(-1).dep_ == "advmod")
+    if plain and not denied and adjacent and phrase[-1].whitespace_:
         following = tokens.doc[verb.i + 1] if verb.i + 1 < tokens.end else verb
         if subject.pos_ in ("NOUN", "PROPN") or subject.lower_ == "this":
             yield "s", phrase[-1]
@@ -116,6 +123,7 @@ def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
         if helps and following.pos_ in ("DET", "VERB", "ADJ", "NUM", "ADP") and following != verb:
             yield "v", verb
     last = tokens[-2] if tokens[-1].text in (".", "!") else tokens[-1]
-    one_clause = sum(token.dep_ in (*SUBJECTS, "expl") for token in tokens) == 1
-    if one_clause and len(tokens) <= 20 and "," not in tokens.text and last.text[-1].isalnum():
+    # After reported words or a condition, the aside would seem to be part of them.
+    open_ended = any(token.dep_ == "ccomp" and token.i > root.i or token.lower_ == "if" for token in tokens)
+    if not open_ended and len(tokens) <= 22 and tokens.text.count(",") < 3 and last.text[-1].isalnum():
         yield "e", last
