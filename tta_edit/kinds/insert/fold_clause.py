@@ -36,7 +36,7 @@ def clause_folds(passage: Passage) -> Iterator[Edit]:
         link = own_link(subject) if repeated is None else link_to_subject(earlier, repeated, informal)
         if link and _can_go_inside(earlier) and passage.is_free(phrase.start_char, phrase.end_char + 1):
             shape, (start, end), to, name = "first clause", (phrase.start_char, cut), rest, phrase.end_char
-            layout = (
+            layout: tuple[Run, ...] = (
                 Run(start, name),
                 Run(name, name, f", {link.pronoun}"),
                 Run(name, cut),
