@@ -71,6 +71,14 @@ def synonyms(pos: str) -> dict[str, dict[str, frozenset[str]]]:
 
 def contrast_table(pos: str) -> dict[str, str]:
     return _rows(f"contrasts-{pos.lower()}")
+@lru_cache(maxsize=100_000)
+def neighbours(lemma: str, pos: str) -> frozenset[str]:
+    """WordNet's single words at most one step from a sense of `lemma`: synonyms, like words, hypernyms."""
+    with LOCK:
+        found = wordnet().synsets(lemma, "r" if pos == "ADV" else pos[0].lower())
+        steps = ("similar_tos", "also_sees", "verb_groups", "hypernyms")
+        near = [*found, *(other for sense in found for step in steps for other in getattr(sense, step)())]
+        return frozenset(name for sense in near for name in sense.lemma_names() if name.isalpha()) - {lemma}
 
 
 def contrasts(lemma: str, pos: str) -> list[str]:

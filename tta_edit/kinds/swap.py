@@ -10,7 +10,7 @@ from tta_edit.english.terms import terms_of
 from tta_edit.kinds.base import Kind
 from tta_edit.labels.examples import Question
 
-_PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV")
+PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV")
 _NAMING_WORDS = frozenset("call term name word dub phrase know".split())
 #: These add a time or a place to any verb, so the verb's synonym need not list them.
 _FREE_PREPOSITIONS = frozenset(
@@ -41,7 +41,7 @@ def _swaps(passage: Passage) -> Iterator[Edit]:
             continue
         nearby = {token.lemma_.lower() for token in sentence.tokens}
         for token in sentence.tokens:
-            if token.pos_ not in _PARTS_OF_SPEECH:
+            if token.pos_ not in PARTS_OF_SPEECH:
                 continue
             options = lexicon.synonyms(token.pos_).get(token.lemma_.lower())
             if (
@@ -50,7 +50,7 @@ def _swaps(passage: Passage) -> Iterator[Edit]:
                 or _is_term(token, nouns, phrases)
             ):
                 continue
-            frames = _frames(token)
+            frames = frames_of(token)
             for synonym, allowed in options.items():
                 if synonym not in nearby and frames <= allowed:
                     edit = _swap(token, synonym, passage)
@@ -110,7 +110,7 @@ def _phrases_around(token: Token) -> Iterator[str]:
                 yield " ".join([*words[:-1], doc[start + size - 1].lemma_.lower()])
 
 
-def _frames(token: Token) -> set[str]:
+def frames_of(token: Token) -> set[str]:
     """What the word governs. Its synonym must be able to govern the same."""
     frames = set()
     deps = {child.dep_ for child in token.children}
