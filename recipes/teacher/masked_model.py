@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from tta_edit.models.loading import fast_dtype, load_pretrained, pick_device
+from tta_edit.runtime.loading import fast_dtype, load_pretrained, pick_device
 
 TEACHER = "distilbert/distilroberta-base"
 
