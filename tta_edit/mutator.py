@@ -3,36 +3,34 @@
 import hashlib
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
-from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 import torch
 
-from tta_edit.adversary.choice import choose, choose_uniformly
+from tta_edit.adversary.drawing import Drawing, text_digest
+from tta_edit.adversary.gate import gate_digest
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.policy import Policy, shared_policy
+from tta_edit.adversary.scored import Scored
 from tta_edit.adversary.storage import find_folder, read_config, save_adversary, weights_digest
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
 from tta_edit.edits.protection import checked_spans, in_fixed_order, spares
+from tta_edit.english.analysis import check_context
 from tta_edit.english.lexicon import words_pattern
 from tta_edit.errors import InputError
-from tta_edit.guard import Guarded, guard
+from tta_edit.guard import Guarded
 from tta_edit.kinds.proposals import propose
-from tta_edit.kinds.registry import check_kinds, kind_versions
+from tta_edit.kinds.registry import check_forms, check_kinds, find_kind, kind_of, kind_versions
 from tta_edit.labels.examples import Paragraph
 from tta_edit.runtime.loading import fast_dtype, usable_device
 
 if TYPE_CHECKING:
     from tta_edit.data.augment import Augmented
-
-#: How many draws may repeat an earlier variant before we stop looking for more.
-_REPEATS = 12
 
 
 class Mutator:
@@ -44,6 +42,7 @@ class Mutator:
         *,
         team: str | None = None,
         kinds: Iterable[str] | None = None,
+        forms: Iterable[str] | None = None,
         budget: Budget | None = None,
         keep_words: Iterable[str] = (),
         avoid_words: Iterable[str] = (),
@@ -62,6 +61,9 @@ class Mutator:
         self._policies: dict[torch.device, Policy] = {}
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
+        #: With no question to guard it, a kind that invents is used only if it was asked for by name.
+        self.unguarded_kinds = tuple(k for k in self.kinds if kinds is not None or not find_kind(k).invents)
+        self.forms = None if forms is None else check_forms(forms, self.kinds)
         self.budget = budget or self._config.budget
         self.keep_words = in_fixed_order(keep_words)
         self.avoid_words = in_fixed_order(avoid_words)
@@ -81,11 +83,8 @@ class Mutator:
         return cls(source, at_random=True, **settings)
 
     def candidates(self, context: str) -> list[Edit]:
-        """Every edit that it would allow, whatever the team."""
-        edits = [
-            edit for proposal in propose(context, self.kinds, self.avoid_words) for edit in proposal.edits
-        ]
-        return list(compress(edits, spares(edits, self._kept_spans(context))))
+        """Every edit that the gate accepts, whatever the team, with the distractors that `augment` may aim."""
+        return self._score(context, self.kinds, TEAMS[0]).edits
 
     def edit(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> Mutation:
         """One mutation. Without a seed it draws one afresh, and records it in the result."""
@@ -108,41 +107,19 @@ class Mutator:
         self, context: str, n: int, seed: int | None = None, protect: Iterable[Span] = ()
     ) -> list[Mutation]:
         """Up to `n` distinct mutations from one analysis; the text itself if there is nothing to edit."""
-        if n < 1:
-            raise InputError(f"cannot make {n} variants: ask for 1 or more")
-        seed = secrets.randbits(32) if seed is None else int(seed)
-        proposals = list(propose(context, self.kinds, self.avoid_words))
-        digest = hashlib.sha256(f"{seed} {context}".encode(errors="replace")).digest()
-        team = self.team or TEAMS[digest[0] % 2]
-        edits = [edit for proposal in proposals for edit in proposal.edits]
-        scores = (
-            np.concatenate([np.zeros(0), *(self._policy.scores(team, p) for p in proposals)]) - self.keep_bias
-        )
-        allowed = np.array(spares(edits, checked_spans(protect, context) + self._kept_spans(context)), bool)
-        rng, baseline_rng = np.random.default_rng(list(digest)).spawn(2)
-        found: dict[str, Mutation] = {}
-        repeats = 0
-        while len(found) < n and repeats <= _REPEATS + n and allowed.any():
-            # After a first variant, each repeat widens the search, so that few candidates still vary.
-            noise = rng.logistic(size=len(edits)) * self.temperature * (1 + repeats * bool(found))
-            chosen = choose(context, edits, np.where(allowed, scores + noise, -np.inf), self.budget)
-            if self.at_random:
-                chosen = choose_uniformly(
-                    context, list(compress(edits, allowed)), chosen, self.budget, baseline_rng
-                )
-            mutation = Mutation(context, tuple(chosen), seed, team)
-            if chosen and mutation.text not in found:
-                found[mutation.text] = mutation
-            else:
-                repeats += 1
-        return list(found.values()) or [Mutation(context, (), seed, team)]
+        drawing = self._drawing(context, n, seed)
+        return drawing.blind(self._score(context, self.unguarded_kinds, drawing.team, protect), n)
 
     def guarded(
-        self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
+        self, paragraph: Paragraph, variants: int = 1, seed: int | None = None, blind: bool = False
     ) -> list[list[Guarded]]:
-        """For each variant, each question's share of one blind mutation: the edits that spare its label."""
-        mutations = self.variants(paragraph.context, variants, seed)
-        return [[guard(m, question) for question in paragraph.questions] for m in mutations if m.edits]
+        """For each variant, each question's text: its own distractors, and the edits that spare its label.
+
+        `blind` aims nothing: all questions share one mutation, less what the guard removes for each.
+        """
+        drawing = self._drawing(paragraph.context, variants, seed)
+        scored = self._score(paragraph.context, self.kinds, drawing.team)
+        return drawing.guarded(scored, paragraph.questions, variants, blind)
 
     def augment(
         self,
@@ -191,6 +168,8 @@ class Mutator:
         settings = (
             self.team,
             kind_versions(self.kinds),
+            self.unguarded_kinds,
+            self.forms,
             # 0 and 0.0 are one setting, and a saved 0 comes back as 0.0.
             [float(number) for number in (*astuple(self.budget), self.temperature, self.keep_bias)],
             self.keep_words,
@@ -198,6 +177,7 @@ class Mutator:
         )
         facts = (
             self._digest,
+            gate_digest(),
             self._config.encoder,
             settings,
             self.at_random,
@@ -217,6 +197,24 @@ class Mutator:
                 )
             self._policies[device] = shared_policy(folder, (self._digest, self._config), device)
         return self._policies[device]
+
+    def _drawing(self, context: str, variants: int, seed: int | None) -> Drawing:
+        if variants < 1:
+            raise InputError(f"cannot make {variants} variants: ask for 1 or more")
+        check_context(context)
+        seed = secrets.randbits(32) if seed is None else int(seed)
+        team = self.team or TEAMS[text_digest(seed, context)[0] % 2]
+        return Drawing(self.budget, self.temperature, seed, team, self.at_random)
+
+    def _score(self, context: str, kinds: Sequence[str], team: str, protect: Iterable[Span] = ()) -> Scored:
+        scored = self._policy.score(team, context, propose(context, kinds, self.avoid_words))
+        if self.forms is not None:
+            scored = scored.only(
+                [edit.form in self.forms or not kind_of(edit).forms for edit in scored.edits]
+            )
+        if spans := checked_spans(protect, context) + self._kept_spans(context):
+            scored = scored.only(spares(scored.edits, spans))
+        return replace(scored, blind=scored.blind - self.keep_bias, aimed=scored.aimed - self.keep_bias)
 
     def _kept_spans(self, context: str) -> list[Span]:
         pattern = words_pattern(self.keep_words)

@@ -1,15 +1,19 @@
-"""The training text, in one fixed order."""
+"""The training text, in one fixed order. Its parses are kept in `runs/`, since every step needs them."""
 
 import argparse
+import hashlib
 import random
+from pathlib import Path
+
+from spacy.tokens import DocBin
 
 from tta_edit.data.load import load_paragraphs
-from tta_edit.english.analysis import Passage, passages
+from tta_edit.english.analysis import Passage, parser, passages
 
 
-def add_corpus_flags(parser: argparse.ArgumentParser, paragraphs: int) -> None:
-    parser.add_argument("data", nargs="+", help="Training files.")
-    parser.add_argument("--paragraphs", type=int, default=paragraphs, help="The most to take from each file.")
+def add_corpus_flags(flags: argparse.ArgumentParser, paragraphs: int) -> None:
+    flags.add_argument("data", nargs="+", help="Training files.")
+    flags.add_argument("--paragraphs", type=int, default=paragraphs, help="The most to take from each file.")
 
 
 def read_corpus(args: argparse.Namespace) -> list[Passage]:
@@ -18,4 +22,11 @@ def read_corpus(args: argparse.Namespace) -> list[Passage]:
         contexts = [paragraph.context for paragraph in load_paragraphs(file)]
         random.Random(0).shuffle(contexts)
         found += [passage for context in contexts[: args.paragraphs] for passage in passages(context)]
+    texts = [passage.text for passage in found]
+    path = Path("runs/teacher", hashlib.sha256(ascii(texts).encode()).hexdigest()[:16] + ".spacy")
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        DocBin(docs=parser().pipe(texts, batch_size=16)).to_disk(path)
+    for passage, doc in zip(found, DocBin().from_disk(path).get_docs(parser().vocab), strict=True):
+        passage.doc = doc
     return found

@@ -29,15 +29,21 @@ def main() -> None:
                 key = token.pos_, token.lemma_
                 counts[key] += 1
                 frames[key].update(frames_of(token))
-                words = {new: lexicon.inflect(new, token.tag_) for new in lexicon.neighbours(token.lemma_, token.pos_)}
+                words = {
+                    new: lexicon.inflect(new, token.tag_)
+                    for new in lexicon.neighbours(token.lemma_, token.pos_)
+                }
                 asked += [(key, new, token.idx, word) for new, word in words.items() if word]
-        for (key, new, *_), fit in zip(asked, teacher.fits(passage.text, [x[2:] for x in asked]), strict=True):
+        for (key, new, *_), fit in zip(
+            asked, teacher.fits(passage.text, [x[2:] for x in asked]), strict=True
+        ):
             fits[key][new] += [] if fit is None else [fit]
-        del passage.doc
     for key, count in counts.most_common():
         # The better half of its places, since a synonym may fit only one of the word's senses.
         best = {new: fmean(sorted(found)[len(found) // 2 :]) for new, found in fits[key].items() if found}
-        listed = [f"{new}:{best[new]:.0f}" for new in sorted(best, key=best.__getitem__, reverse=True)[:_LISTED]]
+        listed = [
+            f"{new}:{best[new]:.0f}" for new in sorted(best, key=best.__getitem__, reverse=True)[:_LISTED]
+        ]
         print(*key, count, "/".join(frame for frame, _ in frames[key].most_common(6)) or "-", *listed)
 
 

@@ -18,6 +18,8 @@ class Encoded:
 
     states: torch.Tensor
     offsets: np.ndarray
+    #: The vectors after a lower layer, if they were asked for.
+    lower: torch.Tensor | None = None
 
     def token_ranges(self, spans: Sequence[Span]) -> tuple[torch.Tensor, torch.Tensor]:
         """The tokens that each span touches. A span of no tokens gets those on both sides of it."""
@@ -36,7 +38,9 @@ class Encoded:
         return (sums[stop] - sums[first]) / (stop - first)[:, None]
 
 
-def encode(encoder: Any, tokenizer: Any, text: str, run: Callable[..., Any] | None = None) -> Encoded:
+def encode(
+    encoder: Any, tokenizer: Any, text: str, run: Callable[..., Any] | None = None, layer: int | None = None
+) -> Encoded:
     """One text at a time and without padding, so that its vectors never depend on a batch.
 
     `run` is called on each window in the encoder's place.
@@ -52,12 +56,14 @@ def encode(encoder: Any, tokenizer: Any, text: str, run: Callable[..., Any] | No
         return_offsets_mapping=True,
         return_special_tokens_mask=True,
     )
-    states, offsets = [], []
+    states, lower, offsets = [], [], []
+    options = {} if layer is None else {"output_hidden_states": True}
     for ids, special, covered in zip(
         windows["input_ids"], windows["special_tokens_mask"], windows["offset_mapping"], strict=True
     ):
         keep = [index for index, is_special in enumerate(special) if not is_special] or [0]
-        output = (run or encoder)(input_ids=torch.tensor([ids], device=encoder.device)).last_hidden_state
-        states.append(output[0, keep].float())
+        output = (run or encoder)(input_ids=torch.tensor([ids], device=encoder.device), **options)
+        states.append(output.last_hidden_state[0, keep].float())
+        lower += [] if layer is None else [output.hidden_states[layer][0, keep].float()]
         offsets += [covered[index] for index in keep]
-    return Encoded(torch.cat(states), np.array(offsets))
+    return Encoded(torch.cat(states), np.array(offsets), torch.cat(lower) if lower else None)

@@ -1,13 +1,12 @@
 """The gate's two networks: how well a new word fits its place, and whether an edit is sound."""
 
-import zlib
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import torch
 from torch import nn
 
+from tta_edit.adversary.hashing import slot
 from tta_edit.edits.edit import Edit, Span
 
 _RANK = 64
@@ -48,16 +47,6 @@ def places(edit: Edit) -> tuple[Span, ...]:
 def traits(edit: Edit) -> list[int]:
     names = ("", f"form={edit.form}", *edit.features)
     return [slot(f"{edit.kind} {name}", _TRAIT_SLOTS) for name in names]
-
-
-def slot(name: str, slots: int) -> int:
-    return zlib.crc32(name.encode(errors="replace")) % slots
-
-
-def bags(rows: Sequence[Sequence[int]], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
-    """The input of an `EmbeddingBag`."""
-    flat = torch.tensor([item for row in rows for item in row], dtype=torch.int64, device=device)
-    return flat, torch.tensor([0, *accumulate(map(len, rows[:-1]))], device=device)
 
 
 class FitHead(nn.Module):

@@ -13,7 +13,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.adversary.encoding import Encoded, encode
-from tta_edit.adversary.heads import JudgeHead, PolicyHead
+from tta_edit.adversary.heads import AimHead, JudgeHead, PolicyHead, Scores
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.layers import upper_linear_layers
 from tta_edit.runtime.loading import load_pretrained
@@ -43,6 +43,7 @@ class Adversary(nn.Module):
             hidden = base.config.hidden_size
             heads = {ADAPTERS[team]: PolicyHead(hidden) for team in TEAMS}
             self.heads = nn.ModuleDict({**heads, ADAPTERS["judge"]: JudgeHead(hidden)})
+            self.aims = nn.ModuleDict({ADAPTERS[team]: AimHead() for team in TEAMS})
         self._trained = list(self.weights().values())
         # No dropout: a run then depends on its seed alone, with no random state to save.
         self.eval()
@@ -72,8 +73,8 @@ class Adversary(nn.Module):
             weight.requires_grad_(True)
         return self.encoder(input_ids=input_ids)
 
-    def policy(self, team: str, encoded: Encoded, proposal: Proposal) -> torch.Tensor:
-        return self.heads[ADAPTERS[team]](encoded, proposal)
+    def policy(self, team: str, encoded: Encoded, proposal: Proposal) -> Scores:
+        return self.heads[ADAPTERS[team]](encoded, proposal, self.aims[ADAPTERS[team]])
 
     def judge(self, encoded: Encoded) -> tuple[torch.Tensor, torch.Tensor]:
         return self.heads[ADAPTERS["judge"]](encoded)

@@ -19,7 +19,7 @@ from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.adversary.network import Adversary
 from tta_edit.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONFIG_FILE = "adversary.json"
 WEIGHTS_FILE = "adversary.safetensors"
 _CONFIG = TypeAdapter(AdversaryConfig)
@@ -49,6 +49,11 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     if newer:
         raise InputError(f"{path} was written by a newer tta-edit: upgrade tta-edit to read it")
     return fields
+
+
+def stored_version(path: Path) -> int:
+    """Of a file that `read_versioned` has accepted."""
+    return json.loads(path.read_bytes())["format_version"]
 
 
 def read_tensors(path: Path) -> dict[str, torch.Tensor]:
@@ -115,6 +120,9 @@ def read_config(folder: Path) -> AdversaryConfig:
 def load_adversary(folder: Path) -> Adversary:
     adversary = Adversary(read_config(folder))
     saved = read_tensors(folder / WEIGHTS_FILE)
+    if stored_version(folder / CONFIG_FILE) < 3:
+        # These had no heads for aiming. New ones give zeros, which leave every score as it was.
+        saved |= adversary.aims.state_dict(prefix="aims.")
     shapes = {name: weight.shape for name, weight in adversary.weights().items()}
     if {name: tensor.shape for name, tensor in saved.items()} != shapes:
         raise InputError(

@@ -127,6 +127,9 @@ class Edit:
         move, edit = (self, other) if self.to is not None else (other, self)
         if edit.to is not None:
             return move.reach[0] <= edit.reach[1] and edit.reach[0] <= move.reach[1]
+        if edit.is_addition and move.layout:
+            # The words were made for the sentence as it stood.
+            return move.reach[0] <= edit.start <= move.reach[1]
         if edit.is_addition:
             return move.breaks((edit.start - 1, edit.start + 1))
         return move.breaks((edit.start, edit.end))

@@ -148,14 +148,18 @@ def _is_instruction(tokens: Tokens) -> bool:
     return first.lower_ in _ORDERS and len(tokens) > 1 and tokens[1].tag_ not in ("VBD", "VBZ", "VBP", "IN")
 
 
-def passages(text: str, avoided: re.Pattern[str] | None = None) -> Iterator[Passage]:
-    """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""
+def check_context(text: str) -> None:
     if not isinstance(text, str):
         raise TypeError(f"a context must be a str, not {type(text).__name__}")
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"a context has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}: split it up"
         )
+
+
+def passages(text: str, avoided: re.Pattern[str] | None = None) -> Iterator[Passage]:
+    """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""
+    check_context(text)
     # Tokenizers refuse lone surrogates. A stand-in of the same length keeps the offsets.
     text = text.encode("utf-8", "replace").decode("utf-8")
     mask, vocabulary = verbatim_mask(text), frozenset(re.findall(r"\w+", text.lower()))

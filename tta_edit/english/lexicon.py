@@ -6,7 +6,7 @@ import sys
 import threading
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from tta_edit.errors import InputError
 
@@ -59,13 +59,21 @@ def _rows(name: str) -> dict[str, str]:
     return dict(line.split(": ", 1) for line in lines if not line.startswith("#"))
 
 
+class Synonym(NamedTuple):
+    lemma: str
+    frames: frozenset[str]
+    #: Whether it fits nearly every use of the word, and not just its commonest sense.
+    is_general: bool
+
+
 @cache
-def synonyms(pos: str) -> dict[str, dict[str, frozenset[str]]]:
-    """For each lemma, its safe synonyms and the frames in which each of them fits."""
+def synonyms(pos: str) -> dict[str, list[Synonym]]:
     table = {}
     for lemma, row in _rows(f"synonyms-{pos.lower()}").items():
         entries = (entry.split("/") for entry in row.split())
-        table[lemma] = {synonym: frozenset(frames) for synonym, *frames in entries}
+        table[lemma] = [
+            Synonym(word.lstrip("?"), frozenset(frames), word[0] != "?") for word, *frames in entries
+        ]
     return table
 
 

@@ -46,7 +46,7 @@ def label_keeping_mutator(
 
     mutator = copy.copy(load_mutator(adversary, settings))
     truthful = (name for name in mutator.kinds if not find_kind(name).invents)
-    mutator.kinds = check_kinds(truthful if kinds is None else kinds)
+    mutator.kinds = mutator.unguarded_kinds = check_kinds(truthful if kinds is None else kinds)
     if not mutator.kinds:
         raise InputError("no kind of edit is left, since distractor is off unless asked for: pass kinds=")
     return mutator

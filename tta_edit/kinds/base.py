@@ -20,6 +20,11 @@ class Kind(ABC):
     invents: bool = False
 
     @property
+    def forms(self) -> tuple[str, ...]:
+        """The names of the forms that a user may choose among."""
+        return ()
+
+    @property
     def version(self) -> str:
         """It changes with the candidates, so that no cache of earlier results is reused.
 
@@ -52,6 +57,10 @@ class Kind(ABC):
         if not edit.is_addition:
             return overlap((edit.start, edit.end), sentence)
         return edit.origin is None or overlap(edit.origin, sentence) or start <= edit.start < end
+
+    def frequency(self, edit: Edit) -> float:
+        """In what share of mutations the edit's form is on offer. Lower keeps a common form in check."""
+        return 1.0
 
     def skill(self, edit: Edit) -> str:
         """The name of what a reader needs in order to withstand the edit."""

@@ -55,6 +55,15 @@ def check_kinds(kinds: Iterable[str]) -> tuple[str, ...]:
     return tuple(find_kind(name).name for name in in_fixed_order(kinds))
 
 
+def check_forms(forms: Iterable[str], kinds: Iterable[str]) -> tuple[str, ...]:
+    known = [form for kind in kinds for form in find_kind(kind).forms]
+    for form in (names := in_fixed_order(forms)):
+        if form not in known:
+            cure = f"use {', '.join(known)}" if known else "the kinds in use have none, so add one that has"
+            raise InputError(f"unknown form {form!r}: {cure}")
+    return names
+
+
 def kind_versions(kinds: Iterable[str]) -> dict[str, str]:
     return {name: find_kind(name).version for name in check_kinds(kinds)}
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
@@ -21,7 +22,7 @@ _TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
 
 class Swap(Kind):
     name = "swap"
-    version = "1"
+    version = "2"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
@@ -51,11 +52,15 @@ def _swaps(passage: Passage) -> Iterator[Edit]:
             ):
                 continue
             frames = frames_of(token)
-            for synonym, allowed in options.items():
-                if synonym not in nearby and frames <= allowed:
-                    edit = _swap(token, synonym, passage)
+            for rank, synonym in enumerate(options):
+                if synonym.lemma not in nearby and frames <= synonym.frames:
+                    edit = _swap(token, synonym.lemma, passage)
                     if edit and passage.is_free(edit.start, edit.end):
-                        yield edit
+                        features = _features(token, synonym, rank, frames, nouns[token.lemma_])
+                        # Two words of one sentence must not become the same word.
+                        yield replace(
+                            edit, features=features, groups=(f"{synonym.lemma} in {sentence.start}",)
+                        )
 
 
 def _is_plain_word(token: Token, sentence: Sentence, text: str) -> bool:
@@ -159,6 +164,25 @@ def _swap(token: Token, synonym: str, passage: Passage) -> Edit | None:
         mended = lexicon.copy_case(token.text if token.is_upper else before.text, lexicon.article(word))
         text = mended + passage.text[before.idx + len(before) : start] + text
         start = before.idx
-    lemma = token.lemma_.lower()
-    features = (f"tag={token.tag_}", f"dep={token.dep_}", f"from={lemma}", f"pair={lemma}>{synonym}")
-    return Edit("swap", start, end, text, features=features)
+    return Edit("swap", start, end, text)
+
+
+def _features(
+    token: Token, synonym: lexicon.Synonym, rank: int, frames: set[str], uses: int
+) -> tuple[str, ...]:
+    lemma, doc = token.lemma_.lower(), token.doc
+    before, after = doc[max(0, token.i - 1)], doc[min(len(doc) - 1, token.i + 1)]
+    return (
+        f"tag={token.tag_}",
+        f"dep={token.dep_}",
+        f"from={lemma}",
+        f"pair={lemma}>{synonym.lemma}",
+        f"to={synonym.lemma}",
+        f"general={synonym.is_general} {token.pos_}",
+        f"rank={rank}",
+        f"frames={token.pos_} {sorted(frames)}",
+        f"uses={uses}",
+        f"use={lemma} {token.tag_} {token.dep_}",
+        f"before={lemma} {before.lower_ if before.is_stop else before.tag_}",
+        f"after={lemma} {after.lower_ if after.is_stop else after.tag_}",
+    )

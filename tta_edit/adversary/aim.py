@@ -1,0 +1,61 @@
+"""Aiming: of the distractors that the policy scored blind, those that bear on one question."""
+
+from collections import Counter
+
+import numpy as np
+
+from tta_edit.adversary.choice import Selection
+from tta_edit.adversary.scored import Scored
+from tta_edit.edits.budget import Budget
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.english.terms import terms_of
+from tta_edit.guard import objection
+from tta_edit.kinds.registry import kind_of
+from tta_edit.labels.examples import Question
+
+MOST_AIMED = 2
+
+
+def aimed_at(inventions: Scored, question: Question, rng: np.random.Generator) -> Scored:
+    """The candidates that offer this question a false answer, and that the guard passes."""
+    context = inventions.context
+    offers = inventions.only(
+        [
+            kind_of(edit).bears_on(edit, question, context) and not objection(edit, question, context)
+            for edit in inventions.edits
+        ]
+    )
+    if question.answers or not offers.edits:
+        return offers
+    slot = _seeming_answer(offers, question, rng)
+    return offers.only([edit.slot == slot for edit in offers.edits])
+
+
+def _seeming_answer(offers: Scored, question: Question, rng: np.random.Generator) -> Span | None:
+    """What a careless reader would give an unanswerable question: a phrase beside its words, not among them.
+
+    One slot is taken whatever its score, as an answer's is, or these distractors would differ from the others.
+    """
+    asked = terms_of(question.text)
+    merits: dict[Span | None, float] = {}
+    for edit in offers.edits:
+        named = edit.slot is not None and asked.shares_word(terms_of(offers.context[slice(*edit.slot)]))
+        merits[edit.slot] = max(merits.get(edit.slot, -1), asked.share_in(terms_of(edit.text)) - named)
+    return max(merits, key=lambda slot: merits[slot] + 0.1 * rng.random())
+
+
+def choose_aimed(
+    offers: Scored,
+    scores: np.ndarray,
+    allowed: np.ndarray,
+    used: Counter[str | None],
+    budget: Budget,
+    most: int,
+) -> list[Edit]:
+    """The best that fit, each of another form. Forms that earlier variants `used` least come first."""
+    selection = Selection(offers.context, budget)
+    for index in sorted(np.flatnonzero(allowed), key=lambda i: (used[offers.edits[i].form], -scores[i])):
+        edit = offers.edits[index]
+        if len(selection.edits) < most and all(edit.form != other.form for other in selection.edits):
+            selection.add(edit)
+    return selection.edits

@@ -1,0 +1,129 @@
+"""The gate: which of the rules' candidates are sound English that keeps its promise.
+
+It reads the default encoder below the adapters, so it is the same for every team and every adversary.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import nn
+from transformers import AutoModel, AutoTokenizer
+
+from tta_edit.adversary import gate_heads
+from tta_edit.adversary.config import DEFAULT_ENCODER, AdversaryConfig
+from tta_edit.adversary.encoding import Encoded, encode
+from tta_edit.adversary.hashing import bags
+from tta_edit.edits.edit import Edit
+from tta_edit.kinds.proposals import Proposal
+from tta_edit.runtime.loading import MODEL_LOCK, fast_dtype, load_pretrained, use_fast_attention
+
+FOLDER = Path(str(files("tta_edit") / "assets" / "gate"))
+#: Of the encoder's six layers, the two above this one carry the adapters.
+LAYER = 4
+_HIDDEN = 384
+
+
+def shares_pass(config: AdversaryConfig) -> bool:
+    """Whether that adversary's own pass gives the gate its states. Any other pays for a second."""
+    return config.encoder == DEFAULT_ENCODER and config.lora_layers <= 2
+
+
+class Gate(nn.Module):
+    """`thresholds` has the least log-odds for each kind that it knows. It accepts all edits of other kinds."""
+
+    def __init__(self, thresholds: dict[str, float]) -> None:
+        super().__init__()
+        self.thresholds = thresholds
+        self.fit = gate_heads.FitHead(_HIDDEN)
+        self.soundness = gate_heads.SoundnessHead(_HIDDEN, len(thresholds))
+        self.embedding = lru_cache(maxsize=50_000)(self._embedding)
+
+    def accepted(self, proposal: Proposal, encoded: Encoded | None = None) -> tuple[Proposal, np.ndarray]:
+        """The proposal without the edits that it rejects, and the log-odds that each of the rest is sound."""
+        odds = self.odds(proposal, encoded)
+        kept = ~(odds < [self.thresholds.get(edit.kind, -np.inf) for edit in proposal.edits])
+        return replace(proposal, edits=tuple(compress(proposal.edits, kept))), odds[kept]
+
+    def odds(self, proposal: Proposal, encoded: Encoded | None = None) -> np.ndarray:
+        """Rounded, so that the last bits of arithmetic decide nothing. NaN for a kind that it does not know."""
+        known = [edit.kind in self.thresholds for edit in proposal.edits]
+        odds = np.full(len(known), np.nan)
+        if any(known):
+            edits = list(compress(proposal.edits, known))
+            edits = [edit.shifted(-proposal.offset) for edit in edits] if proposal.offset else edits
+            with MODEL_LOCK, torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
+                signs = self.signs(encoded or self.encode(proposal.text), proposal.text, edits)
+                odds[known] = self.soundness(signs, *self.sorts(edits)).cpu().numpy().round(2)
+        return odds
+
+    def signs(self, encoded: Encoded, text: str, edits: Sequence[Edit]) -> torch.Tensor:
+        """For each edit, the states at its places and the fit of its new word."""
+        encoded = self.normalised(encoded)
+        seen = encoded.pool(encoded.states, [span for edit in edits for span in gate_heads.places(edit)])
+        fits = torch.zeros(len(edits), gate_heads.FIT_SIGNS, device=self.device)
+        found = {row: one for row, edit in enumerate(edits) if (one := gate_heads.substitution(edit, text))}
+        if found:
+            fits[list(found)] = self.fit(*self.fit_inputs(encoded, list(found.values())))
+        return torch.cat([seen.view(len(edits), -1), fits], dim=1)
+
+    def sorts(self, edits: Sequence[Edit]) -> tuple[torch.Tensor, tuple[torch.Tensor, torch.Tensor]]:
+        numbers = {kind: number for number, kind in enumerate(self.thresholds)}
+        kinds = torch.tensor([numbers[edit.kind] for edit in edits], device=self.device)
+        return kinds, bags([gate_heads.traits(edit) for edit in edits], self.device)
+
+    def fit_inputs(
+        self, encoded: Encoded, substitutions: Sequence[gate_heads.Substitution]
+    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        return (
+            encoded.pool(encoded.states, [one.span for one in substitutions]),
+            torch.stack([self.embedding(one.new) for one in substitutions]),
+            self.fit.keys(substitutions).to(self.device),
+        )
+
+    @staticmethod
+    def normalised(encoded: Encoded) -> Encoded:
+        states = encoded.states if encoded.lower is None else encoded.lower
+        return Encoded(nn.functional.layer_norm(states, [_HIDDEN]), encoded.offsets)
+
+    def encode(self, text: str) -> Encoded:
+        return encode(*self._encoder, text)
+
+    @property
+    def device(self) -> torch.device:
+        return self.soundness.signs.device
+
+    @cached_property
+    def _encoder(self) -> tuple[Any, Any]:
+        """In a tuple, so that it is no part of this module's weights."""
+        model = load_pretrained(AutoModel, DEFAULT_ENCODER, dtype=torch.float32, num_hidden_layers=LAYER)
+        use_fast_attention(model, self.device)
+        model = model.to(self.device, fast_dtype(self.device)).eval().requires_grad_(False)
+        return model, load_pretrained(AutoTokenizer, DEFAULT_ENCODER)
+
+    def _embedding(self, word: str) -> torch.Tensor:
+        model, tokenizer = self._encoder
+        pieces = tokenizer(word, add_special_tokens=False)["input_ids"] or [tokenizer.unk_token_id]
+        return model.get_input_embeddings().weight[pieces].float().mean(dim=0)
+
+
+@cache
+def shipped_gate(device: torch.device) -> Gate:
+    with torch.random.fork_rng(devices=[]):
+        gate = Gate(json.loads((FOLDER / "gate.json").read_bytes())["thresholds"])
+    gate.load_state_dict(load_file(FOLDER / "gate.safetensors"))
+    return gate.requires_grad_(False).to(device)
+
+
+@cache
+def gate_digest() -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("gate.*")))).hexdigest()
