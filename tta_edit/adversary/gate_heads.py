@@ -12,7 +12,7 @@ from tta_edit.edits.edit import Edit, Span
 _RANK = 64
 _WORD_SLOTS = 8192
 _PAIR_SLOTS = 32768
-_TRAIT_SLOTS = 65536
+_TRAIT_SLOTS = 262144
 PLACES = 3
 #: A fit, the part of it that this context adds to the pair's own, and the fit's square.
 FIT_SIGNS = 3

@@ -17,6 +17,7 @@ from tta_edit.adversary.storage import (
     read_tensors,
     read_versioned,
     save_adversary,
+    stored_version,
     write_versioned,
     write_whole,
 )
@@ -24,7 +25,7 @@ from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.learner import Learner
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STATE_FILE = "trainer.json"
 OPTIMIZER_FILE = "optimizer.safetensors"
 #: What may differ when a run is resumed. The data and readers are compared by content instead.
@@ -38,7 +39,10 @@ _MAY_CHANGE = {
     "log_with",
     "init_from",
     "batch_tokens",
+    "warm_start_steps",
 }
+#: A run of version 1 that left these at their defaults goes on under today's.
+_DEFAULTS_IN_VERSION_1 = {"reorders": 1, "judge_weight": 0.01, "probes": 2}
 
 
 def _numbered(folder: Path, prefix: str) -> dict[int, Path]:
@@ -120,8 +124,9 @@ def load_checkpoint(
     saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
     if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
         raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
+    outdated = _DEFAULTS_IN_VERSION_1.items() if stored_version(checkpoint / STATE_FILE) == 1 else ()
     for name, value in saved["settings"].items():
-        if name not in _MAY_CHANGE and settings.get(name, value) != value:
+        if name not in _MAY_CHANGE and (name, value) not in outdated and settings.get(name, value) != value:
             raise InputError(
                 f"{checkpoint} was trained with {name} = {value}, not {settings[name]}: "
                 "resume with the same settings, or start a new run with --init-from"

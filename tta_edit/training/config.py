@@ -14,6 +14,8 @@ from tta_edit.errors import InputError
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 
+SCRATCH = "scratch"
+
 
 def setting(default: Any, text: str, least: float | None = None) -> Any:
     return field(default=default, metadata={"help": text, "least": least})
@@ -25,7 +27,10 @@ class TrainConfig:
         None, "A file or a hub data set. By default the bundled, model-written sample."
     )
     output_dir: str | None = setting(None, "The run's folder. By default a new runs/run-N.")
-    init_from: str | None = setting(None, "An adversary to start from, in place of the warm start.")
+    init_from: str | None = setting(
+        None, "An adversary to start from, or 'scratch'. By default the shipped one, if its encoder is used."
+    )
+    max_paragraphs: int = setting(0, "Train on a seeded sample of this many paragraphs; 0 takes all.", 0)
     reader: tuple[str, ...] = setting(DEFAULT_READERS, "Give it twice: team A's ally, then team B's.")
     encoder: str = setting(AdversaryConfig.encoder, "The frozen encoder under the adapters.")
     kinds: tuple[str, ...] = setting(AdversaryConfig.kinds, "A kind of edit to train; may be repeated.")
@@ -34,13 +39,17 @@ class TrainConfig:
 
     ally_weight: float = setting(1.0, "The weight of the ally's loss; 0 drops the term.", 0)
     enemy_weight: float = setting(3.0, "λ, the weight of the enemy's loss.", 0)
-    judge_weight: float = setting(0.01, "μ, the weight of the judge's penalty; 0 trains no judge.", 0)
+    judge_weight: float = setting(1.0, "μ, the weight of the judge's penalty; 0 trains no judge.", 0)
+    edit_reward: float = setting(
+        0.2, "The reward for making an edit, which a sound one outweighs its penalty by.", 0
+    )
+    guard: bool = setting(True, "Credit no edit that the label guard rejects.")
     guard_weight: float = setting(0.01, "The penalty on an edit that the label guard rejects.", 0)
-    entropy_weight: float = setting(0.02, "The reward for staying undecided, which keeps edits varied.", 0)
+    entropy_weight: float = setting(0.02, "The reward for staying undecided, which keeps edits varied.", 1e-4)
     credit_clip: float = setting(
         3.0, "The largest change in a reader's loss that one edit is credited with.", 0
     )
-    probes: int = setting(2, "The most edits of each kind, and retractions, to try for one question.", 1)
+    probes: int = setting(1, "The most edits of each kind or form to try for one question.", 1)
 
     max_steps: int = setting(20, "Steps after the warm start. In each, both teams take a turn.", 0)
     warm_start_steps: int = setting(10, "Steps that teach both teams to keep their input.", 0)
@@ -52,6 +61,7 @@ class TrainConfig:
     seed: int = setting(0, "Fixes the weights at the start, the order of the data and the edits tried.", 0)
 
     co_train: bool = setting(False, "Train both readers alongside the adversaries.")
+    blind: bool = setting(False, "Co-trained readers get one blind mutation, with no aimed distractors.")
     clean_share: float = setting(0.25, "The share of questions that co-trained readers get unedited.", 0)
 
     temperature: float = setting(AdversaryConfig.temperature, "The saved adversary's default temperature.", 0)

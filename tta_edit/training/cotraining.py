@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from accelerate import Accelerator
 
+from tta_edit.adversary.drawing import Drawing
+from tta_edit.adversary.scored import Scored
 from tta_edit.edits.mutation import Mutation
-from tta_edit.guard import guard
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.learner import Learner
 from tta_edit.models.reader import Item
@@ -18,16 +19,24 @@ from tta_edit.training.log import RunLog
 
 
 def lessons(
-    batch: Sequence[Paragraph], mutations: Sequence[Mutation], clean_share: float, rng: np.random.Generator
+    batch: Sequence[Paragraph],
+    turns: Sequence[tuple[Drawing, Scored]],
+    config: TrainConfig,
+    rng: np.random.Generator,
 ) -> list[Item]:
-    """Each question once: on its clean context, or on one team's mutation of it after the guard."""
+    """Each question once: on its clean context, or as one team's turn would augment it."""
     items = []
     for paragraph in batch:
-        fresh = [mutation for mutation in mutations if mutation.source == paragraph.context]
-        for question in paragraph.questions:
+        fresh = [
+            version
+            for drawing, scored in turns
+            if scored.context == paragraph.context
+            for version in drawing.guarded(scored, paragraph.questions, 1, config.blind)
+        ]
+        for number, question in enumerate(paragraph.questions):
             mutation = Mutation(paragraph.context)
-            if fresh and rng.random() >= clean_share:
-                mutation = guard(fresh[rng.integers(len(fresh))], question).mutation
+            if fresh and rng.random() >= config.clean_share:
+                mutation = fresh[rng.integers(len(fresh))][number].mutation
             spans = (mutation.map_span(*answer.span) for answer in question.answers)
             items.append(Item(question.text, mutation.text, tuple(span for span in spans if span)))
     return items

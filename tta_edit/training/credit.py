@@ -1,25 +1,27 @@
 """What each candidate edit does to each reader's loss."""
 
-import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from tta_edit.adversary.gate import Gate
+from tta_edit.adversary.hashing import slot
 from tta_edit.edits.edit import Edit
 from tta_edit.guard import objection
 from tta_edit.kinds.proposals import Proposal, propose
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph
 from tta_edit.labels.grounds import evidence
+from tta_edit.labels.objections import BREAKS_ANSWER
 from tta_edit.models.reader import Item, Reader
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.loss_cache import LossCache
 from tta_edit.training.probes import excerpts
 
 #: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.
-_MOST_REMEMBERED = 25_000
+_MOST_REMEMBERED = 5_000
 
 
 @dataclass
@@ -29,18 +31,27 @@ class Credited:
     context: str
     proposals: list[Proposal]
     edits: list[Edit]
+    #: [edit]: the gate's log-odds that it is sound, or NaN.
+    odds: np.ndarray
     questions: int
+    #: [edit]: the share of the questions on which it bears, and which the guard lets it reach.
+    bearing: np.ndarray
     #: [edit, reader]: the change in loss, averaged over the questions. An edit counts for 0 where rejected.
     effect: np.ndarray
-    #: [edit]: the share of the questions for which the guard rejects it.
+    #: [edit]: the share of the questions on which it bears, but for which the guard rejects it.
     rejected: np.ndarray
+    #: The edits that were tried on a question, and [trial, reader]: what each did to the loss.
+    tried: list[int] = field(default_factory=list)
+    changes: list[np.ndarray] = field(default_factory=list)
 
 
 class CreditAssigner:
     """Without a cache, the readers may change between calls, and nothing is remembered."""
 
-    def __init__(self, readers: Sequence[Reader], cache: LossCache | None, config: TrainConfig) -> None:
-        self.readers, self.cache, self.config = readers, cache, config
+    def __init__(
+        self, readers: Sequence[Reader], cache: LossCache | None, config: TrainConfig, gate: Gate
+    ) -> None:
+        self.readers, self.cache, self.config, self.gate = readers, cache, config, gate
         self._done: dict[Paragraph, Credited] = {}
         #: Unless both can, one team would be paid for making unanswerable questions answerable.
         self.both_abstain = all(reader.can_abstain for reader in readers)
@@ -56,11 +67,12 @@ class CreditAssigner:
         fresh = {p: self._propose(p) for p in paragraphs if p not in self._done}
         probes = [(credited, *probe) for p, credited in fresh.items() for probe in self._probes(p, credited)]
         items = [item for *_, pair in probes for item in pair]
-        for column, reader in enumerate(self.readers):
-            clean, edited = self._losses(reader, items).reshape(-1, 2).T
-            changes = np.clip(edited - clean, -self.config.credit_clip, self.config.credit_clip)
-            for (credited, index, weight, _), change in zip(probes, changes, strict=True):
-                credited.effect[index, column] += weight * change / credited.questions
+        losses = np.stack([self._losses(reader, items) for reader in self.readers], axis=1)
+        changes = np.clip(losses[1::2] - losses[::2], -self.config.credit_clip, self.config.credit_clip)
+        for (credited, index, weight, _), change in zip(probes, changes, strict=True):
+            credited.effect[index] += weight * change / credited.questions
+            credited.tried.append(index)
+            credited.changes.append(change)
         if self.cache and len(self._done) < _MOST_REMEMBERED:
             self._done |= fresh
         return [fresh.get(paragraph) or self._done[paragraph] for paragraph in paragraphs]
@@ -72,11 +84,22 @@ class CreditAssigner:
         readings = dict(zip(distinct, reader.read(distinct), strict=True))
         return np.array([readings[item].loss for item in items])
 
+    def accepted(self, context: str) -> list[tuple[Proposal, np.ndarray]]:
+        return [self.gate.accepted(proposal) for proposal in propose(context, sorted(self.config.kinds))]
+
     def _propose(self, paragraph: Paragraph) -> Credited:
-        proposals = list(propose(paragraph.context, sorted(self.config.kinds)))
-        edits = [edit for proposal in proposals for edit in proposal.edits]
-        effect, rejected = np.zeros((len(edits), 2)), np.zeros(len(edits))
-        return Credited(paragraph.context, proposals, edits, len(paragraph.questions), effect, rejected)
+        accepted = self.accepted(paragraph.context)
+        edits = [edit for proposal, _ in accepted for edit in proposal.edits]
+        return Credited(
+            paragraph.context,
+            [proposal for proposal, _ in accepted],
+            edits,
+            np.concatenate([np.zeros(0), *(odds for _, odds in accepted)]),
+            len(paragraph.questions),
+            bearing=np.zeros(len(edits)),
+            effect=np.zeros((len(edits), 2)),
+            rejected=np.zeros(len(edits)),
+        )
 
     def _probes(
         self, paragraph: Paragraph, credited: Credited
@@ -86,14 +109,19 @@ class CreditAssigner:
             sentence = evidence(question, paragraph.context)
             by_kind = defaultdict(list)
             for index, edit in enumerate(credited.edits):
-                if objection(edit, question, paragraph.context):
+                if not kind_of(edit).bears_on(edit, question, paragraph.context):
+                    continue
+                reason = objection(edit, question, paragraph.context)
+                # Even with the guard off, a reader has no loss on an answer whose words are gone.
+                if reason and (self.config.guard or reason == BREAKS_ANSWER):
                     credited.rejected[index] += 1 / credited.questions
-                elif kind_of(edit).bears_on(edit, question, paragraph.context):
+                else:
+                    credited.bearing[index] += 1 / credited.questions
                     by_kind[kind_of(edit).skill(edit)].append(index)
             for indices in by_kind.values():
-                tried = random.Random(ascii(question.text)).sample(
-                    indices, min(len(indices), self.config.probes)
-                )
+                # By the edits' own words, so that a change in the other candidates spoils few cached losses.
+                luck = {i: slot(f"{question.text} {credited.edits[i].text}", 2**32) for i in indices}
+                tried = sorted(indices, key=luck.__getitem__)[: self.config.probes]
                 for index in tried:
                     pair = excerpts(credited.edits[index], question, paragraph.context, sentence)
                     # Weighted up for those not tried, so that the estimate is unbiased.

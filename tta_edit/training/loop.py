@@ -12,22 +12,24 @@ import numpy as np
 from accelerate import Accelerator
 from accelerate.utils import gather_object
 
+from tta_edit.adversary.gate import shipped_gate
 from tta_edit.adversary.network import TEAMS, Adversary
 from tta_edit.adversary.storage import find_folder, load_adversary, save_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
-from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.reader import Reader
 from tta_edit.training import checkpoints
-from tta_edit.training.config import TrainConfig
+from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.cotraining import ReaderTraining, lessons
 from tta_edit.training.credit import CreditAssigner
 from tta_edit.training.log import RunLog
 from tta_edit.training.loss_cache import LossCache
 from tta_edit.training.team import TagTeam
 
+#: A trained adversary's learning rate rises over this many steps, so that a short run cannot undo it.
+GENTLE_STEPS = 100
 logger = logging.getLogger(__name__)
 SAMPLE = Path(str(files("tta_edit") / "assets" / "sample.json"))
 
@@ -48,7 +50,9 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
     run.mkdir(parents=True, exist_ok=True)
 
     with closing(LossCache(Path(config.cache or run / "losses.sqlite"))) as cache:
-        assigner = CreditAssigner(readers, None if reader_training else cache, config)
+        assigner = CreditAssigner(
+            readers, None if reader_training else cache, config, shipped_gate(accelerator.device)
+        )
         paragraphs = usable_paragraphs(paragraphs, assigner)
         settings = config.flat() | {
             "data_digest": checkpoints.data_digest(paragraphs),
@@ -63,7 +67,7 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
 
         for step in range(0 if last else -config.warm_start_steps, 0):
             batch = batch_at(step, paragraphs, config, accelerator)
-            proposed = [list(propose(paragraph.context, sorted(config.kinds))) for paragraph in batch]
+            proposed = [[part for part, _ in assigner.accepted(paragraph.context)] for paragraph in batch]
             team.warm_start([parts for parts in proposed if any(part.edits for part in parts)], log)
             team.update(1.0, 0)
         for step in range(done + 1, config.max_steps + 1):
@@ -72,10 +76,11 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
             batch = batch_at(step - 1, paragraphs, config, accelerator)
             credited = [paragraph for paragraph in assigner.credit(batch) if paragraph.edits]
             mu = config.judge_weight * min(1, step / max(1, config.judge_warmup_steps))
-            mutations = [made for name in TEAMS for made in team.take_turn(name, credited, mu, rng, log)]
-            team.update(1 - 0.9 * (step - 1) / config.max_steps, step)
+            turns = [turn for name in TEAMS for turn in team.take_turn(name, credited, mu, rng, log)]
+            gentle = 1 if config.init_from == SCRATCH else min(1, step / GENTLE_STEPS)
+            team.update(gentle * (1 - 0.9 * (step - 1) / config.max_steps), step)
             if reader_training:
-                reader_training.teach(lessons(batch, mutations, config.clean_share, rng), step, rng, log)
+                reader_training.teach(lessons(batch, turns, config, rng), step, rng, log)
             speed = len(batch) * accelerator.num_processes / (time.perf_counter() - began)
             log.note("throughput", paragraphs_per_second=speed)
             log.end_step(step)
@@ -124,12 +129,19 @@ def usable_paragraphs(paragraphs: list[Paragraph], assigner: CreditAssigner) -> 
         raise InputError(
             "no question is left to train on: give data with answers, or two readers that can abstain"
         )
+    if len(paragraphs) > (most := assigner.config.max_paragraphs or len(paragraphs)):
+        drawn = np.random.default_rng(assigner.config.seed).permutation(len(paragraphs))[:most]
+        return [paragraphs[index] for index in drawn]
     return paragraphs
 
 
 def starting_adversary(config: TrainConfig) -> tuple[Adversary, TrainConfig]:
     """A new adversary, or a saved one, which brings its own encoder and needs no warm start."""
     if config.init_from is None:
+        shape = ("encoder", "lora_rank", "lora_layers")
+        fits_shipped = all(getattr(config, name) == getattr(TrainConfig, name) for name in shape)
+        config = replace(config, init_from="shipped" if fits_shipped else SCRATCH)
+    if config.init_from == SCRATCH:
         return Adversary(config.adversary, config.seed), config
     adversary = load_adversary(find_folder(None if config.init_from == "shipped" else config.init_from))
     saved = adversary.config

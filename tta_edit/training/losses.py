@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
+from tta_edit.adversary.heads import HARM_SCALE, Scores
 from tta_edit.adversary.network import Adversary
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
@@ -16,10 +17,13 @@ from tta_edit.training.credit import Credited
 #: The log-odds of an edit that the warm start teaches: about 1 in 150.
 WARM_START_LOGIT = -5.0
 _JUDGED_SHARE = 0.85
+_HARM_WEIGHT = 8.0
+_BEARING_WEIGHT = 0.1
+_SUSPICION_WEIGHT = 0.1
 
 
-def ally_and_enemy(team: str, credited: Credited) -> tuple[np.ndarray, np.ndarray]:
-    first, second = credited.effect.T
+def ally_and_enemy(team: str, by_reader: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    first, second = by_reader.T
     return (first, second) if team == "A" else (second, first)
 
 
@@ -31,10 +35,43 @@ def keep_loss(logits: torch.Tensor) -> torch.Tensor:
     return (logits - WARM_START_LOGIT).square().mean()
 
 
-def edit_costs(team: str, credited: Credited, config: TrainConfig) -> np.ndarray:
-    """What making each edit adds to ally's loss - λ × enemy's loss, and to the guard's penalty."""
-    ally, enemy = ally_and_enemy(team, credited)
-    return config.ally_weight * ally - config.enemy_weight * enemy + config.guard_weight * credited.rejected
+def readers_loss(team: str, scores: Scores, credited: Credited, config: TrainConfig) -> torch.Tensor:
+    """Teaches what an edit takes from ally's loss - λ × enemy's loss, and how many questions it bears on.
+
+    Their product is what `policy_loss` would learn from the mean over all questions. Apart, each is learned
+    from far fewer trials, since bearing is known for every candidate at no cost.
+    """
+    bearing = cross_entropy(
+        scores.bearing, torch.tensor(credited.bearing).to(scores.bearing), reduction="sum"
+    )
+    if not credited.tried:
+        return _BEARING_WEIGHT * bearing
+    ally, enemy = ally_and_enemy(team, np.array(credited.changes))
+    gains = (config.enemy_weight * enemy - config.ally_weight * ally) / (HARM_SCALE * config.entropy_weight)
+    errors = scores.harm[credited.tried] - torch.tensor(gains).to(scores.harm)
+    # In the units of `policy_loss`, whatever the entropy's weight.
+    return _HARM_WEIGHT * config.entropy_weight * errors.square().sum() + _BEARING_WEIGHT * bearing
+
+
+def doubts(odds: np.ndarray) -> np.ndarray:
+    """The judge's penalty before it has seen an edit: the gate's chance that it is broken, if it knows."""
+    return np.nan_to_num(1 / (1 + np.exp(odds)))
+
+
+def judged_doubts(credited: Credited, suspicions: dict[Edit, float]) -> np.ndarray:
+    """`doubts`, moved by what the judge saw.
+
+    Where the gate has an opinion, an edit is compared with the others of its kind. Every distractor can be
+    spotted, so that alone would say nothing of which is broken.
+    """
+    odds = credited.odds.copy()
+    for index, edit in enumerate(credited.edits):
+        if edit in suspicions and np.isnan(odds[index]):
+            odds[index] = -suspicions[edit]
+        elif edit in suspicions:
+            usual = np.mean([value for other, value in suspicions.items() if other.kind == edit.kind])
+            odds[index] -= _SUSPICION_WEIGHT * (suspicions[edit] - usual)
+    return doubts(odds)
 
 
 def policy_loss(logits: torch.Tensor, costs: np.ndarray, entropy_weight: float) -> torch.Tensor:
@@ -51,8 +88,8 @@ class Verdict:
     loss: torch.Tensor
     #: The share of the real and the mutated text that the judge told right.
     accuracy: float
-    #: Its confidence that each edit in view is an edit.
-    penalties: dict[Edit, float]
+    #: Its log-odds that each edit in view is an edit.
+    suspicions: dict[Edit, float]
 
 
 def judge(adversary: Adversary, mutation: Mutation, rng: np.random.Generator) -> Verdict:
@@ -66,17 +103,17 @@ def judge(adversary: Adversary, mutation: Mutation, rng: np.random.Generator) ->
     places = {edit: mutation.locate(edit) for edit in mutation.edits}
     seen = {edit: (a - start, b - start) for edit, (a, b) in places.items() if a < end and start < b}
     labels = torch.zeros_like(tokens)
-    penalties = {}
+    suspicions = {}
     for edit, first, stop in zip(seen, *mutated.token_ranges(list(seen.values())), strict=True):
         labels[first:stop] = 1
-        penalties[edit] = tokens[first:stop].detach().sigmoid().mean().item()
+        suspicions[edit] = tokens[first:stop].detach().mean().item()
     texts = torch.stack([real_text, text])
     truth = torch.tensor([0.0, float(bool(seen))]).to(texts)
     token_loss = cross_entropy(
         torch.cat([real_tokens, tokens]), torch.cat([torch.zeros_like(real_tokens), labels])
     )
     accuracy = ((texts > 0) == truth).float().mean().item()
-    return Verdict(4 * token_loss + cross_entropy(texts, truth), accuracy, penalties)
+    return Verdict(4 * token_loss + cross_entropy(texts, truth), accuracy, suspicions)
 
 
 def _crop(text: str, size: int, rng: np.random.Generator) -> Span:

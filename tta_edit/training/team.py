@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 
-from tta_edit.adversary.choice import choose
+from tta_edit.adversary.drawing import Drawing
+from tta_edit.adversary.heads import Scores
 from tta_edit.adversary.network import ADAPTERS, TEAMS, Adversary
-from tta_edit.edits.edit import Edit
+from tta_edit.adversary.scored import Scored
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.loading import mixed_precision, use_fast_attention
@@ -31,71 +32,75 @@ class TagTeam:
         use_fast_attention(adversary.encoder, accelerator.device)
         adversary.batch_tokens = config.reading.batch_tokens
         self.weights = adversary.weights()
-        heads = [weight for name, weight in self.weights.items() if name.startswith("heads.")]
-        adapters = [weight for name, weight in self.weights.items() if not name.startswith("heads.")]
-        self.optimizer = torch.optim.AdamW([{"params": heads}, {"params": adapters}], weight_decay=0.1)
+        # Checkpoints number the optimizer's state by this order, and the oldest have no aims.
+        groups = [
+            {"params": [weight for name, weight in self.weights.items() if name.startswith(part)]}
+            for part in ("heads.", "encoder.", "aims.")
+        ]
+        self.optimizer = torch.optim.AdamW(groups, weight_decay=0.1, fused=True)
 
-    def logits(self, team: str, proposals: Sequence[Proposal]) -> torch.Tensor:
+    def scores(self, team: str, proposals: Sequence[Proposal]) -> Scores:
         proposals = [proposal for proposal in proposals if proposal.edits]
         with mixed_precision(self.accelerator.device):
             encoded = self.adversary.encode(team, [proposal.text for proposal in proposals])
-        return torch.cat(
-            [self.adversary.policy(team, *pair) for pair in zip(encoded, proposals, strict=True)]
-        )
+        parts = [self.adversary.policy(team, *pair) for pair in zip(encoded, proposals, strict=True)]
+        return Scores(*map(torch.cat, zip(*parts, strict=True)))
 
     def warm_start(self, batch: Sequence[Sequence[Proposal]], log: RunLog) -> None:
         """Both teams learn to keep their input."""
         for team in TEAMS:
             for proposals in batch:
-                logits = self.logits(team, proposals)
+                logits = self.scores(team, proposals).base
                 loss = losses.keep_loss(logits)
                 (loss / len(batch)).backward()
                 log.note(team, keep_loss=loss.item(), edit_rate=logits.sigmoid().mean().item())
 
     def take_turn(
         self, team: str, batch: Sequence[Credited], mu: float, rng: np.random.Generator, log: RunLog
-    ) -> list[Mutation]:
+    ) -> list[tuple[Drawing, Scored]]:
         """The team mutates each paragraph; the readers' credit and the judge's penalty give its gradient."""
         config, questions = self.config, max(1, sum(credited.questions for credited in batch))
-        mutations = []
+        turns = []
         judged = min(config.judge_batch_size, len(batch)) if config.judge_weight else 0
         for position, credited in enumerate(batch):
-            logits = self.logits(team, credited.proposals)
-            scores = logits.detach().cpu().numpy() + rng.logistic(size=len(logits))
-            mutation = Mutation(
-                credited.context, tuple(choose(credited.context, credited.edits, scores, config.budget))
-            )
-            costs = losses.edit_costs(team, credited, config)
+            scores = self.scores(team, credited.proposals)
+            blind, aimed = scores.blind.detach(), scores.aimed.detach()
+            scored = Scored(credited.context, credited.edits, blind.cpu().numpy(), aimed.cpu().numpy())
+            drawing = Drawing(config.budget, 1.0, int(rng.integers(2**32)), team)
+            (mutation,) = drawing.blind(scored, 1)
+            penalties = losses.doubts(credited.odds)
             if position < judged:
-                # The penalty is known only for edits that were made and judged, so it is weighted up.
-                seen = logits.detach().sigmoid().clamp(min=_LEAST_CHANCE).cpu().numpy() * judged / len(batch)
-                penalties = self._face_judge(team, mutation, rng, log)
-                costs += mu * np.array([penalties.get(edit, 0.0) for edit in credited.edits]) / seen
-            loss = losses.policy_loss(logits, costs, config.entropy_weight)
+                # What the judge sees is known only for edits that were made and judged, so it is weighted up.
+                seen = blind.sigmoid().clamp(min=_LEAST_CHANCE).cpu().numpy() * judged / len(batch)
+                penalties += (self._face_judge(team, credited, mutation, rng, log) - penalties) / seen
+            costs = mu * penalties + config.guard_weight * credited.rejected - config.edit_reward
+            loss = losses.policy_loss(scores.base, costs, config.entropy_weight)
+            loss = loss + losses.readers_loss(team, scores, credited, config)
             (loss * credited.questions / questions).backward()
-            self._note(team, credited, mutation, logits.detach(), log)
-            mutations.append(mutation)
+            self._note(team, credited, mutation, blind, log)
+            turns.append((drawing, scored))
         terms = log.means(team)
         total = config.ally_weight * terms["ally_loss"] - config.enemy_weight * terms["enemy_loss"]
         log.note(team, loss=total + mu * terms["judge_penalty"])
-        return mutations
+        return turns
 
     def _face_judge(
-        self, team: str, mutation: Mutation, rng: np.random.Generator, log: RunLog
-    ) -> dict[Edit, float]:
-        """The judge learns from the mutation, and gives each of its edits a penalty."""
+        self, team: str, credited: Credited, mutation: Mutation, rng: np.random.Generator, log: RunLog
+    ) -> np.ndarray:
+        """The judge learns from the mutation, and gives each candidate a penalty."""
         with mixed_precision(self.accelerator.device):
             verdict = losses.judge(self.adversary, mutation, rng)
         (verdict.loss / self.config.judge_batch_size).backward()
         log.note("judge", loss=verdict.loss.item(), accuracy=verdict.accuracy)
-        log.note(team, judge_penalty=sum(verdict.penalties.values()))
-        return verdict.penalties
+        penalties = losses.judged_doubts(credited, verdict.suspicions)
+        log.note(team, judge_penalty=penalties[_made(credited, mutation)].sum())
+        return penalties
 
     def _note(
         self, team: str, credited: Credited, mutation: Mutation, logits: torch.Tensor, log: RunLog
     ) -> None:
-        made = np.array([edit in mutation.edits for edit in credited.edits])
-        ally, enemy = losses.ally_and_enemy(team, credited)
+        made = _made(credited, mutation)
+        ally, enemy = losses.ally_and_enemy(team, credited.effect)
         log.note(team, ally_loss=ally[made].sum(), enemy_loss=enemy[made].sum())
         log.note(
             team, guard_rejections=credited.rejected[made].sum(), entropy=losses.entropy(logits).mean().item()
@@ -110,9 +115,14 @@ class TagTeam:
             torch.nn.utils.clip_grad_norm_(self.adversary.weights(role).values(), 1.0)
         for group, peak in zip(
             self.optimizer.param_groups,
-            (self.config.learning_rate, self.config.lora_learning_rate),
+            (self.config.learning_rate, self.config.lora_learning_rate, self.config.learning_rate),
             strict=True,
         ):
             group["lr"] = rate * peak
         self.optimizer.step()
         self.optimizer.zero_grad()
+
+
+def _made(credited: Credited, mutation: Mutation) -> np.ndarray:
+    made = set(mutation.edits)
+    return np.array([edit in made for edit in credited.edits])

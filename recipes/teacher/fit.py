@@ -1,0 +1,124 @@
+"""Fit the gate's second head to the labels, choose its thresholds, and write the gate into the package."""
+
+import argparse
+import json
+from collections import defaultdict
+from typing import NamedTuple
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+from recipes.teacher.corpus import add_corpus_flags, read_corpus
+from recipes.teacher.distil import FIT
+from recipes.teacher.sheets import key_of, read_labels
+from tta_edit import Edit
+from tta_edit.adversary import gate_heads
+from tta_edit.adversary.gate import FOLDER, Gate
+from tta_edit.english.analysis import Passage
+from tta_edit.kinds.registry import find_kind
+
+#: The least chance of being sound that an edit of each kind needs. They were chosen on the tune files.
+CHANCES = {"swap": 0.85, "insert": 0.8, "reorder": 0.8, "distractor": 0.6}
+_FOLDS = 5
+_TRAIT_DECAY = 1.5
+_STATE_DECAY = 300.0
+
+
+class Labelled(NamedTuple):
+    edit: Edit
+    signs: torch.Tensor
+    is_sound: bool
+    passage: int
+
+
+def gather(corpus: list[Passage], gate: Gate) -> dict[str, list[Labelled]]:
+    labels, found = read_labels(), defaultdict(list)
+    for number, passage in enumerate(corpus):
+        keyed = {
+            key_of(passage.text, edit): edit
+            for kind in CHANCES
+            for edit in find_kind(kind).candidates(passage)
+        }
+        if known := {key: edit for key, edit in keyed.items() if key in labels}:
+            with torch.no_grad():
+                signs = gate.signs(gate.encode(passage.text), passage.text, list(known.values()))
+            for (key, edit), row in zip(known.items(), signs, strict=True):
+                found[edit.kind].append(Labelled(edit, row, labels[key], number))
+    return found
+
+
+def regress(rows: list[Labelled]) -> tuple[dict[int, float], torch.Tensor]:
+    """Ridge logistic regression: a weight for each trait that occurs, and those of the signs."""
+    traits = [gate_heads.traits(row.edit) for row in rows]
+    columns = {
+        slot: column for column, slot in enumerate(dict.fromkeys(slot for bag in traits for slot in bag))
+    }
+    longest = max(map(len, traits))
+    padded = torch.tensor(
+        [[columns[slot] for slot in bag] + [len(columns)] * (longest - len(bag)) for bag in traits]
+    )
+    signs, truth = (
+        torch.stack([row.signs for row in rows]),
+        torch.tensor([float(row.is_sound) for row in rows]),
+    )
+    # Scaled, so that one penalty suits all weights and the optimizer converges quickly.
+    scale = torch.full([signs.shape[1]], _STATE_DECAY**-0.5)
+    scale[-gate_heads.FIT_SIGNS :] = 1
+    by_trait, by_sign = (
+        torch.zeros(len(columns), requires_grad=True),
+        torch.zeros(len(scale), requires_grad=True),
+    )
+    optimizer = torch.optim.LBFGS([by_trait, by_sign], max_iter=150, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        odds = torch.cat([by_trait, torch.zeros(1)])[padded].sum(dim=1) + signs @ (by_sign * scale)
+        # The first trait is every edit's, and is the intercept.
+        penalty = _TRAIT_DECAY * by_trait[1:].square().sum() + by_sign.square().sum()
+        total = cross_entropy(odds, truth, reduction="sum") + penalty / 2
+        total.backward()
+        return total
+
+    optimizer.step(loss)
+    return dict(zip(columns, by_trait.tolist(), strict=True)), (by_sign * scale).detach()
+
+
+def held_out_chances(rows: list[Labelled]) -> torch.Tensor:
+    odds = torch.zeros(len(rows))
+    for fold in range(_FOLDS):
+        by_trait, by_sign = regress([row for row in rows if row.passage % _FOLDS != fold])
+        for index, row in enumerate(rows):
+            if row.passage % _FOLDS == fold:
+                odds[index] = (
+                    sum(by_trait.get(slot, 0) for slot in gate_heads.traits(row.edit)) + row.signs @ by_sign
+                )
+    return odds.sigmoid()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_corpus_flags(parser, 800)
+    thresholds = {kind: round(torch.tensor(chance).logit().item(), 2) for kind, chance in CHANCES.items()}
+    gate = Gate(thresholds).requires_grad_(False)
+    gate.fit.load_state_dict(load_file(FIT))
+    labelled = gather(read_corpus(parser.parse_args()), gate)
+    for number, kind in enumerate(CHANCES):
+        rows = labelled[kind]
+        chances, truth = held_out_chances(rows), torch.tensor([float(row.is_sound) for row in rows])
+        print(
+            f"{kind}: {len(rows):,} labels. Held out, for each least chance, the share kept and the share sound:"
+        )
+        for least in (0, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93):
+            print(f"  {least}: {(chances >= least).float().mean():.0%}, {truth[chances >= least].mean():.1%}")
+        by_trait, gate.soundness.signs[number] = regress(rows)
+        gate.soundness.traits.weight[list(by_trait), 0] += torch.tensor(list(by_trait.values()))
+    FOLDER.mkdir(exist_ok=True)
+    save_file(
+        {name: weight.half() for name, weight in gate.state_dict().items()}, FOLDER / "gate.safetensors"
+    )
+    (FOLDER / "gate.json").write_text(json.dumps({"thresholds": thresholds}, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
