@@ -22,7 +22,7 @@ from tta_edit.kinds.registry import find_kind
 CHANCES = {"swap": 0.85, "insert": 0.8, "reorder": 0.8, "distractor": 0.6}
 _FOLDS = 5
 _TRAIT_DECAY = 1.5
-_STATE_DECAY = 300.0
+_STATE_DECAY = 1500.0
 
 
 class Labelled(NamedTuple):
