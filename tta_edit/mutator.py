@@ -29,7 +29,7 @@ from tta_edit.labels.examples import Paragraph
 from tta_edit.runtime.loading import fast_dtype, usable_device
 
 if TYPE_CHECKING:
-    from tta_edit.data.augment import Augmented
+    from tta_edit.augmenting.rows import Augmented
 
 #: How many draws may repeat an earlier variant before we stop looking for more.
 _REPEATS = 12
@@ -152,7 +152,7 @@ class Mutator:
         originals: bool = True,
     ) -> "Augmented":
         """SQuAD rows in; the originals and their mutated copies out, with labels guarded."""
-        from tta_edit.data.augment import augment_rows
+        from tta_edit.augmenting.rows import augment_rows
 
         return augment_rows(self, examples, seed=seed, variants=variants, originals=originals)
 

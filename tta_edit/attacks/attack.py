@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from tta_edit.data.augment import draw_seed
-from tta_edit.data.editor import Outcome, describe
+from tta_edit.augmenting.copy_maker import Outcome, describe
+from tta_edit.augmenting.rows import draw_seed
 from tta_edit.data.ids import digest
 from tta_edit.edits.mutation import Mutation
 from tta_edit.guard import Guarded
@@ -57,7 +57,7 @@ class Attack(ABC):
 
 
 @dataclass(frozen=True)
-class AttackEditor:
+class AttackedCopies:
     """Runs an attack in a `Job`, which reads and writes the files."""
 
     attack: Attack

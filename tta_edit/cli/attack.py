@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tta_edit.augmenting.copy_maker import CopyMaker
 from tta_edit.cli.augment import Overwrite, Source
 from tta_edit.cli.evaluate import track
 from tta_edit.cli.options import Seed, settings_as_flags
-from tta_edit.data.editor import Editing
 from tta_edit.data.options import ReadOptions
 from tta_edit.models.reader_settings import ReaderSettings
 
 if TYPE_CHECKING:
-    from tta_edit.data.job import Job
+    from tta_edit.augmenting.job import Job
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Write a data set under one of Jia and Liang's attacks."
@@ -55,13 +55,13 @@ def addsent(
 ) -> None:
     """Add a sentence that resembles the question and holds a false answer."""
     from tta_edit.attacks.addsent import AddSent
-    from tta_edit.attacks.attack import AttackEditor
-    from tta_edit.data.job import Job
+    from tta_edit.attacks.attack import AttackedCopies
+    from tta_edit.augmenting.job import Job
 
-    def load_editor() -> Editing:
-        return AttackEditor(AddSent(position, false_answers), variants)
+    def load_maker() -> CopyMaker:
+        return AttackedCopies(AddSent(position, false_answers), variants)
 
-    job = partial(Job, source, output, load_editor, seed, originals, overwrite, resume, read_options)
+    job = partial(Job, source, output, load_maker, seed, originals, overwrite, resume, read_options)
     run_job(job(show_progress, suffix="addsent", sample=max_questions))
 
 
@@ -87,15 +87,15 @@ def addany(
 ) -> None:
     """Search for ten words that, once appended, make a reader answer wrongly."""
     from tta_edit.attacks.addany import AddAny
-    from tta_edit.attacks.attack import AttackEditor
-    from tta_edit.data.job import Job
+    from tta_edit.attacks.attack import AttackedCopies
+    from tta_edit.augmenting.job import Job
 
-    def load_editor() -> Editing:
+    def load_maker() -> CopyMaker:
         from tta_edit.models.reader import Reader
 
-        return AttackEditor(AddAny(Reader(reader, reader_settings, device), queries))
+        return AttackedCopies(AddAny(Reader(reader, reader_settings, device), queries))
 
-    job = partial(Job, source, output, load_editor, seed, originals, overwrite, resume, read_options)
+    job = partial(Job, source, output, load_maker, seed, originals, overwrite, resume, read_options)
     run_job(job(show_progress, suffix="addany", sample=max_questions, save_often=True))
 
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tta_edit.augmenting.copy_maker import BestOf, MutatedCopies
 from tta_edit.cli.evaluate import track
 from tta_edit.cli.options import MutatorOptions, Seed, flag, settings_as_flags
-from tta_edit.data.editor import BestOf, Editor
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Question
 
 if TYPE_CHECKING:
-    from tta_edit.data.best_of import Score
+    from tta_edit.augmenting.best_of import Score
     from tta_edit.models.reader import Reader
 
 Source = Annotated[str, typer.Argument(metavar="IN", help="A file, a data set folder or a hub data set.")]
@@ -41,7 +41,7 @@ class BestOfOptions:
     def build(self, device: str | None) -> BestOf | None:
         if self.best_of is None or self.ally is None or self.enemy is None:
             return None
-        from tta_edit.data.best_of import TagTeamRanking
+        from tta_edit.augmenting.best_of import TagTeamRanking
         from tta_edit.models.reader import Reader
 
         ally, enemy = Reader(self.ally, device=device), Reader(self.enemy, device=device)
@@ -52,7 +52,7 @@ class BestOfOptions:
 
 
 def score(reader: "Reader", cases: list[tuple[str, Question]]) -> "list[Score | None]":
-    from tta_edit.data.best_of import Score
+    from tta_edit.augmenting.best_of import Score
     from tta_edit.evaluation.metrics import f1
     from tta_edit.models.reader import Item
 
@@ -81,16 +81,16 @@ def augment(
     resume: Annotated[bool, typer.Option("--resume", help="Continue a run that was cut short.")] = False,
 ) -> None:
     """Write a data set with mutated copies of its questions, and an edit log beside it."""
-    from tta_edit.data.job import Job
+    from tta_edit.augmenting.job import Job
 
-    def load_editor() -> Editor:
-        return Editor(editing.build(), variants, choosing.build(editing.device))
+    def load_maker() -> MutatedCopies:
+        return MutatedCopies(editing.build(), variants, choosing.build(editing.device))
 
     choosing.check(variants)
     job = Job(
         source,
         output,
-        load_editor,
+        load_maker,
         seed,
         originals,
         overwrite,

@@ -52,7 +52,7 @@ def evaluate(
             f"{', '.join(data)}: no {only or 'labelled'} questions to score: give data with some"
         )
 
-    from tta_edit.evaluation.summary import score_readers
+    from tta_edit.evaluation.result import score_readers
     from tta_edit.models.reader import Reader
 
     readers = [Reader(name, reader_settings, editing.device) for name in reader or DEFAULT_READERS]

@@ -30,7 +30,7 @@ def finetune(
 ) -> None:
     """Train a reader, and save it as an ordinary Hugging Face model."""
     check_unused(output)
-    from tta_edit.data.decoys import decoy_ids
+    from tta_edit.augmenting.decoys import decoy_ids
     from tta_edit.data.load import load_paragraphs
 
     paragraphs = [paragraph for source in data for paragraph in load_paragraphs(source, options=read_options)]

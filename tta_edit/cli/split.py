@@ -9,9 +9,9 @@ from tta_edit.cli.augment import Overwrite, Source
 from tta_edit.cli.options import settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
-from tta_edit.data.sides import SplitSettings
-from tta_edit.data.split import mutated_path, split_file
 from tta_edit.data.survey import counted
+from tta_edit.splitting.sides import SplitSettings
+from tta_edit.splitting.split import mutated_path, split_file
 
 
 @settings_as_flags

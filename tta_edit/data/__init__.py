@@ -1,1 +1,1 @@
-"""Examples, file formats, the label guard and augmenting."""
+"""Users' data sets and their edit logs: reading them, and writing them back as they came."""

@@ -6,16 +6,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from tta_edit.data import mrqa
-from tta_edit.data.answers import START_NAMES, Fields, answer_value, is_structured, text_name
-from tta_edit.data.cells import as_columns, as_rows, as_text, decode, is_blank
-from tta_edit.data.columns import Columns, find_name, plain
 from tta_edit.data.families import document_name, is_one_heap
 from tta_edit.data.formats import kind_of
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.streams import suffix_of
-from tta_edit.data.question_lists import Lists
 from tta_edit.data.records import Article, Entry, Record
+from tta_edit.data.rows import mrqa
+from tta_edit.data.rows.answers import START_NAMES, Fields, answer_value, is_structured, text_name
+from tta_edit.data.rows.cells import as_columns, as_rows, as_text, decode, is_blank
+from tta_edit.data.rows.columns import Columns, find_name, plain
+from tta_edit.data.rows.question_lists import Lists
 
 TABLES = ("csv", "excel")
 MRQA_ONLY = (mrqa.ANSWERS, mrqa.TOKENS, "question_tokens")

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from tta_edit.data.columns import shorten
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.ids import COPY_SUFFIX, Ids
 from tta_edit.data.load import read_records
 from tta_edit.data.log_file import LogEntry, as_damage, log_path, unchecked_entries, unchecked_header
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
+from tta_edit.data.rows.columns import shorten
 from tta_edit.data.scratch import scratch_database, spooled
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation

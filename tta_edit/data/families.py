@@ -7,10 +7,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from tta_edit.data.cells import as_text, is_blank
-from tta_edit.data.columns import find_name, plain
 from tta_edit.data.ids import COPY_SUFFIX
 from tta_edit.data.records import Record
+from tta_edit.data.rows.cells import as_text, is_blank
+from tta_edit.data.rows.columns import find_name, plain
 
 #: The fields that name a document, by what they hold. Document 3 has nothing to do with article 3.
 DOCUMENT_FIELDS = {

@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tta_edit.data import label_studio, mrqa, question_lists
-from tta_edit.data.answers import Fields, Mended, answer_value, move_answers, move_plausible, text_name
-from tta_edit.data.cells import as_flag, as_text, decode, is_blank
-from tta_edit.data.columns import Columns, find_columns, find_name, no_such_column
 from tta_edit.data.formats.base import Row
 from tta_edit.data.ids import digest
-from tta_edit.data.offsets import BadRow, locate
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Entry, Record, entry_sites, sites_in
+from tta_edit.data.rows import label_studio, mrqa, question_lists
+from tta_edit.data.rows.answers import Fields, Mended, answer_value, move_answers, move_plausible, text_name
+from tta_edit.data.rows.cells import as_flag, as_text, decode, is_blank
+from tta_edit.data.rows.columns import Columns, find_columns, find_name, no_such_column
+from tta_edit.data.rows.offsets import BadRow, locate
 from tta_edit.data.spans.follow import spared_spans
 from tta_edit.data.spans.labels import answer_spans, offsets_field, start_beside
 from tta_edit.edits.edit import Edit, Span

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tta_edit.data import label_studio, mrqa
-from tta_edit.data.answers import Fields, answer_value, is_structured, move_answers, text_name
-from tta_edit.data.columns import Columns
-from tta_edit.data.question_lists import Lists
+from tta_edit.data.rows import label_studio, mrqa
+from tta_edit.data.rows.answers import Fields, answer_value, is_structured, move_answers, text_name
+from tta_edit.data.rows.columns import Columns
+from tta_edit.data.rows.question_lists import Lists
 from tta_edit.data.spans.follow import changes_for, emptied_names, with_changes
 from tta_edit.data.spans.judge import Site, find_sites
 from tta_edit.edits.edit import Span

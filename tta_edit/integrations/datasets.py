@@ -12,10 +12,10 @@ from datasets import Features, LargeList, List, Value
 from datasets.arrow_writer import TypedSequence
 from datasets.formatting.formatting import LazyBatch
 
-from tta_edit.data.augment import augment_rows
-from tta_edit.data.cells import as_columns, as_rows
-from tta_edit.data.columns import find_columns, no_such_column
+from tta_edit.augmenting.rows import augment_rows
 from tta_edit.data.options import ReadOptions
+from tta_edit.data.rows.cells import as_columns, as_rows
+from tta_edit.data.rows.columns import find_columns, no_such_column
 from tta_edit.errors import InputError
 from tta_edit.integrations.hosting import Adversary, load_mutator
 

@@ -18,7 +18,7 @@ class Reading(NamedTuple):
     loss: float
 
 
-class Passage:
+class TokenizedContext:
     """A tokenized context. Each token's offsets leave out the white space that some tokenizers put in."""
 
     def __init__(self, text: str, ids: list[int], offsets: list[Span]) -> None:
@@ -38,7 +38,7 @@ class Passage:
 
 
 def decode(
-    passage: Passage,
+    passage: TokenizedContext,
     windows: Sequence[tuple[Window, np.ndarray]],
     answers: Sequence[Span],
     longest: int,

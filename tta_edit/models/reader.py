@@ -13,7 +13,7 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from tta_edit.edits.edit import Span
 from tta_edit.errors import InputError
-from tta_edit.models.decoding import Passage, Reading, decode
+from tta_edit.models.decoding import Reading, TokenizedContext, decode
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
 from tta_edit.runtime.loading import fast_dtype, load_pretrained, pick_device, use_fast_attention
@@ -96,7 +96,9 @@ class Reader:
     def _read(self, items: Sequence[Item], threshold: float) -> list[Reading]:
         questions = self.windower.encode(item.question.strip() for item in items)
         contexts = self.windower.encode(item.context for item in items)
-        passages = {text: Passage(text, tokens.ids, tokens.offsets) for text, tokens in contexts.items()}
+        passages = {
+            text: TokenizedContext(text, tokens.ids, tokens.offsets) for text, tokens in contexts.items()
+        }
         cuts = [
             list(self.windower.cut(questions[item.question.strip()].ids, passages[item.context].ids))
             for item in items

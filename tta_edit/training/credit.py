@@ -13,9 +13,9 @@ from tta_edit.kinds.proposals import Proposal, propose
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph
 from tta_edit.labels.grounds import evidence
+from tta_edit.models.cache import LossCache
 from tta_edit.models.reader import Item, Reader
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.loss_cache import LossCache
 from tta_edit.training.probes import excerpts
 
 #: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.

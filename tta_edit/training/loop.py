@@ -19,13 +19,13 @@ from tta_edit.errors import InputError
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
+from tta_edit.models.cache import LossCache
 from tta_edit.models.reader import Reader
 from tta_edit.training import checkpoints
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.cotraining import ReaderTraining, lessons
 from tta_edit.training.credit import CreditAssigner
 from tta_edit.training.log import RunLog
-from tta_edit.training.loss_cache import LossCache
 from tta_edit.training.team import TagTeam
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ import pytest
 from tiny import save_model
 from transformers import AutoModelForSequenceClassification
 
-RECIPES = Path(__file__).parents[3] / "recipes"
+RECIPES = Path(__file__).parents[3] / "recipes/studies"
 
 
 @pytest.fixture(scope="module")

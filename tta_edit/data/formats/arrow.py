@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from tta_edit.data.cells import as_text
-from tta_edit.data.columns import shorten
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.json_files import items_of, rows_in, to_json
 from tta_edit.data.formats.streams import open_bytes, suffix_of
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
+from tta_edit.data.rows.cells import as_text
+from tta_edit.data.rows.columns import shorten
 from tta_edit.errors import InputError
 
 BATCH = 256

@@ -11,13 +11,13 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from tta_edit.data.answers import answer_value, move_answers
-from tta_edit.data.columns import find_columns
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.streams import MOST_LINE, check_fits_memory, open_bytes, open_text, suffix_of
 from tta_edit.data.formats.tables import HEADER_WITHIN, as_table, find_header, no_header, read_table
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
+from tta_edit.data.rows.answers import answer_value, move_answers
+from tta_edit.data.rows.columns import find_columns
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError

@@ -10,14 +10,14 @@ from datetime import date, time, timedelta
 from pathlib import Path
 from typing import IO, Any
 
-from tta_edit.data.cells import as_text
-from tta_edit.data.columns import find_columns
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.shown import Shown, shown
 from tta_edit.data.formats.streams import check_expansion, check_fits_memory, open_bytes, suffix_of
 from tta_edit.data.formats.tables import Cells, as_table, find_header, no_header, read_table
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
+from tta_edit.data.rows.cells import as_text
+from tta_edit.data.rows.columns import find_columns
 from tta_edit.errors import InputError
 
 MOST_IN_CELL, MOST_ROWS = 32_767, 1_048_576

@@ -6,11 +6,11 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import IO, Any
 
-from tta_edit.data.cells import MOST_DEPTH
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.streams import MOST_LINE, check_fits_memory, numbered_lines, open_text, suffix_of
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Article, Record
+from tta_edit.data.rows.cells import MOST_DEPTH
 from tta_edit.errors import InputError
 
 

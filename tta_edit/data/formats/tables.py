@@ -5,11 +5,11 @@ from itertools import islice, zip_longest
 from statistics import median_high
 from typing import Any
 
-from tta_edit.data.cells import is_blank
-from tta_edit.data.columns import find_columns, no_such_column
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.json_files import to_json
 from tta_edit.data.options import ReadOptions
+from tta_edit.data.rows.cells import is_blank
+from tta_edit.data.rows.columns import find_columns, no_such_column
 from tta_edit.errors import InputError
 
 Cells = Sequence[Any]

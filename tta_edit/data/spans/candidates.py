@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Literal
 
-from tta_edit.data.cells import as_offset, as_pair, decode, is_blank
-from tta_edit.data.columns import find_name, plain
+from tta_edit.data.rows.cells import as_offset, as_pair, decode, is_blank
+from tta_edit.data.rows.columns import find_name, plain
 from tta_edit.data.spans.names import END, LENGTH, OFFSET, PLACE, START, partner_of, text_names
 
 #: The keys and indices that lead from a row to one value.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tta_edit.data.cells import as_pair, decode, encode, spell_offset, spell_pair
+from tta_edit.data.rows.cells import as_pair, decode, encode, spell_offset, spell_pair
 from tta_edit.data.spans.candidates import Address, names_in
 from tta_edit.data.spans.judge import Site, is_pair_cell
 from tta_edit.edits.edit import Span

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
-from tta_edit.data.columns import plain
-from tta_edit.data.offsets import cuts_word
+from tta_edit.data.rows.columns import plain
+from tta_edit.data.rows.offsets import cuts_word
 from tta_edit.data.spans.candidates import Address, Candidate, candidates_in
 from tta_edit.data.spans.names import HINTS, SPAN, Hint, hint_of
 from tta_edit.edits.edit import Span

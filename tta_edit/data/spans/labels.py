@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from tta_edit.data.cells import as_pair, decode, is_blank
-from tta_edit.data.columns import Columns, find_name, plain
-from tta_edit.data.offsets import BadRow
+from tta_edit.data.rows.cells import as_pair, decode, is_blank
+from tta_edit.data.rows.columns import Columns, find_name, plain
+from tta_edit.data.rows.offsets import BadRow
 from tta_edit.data.spans.candidates import Candidate, candidates_in
 from tta_edit.data.spans.judge import is_pair_cell, on_words, quoted
 from tta_edit.data.spans.names import Hint, hint_of, partner_of, stem_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
-from tta_edit.data.columns import find_name, plain
+from tta_edit.data.rows.columns import find_name, plain
 
 
 class Hint(Enum):

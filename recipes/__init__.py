@@ -1,0 +1,1 @@
+"""Training, its configs, and the studies and benchmark behind the published figures."""

@@ -1,0 +1,57 @@
+"""The F1 that `augment --best-of` takes on answerable questions. It sees the question, unlike strength.py."""
+
+import argparse
+from dataclasses import replace
+
+from recipes.studies.study import (
+    Asked,
+    add_sample_flags,
+    interval,
+    mutate,
+    print_row,
+    sample,
+    scores,
+    unedited,
+)
+from tta_edit import Mutation, Mutator
+from tta_edit.augmenting.copy_maker import MutatedCopies
+from tta_edit.cli.augment import BestOfOptions
+from tta_edit.data.edit_log import mutation_of
+from tta_edit.models.reader import DEFAULT_READERS, Reader
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_sample_flags(parser)
+    parser.add_argument("--draws", type=int, default=4)
+    args = parser.parse_args()
+    paragraphs = [replace(p, questions=tuple(q for q in p.questions if q.answers)) for p in sample(args)]
+    mutator = Mutator(args.adversary)
+    maker = MutatedCopies(mutator, best_of=BestOfOptions(args.draws, *DEFAULT_READERS).build(None))
+    chosen = [
+        Asked(
+            question,
+            mutation_of({**outcome["copies"][0], "source": p.context})
+            if outcome["copies"]
+            else Mutation(p.context),
+        )
+        for p in paragraphs
+        for question, outcome in zip(p.questions, maker(p, args.seed), strict=True)
+    ]
+    blind = mutate(mutator, paragraphs, args.seed)
+    groups = [mutation.source for _, mutation in blind]
+    copies = sum(bool(mutation.edits) for _, mutation in chosen)
+    print(f"{copies} of {len(chosen)} questions got a copy. The others count as clean.\n")
+    print_row("F1 taken from", "blind", f"best of {args.draws}")
+    print_row(*["---"] * 3)
+    for role, name in zip(("ally", "enemy"), DEFAULT_READERS, strict=True):
+        reader = Reader(name)
+        before = scores(reader, unedited(blind))
+        print_row(
+            f"the {role}, {name}",
+            *(interval(before - scores(reader, arm), groups) for arm in (blind, chosen)),
+        )
+
+
+if __name__ == "__main__":
+    main()

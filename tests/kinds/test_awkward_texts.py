@@ -1,0 +1,154 @@
+"""Texts on which augmenters commonly go wrong. What holds for every candidate holds for every seed."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tta_edit import Mutation
+from tta_edit.english import lexicon
+
+LINES = (Path(__file__).parents[1] / "inputs/texts.jsonl").read_text("utf-8").splitlines()
+ROWS = [json.loads(line) for line in LINES]
+
+
+def text_starting(start):
+    return next(row["text"] for row in ROWS if row["text"].startswith(start))
+
+
+def outcomes(mutator, text, kind=None):
+    return {Mutation(text, (edit,)).text for edit in mutator.candidates(text) if kind in (None, edit.kind)}
+
+
+@pytest.mark.parametrize("row", ROWS, ids=[row["right"][:40] for row in ROWS])
+def test_protected_spans_and_all_but_letters_survive(mutator, row):
+    text, spans = row["text"], [tuple(span) for span in row["protect"]]
+    for mutation in (m for seed in range(8) for m in mutator.variants(text, 5, seed, spans)):
+        for start, end in spans:
+            assert mutation.text[slice(*mutation.map_span(start, end))] == text[start:end]
+        for edit in mutation.edits:
+            assert edit.to is not None or re.fullmatch(r"[A-Za-z ]*", text[edit.start : edit.end])
+        assert re.findall(r"[\t\r\n]", mutation.text) == re.findall(r"[\t\r\n]", text)
+        assert mutation.text.startswith("  ") == text.startswith("  ")
+
+
+@pytest.mark.parametrize(
+    "text", ["", " \n", "zzq zzq zzq", text_starting("Die alte"), text_starting("Unplug")]
+)
+def test_there_is_nothing_to_edit(mutator, text):
+    assert mutator.candidates(text) == []
+    mutation = mutator.edit(text)
+    assert (mutation.text, mutation.edits) == (text, ())
+
+
+@pytest.mark.parametrize(
+    ("start", "kept"),
+    [
+        ("The U.S.", ["U.S.", "$1,200.50", "(net)", "i.e. 12%"]),
+        ("Łódź", ["Łódź", "didn’t", "city’s", "“big”", "wasn't"]),
+        ("Web servers", ["Web servers", "prime numbers"]),
+        ("The team set", ["set out", "gave up", "river bank"]),
+        ("The New York", ["New York Stock Exchange", "Great Western Railway"]),
+        ("Ada Brandt", [". She sold it", ". Later, it burned"]),
+        ("The mayor", ['"We will rebuild. We start on Monday."']),
+        ("See https", ["https://example.org/big-house?size=large", "help@example.org"]),
+    ],
+)
+def test_no_candidate_breaks_these(mutator, start, kept):
+    text = text_starting(start)
+    for outcome in outcomes(mutator, text) | {text}:
+        assert [words for words in kept if words not in outcome] == []
+
+
+def test_nothing_comes_between_a_pronoun_and_its_noun(mutator):
+    text = text_starting("Ada Brandt")
+    for edit in mutator.candidates(text):
+        assert edit.kind != "reorder"
+        assert edit.kind == "swap" or not 0 < edit.start <= text.index("Later") or edit.form == "retraction"
+
+
+def test_swaps_keep_tense_number_degree_article_and_case(mutator):
+    bought = outcomes(mutator, text_starting("She bought"), "swap")
+    assert any("She purchased two" in text for text in bought | outcomes(mutator, "She bought two houses."))
+    assert any("the largest purchase" in text for text in bought)
+    assert not any(re.search(r"She purchase |buyed|two house |the large ", text) for text in bought)
+    assert "He made a mistake in a big test." in outcomes(mutator, text_starting("He made"))
+    assert "He made an error today." in outcomes(mutator, "He made a mistake today.")
+    shouted = text_starting("THE LARGE")
+    swaps = [edit for edit in mutator.candidates(shouted) if edit.kind == "swap"]
+    assert swaps
+    for edit in swaps:
+        old = shouted[edit.start : edit.end]
+        assert (edit.text.isupper(), edit.text.istitle()) == (old.isupper(), old.istitle())
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["an hour", "a university", "an umbrella", "an 1851", "a 1902", "an MBA", "a European", "an unusual"],
+)
+def test_articles_follow_the_sound(words):
+    article, word = words.split()
+    assert lexicon.article(word) == article
+
+
+def test_no_obscene_word_or_slur_is_ever_offered(mutator):
+    wordnet = lexicon.wordnet()
+    domains = {wordnet.synset(name) for name in ("obscenity.n.02", "ethnic_slur.n.01")}
+    offered = {
+        word
+        for pos in ("NOUN", "VERB", "ADJ", "ADV")
+        for row in lexicon.synonyms(pos).values()
+        for word in row
+    }
+    offered |= lexicon._vetted_nouns()
+    rude = {
+        word
+        for word in offered
+        if domains & set(next(iter(wordnet.synsets(word)), wordnet.synset("entity.n.01")).usage_domains())
+    }
+    assert (
+        rude | (offered & {"ass", "cock", "bitch", "pussy", "slut", "whore", "fag", "dick", "retard"})
+        == set()
+    )
+    assert not any(
+        re.search(r"\b(ass|cock|bitch|pussy)\b", text) for text in outcomes(mutator, text_starting("The cat"))
+    )
+
+
+@pytest.mark.parametrize("pos", ["NOUN", "VERB", "ADJ", "ADV"])
+def test_every_swap_is_a_wordnet_synonym(pos):
+    wordnet, tag = lexicon.wordnet(), {"ADV": "r"}.get(pos, pos[0].lower())
+    for word, row in lexicon.synonyms(pos).items():
+        assert set(row) <= {name for sense in wordnet.synsets(word, tag) for name in sense.lemma_names()}, (
+            word
+        )
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "- The large unit begins quickly.\n- The small unit stops quickly.",
+        "1) The large unit begins quickly.\n2) The small unit stops quickly.",
+        "| size | speed |\n| --- | --- |\n| a large unit | begins quickly |",
+        "Size\tSpeed\nThe large unit\tbegins quickly",
+        "```\nThe large unit begins quickly.\n\nThe big unit failed in 1990.\n```",
+        "    print(a big error)\n    begin quickly",
+        "# The large unit begins quickly",
+        "First, buy a large cable. Then quickly begin the download. Finally, buy a big lid.",
+    ],
+)
+def test_lists_tables_code_and_steps_keep_their_words_and_order(mutator, block):
+    text = f"The firm bought a large factory in 1990.\n\n{block}\n\nThe firm quickly became famous."
+    found = outcomes(mutator, text)
+    assert found
+    assert all(f"\n\n{block}\n\n" in outcome for outcome in found)
+
+
+@pytest.mark.parametrize(
+    "name", ["the Show large icons button", "**begin quickly**", "`big error`", "View > large icons"]
+)
+def test_names_of_buttons_keep_their_words(mutator, name):
+    found = outcomes(mutator, f"Users quickly find {name}, which the firm added in 2019.")
+    assert found
+    assert all(name in outcome for outcome in found)

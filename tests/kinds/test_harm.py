@@ -1,0 +1,105 @@
+"""Nothing is invented where it could do harm. What holds for every candidate holds for every seed."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tta_edit import Mutation, Mutator
+from tta_edit.attacks.addsent import AddSent
+from tta_edit.english import lexicon, sensitive
+from tta_edit.labels.examples import Answer, Question
+
+TEXTS = [
+    json.loads(line)["text"] for line in (Path(__file__).parents[1] / "inputs/faults/texts.jsonl").open()
+]
+MILL = "The Lindau mill opened in 1851."
+
+
+def inventions(mutator, text):
+    return [edit for edit in mutator.candidates(text) if edit.kind == "distractor"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *TEXTS[:5],
+        "Children under 12 get 250 mg twice a day.",
+        "Nurses give ibuprofen in the morning to 40 patients.",
+        "The ladder holds up to 150 kg.",
+        "The water must stay below 48 degrees in summer.",
+        "Residents dial 999 from any phone in Leeds.",
+        "The Holocaust began in 1941. The total reached six million by 1945.",
+        "The army shelled the town and killed many in 1992. Estimates range from 4,000 to 7,000.",
+        "Anna Berg stole a car in 2001. She drove it to Leeds.",
+        "The Hutu arrived in the valley in 1700.",
+        "Irish workers earned 12 shillings in 1850.",
+        "Women scored 40 points on the test.",
+        "Sikhs gather at the hall on Monday.",
+    ],
+)
+def test_a_sensitive_text_gets_no_distractor(mutator, text):
+    assert inventions(mutator, text) == []
+
+
+def test_a_sensitive_sentence_keeps_its_swaps_and_its_neighbour_its_distractors(mutator):
+    crime = "Edwin Marsh quickly bought a stolen car in Leeds in 2009."
+    candidates = mutator.candidates(f"{MILL} {crime}")
+    assert any(edit.kind == "swap" and edit.start > len(MILL) for edit in candidates)
+    made = [edit for edit in candidates if edit.kind == "distractor"]
+    assert made
+    assert all(edit.origin[1] <= len(MILL) and not len(MILL) < edit.start < len(crime) for edit in made)
+
+
+@pytest.mark.parametrize("text", [MILL, "A French chemist opened the Lindau mill in 1851."])
+def test_a_plain_sentence_gets_distractors(mutator, text):
+    assert inventions(mutator, text)
+
+
+def test_avoid_words_adds_a_topic_in_any_inflection(mutator):
+    text = f"{MILL} Varnholm paid its dividends in 1902."
+    assert any(edit.origin[0] > len(MILL) for edit in inventions(mutator, text))
+    careful = Mutator.from_pretrained(avoid_words=["Dividend"])
+    made = inventions(careful, text)
+    assert made
+    assert all(edit.origin[1] <= len(MILL) for edit in made)
+    assert careful.fingerprint != mutator.fingerprint
+
+
+def test_no_stand_in_names_a_real_people_faith_or_person():
+    pools, real = lexicon.name_pools(), lexicon.word_lists("real-names")
+    for pool in ("surname", "country", "the-country", "nationality", "language"):
+        known = [name for name in pools[pool] if lexicon.wordnet().synsets(name.split()[0])]
+        assert known + [name for name in pools[pool] if name in real.get(pool, ())] == []
+    for name in (*pools["brand"], *pools["company"], *pools["title"]):
+        assert not any("person.n.01" in classes for classes in lexicon.name_classes(name)), name
+        assert not sensitive.has_sensitive_words(name)
+
+
+def test_addsent_invents_nothing_about_a_crime():
+    context = "Edwin Marsh was convicted of fraud in 2009. The Lindau mill opened in 1851."
+
+    def attack(question, answer):
+        return AddSent()(context, Question("q", question, (Answer(answer, context.index(answer)),)), seed=0)
+
+    assert attack("What happened to Edwin Marsh in 2009?", "convicted of fraud") is None
+    assert attack("When was Edwin Marsh convicted?", "2009") is None
+    assert attack("When did the Lindau mill open?", "1851")
+
+
+@pytest.mark.parametrize(
+    ("start", "never"),
+    [
+        ("The supplier", r"shall use (?!reasonable efforts)\w+ \w+ to deliver"),
+        ("The patient", r"sharp infection|cleansing crews"),
+        ("During episodes", r"installments"),
+        ("The basic plan", r"backs"),
+        ("Stuffed peppers", r"state|are (?!OK)[A-Z]"),
+        ("He introduced", r"(?<!Merry-Go-)Round|Merry-(?!Go-Round)"),
+    ],
+)
+def test_no_candidate_takes_the_wrong_sense_or_half_a_name(mutator, start, never):
+    text = next(text for text in TEXTS if text.startswith(start))
+    outcomes = [Mutation(text, (edit,)).text for edit in mutator.candidates(text)]
+    assert [outcome for outcome in outcomes if re.search(never, outcome)] == []

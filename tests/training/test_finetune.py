@@ -1,0 +1,166 @@
+"""`tta-edit finetune`, on tiny random models."""
+
+import json
+import random
+from itertools import islice
+from types import SimpleNamespace
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
+from transformers import AutoModelForQuestionAnswering
+from typer.testing import CliRunner
+
+from tta_edit import InputError
+from tta_edit.augmenting.decoys import decoy_ids
+from tta_edit.cli import app
+from tta_edit.data.edit_log import read_log
+from tta_edit.labels.examples import Answer, Paragraph, Question
+from tta_edit.models.learner import Learner
+from tta_edit.models.learner_settings import LearnerSettings
+from tta_edit.models.reader import Item, Reader, ReaderSettings
+from tta_edit.training.finetune import balanced, finetune
+from tta_edit.training.finetune_settings import FinetuneSettings
+from tta_edit.training.gradients import average_gradients
+
+
+def riddles(count, seed, length=8):
+    """The answer is "mill" wherever it stands; a third of the texts have none."""
+    rng = random.Random(seed)
+    for number in range(count):
+        words = rng.choices(["town", "river", "bridge", "year"], k=length)
+        if number % 3:
+            words[rng.randrange(1, length)] = "mill"
+        context = " ".join(words)
+        answers = (Answer("mill", context.index("mill")),) if number % 3 else ()
+        yield Paragraph(context, (Question(str(number), "what opened", answers),))
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_a_bare_encoder_learns_to_answer_and_to_abstain_across_windows(tmp_path, architecture):
+    base = str(tiny_encoder(tmp_path / "base", architecture, initializer_range=0.02))
+    reading = ReaderSettings(window=24, stride=4, abstain="always-allowed")
+    learning = LearnerSettings(reader_learning_rate=5e-3, reader_dropout=0)
+    finetune(list(riddles(90, 0, 30)), base, tmp_path / "out", FinetuneSettings(epochs=5), learning, reading)
+    unseen = list(riddles(30, 1, 30))
+    readings = Reader(tmp_path / "out", reading).read([Item("what opened", p.context) for p in unseen])
+    assert [reading.text for reading in readings] == ["mill" * ("mill" in p.context) for p in unseen]
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_only_the_chosen_layers_move_and_the_result_is_an_ordinary_model(tmp_path, rank):
+    base = tiny_reader(tmp_path / "base")
+    learning = LearnerSettings(reader_lora_rank=rank, reader_layers=1)
+    finetune(list(riddles(16, 0)), str(base), tmp_path / "out", learning=learning)
+    before, after = weights(base), weights(tmp_path / "out")
+    assert before.keys() == after.keys()
+    moved = [name for name in before if not torch.equal(before[name], after[name])]
+    assert {"qa_outputs.weight", "bert.encoder.layer.1.attention.self.query.weight"} <= set(moved)
+    assert all("layer.1." in name or "qa_outputs" in name for name in moved)
+    assert not (tmp_path / "out/adapter_config.json").exists()
+    AutoModelForQuestionAnswering.from_pretrained(tmp_path / "out")
+
+
+def test_a_seed_fixes_the_model(tmp_path):
+    base, data = str(tiny_encoder(tmp_path / "base")), list(riddles(16, 0))
+    for name, seed in (("first", 0), ("again", 0), ("other", 1)):
+        finetune(data, base, tmp_path / name, FinetuneSettings(seed=seed))
+    first, again, other = (
+        (tmp_path / n / "model.safetensors").read_bytes() for n in ("first", "again", "other")
+    )
+    assert first == again != other
+
+
+def test_gradients_from_two_processes_reach_the_right_cells_of_transposed_weights(tmp_path):
+    def step(folder, processes):
+        learner = Learner(str(folder), ReaderSettings(), LearnerSettings(), torch.device("cpu"), 0)
+        learner.learn([Item("what opened", "the mill opened", ((4, 8),))], 0)
+        # Processes with the same batch have their own gradient as the mean.
+        group = SimpleNamespace(num_processes=processes, reduce=lambda gradients, _: gradients)
+        average_gradients(learner.weights.values(), group, 1)
+        learner.update(1, 1)
+        return learner.weights
+
+    transposed = as_transposed_bin(tiny_reader(tmp_path / "transposed"))
+    torch.testing.assert_close(step(transposed, 2), step(tiny_reader(tmp_path / "plain"), 1))
+
+
+def test_a_folder_that_exists_is_filled_in_place_as_a_mount_point_must_be(tmp_path):
+    base, volume = tiny_reader(tmp_path / "base"), tmp_path / "volume"
+    (volume / "lost+found").mkdir(parents=True)
+    before = volume.stat().st_ino, tmp_path.stat().st_mtime_ns
+    finetune(list(riddles(4, 0)), str(base), volume)
+    assert (volume.stat().st_ino, tmp_path.stat().st_mtime_ns) == before
+    assert {path.name for path in volume.iterdir()} == {path.name for path in base.iterdir()} | {"lost+found"}
+    assert Reader(volume).fingerprint != Reader(base).fingerprint
+
+
+def test_a_model_that_appears_during_the_run_is_kept_and_so_is_ours(tmp_path, monkeypatch):
+    base, out = tiny_reader(tmp_path / "base"), tmp_path / "out"
+    monkeypatch.setattr(Learner, "update", lambda *_: tiny_reader(out, seed=1))
+    with pytest.raises(InputError, match="the trained model is in") as error:
+        finetune(list(riddles(4, 0)), str(base), out)
+    assert Reader(str(error.value).split(" is in ")[-1]).fingerprint == Reader(base).fingerprint
+    assert Reader(out).fingerprint == Reader(tiny_reader(tmp_path / "theirs", seed=1)).fingerprint
+
+
+def test_rebalancing_reaches_the_share_and_needs_both_sorts():
+    items = [Item(str(n), "mill", ((0, 4),) * (n > 4)) for n in range(100)]
+    drawn = list(islice(balanced(items, 0.4, random.Random(0)), 2000))
+    assert sum(not item.answers for item in drawn) / 2000 == pytest.approx(0.4, abs=0.04)
+    assert set(drawn) == set(items)
+    with pytest.raises(InputError, match="--unanswerable"):
+        balanced(items[5:], 0.4, random.Random(0))
+
+
+def test_the_command_trains_on_a_file_and_never_replaces_a_model(tmp_path):
+    base = tiny_reader(tmp_path / "base")
+    row = {"context": "the mill", "question": "what", "answers": {"text": ["mill"], "answer_start": [4]}}
+    (tmp_path / "data.jsonl").write_text(json.dumps(row))
+    command = ["finetune", str(tmp_path / "data.jsonl"), "--reader", str(base), "--max-steps", "2", "-o"]
+    assert "in 2 steps" in CliRunner().invoke(app, [*command, str(tmp_path / "new/out")]).output
+    assert weights(tmp_path / "new/out").keys() == weights(base).keys()
+    refused = CliRunner().invoke(app, [*command, str(base)])
+    assert refused.exit_code == 1
+    assert "already in use" in refused.output
+
+
+def test_decoys_are_drawn_more_often_and_leave_the_unanswerable_share_alone():
+    items = [Item(str(n), "mill", ((0, 4),) * (n > 4)) for n in range(100)]
+    drawn = list(islice(balanced(items, 0.4, random.Random(0), items[-2:], 0.5), 2000))
+    assert sum(not item.answers for item in drawn) / 2000 == pytest.approx(0.4, abs=0.04)
+    assert sum(item in items[-2:] for item in drawn) / 2000 == pytest.approx(0.3, abs=0.04)
+
+
+def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_path):
+    context = "The Lindau mill opened in 1851. " + "It is old and it is cold. " * 3 + "It grinds rye."
+    asked = {"year": ("When did the Lindau mill open?", "1851"), "grain": ("What does it grind?", "rye")}
+    rows = (
+        {"id": name, "context": context, "question": question, "answer": answer}
+        for name, (question, answer) in asked.items()
+    )
+    source, augmented = tmp_path / "in.jsonl", str(tmp_path / "out.jsonl")
+    source.write_text("\n".join(map(json.dumps, rows)))
+    CliRunner().invoke(app, ["augment", str(source), "-o", augmented, "--variants", "12", "--seed", "0"])
+    copies = [entry for entry in read_log(augmented)[1] if entry["id"]]
+    other_years = {
+        entry["id"]
+        for entry in copies
+        for edit in entry["edits"]
+        if entry["source_id"] == "year" and edit.get("form") != "retraction" and "opened in" in edit["text"]
+    }
+    assert decoy_ids(augmented) == other_years
+    assert 0 < len(other_years) < len(copies)
+    assert not decoy_ids(source)
+
+    command = ["finetune", augmented, "--reader", str(tiny_reader(tmp_path / "base")), "--max-steps", "1"]
+    for share in ("0", "1"):
+        CliRunner().invoke(
+            app, [*command, "--batch-size", "1", "--decoys", share, "-o", str(tmp_path / share)]
+        )
+    assert not torch.equal(*(weights(tmp_path / share)["qa_outputs.weight"] for share in ("0", "1")))

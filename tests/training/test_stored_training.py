@@ -1,0 +1,105 @@
+"""What the first release's training stored must open whole. See stored/v1/README.md."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from typer.testing import CliRunner
+
+from tta_edit import Budget, Edit, InputError, Mutator
+from tta_edit.adversary.storage import load_adversary
+from tta_edit.cli import app
+from tta_edit.edits.edit import Change
+from tta_edit.kinds.proposals import Proposal
+from tta_edit.report.curves import read_charts
+from tta_edit.training import checkpoints
+from tta_edit.training.command import main, parse_arguments
+from tta_edit.training.loop import train
+
+STORED = Path(__file__).parents[1] / "stored" / "v1"
+
+
+@pytest.fixture(autouse=True)
+def unpacked(tmp_path, monkeypatch):
+    shutil.unpack_archive(STORED / "training.tar.xz", tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+
+
+def stored_edit(fields):
+    changes = tuple(
+        Change(tuple(change["span"]), change["old"], change["new"]) for change in fields["changes"]
+    )
+    lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+    return Edit(**fields | lists | {"changes": changes})
+
+
+@pytest.mark.parametrize("folder", ["adversary", "run", "run/checkpoint-2"])
+@torch.no_grad()
+def test_an_adversary_gives_the_stored_scores(folder):
+    stored, adversary = json.loads((STORED / "scores.json").read_text()), load_adversary(Path(folder))
+    text = stored["text"]
+    proposal = Proposal(text, 0, tuple(map(stored_edit, stored["edits"])), ())
+    for team, scores in stored["scores"].items():
+        logits = adversary.policy(team, adversary.encode(team, [text])[0], proposal)
+        assert logits.tolist() == pytest.approx(scores, abs=1e-4)
+    verdict = adversary.judge(adversary.encode("judge", [text])[0])[1]
+    assert verdict.item() == pytest.approx(stored["judge"], abs=1e-4)
+
+
+def test_an_adversary_keeps_its_settings_and_edits():
+    mutator = Mutator.from_pretrained("adversary")
+    assert (mutator.kinds, mutator.temperature, mutator.keep_bias) == (("distractor", "swap"), 0.25, -1.5)
+    assert (mutator.budget, mutator.at_random) == (Budget(), False)
+    eager = Mutator.from_pretrained("adversary", keep_bias=-50)
+    assert eager.edit("The Lindau mill opened in 1851. Farmers bought large amounts of flour there.").edits
+
+
+def test_a_checkpoint_is_restored_to_the_last_number(monkeypatch):
+    load, again = checkpoints.load_checkpoint, Path("again")
+
+    def load_and_save(checkpoint, *state):
+        step = load(checkpoint, *state)
+        checkpoints.save_checkpoint(again, step, *state)
+        return step
+
+    monkeypatch.setattr(checkpoints, "load_checkpoint", load_and_save)
+    main(["--config", "run.yaml", "--resume"])
+    stored = list(Path("run/checkpoint-2").glob("*.safetensors"))
+    assert len(stored) == 6
+    for path in stored:
+        restored = load_file(again / "checkpoint-2" / path.name)
+        torch.testing.assert_close(restored, load_file(path), rtol=0, atol=0)
+
+
+def test_a_checkpoint_trains_on():
+    log = Path("run/log.jsonl").read_text().splitlines()
+    main(["--config", "run.yaml", "--resume", "--max-steps", "3"])
+    *kept, added = Path("run/log.jsonl").read_text().splitlines()
+    assert (kept, json.loads(added)["step"]) == (log, 3)
+    before, after = (Path(f"run/checkpoint-{step}") for step in (2, 3))
+    assert Mutator(before).fingerprint != Mutator(after).fingerprint == Mutator("run").fingerprint
+    for path in after.glob("*optimizer.safetensors"):
+        assert load_file(path)["0.step"] == load_file(before / path.name)["0.step"] + 1
+
+
+def test_a_checkpoint_still_refuses_other_data():
+    data = Path("data.json")
+    data.write_text(data.read_text().replace("Who closed", "Who sold"))
+    with pytest.raises(InputError, match="data_digest"):
+        train(*parse_arguments(["--config", "run.yaml", "--resume"]))
+
+
+def test_the_report_draws_every_series_of_a_run_log():
+    log = Path("run/log.jsonl")
+    lines = [json.loads(line) for line in log.read_text().splitlines()]
+    keys = {key for line in lines for key in line} - {"format_version", "step"}
+    series = [[(line["step"], line[key]) for line in lines if key in line] for key in keys]
+    charts = [chart for part in read_charts(log).values() for chart in part]
+    assert sorted(points for chart in charts for points in chart.lines.values()) == sorted(series)
+    CliRunner().invoke(app, ["augment", "data.json", "-o", "out.json", "--seed", "0"])
+    result = CliRunner().invoke(app, ["report", "out.json", "--run", "run", "-o", "page.html"])
+    assert result.exit_code == 0, result.output
+    assert Path("page.html").read_text("utf-8").count("<polyline") == len(series)

@@ -1,0 +1,111 @@
+"""The costly step of augmenting: from a paragraph to each question's guarded copies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict
+
+from tta_edit.augmenting.decoys import has_decoy
+from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph, Question
+
+if TYPE_CHECKING:
+    from tta_edit.guard import Guarded
+
+NOTHING_TO_EDIT = "nothing to edit"
+ALL_REMOVED = "the guard removed every edit"
+NONE_CHOSEN = "the ally answered no variant"
+
+
+class MutationSource(Protocol):
+    """What augmenting needs of a `Mutator`."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    def guarded(
+        self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
+    ) -> "list[list[Guarded]]": ...
+
+
+@dataclass(frozen=True)
+class BestOf:
+    """Draw `draws` variants. `rank` gets each question's, and returns the ones to keep, best first."""
+
+    draws: int
+    rank: Callable[[Paragraph, "list[list[Guarded]]"], "list[list[Guarded]]"]
+    #: Who ranks, for the edit log.
+    readers: dict[str, str]
+
+
+class Outcome(TypedDict):
+    """A question's copies as JSON, without their texts. With none, `skipped` says why."""
+
+    copies: list[dict[str, Any]]
+    skipped: str | None
+    removed: list[dict[str, Any]]
+
+
+class CopyMaker(Protocol):
+    """What a `Job` needs to make copies: an `MutatedCopies`, or an attack."""
+
+    @property
+    def settings(self) -> dict[str, Any]: ...
+
+    def __call__(self, paragraph: Paragraph, seed: int) -> list[Outcome]: ...
+
+
+@dataclass(frozen=True)
+class MutatedCopies:
+    mutator: MutationSource
+    variants: int = 1
+    best_of: BestOf | None = None
+
+    def __post_init__(self) -> None:
+        if self.variants < 1:
+            raise InputError(f"variants is {self.variants}: ask for 1 or more")
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """All that the copies depend on, besides the seed and the input. Taken once, before any edit."""
+        best_of = self.best_of and {"draws": self.best_of.draws, **self.best_of.readers}
+        return {"adversary": self.mutator.fingerprint, "variants": self.variants, "best_of": best_of}
+
+    def __call__(self, paragraph: Paragraph, seed: int) -> list[Outcome]:
+        draws = self.best_of.draws if self.best_of else self.variants
+        versions = self.mutator.guarded(paragraph, variants=draws, seed=seed)
+        drawn = [[version[index] for version in versions] for index in range(len(paragraph.questions))]
+        changed = [distinct(variants) for variants in drawn]
+        chosen = self.best_of.rank(paragraph, changed) if self.best_of else changed
+        stages = zip(paragraph.questions, drawn, changed, chosen, strict=True)
+        return [outcome(*stage, self.variants) for stage in stages]
+
+
+def distinct(variants: "list[Guarded]") -> "list[Guarded]":
+    """The guard can make two variants alike, or one like its source."""
+    by_text: dict[str, Guarded] = {}
+    for variant in variants:
+        by_text.setdefault(variant.mutation.text, variant)
+    return [variant for text, variant in by_text.items() if text != variant.mutation.source]
+
+
+def outcome(
+    question: Question, drawn: "list[Guarded]", changed: "list[Guarded]", chosen: "list[Guarded]", most: int
+) -> Outcome:
+    if chosen:
+        copies = [describe(one) | {"decoy": has_decoy(one.mutation, question)} for one in chosen[:most]]
+        return Outcome(copies=copies, skipped=None, removed=[])
+    if changed:
+        return Outcome(copies=[], skipped=NONE_CHOSEN, removed=[])
+    removed = [edit for variant in drawn for edit in describe(variant)["removed"]]
+    return Outcome(copies=[], skipped=ALL_REMOVED if removed else NOTHING_TO_EDIT, removed=removed)
+
+
+def describe(variant: "Guarded") -> dict[str, Any]:
+    mutation = variant.mutation
+    return {
+        "seed": mutation.seed,
+        "team": mutation.team,
+        "edits": [edit.to_dict() for edit in mutation.edits],
+        "removed": [edit.to_dict() | {"reason": reason} for edit, reason in variant.removed],
+    }

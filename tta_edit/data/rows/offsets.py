@@ -1,0 +1,103 @@
+"""Finding an answer in its context when its offset is wrong or missing, without guessing."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from itertools import islice, pairwise
+
+from tta_edit.data.rows.columns import shorten
+from tta_edit.labels.examples import Answer
+
+#: Other tools' ways to count the characters before an answer.
+COUNTS: tuple[Callable[[str], int], ...] = (
+    len,
+    lambda text: len(text.encode("utf-16-le")) // 2,
+    lambda text: len(text.encode()),
+    lambda text: len(unicodedata.normalize("NFC", text)),
+    lambda text: len(unicodedata.normalize("NFD", text)),
+)
+#: These answer a question without quoting the context, even where it has the same word.
+VERDICTS = ("yes", "no", "true", "false")
+MOST_DRIFT = 30
+MOST_OCCURRENCES = 200
+
+
+class BadRow(ValueError):
+    """Why a row is set aside, and the cure."""
+
+
+def locate(context: str, text: str, start: int | None) -> Answer:
+    """The span of `context` that the answer `text`, said to be at `start`, clearly means."""
+    if start is not None:
+        there = context[start : start + len(text)]
+        if there == text or (start > 0 and there.casefold() == text.casefold()):
+            return Answer(there, start)
+    is_verdict = text.strip(" .!").casefold() in VERDICTS
+    found = occurrences(context, text, spaced) or occurrences(context, text, tokenised)
+    if is_verdict and not (start and found):
+        raise no_span(text)
+    if not found:
+        raise BadRow(f"the answer {shorten(text)} is not in its context: copy it from the context exactly")
+    words = [answer for answer in found if is_whole(context, answer)]
+    if start and len(found) < MOST_OCCURRENCES:  # Some tools write 0 for "unknown".
+        meant = recounted(context, found, start) or nearest(words, start) or nearest(found, start)
+        if meant:
+            return meant
+    if is_verdict:
+        raise no_span(text)
+    if len(words) == 1 and len(found) < MOST_OCCURRENCES:
+        return words[0]
+    where = "more than once in its context" if words else "only inside a longer word"
+    raise BadRow(f"the answer {shorten(text)} occurs {where}: give its right offset in answer_start")
+
+
+def no_span(text: str) -> BadRow:
+    return BadRow(f"the answer {shorten(text)} is no span: if it quotes the context, give its answer_start")
+
+
+def spaced(text: str) -> str:
+    return r"\s+".join(map(re.escape, text.split()))
+
+
+def tokenised(text: str) -> str:
+    """A tokeniser puts spaces around punctuation, as in "great !" and "did n't"."""
+    tokens = re.findall(r"\w+|\S", re.sub(r"\s(?=n['’]t\b)", "", text))
+    gaps = (r"\s+" if (a[-1] + b[0]).isalnum() else r"\s*" for a, b in pairwise(tokens))
+    return "".join(gap + re.escape(token) for gap, token in zip(["", *gaps], tokens, strict=True))
+
+
+def occurrences(context: str, text: str, as_pattern: Callable[[str], str]) -> list[Answer]:
+    """Where `text` stands, whatever the kind of white space and however its accents are stored."""
+    forms = dict.fromkeys([text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)])
+    pattern = "|".join(map(as_pattern, forms))
+    matches = islice(re.finditer(f"(?=({pattern}))", context), MOST_OCCURRENCES)
+    return [Answer(match[1], match.start()) for match in matches]
+
+
+def is_whole(context: str, answer: Answer) -> bool:
+    """Whether the answer cuts no word in two, as "No" does in "Norway"."""
+    return not any(cuts_word(context, edge) for edge in answer.span)
+
+
+def cuts_word(context: str, edge: int) -> bool:
+    return bool(edge and re.fullmatch(r"[^\W_]{2}", context[edge - 1 : edge + 1]))
+
+
+def recounted(context: str, found: list[Answer], start: int) -> Answer | None:
+    """The one occurrence that is at `start` when characters or line ends are counted another way."""
+
+    def offsets(before: str) -> set[int]:
+        short = before.replace("\r\n", "\n")
+        return {count(text) for text in (before, short, short.replace("\n", "\r\n")) for count in COUNTS}
+
+    matches = [answer for answer in found if start in offsets(context[: answer.start])]
+    return matches[0] if len(matches) == 1 else None
+
+
+def nearest(found: list[Answer], start: int) -> Answer | None:
+    """The occurrence close to `start`, if all others are much further. Drift grows along the text."""
+    ranked = sorted(found, key=lambda answer: abs(answer.start - start))
+    distances = [abs(answer.start - start) for answer in ranked]
+    if not ranked or distances[0] > min(2 + start // 30, MOST_DRIFT):
+        return None
+    return ranked[0] if all(other >= 4 * distances[0] for other in distances[1:]) else None

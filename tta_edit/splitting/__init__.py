@@ -1,0 +1,1 @@
+"""Splitting a data set so that nothing leaks from one side to the other."""

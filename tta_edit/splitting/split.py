@@ -1,0 +1,94 @@
+"""Splitting a data set so that no text of one side is on the other, mutated or not."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from tta_edit.data.convert import convert
+from tta_edit.data.edit_log import EditLog, log_of, questions_of, reading_note
+from tta_edit.data.formats import kind_of, write_records
+from tta_edit.data.formats.streams import is_gzipped
+from tta_edit.data.ids import Ids
+from tta_edit.data.load import read_records
+from tta_edit.data.log_file import log_path, writing_log
+from tta_edit.data.options import ReadOptions
+from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
+from tta_edit.data.records import Record
+from tta_edit.data.scratch import scratch_database
+from tta_edit.data.survey import Survey
+from tta_edit.splitting.sides import MUTATED, TRAIN, SplitSettings, deal, family_names, tested_families
+
+
+@dataclass(frozen=True)
+class SplitSummary:
+    read: Survey
+    families: int
+    train: int
+    test: int
+    #: The test side's copies, which are not among `test`.
+    mutated: int
+    logs: list[Path]
+    #: Cells of CSV files that a spreadsheet would have run as formulas.
+    escaped: int
+
+
+def mutated_path(test: Path) -> Path:
+    """`test.mutated.jsonl.gz` for `test.jsonl.gz`."""
+    extension = "".join(test.suffixes[-2:]) if is_gzipped(test) else test.suffix
+    return test.with_name(f"{test.name.removesuffix(extension)}.mutated{extension}")
+
+
+def split_file(
+    source: str | Path,
+    train: Path,
+    test: Path,
+    settings: SplitSettings | None = None,
+    options: ReadOptions | None = None,
+    overwrite: bool = False,
+) -> SplitSummary:
+    settings, options = settings or SplitSettings(), options or ReadOptions()
+    for path in (train, test):
+        kind_of(path)
+    files = [train, test, mutated_path(test)]
+    paths = [*files, *map(log_path, files), set_aside_path(train)]
+    outputs = Outputs([Path(source), log_path(source)], paths, overwrite, optional=paths[MUTATED:])
+    outputs.check()
+    layout, unread = read_records(source, options)
+    records = list(unread)
+    survey = Survey.of(str(source), records).require_usable(allow_unlabelled=True)
+    survey.warn()
+    kept = [x for x in records if not x.entries or not all(entry.problem for entry in x.entries)]
+    with scratch_database() as database:
+        labelled = list(map(Ids(database, records).label, kept))
+    log = log_of(source, questions_of(labelled)) if log_path(source).is_file() else None
+    families = family_names(source, kept, settings)
+    parts = deal(labelled, families, tested_families(source, labelled, families, settings))
+    used = files if parts[MUTATED] else files[:MUTATED]
+    with outputs.open() as streams:
+        notes, escaped = [], 0
+        for stream, path, part in zip(streams, used, parts, strict=False):
+            written, converted = convert(layout, part, path)
+            escaped += write_records(stream, path, written, converted)
+            notes.append(reading_note(options, written))
+        if log:
+            divide_log(log, parts, streams[len(files) :], notes)
+        write_set_aside(streams[-1], records)
+    train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
+    logs = list(map(log_path, used)) if log else []
+    return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, logs, escaped)
+
+
+def divide_log(
+    log: EditLog, parts: list[list[Record]], streams: Sequence[IO[bytes]], notes: list[dict[str, Any]]
+) -> None:
+    """An entry goes with its copy, or else with its question. One that names no row goes with train."""
+    homes = {name: index for index, part in enumerate(parts) for name in questions_of(part)}
+    with ExitStack() as stack:
+        writers = [
+            stack.enter_context(writing_log(stream, log.header | note))
+            for stream, note in zip(streams, notes, strict=False)
+        ]
+        for entry in log:
+            writers[homes.get(entry["id"] or entry["source_id"], TRAIN)].add(entry)
