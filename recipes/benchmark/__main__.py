@@ -16,7 +16,7 @@ from tta_edit.errors import InputError
 from . import environment
 from .contenders import CONTENDERS, FULL_BATCH, US
 from .editor import Settings
-from .entrant import ROOT, Entrant, Setup, Timing
+from .entrant import ROOT, Entrant, Setup
 from .table import report
 
 
@@ -53,22 +53,14 @@ def run_round(number: int, entrants: list[Entrant], fresh: Iterator[str], most: 
     us, *others = entrants
     heats: dict[int, list[Entrant]] = {most: []}
     for entrant in others:
-        if entrant.worker and number < (entrant.contender.most_rounds or number + 1):
+        if number < (entrant.contender.most_rounds or number + 1):
             heats.setdefault(batch_size(entrant.contender.batch, most), []).append(entrant)
     for size, rivals in heats.items():
         texts, heat = list(islice(fresh, size)), [us, *rivals]
         turn = number % len(heat)
         timings = {entrant: entrant.time(texts, share) for entrant in heat[turn:] + heat[:turn]}
-        ours = required(timings[us], us)
         for entrant in heat if size == most else rivals:
-            if timing := timings[entrant]:
-                entrant.rounds.append((timing, ours))
-
-
-def required(timing: Timing | None, us: Entrant) -> Timing:
-    if timing is None:
-        raise InputError(f"{us.faults[-1]}: there is nothing to compare the peers with")
-    return timing
+            entrant.rounds.append((timings[entrant], timings[us]))
 
 
 def benchmark(args: argparse.Namespace) -> str:
@@ -85,8 +77,11 @@ def benchmark(args: argparse.Namespace) -> str:
     peers, adversary = args.peers.absolute(), args.adversary
     if adversary and Path(adversary).is_dir():
         adversary = str(Path(adversary).absolute())
-    fault = environment.build(peers) if any(c.is_peer for c in chosen.values()) else None
-    setup = Setup(Settings(adversary, args.seed, args.search_seconds), args.threads, peers, fault)
+    if any(c.is_peer for c in chosen.values()) and (fault := environment.build(peers)):
+        raise InputError(
+            f"the peers could not be installed ({fault}): mend that, or leave them out with --only"
+        )
+    setup = Setup(Settings(adversary, args.seed, args.search_seconds), args.threads, peers)
     deadline = time.monotonic() + 60 * args.minutes
     with ExitStack() as stack:
         print("Loading and warming up...", file=sys.stderr)
@@ -99,7 +94,7 @@ def benchmark(args: argparse.Namespace) -> str:
         }
         us = entrants[US]
         warmed = {name: entrant.wait_until_warm() for name, entrant in entrants.items()}
-        first = required(warmed[US], us)
+        first = warmed[US]
         for number in range(rounds):
             started, seen = time.monotonic(), [first, *(timing for timing, _ in us.rounds)]
             share = sum(timing.changed for timing in seen) / sum(timing.words for timing in seen)

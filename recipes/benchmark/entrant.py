@@ -10,15 +10,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from tta_edit.errors import InputError
+
 from .contenders import Contender
 from .editor import Settings
 from .environment import python_of
 
 ROOT = Path(__file__).parents[2]
-
-
-class WorkerError(Exception):
-    """A worker died. The message is the last thing that it said."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +34,11 @@ class Setup:
     settings: Settings
     threads: int
     peers: Path
-    #: Why the peers' environment could not be built.
-    peers_fault: str | None = None
 
 
 class Worker:
     def __init__(self, contender: Contender, setup: Setup) -> None:
+        self.label = contender.label
         python = python_of(setup.peers) if contender.is_peer else sys.executable
         threads = dict.fromkeys(
             ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), str(setup.threads)
@@ -69,7 +66,8 @@ class Worker:
         status = self.process.wait()
         self.log.seek(0)
         said = [line.strip() for line in self.log if any(map(str.isalpha, line))]
-        raise WorkerError(said[-1][:160] if said and status > 0 else f"exit status {status}")
+        cause = said[-1][:160] if said and status > 0 else f"exit status {status}"
+        raise InputError(f"{self.label} did not run ({cause}): mend that, or leave it out with --only")
 
     def close(self) -> None:
         self.process.kill()
@@ -78,53 +76,21 @@ class Worker:
 
 
 class Entrant:
-    """If its contender fails, at the start or later, it goes on as that contender's baseline."""
-
     def __init__(self, contender: Contender, setup: Setup, warm_up: list[str]) -> None:
-        self.contender, self.setup, self.warm_up = contender, setup, warm_up
-        self.worker: Worker | None = None
-        self.faults: list[str] = []
+        self.contender = contender
         self.facts: dict[str, Any] = {}
         #: For each round, its timing and ours on the same paragraphs.
         self.rounds: list[tuple[Timing, Timing]] = []
-        if contender.is_peer and setup.peers_fault:
-            self.fall_back(f"could not be installed ({setup.peers_fault})")
-        else:
-            self.start()
+        self.worker = Worker(contender, setup)
+        self.worker.send(warm_up, 0.1)
 
-    def start(self) -> None:
-        self.worker = Worker(self.contender, self.setup)
-        self.worker.send(self.warm_up, 0.1)
+    def wait_until_warm(self) -> Timing:
+        self.facts = self.worker.receive()
+        return Timing(**self.worker.receive())
 
-    def wait_until_warm(self) -> Timing | None:
-        while self.worker:
-            try:
-                self.facts = self.worker.receive()
-                return Timing(**self.worker.receive())
-            except WorkerError as error:
-                self.fall_back(f"could not be run ({error})")
-        return None
-
-    def time(self, texts: list[str], share: float) -> Timing | None:
-        while self.worker:
-            try:
-                self.worker.send(texts, share)
-                return Timing(**self.worker.receive())
-            except WorkerError as error:
-                self.fall_back(f"failed part of the way ({error})")
-                self.wait_until_warm()
-        return None
-
-    def fall_back(self, reason: str) -> None:
-        self.faults.append(f"{self.contender.label} {reason}")
-        print(self.faults[-1], file=sys.stderr)
-        self.close()
-        self.facts, self.rounds = {}, []
-        if self.contender.baseline:
-            self.contender = self.contender.baseline
-            self.start()
+    def time(self, texts: list[str], share: float) -> Timing:
+        self.worker.send(texts, share)
+        return Timing(**self.worker.receive())
 
     def close(self) -> None:
-        if self.worker:
-            self.worker.close()
-            self.worker = None
+        self.worker.close()

@@ -1,24 +1,18 @@
-"""What runs in our own environment: the floor, t5-small, and the baselines that stand in for peers."""
+"""What runs in our own environment: the floor and t5-small."""
 
-import random
-import re
 from typing import Any
 
 import spacy
 import torch
 from transformers import (
     AutoModel,
-    AutoModelForMaskedLM,
     AutoModelForSeq2SeqLM,
-    AutoModelForSequenceClassification,
     AutoTokenizer,
 )
 
-from tta_edit.english.lexicon import wordnet
 from tta_edit.runtime.loading import load_pretrained
 
-from .contenders import MASKED_LM, VICTIM
-from .editor import Editor, Settings, swap_count
+from .editor import Editor, Settings
 
 
 class Model(Editor):
@@ -74,57 +68,3 @@ class T5(Model):
         output = self.model.generate(**inputs, min_new_tokens=steps, max_new_tokens=steps, num_beams=1)
         self.tokenizer.batch_decode(output)
         return [None] * len(texts)
-
-
-def drawn_words(text: str, share: float) -> list[re.Match[str]]:
-    """Last first, so that replacing one does not move the next."""
-    found = list(re.finditer(r"\w+", text))
-    drawn = random.sample(found, min(len(found), swap_count(text, share)))
-    return sorted(drawn, key=lambda word: -word.start())
-
-
-def replaced(text: str, word: re.Match[str], new: str) -> str:
-    return text[: word.start()] + new + text[word.end() :]
-
-
-class MaskedSwap(Model):
-    name, auto_class = MASKED_LM, AutoModelForMaskedLM
-    note = f"{MASKED_LM}, in fp32."
-
-    def edit(self, texts: list[str], share: float) -> list[str]:
-        return [self.swap(text, share) for text in texts]
-
-    @torch.inference_mode()
-    def swap(self, text: str, share: float) -> str:
-        for word in drawn_words(text, share):
-            inputs = self.tensors([replaced(text, word, self.tokenizer.mask_token)])
-            logits = self.model(**inputs).logits[inputs.input_ids == self.tokenizer.mask_token_id]
-            guesses = (self.tokenizer.decode(token).strip() for token in logits.topk(2).indices.flatten())
-            text = replaced(text, word, next((guess for guess in guesses if guess != word[0]), word[0]))
-        return text
-
-
-class Saliency(Model):
-    name, auto_class = VICTIM, AutoModelForSequenceClassification
-    note = f"The victim is {VICTIM}. A whole search makes several times as many queries."
-
-    @torch.inference_mode()
-    def edit(self, texts: list[str], share: float) -> list[None]:
-        unknown = self.tokenizer.unk_token
-        queries = [replaced(text, word, unknown) for text in texts for word in drawn_words(text, 1)]
-        for start in range(0, len(queries), 8):
-            self.model(**self.tensors(queries[start : start + 8]))
-        return [None] * len(texts)
-
-
-class WordNetSwap(Editor):
-    packages = ("nltk",)
-
-    def edit(self, texts: list[str], share: float) -> list[str]:
-        return [self.swap(text, share) for text in texts]
-
-    def swap(self, text: str, share: float) -> str:
-        for word in drawn_words(text, share):
-            names = {name for sense in wordnet().synsets(word[0]) for name in sense.lemma_names()}
-            text = replaced(text, word, random.choice(sorted(names - {word[0]}) or [word[0]]))
-        return text

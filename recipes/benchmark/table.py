@@ -29,17 +29,11 @@ def interval(values: list[float]) -> str:
 
 
 def _row(entrant: Entrant, is_us: bool) -> str:
-    label = entrant.contender.label
-    if entrant.faults:
-        baseline = f". In its place: {label}" if entrant.rounds else ""
-        label = ". ".join(entrant.faults).replace("|", "\\|") + baseline
-    if not entrant.rounds:
-        return f"| {label} | not measured | | | | |"
     timings = [theirs for theirs, _ in entrant.rounds]
     words, cut_short = sum(t.words for t in timings), sum(t.cut_short for t in timings)
     ratio = interval([theirs.seconds / ours.seconds for theirs, ours in entrant.rounds])
     cells = (
-        label,
+        entrant.contender.label,
         "under " * bool(cut_short) + interval([t.paragraphs / t.seconds for t in timings]),
         "" if is_us else "over " * bool(cut_short) + ratio,
         f"{sum(t.paragraphs for t in timings)}, {len(timings)}"
@@ -50,8 +44,7 @@ def _row(entrant: Entrant, is_us: bool) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _findings(entrants: dict[str, Entrant]) -> list[str]:
-    ran = {name: entrant for name, entrant in entrants.items() if entrant.rounds}
+def _findings(ran: dict[str, Entrant]) -> list[str]:
     lines = []
     if "floor" in ran:
         ratios = [ours.seconds / floor.seconds for floor, ours in ran["floor"].rounds]
