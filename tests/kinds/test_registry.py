@@ -1,0 +1,132 @@
+"""Kinds and forms as objects, and kinds from other packages."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tta_edit import Budget, Edit, InputError, Kind, Mutation, Mutator, register_kind
+from tta_edit.guard import guard
+from tta_edit.kinds import registry
+from tta_edit.kinds.distractor.form import Form
+from tta_edit.kinds.distractor.kind import FORMS
+from tta_edit.labels.examples import Answer, Question
+
+TEXT = "The mill opened in 1851. Farmers bought flour there."
+WHEN = Question("q", "When did the mill open?", (Answer("1851", 19),))
+WHO = Question("q", "Who bought flour?", (Answer("Farmers", 25),))
+PROJECT = """
+[project]
+name = "shouting"
+version = "1"
+
+[project.entry-points."tta_edit.kinds"]
+shout = "shouting:Shout"
+hush = "shouting:hush"
+misnamed = "shouting:Shout"
+"""
+MODULE = """
+from tta_edit import Edit, Kind
+
+class Shout(Kind):
+    name = "shout"
+
+    def candidates(self, passage):
+        yield Edit("shout", 4, 8, "MILL")
+
+def hush(passage):
+    yield Edit("hush", 0, 3, "the")
+"""
+
+
+@pytest.fixture(autouse=True)
+def own_registry(monkeypatch):
+    monkeypatch.setattr(registry, "_KINDS", dict(registry._KINDS))
+
+
+class Shout(Kind):
+    name, version, price = "shout", "1", 1
+
+    def candidates(self, passage):
+        yield Edit("shout", 4, 8, "MILL")
+
+    def cost(self, edit, source):
+        return {"swap": self.price}
+
+    def objection(self, edit, question, context):
+        return "too loud" if "mill" in question.text else None
+
+
+def test_a_kind_answers_for_its_cost_its_objection_and_its_version():
+    register_kind(kind := Shout())
+    mutator = Mutator(kinds=["shout"], keep_bias=-50)
+    mutation, before = mutator.edit(TEXT, 0), mutator.fingerprint
+    assert mutation.text == TEXT.replace("mill", "MILL")
+    assert [reason for _, reason in guard(mutation, WHEN).removed] == ["too loud"]
+    assert guard(mutation, WHO).mutation == mutation
+    kind.price, kind.version = 99, "2"
+    assert not mutator.edit(TEXT, 0).edits
+    assert mutator.fingerprint != before
+
+
+def test_a_form_answers_for_its_candidates_its_cost_and_its_objection(monkeypatch):
+    class Aside(Form):
+        name = "aside"
+
+        def candidates(self, passage, index, gaps):
+            end = passage.sentences[index].end
+            return [Edit("distractor", end, end, " Or not.", form=self.name)] * (index == 0)
+
+        def cost(self, edit, source):
+            return {"reorders": 1}
+
+        def objection(self, edit, question, context):
+            return "doubts a date" if question is WHEN else None
+
+    monkeypatch.setitem(FORMS, Aside.name, Aside())
+
+    def asides(**limits):
+        mutator = Mutator(kinds=["distractor"], keep_bias=-50, budget=Budget(growth=0, **limits))
+        return mutator.edit(TEXT, 0).edits
+
+    assert [edit.form for edit in asides(reorders=1)] == ["aside"] and not asides(reorders=0)
+    mutation = Mutation(TEXT, asides(reorders=1))
+    assert [len(guard(mutation, question).removed) for question in (WHEN, WHO)] == [1, 0]
+
+
+def test_what_is_no_new_kind_is_refused():
+    with pytest.raises(InputError, match="built-in"):
+        register_kind("swap", lambda passage: ())
+    with pytest.raises(InputError, match="an instance of Kind"):
+        register_kind(Shout)
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A folder into which pip has installed a package with entry points."""
+    project, site = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("site")
+    (project / "pyproject.toml").write_text(PROJECT)
+    (project / "shouting.py").write_text(MODULE)
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
+    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, project], check=True)
+    return site
+
+
+def test_the_command_line_finds_the_kinds_of_an_installed_package(installed, tmp_path):
+    Mutator(keep_bias=-50).save_pretrained(tmp_path)
+    path = os.pathsep.join(filter(None, [str(installed), os.environ.get("PYTHONPATH")]))
+    command = [sys.executable, "-m", "tta_edit.cli", "edit", TEXT, "--adversary", tmp_path, "--swap", "1"]
+    edited = subprocess.check_output(
+        [*command, "--kinds", "shout,hush"], env={**os.environ, "PYTHONPATH": path}, text=True
+    )
+    assert edited.strip() == TEXT.replace("The mill", "the MILL")
+
+
+def test_installed_kinds_are_listed_and_must_keep_their_names(installed, monkeypatch):
+    monkeypatch.syspath_prepend(installed)
+    monkeypatch.setattr(registry, "_installed", registry._installed.__wrapped__)
+    with pytest.raises(InputError, match="unknown kind of edit 'whisper'.*hush"):
+        registry.find_kind("whisper")
+    with pytest.raises(InputError, match="use one name"):
+        registry.find_kind("misnamed")
