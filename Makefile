@@ -59,6 +59,7 @@ test-hosts: $(HOSTS)/.installed
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # Pin what is installed now. A build tag such as +cpu would tie the pins to one kind of machine.

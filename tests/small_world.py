@@ -10,7 +10,7 @@ import random
 import re
 
 from tta_edit import Budget, Edit, register_kind
-from tta_edit.models.reader import ReaderSettings, Reading
+from tta_edit.models.reader import Reading
 from tta_edit.training.config import TrainConfig
 
 WORDS = ("red", "blue", "loud")
@@ -28,10 +28,10 @@ class CountingReader:
     """Its loss is how often its weak words occur."""
 
     can_abstain = True
-    settings = ReaderSettings()
 
     def __init__(self, *weak):
-        self.weak, self.fingerprint = weak, " ".join(weak)
+        self.weak = weak
+        self.name = self.fingerprint = self.cache_key = " ".join(weak)
 
     def read(self, items):
         return [Reading("", None, float(sum(map(item.context.count, self.weak)))) for item in items]

@@ -98,3 +98,18 @@ def test_another_group_gets_no_access(tmp_path):
     except OSError:
         pytest.skip("this user has only one group")
     assert write(tmp_path / "out", sources=[source]) == 0o600
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_folder_appears_whole_or_not_at_all(tmp_path, exists):
+    folder = tmp_path / "out"
+    if exists:
+        folder.mkdir()
+    with pytest.raises(KeyboardInterrupt), atomic.folder_written_whole(folder) as draft:
+        (draft / "half").touch()
+        raise KeyboardInterrupt
+    assert list(tmp_path.rglob("*")) == [folder] * exists
+    with atomic.folder_written_whole(folder) as draft:
+        (draft / "whole").touch()
+        assert not (folder / "whole").exists()
+    assert sorted(tmp_path.rglob("*")) == [folder, folder / "whole"]

@@ -9,17 +9,35 @@ from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
+    from tta_edit.api.evaluating import evaluate
+    from tta_edit.api.training import finetune, train
     from tta_edit.kinds.base import Kind
     from tta_edit.kinds.registry import register_kind
     from tta_edit.mutator import Mutator
 
-__all__ = ["Budget", "Edit", "InputError", "Kind", "Mutation", "Mutator", "register_kind"]
+__all__ = [
+    "Budget",
+    "Edit",
+    "InputError",
+    "Kind",
+    "Mutation",
+    "Mutator",
+    "__version__",
+    "evaluate",
+    "finetune",
+    "register_kind",
+    "train",
+]
+__version__ = "0.1.0"
 
 # These bring in torch and spaCy, so they load on first use.
 _LAZY = {
     "Kind": "tta_edit.kinds.base",
     "Mutator": "tta_edit.mutator",
+    "evaluate": "tta_edit.api.evaluating",
+    "finetune": "tta_edit.api.training",
     "register_kind": "tta_edit.kinds.registry",
+    "train": "tta_edit.api.training",
 }
 
 
@@ -27,3 +45,7 @@ def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'tta_edit' has no attribute {name!r}")
     return getattr(import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

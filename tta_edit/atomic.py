@@ -1,9 +1,10 @@
-"""Writing files whole or not at all, over nothing unasked, and no more readable than their sources."""
+"""Writing files and folders whole or not at all, over nothing unasked, and as private as their sources."""
 
 import errno
 import glob
 import os
 import secrets
+import shutil
 import stat
 import tempfile
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 OWNER, GROUP, OTHERS = 0o600, 0o060, 0o006
+_INNER_DRAFT = ".draft.part"
 
 
 @contextmanager
@@ -53,6 +55,48 @@ def written_whole(
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Afterwards the file is either as it was or complete, whenever the process dies."""
+    with written_whole([path], overwrite=True) as (stream,):
+        stream.write(content)
+
+
+@contextmanager
+def folder_written_whole(folder: Path, last: str = "") -> Iterator[Path]:
+    """A draft to fill, which then becomes `folder`. An empty folder is filled in place, with `last` last.
+
+    A folder that is in use by then raises `FileExistsError`, and the draft, its `filename2`, is kept.
+    """
+    draft = draft_folder(folder)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+    except BaseException:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise
+    if in_use(folder):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(folder), None, str(draft))
+    if draft.parent != folder:
+        draft.replace(folder)
+        return
+    for path in sorted(draft.iterdir(), key=lambda path: path.name == last):
+        path.rename(folder / path.name)
+    draft.rmdir()
+
+
+def draft_folder(folder: Path) -> Path:
+    """A folder that exists may be a mount point, which cannot be replaced or renamed into."""
+    return folder / _INNER_DRAFT if folder.is_dir() else folder.with_name(f".{folder.name}.part")
+
+
+def in_use(folder: Path) -> bool:
+    """A fresh volume comes with a lost+found."""
+    if not folder.is_dir():
+        return folder.exists()
+    return any(path.name not in (_INNER_DRAFT, "lost+found") for path in folder.iterdir())
 
 
 def open_draft(draft: Path, path: Path, sources: Sequence[Path]) -> IO[bytes]:

@@ -18,6 +18,7 @@ from pathlib import Path
 import nltk
 
 from tta_edit.adversary.config import DEFAULT_ENCODER
+from tta_edit.atomic import folder_written_whole
 from tta_edit.english.analysis import SPACY_MODEL
 from tta_edit.errors import InputError
 
@@ -120,7 +121,6 @@ def install_from_conda(resource: Resource, client: str) -> str | None:
     # nltk refuses linked files, and whatever other accounts can write. Conda's files are both.
     for parent in (resource.destination.parent, resource.destination):
         parent.mkdir(0o755, parents=True, exist_ok=True)
-    # Beside the destination, so that each folder arrives whole, by a rename.
     with tempfile.TemporaryDirectory(prefix=".tta-edit-", dir=resource.destination) as scratch:
         prefix = Path(scratch, "conda")
         options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
@@ -130,11 +130,11 @@ def install_from_conda(resource: Resource, client: str) -> str | None:
             folder = next(prefix.rglob(pattern), None)
             if folder is None:
                 return f"it has no {pattern}"
-            copy = Path(shutil.copytree(folder, Path(scratch, folder.name)))
-            for path in (copy, *copy.rglob("*")):
-                path.chmod(0o755 if path.is_dir() else 0o644)
             shutil.rmtree(resource.destination / folder.name, ignore_errors=True)
-            copy.rename(resource.destination / folder.name)
+            with folder_written_whole(resource.destination / folder.name) as copy:
+                shutil.copytree(folder, copy, dirs_exist_ok=True)
+                for path in (copy, *copy.rglob("*")):
+                    path.chmod(0o755 if path.is_dir() else 0o644)
     return None
 
 

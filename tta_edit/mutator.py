@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, replace
 from itertools import compress
 from pathlib import Path
@@ -21,6 +21,7 @@ from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
 from tta_edit.edits.protection import checked_spans, in_fixed_order, spares
 from tta_edit.english.lexicon import words_pattern
+from tta_edit.english.pipeline import Pipeline
 from tta_edit.errors import InputError
 from tta_edit.guard import Guarded, guard
 from tta_edit.kinds.proposals import propose
@@ -29,7 +30,9 @@ from tta_edit.labels.examples import Paragraph
 from tta_edit.runtime.loading import fast_dtype, usable_device
 
 if TYPE_CHECKING:
-    from tta_edit.augmenting.rows import Augmented
+    from tta_edit.data.augment import Augmented
+    from tta_edit.data.load import Data
+    from tta_edit.data.options import ReadOptions
 
 #: How many draws may repeat an earlier variant before we stop looking for more.
 _REPEATS = 12
@@ -51,15 +54,20 @@ class Mutator:
         temperature: float | None = None,
         keep_bias: float | None = None,
         at_random: bool | None = None,
+        nlp: Any = None,
+        token: str | bool | None = None,
+        revision: str | None = None,
     ) -> None:
+        """`nlp` is a spaCy pipeline or its name. `token` and `revision` are for the hub, and are not kept."""
         if team not in (None, *TEAMS):
             raise InputError(f"there is no team {team!r}: use 'A' or 'B'")
-        folder = find_folder(source)
+        folder = find_folder(source, token, revision)
         self._config = read_config(folder)
         self._source = None if source is None else str(folder)
         self._digest = weights_digest(folder)
         self._device = None if device is None else str(device)
         self._policies: dict[torch.device, Policy] = {}
+        self._nlp = None if nlp is None else Pipeline(nlp)
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
         self.budget = budget or self._config.budget
@@ -83,7 +91,9 @@ class Mutator:
     def candidates(self, context: str) -> list[Edit]:
         """Every edit that it would allow, whatever the team."""
         edits = [
-            edit for proposal in propose(context, self.kinds, self.avoid_words) for edit in proposal.edits
+            edit
+            for proposal in propose(context, self.kinds, self.avoid_words, self._nlp)
+            for edit in proposal.edits
         ]
         return list(compress(edits, spares(edits, self._kept_spans(context))))
 
@@ -111,7 +121,7 @@ class Mutator:
         if n < 1:
             raise InputError(f"cannot make {n} variants: ask for 1 or more")
         seed = secrets.randbits(32) if seed is None else int(seed)
-        proposals = list(propose(context, self.kinds, self.avoid_words))
+        proposals = list(propose(context, self.kinds, self.avoid_words, self._nlp))
         digest = hashlib.sha256(f"{seed} {context}".encode(errors="replace")).digest()
         team = self.team or TEAMS[digest[0] % 2]
         edits = [edit for proposal in proposals for edit in proposal.edits]
@@ -146,15 +156,19 @@ class Mutator:
 
     def augment(
         self,
-        examples: Iterable[Mapping[str, Any]],
+        examples: "Data",
         seed: int | None = None,
         variants: int = 1,
         originals: bool = True,
+        *,
+        options: "ReadOptions | None" = None,
     ) -> "Augmented":
-        """SQuAD rows in; the originals and their mutated copies out, with labels guarded."""
-        from tta_edit.augmenting.rows import augment_rows
+        """Rows, a data frame or a path in; the originals and their guarded, mutated copies out."""
+        from tta_edit.data.augment import augment_rows
 
-        return augment_rows(self, examples, seed=seed, variants=variants, originals=originals)
+        return augment_rows(
+            self, examples, seed=seed, variants=variants, originals=originals, options=options
+        )
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Write the adapters, the heads, the kinds, the budget and the dials: no text and no cache."""
@@ -203,6 +217,7 @@ class Mutator:
             self.at_random,
             device.type,
             fast_dtype(device),
+            *([self._nlp.digest] if self._nlp else []),
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -221,6 +236,20 @@ class Mutator:
     def _kept_spans(self, context: str) -> list[Span]:
         pattern = words_pattern(self.keep_words)
         return [match.span() for match in pattern.finditer(context)] if pattern else []
+
+    def __repr__(self) -> str:
+        settings = {
+            "team": self.team,
+            "kinds": self.kinds,
+            "budget": self.budget,
+            "keep_words": self.keep_words,
+            "avoid_words": self.avoid_words,
+            "at_random": self.at_random,
+            "nlp": self._nlp and self._nlp.name,
+        }
+        shown = [repr(self._source)] if self._source else []
+        shown += [f"{name}={value!r}" for name, value in settings.items() if value]
+        return f"Mutator({', '.join(shown)})"
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickles as its settings and its weights' digest; a worker loads the weights once.

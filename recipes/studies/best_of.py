@@ -14,8 +14,8 @@ from recipes.studies.study import (
     unedited,
 )
 from tta_edit import Mutation, Mutator
+from tta_edit.augmenting.best_of import best_by_readers
 from tta_edit.augmenting.copy_maker import MutatedCopies
-from tta_edit.cli.augment import BestOfOptions
 from tta_edit.data.edit_log import mutation_of
 from tta_edit.models.reader import DEFAULT_READERS, Reader
 
@@ -27,7 +27,8 @@ def main() -> None:
     args = parser.parse_args()
     paragraphs = [replace(p, questions=tuple(q for q in p.questions if q.answers)) for p in sample(args)]
     mutator = Mutator(args.adversary)
-    maker = MutatedCopies(mutator, best_of=BestOfOptions(args.draws, *DEFAULT_READERS).build(None))
+    readers = [Reader(name) for name in DEFAULT_READERS]
+    maker = MutatedCopies(mutator, best_of=best_by_readers(args.draws, *readers))
     chosen = [
         Asked(
             question,
@@ -44,11 +45,10 @@ def main() -> None:
     print(f"{copies} of {len(chosen)} questions got a copy. The others count as clean.\n")
     print_row("F1 taken from", "blind", f"best of {args.draws}")
     print_row(*["---"] * 3)
-    for role, name in zip(("ally", "enemy"), DEFAULT_READERS, strict=True):
-        reader = Reader(name)
+    for role, reader in zip(("ally", "enemy"), readers, strict=True):
         before = scores(reader, unedited(blind))
         print_row(
-            f"the {role}, {name}",
+            f"the {role}, {reader.name}",
             *(interval(before - scores(reader, arm), groups) for arm in (blind, chosen)),
         )
 

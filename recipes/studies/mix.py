@@ -5,7 +5,7 @@ from collections import Counter
 
 from recipes.studies.study import add_sample_flags, interval, print_row, sample
 from tta_edit import Mutator
-from tta_edit.guard import guard
+from tta_edit.evaluation.cases import mutations_by_question
 from tta_edit.kinds.base import cost_by_effect
 
 
@@ -22,12 +22,12 @@ def main() -> None:
         first, words = variants[0], len(paragraph.context.split())
         drawn = {mutator.edit(paragraph.context, seed).text for seed in range(10)} if number < 100 else None
         additions = [edit for edit in first.edits if edit.is_addition]
-        guarded = [guard(first, question) for question in paragraph.questions]
+        guarded = [own[0] for own in mutations_by_question(mutator, paragraph, seed=args.seed)]
         values: dict[str, list[float]] = {
             "paragraphs changed, %": [100 * bool(first.edits)],
-            "questions whose context is changed, %": [100 * bool(kept.edits) for kept, _ in guarded],
+            "questions whose context is changed, %": [100 * bool(kept.edits) for kept in guarded],
             "edits that the guard removes for a question, %": [
-                100 * (edit not in kept.edits) for kept, _ in guarded for edit in first.edits
+                100 * (edit not in kept.edits) for kept in guarded for edit in first.edits
             ],
             "distinct texts from `variants(context, 10)`": [len(variants)],
             "distinct texts from ten seeds": [len(drawn)] if drawn else [],

@@ -1,10 +1,9 @@
-"""What the measuring recipes share: a seeded sample, its mutations, and readers that remember."""
+"""What the studies share: a seeded sample, and its mutations and scores by `evaluate`'s own code."""
 
 import argparse
-import hashlib
 import random
-import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +11,12 @@ import numpy as np
 
 from tta_edit import Mutation, Mutator
 from tta_edit.data.load import load_paragraphs
+from tta_edit.evaluation.cases import mutations_by_question
 from tta_edit.evaluation.intervals import bootstrap
-from tta_edit.evaluation.metrics import f1
+from tta_edit.evaluation.marking import mark
 from tta_edit.labels.examples import Paragraph, Question
-from tta_edit.models.reader import Item, Reader
+from tta_edit.models.cache import ReaderCache
+from tta_edit.models.protocol import Answerer
 
 ANSWERS = Path("runs/answers.sqlite")
 
@@ -40,30 +41,21 @@ def sample(args: argparse.Namespace) -> list[Paragraph]:
 
 def mutate(mutator: Mutator, paragraphs: Sequence[Paragraph], seed: int) -> list[Asked]:
     """Each question with the paragraph that `augment` would give it."""
-    asked = []
-    for paragraph in paragraphs:
-        variants = mutator.guarded(paragraph, seed=seed)
-        for number, question in enumerate(paragraph.questions):
-            mutation = variants[0][number].mutation if variants else Mutation(paragraph.context)
-            asked.append(Asked(question, mutation))
-    return asked
+    return [
+        Asked(question, mutation)
+        for p in paragraphs
+        for question, (mutation,) in zip(
+            p.questions, mutations_by_question(mutator, p, seed=seed), strict=True
+        )
+    ]
 
 
-def scores(reader: Reader, asked: Sequence[Asked]) -> np.ndarray:
+def scores(reader: Answerer, asked: Sequence[Asked]) -> np.ndarray:
     """F1 in points. Answers are kept in `runs/`, since the clean text is read in every study."""
     ANSWERS.parent.mkdir(exist_ok=True)
-    items = [Item(question.text, mutation.text) for question, mutation in asked]
-    model = reader.fingerprint, reader.can_abstain
-    keys = {item: hashlib.sha256(ascii((model, item)).encode()).hexdigest() for item in items}
-    with sqlite3.connect(ANSWERS, timeout=600) as database:
-        database.execute("CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, text TEXT)")
-        known = dict(database.execute("SELECT key, text FROM answers").fetchall())
-        missing = [item for item, key in keys.items() if key not in known]
-        new = {keys[item]: reading.text for item, reading in zip(missing, reader.read(missing), strict=True)}
-        database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", new.items())
-    known |= new
-    golds = [[answer.text for answer in question.answers] for question, _ in asked]
-    return np.array([100 * f1(known[keys[item]], gold) for item, gold in zip(items, golds, strict=True)])
+    with closing(ReaderCache(ANSWERS)) as cache:
+        marks = mark(reader, [(mutation.text, question) for question, mutation in asked], cache=cache)
+    return np.array([100 * one.f1 for one in marks])
 
 
 def unedited(asked: Sequence[Asked]) -> list[Asked]:

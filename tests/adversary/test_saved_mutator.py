@@ -1,6 +1,7 @@
 """What a saved or uploaded `Mutator` keeps."""
 
 import json
+import pickle
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import create_autospec
@@ -9,6 +10,7 @@ import huggingface_hub
 import pytest
 
 from tta_edit import Budget, InputError, Mutator
+from tta_edit.adversary import storage
 from tta_edit.cli.options import MutatorOptions
 
 TEXT = "The Lindau mill opened in 1851. Farmers bought large amounts of flour there, and quickly sold it."
@@ -67,3 +69,14 @@ def test_nothing_meant_to_be_private_goes_to_a_public_repository(
         with pytest.raises(InputError, match="me/mine is public"):
             mutator.push_to_hub("mine", private=asked)
     assert sorted(path.name for path in sent) == ["adversary.json", "adversary.safetensors"] * uploads
+
+
+def test_a_token_and_a_revision_reach_the_hub_and_the_token_is_not_kept(mutator, tmp_path, monkeypatch):
+    mutator.save_pretrained(tmp_path)
+    download = create_autospec(huggingface_hub.snapshot_download, return_value=str(tmp_path))
+    monkeypatch.setattr(storage, "snapshot_download", download)
+    loaded = Mutator.from_pretrained("me/mine", token="hush-hush", revision="v2")
+    assert download.call_args.kwargs.items() >= {"token": "hush-hush", "revision": "v2"}.items()
+    assert b"hush-hush" not in pickle.dumps(loaded) + repr(loaded).encode()
+    with pytest.raises(InputError, match="only an adversary on the hub"):
+        Mutator.from_pretrained(tmp_path, revision="v2")

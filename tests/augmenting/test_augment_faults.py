@@ -101,7 +101,7 @@ def test_a_file_that_appears_during_the_run_stays_and_so_does_the_work(job, muta
     job.output.unlink()
     path, counting = job.paths[index], Counting(mutator)
 
-    def appear(plan):
+    def appear(plan, _job):
         path.write_bytes(EARLIER)
         return plan
 

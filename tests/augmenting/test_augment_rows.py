@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from tta_edit.augmenting.best_of import Score, TagTeamRanking
+from tta_edit.augmenting.best_of import TagTeamRanking
 from tta_edit.augmenting.copy_maker import BestOf
-from tta_edit.augmenting.rows import augment_rows
+from tta_edit.data.augment import augment_rows
 from tta_edit.data.edit_log import mutation_of
 from tta_edit.english.analysis import MAX_CHARACTERS
 from tta_edit.errors import InputError
+from tta_edit.models.function import FunctionReader
+from tta_edit.models.protocol import Reading
 
 LINES = (Path(__file__).parents[1] / "inputs/hugging-face.jsonl").read_text("utf-8").splitlines()
 ROWS = [json.loads(line) for line in LINES]
@@ -99,12 +101,18 @@ def test_a_batch_and_a_data_frame_give_what_rows_give(mutator):
     assert Dataset.from_list(from_frame).to_list() == expected
 
 
-def test_best_of_keeps_the_hardest_that_the_ally_answers(mutator):
-    def best(ally):
-        def enemy(cases):
-            return [Score(1, len(context)) for context, _ in cases]
+class LongIsHard:
+    name, can_abstain, cache_key = "enemy", True, None
 
-        ranking = TagTeamRanking(lambda cases: [Score(ally(context), 0) for context, _ in cases], enemy)
+    def read(self, items):
+        return [Reading("", loss=len(item.context)) for item in items]
+
+
+def test_best_of_keeps_the_hardest_that_the_ally_answers(mutator):
+    gold = ROWS[0]["answers"]["text"][0]
+
+    def best(ally):
+        ranking = TagTeamRanking(FunctionReader(lambda _, context: gold * ally(context)), LongIsHard())
         return augment_rows(mutator, ROWS[:1], seed=0, originals=False, best_of=BestOf(6, ranking, {}))
 
     drawn = mutator.augment(ROWS[:1], seed=0, variants=6, originals=False)

@@ -18,7 +18,7 @@ from tta_edit.models.reader import Reading
 class WordReader:
     """Answers with the context's word at one position."""
 
-    can_abstain = False
+    can_abstain, cache_key = False, None
 
     def __init__(self, position):
         self.name, self.position, self.seen = f"word {position}", position, []

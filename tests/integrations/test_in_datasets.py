@@ -136,3 +136,29 @@ def test_unusual_columns_must_be_named(eager, squad):
 def test_a_map_that_is_not_batched_says_so(eager, squad):
     with pytest.raises(InputError, match="batched=True"):
         Dataset.from_list(squad).map(AugmentBatch(eager))
+
+
+FERRY = "The Orlen ferry began service in 1904. Edda Brink quickly bought a large boat in Hamburg."
+ASKED = {"text": FERRY, "question": "Where did Edda Brink buy a boat?"}
+MARKED = {"value": {"start": 81, "end": 88, "text": "Hamburg", "labels": ["Answer"]}}
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {**ASKED, "answer_start": 81, "answer_end": 88},
+        {**ASKED, "label": [[81, 88, "ANSWER"]]},
+        {"data": ASKED, "annotations": [{"result": [MARKED]}]},
+    ],
+    ids=["offsets", "doccano", "Label Studio"],
+)
+def test_rows_without_an_answer_column_are_read_as_augment_reads_them(eager, row):
+    source = Dataset.from_list([{"id": "a", **row}, {"id": "b", **row}], on_mixed_types="use_json")
+    expected = eager.augment(source, seed=0)
+    assert len(expected) == 4
+    assert source.map(AugmentBatch(eager), batched=True, batch_size=1).to_list() == expected
+
+
+def test_a_class_label_is_not_taken_for_an_answer(eager):
+    with pytest.raises(InputError, match=r"no answer field.*ReadOptions\(answer_column="):
+        Dataset.from_list([{**ASKED, "label": 1}]).map(AugmentBatch(eager), batched=True)

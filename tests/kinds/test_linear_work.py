@@ -2,7 +2,7 @@
 
 import cProfile
 
-from tta_edit.augmenting.rows import augment_rows
+from tta_edit.data.augment import augment_rows
 from tta_edit.data.ids import Ids
 from tta_edit.data.load import read_records
 from tta_edit.data.options import ReadOptions

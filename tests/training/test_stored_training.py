@@ -9,6 +9,7 @@ import torch
 from safetensors.torch import load_file
 from typer.testing import CliRunner
 
+import tta_edit
 from tta_edit import Budget, Edit, InputError, Mutator
 from tta_edit.adversary.storage import load_adversary
 from tta_edit.cli import app
@@ -16,8 +17,7 @@ from tta_edit.edits.edit import Change
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.report.curves import read_charts
 from tta_edit.training import checkpoints
-from tta_edit.training.command import main, parse_arguments
-from tta_edit.training.loop import train
+from tta_edit.training.command import main
 
 STORED = Path(__file__).parents[1] / "stored" / "v1"
 
@@ -89,7 +89,7 @@ def test_a_checkpoint_still_refuses_other_data():
     data = Path("data.json")
     data.write_text(data.read_text().replace("Who closed", "Who sold"))
     with pytest.raises(InputError, match="data_digest"):
-        train(*parse_arguments(["--config", "run.yaml", "--resume"]))
+        tta_edit.train(config="run.yaml", resume=True)
 
 
 def test_the_report_draws_every_series_of_a_run_log():

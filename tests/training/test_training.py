@@ -16,13 +16,14 @@ from accelerate.tracking import GeneralTracker
 from safetensors.torch import load_file
 from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 
+import tta_edit
 from tta_edit import Budget, Edit, InputError, Mutation, Mutator
 from tta_edit.adversary.network import Adversary
 from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.reader import Reader
+from tta_edit.models.reader import Reader, ReaderSettings
 from tta_edit.training import checkpoints, loop, losses
-from tta_edit.training.command import main, parse_arguments
+from tta_edit.training.command import main
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.cotraining import lessons
 from tta_edit.training.loop import train
@@ -176,11 +177,42 @@ def test_it_trains_on_a_data_set_folder(config, tmp_path):
     assert len(log_of(Path(config.output_dir))) == 4
 
 
-def test_flags_override_the_file(tmp_path):
-    (tmp_path / "c.yaml").write_text("lambda: 3\nmax-steps: 7\nlearning_rate: 1e-3\nwindow: 256\ngrowth: 0.2")
-    config, resume = parse_arguments(
-        ["--config", str(tmp_path / "c.yaml"), "--max-steps", "9", "--mu", "0.5"]
+@pytest.fixture
+def parsed(monkeypatch):
+    """The config that the flags give, and whether to resume."""
+    calls = []
+    monkeypatch.setattr(loop, "train", lambda config, resume, paragraphs: calls.append((config, resume)))
+    return lambda *arguments: main(list(arguments)) or calls[-1]
+
+
+def test_the_command_has_the_syntax_of_the_others(parsed):
+    config, resume = parsed("in.json", "-o", "out", "--kinds", "swap,insert", "--kinds=reorder", "--resume")
+    assert (config.data, config.output_dir, resume) == ("in.json", "out", True)
+    assert config.kinds == ("swap", "insert", "reorder")
+    assert parsed()[0] == TrainConfig()
+    assert parsed("--keep-bias", "-1", "--lambda", "2", "--abstain", "never")[0] == TrainConfig(
+        keep_bias=-1, enemy_weight=2, reading=ReaderSettings(abstain="never")
     )
+    assert parsed("--config", str(ROOT / "recipes/shipped.yaml"))[0].max_steps > TrainConfig.max_steps
+
+
+def test_the_function_trains_on_rows_as_on_their_file(config, unbroken):
+    articles = json.loads(Path(config.data).read_text())["data"]
+    run = tta_edit.train(
+        articles, readers=config.reader, encoder=config.encoder, output_dir=Path(config.output_dir), **SHORT
+    )
+    assert weights(run) == weights(unbroken)
+
+
+def test_flags_override_the_file(tmp_path, parsed):
+    (tmp_path / "c.yaml").write_text(
+        "lambda: 3\nmax-steps: 7\nlearning_rate: 1e-3\nwindow: 256\ngrowth: 0.2\nco_train: true"
+    )
+    assert parsed("--config", str(tmp_path / "c.yaml"))[0].co_train
+    config, resume = parsed(
+        "--config", str(tmp_path / "c.yaml"), "--max-steps", "9", "--mu", "0.5", "--no-co-train"
+    )
+    assert not config.co_train
     assert (config.enemy_weight, config.max_steps, config.judge_weight, config.learning_rate) == (
         3,
         9,
@@ -199,11 +231,12 @@ def test_flags_override_the_file(tmp_path):
         ("[", "YAML"),
     ],
 )
-def test_a_bad_setting_is_one_line(tmp_path, text, cause):
+def test_a_bad_setting_is_one_line(tmp_path, capsys, text, cause):
     (tmp_path / "c.yaml").write_text(text)
-    with pytest.raises(SystemExit, match=cause) as stop:
+    with pytest.raises(SystemExit, match="1"):
         main(["--config", str(tmp_path / "c.yaml")])
-    assert "\n" not in str(stop.value)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
 
 
 def test_a_launch_config_for_fp16_or_accumulation_leaves_the_gradients_alone(config, unbroken, monkeypatch):

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
@@ -17,6 +16,7 @@ from safetensors.torch import load_file, save
 
 from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.adversary.network import Adversary
+from tta_edit.atomic import write_whole
 from tta_edit.errors import InputError
 
 FORMAT_VERSION = 2
@@ -24,16 +24,6 @@ CONFIG_FILE = "adversary.json"
 WEIGHTS_FILE = "adversary.safetensors"
 _CONFIG = TypeAdapter(AdversaryConfig)
 _CURE = "copy the folder again, or use another"
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Afterwards the file is either as it was or complete, whenever the process dies."""
-    draft = path.with_name(f".{path.name}.part")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def write_versioned(path: Path, fields: dict[str, Any], version: int) -> None:
@@ -61,18 +51,24 @@ def read_tensors(path: Path) -> dict[str, torch.Tensor]:
     return tensors
 
 
-def find_folder(source: str | Path | None) -> Path:
+def find_folder(
+    source: str | Path | None, token: str | bool | None = None, revision: str | None = None
+) -> Path:
     """The shipped adversary's folder, a local one, or the cached copy of one on the hub."""
+    if revision is not None and (source is None or Path(source).is_dir()):
+        raise InputError(f"only an adversary on the hub has revisions: leave revision={revision!r} out")
     if source is None:
         return Path(str(files("tta_edit") / "assets" / "adversary"))
     if Path(source).is_dir():
         return Path(source).resolve()
     try:
-        return Path(snapshot_download(str(source), allow_patterns=[CONFIG_FILE, WEIGHTS_FILE]))
+        wanted = [CONFIG_FILE, WEIGHTS_FILE]
+        return Path(snapshot_download(str(source), allow_patterns=wanted, token=token, revision=revision))
     except (OSError, HFValidationError) as error:
+        model = "model" if revision is None else f"model at revision {revision!r}"
         raise InputError(
-            f"cannot load adversary '{source}': no such folder, and no such model on huggingface.co; "
-            "give a training run's output folder"
+            f"cannot load adversary '{source}': no such folder, and no such {model} on huggingface.co; "
+            "give a training run's output folder, or a token if it is private"
         ) from error
 
 

@@ -6,18 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tta_edit.attacks.attack import Attack, NoAttack
 from tta_edit.attacks.placing import appended
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english import lexicon
 from tta_edit.errors import InputError
-from tta_edit.evaluation.metrics import f1
+from tta_edit.evaluation.marking import mark
 from tta_edit.labels.examples import Question
-
-if TYPE_CHECKING:
-    from tta_edit.models.reader import Reader
+from tta_edit.models.protocol import Answerer
 
 WORDS = 10
 COMMON_WORDS = 1000
@@ -108,9 +106,10 @@ def _spellings(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class AddAny(Attack):
-    reader: "Reader"
+    reader: Answerer
     #: The most readings of one question in a search, that of the clean paragraph included.
     queries: int = 200
+    is_slow = True
 
     def __post_init__(self) -> None:
         if self.queries < 2:
@@ -137,11 +136,9 @@ class AddAny(Attack):
         return _with_words(context, tries[0].words)
 
     def ask(self, context: str, question: Question, batch: Sequence[Words]) -> list[Try]:
-        from tta_edit.models.reader import Item
-
-        spans, golds = tuple(a.span for a in question.answers), [a.text for a in question.answers]
-        readings = self.reader.read([Item(question.text, _with_words(context, w).text, spans) for w in batch])
-        return [Try(f1(r.text, golds), -r.loss, words) for r, words in zip(readings, batch, strict=True)]
+        asked = [(_with_words(context, words).text, question) for words in batch]
+        marks = mark(self.reader, asked, with_loss=True)
+        return [Try(one.f1, -(one.loss or 0), words) for one, words in zip(marks, batch, strict=True)]
 
 
 def _with_words(context: str, words: Words) -> Mutation:

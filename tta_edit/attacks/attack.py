@@ -5,8 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from tta_edit.augmenting.copy_maker import Outcome, describe
-from tta_edit.augmenting.rows import draw_seed
+from tta_edit.augmenting.copy_maker import Outcome, describe, draw_seed
 from tta_edit.data.ids import digest
 from tta_edit.edits.mutation import Mutation
 from tta_edit.guard import Guarded
@@ -18,10 +17,13 @@ class NoAttack(Exception):
 
 
 class Attack(ABC):
+    #: Whether a job should save its work after every paragraph.
+    is_slow = False
+
     @property
     @abstractmethod
     def settings(self) -> dict[str, Any]:
-        """All that the copies depend on, besides the seed and the input."""
+        """All that the copies depend on, besides the seed and the input. `attack` is its name."""
 
     @abstractmethod
     def draw(self, context: str, question: Question, rng: random.Random) -> Mutation:

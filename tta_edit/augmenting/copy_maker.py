@@ -1,5 +1,6 @@
 """The costly step of augmenting: from a paragraph to each question's guarded copies."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,6 +80,10 @@ class MutatedCopies:
         chosen = self.best_of.rank(paragraph, changed) if self.best_of else changed
         stages = zip(paragraph.questions, drawn, changed, chosen, strict=True)
         return [outcome(*stage, self.variants) for stage in stages]
+
+
+def draw_seed() -> int:
+    return secrets.randbits(32)
 
 
 def distinct(variants: "list[Guarded]") -> "list[Guarded]":

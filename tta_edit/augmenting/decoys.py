@@ -6,6 +6,7 @@ A blind adversary gives few questions one, and those teach a reader the most.
 from pathlib import Path
 
 from tta_edit.data.edit_log import open_log
+from tta_edit.data.load import Data
 from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.mutation import Mutation
@@ -17,8 +18,10 @@ def has_decoy(mutation: Mutation, question: Question) -> bool:
     return any(kind_of(edit).is_decoy(edit, question) for edit in mutation.edits)
 
 
-def decoy_ids(source: str | Path, options: ReadOptions | None = None) -> set[str]:
-    """The copies that have one, by the edit log beside `source`. Other data has no log, and none."""
-    if not log_path(source).is_file():
-        return set()
-    return {entry["id"] for entry in open_log(source, options)[0] if entry.get("decoy")}
+def decoy_ids(data: Data, options: ReadOptions | None = None) -> set[str]:
+    """The copies that have one, by the edit log beside a file or on `augment`'s rows. Other data has none."""
+    if isinstance(data, str | Path):
+        log = open_log(data, options)[0] if log_path(data).is_file() else ()
+    else:
+        log = data.log if isinstance(data, list) and hasattr(data, "log") else ()
+    return {entry["id"] for entry in log if entry.get("decoy")}

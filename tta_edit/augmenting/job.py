@@ -1,16 +1,15 @@
 """Augmenting a file: check all of it, edit each distinct context once, then write everything at once."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from tta_edit.augmenting.copies import AugmentSummary, Copier
-from tta_edit.augmenting.copy_maker import CopyMaker
+from tta_edit.augmenting.copy_maker import CopyMaker, draw_seed
 from tta_edit.augmenting.journal import agree, journal_path, open_journal
-from tta_edit.augmenting.plan import Outcomes, Plan
-from tta_edit.augmenting.rows import draw_seed, within_limit
+from tta_edit.augmenting.plan import Outcomes, Plan, within_limit
 from tta_edit.augmenting.sample import draw_sample
 from tta_edit.augmenting.workers import Workers
 from tta_edit.data.convert import convert
@@ -24,7 +23,7 @@ from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.scratch import scratch_database, spooled
 from tta_edit.data.survey import Survey
 from tta_edit.errors import InputError
-from tta_edit.labels.examples import Paragraph
+from tta_edit.progress import Track, untracked
 
 #: How many paragraphs each process edits between two saves of the journal.
 PARAGRAPHS_A_SAVE = 16
@@ -41,8 +40,7 @@ class Job:
     overwrite: bool = False
     resume: bool = False
     options: ReadOptions = field(default_factory=ReadOptions)
-    #: Wraps the paragraphs, to show progress.
-    track: Callable[[Plan], Iterable[Paragraph]] = iter
+    track: Track = untracked
     #: What a copy's id has between its source's id and its number.
     suffix: str = "tta"
     #: Keep a random sample of this many answerable questions, and write no others.
@@ -108,7 +106,7 @@ class Job:
         self, plan: Plan, journal: sqlite3.Connection, workers: Workers, maker: CopyMaker, seed: int
     ) -> Outcomes:
         outcomes = Outcomes(journal)
-        waiting = (paragraph for paragraph in self.track(plan) if not outcomes.has(paragraph))
+        waiting = (paragraph for paragraph in self.track(plan, "Editing") if not outcomes.has(paragraph))
         each = 1 if self.save_often else PARAGRAPHS_A_SAVE
         while paragraphs := list(islice(waiting, each * workers.count)):
             for paragraph, outcome in zip(paragraphs, workers.edit(maker, paragraphs, seed), strict=True):

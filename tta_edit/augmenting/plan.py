@@ -3,10 +3,12 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from tta_edit.augmenting.copy_maker import Outcome
 from tta_edit.data.ids import digest
 from tta_edit.data.records import Record
+from tta_edit.english.analysis import MAX_CHARACTERS
 from tta_edit.labels.examples import Answer, Paragraph, Question
 
 
@@ -75,3 +77,13 @@ class Outcomes:
         for question, outcome in zip(paragraph.questions, outcomes, strict=True):
             row = (question_key(paragraph.context, question), json.dumps(outcome))
             self.database.execute("insert or replace into outcomes values (?, ?)", row)
+
+
+def within_limit(records: Iterable[Record]) -> Iterator[Record]:
+    """Sets aside a context that is too long to edit, before any work is spent on the others."""
+    problem = f"the context has over {MAX_CHARACTERS:,} characters: cut it into paragraphs"
+    for record in records:
+        if len(record.context) > MAX_CHARACTERS:
+            entries = tuple(replace(entry, problem=problem, unlabelled=False) for entry in record.entries)
+            record = replace(record, entries=entries)
+        yield record

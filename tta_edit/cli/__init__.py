@@ -1,12 +1,13 @@
 """The `tta-edit` command. Each command imports its models itself, so that `--help` is quick."""
 
 import sys
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from tta_edit.cli import attack, augment, download, edit, evaluate, finetune, report, split
+from tta_edit import __version__
+from tta_edit.cli import attack, augment, download, edit, evaluate, finetune, report, split, train
 from tta_edit.errors import InputError
 
 
@@ -26,6 +27,7 @@ class OneLineErrors(TyperGroup):
 app = typer.Typer(
     cls=OneLineErrors,
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -35,13 +37,25 @@ app.command()(edit.edit)
 app.command()(augment.augment)
 app.command()(evaluate.evaluate)
 app.command()(split.split)
+app.command()(train.train)
 app.command()(finetune.finetune)
 app.command()(report.report)
 app.add_typer(attack.app, name="attack")
 
 
+def show_version(asked: bool) -> None:
+    if asked:
+        print(f"tta-edit {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def overview() -> None:
+def overview(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=show_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
     """Make reading-comprehension data harder while its answers stay right."""
 
 

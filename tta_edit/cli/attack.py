@@ -1,37 +1,37 @@
 """`tta-edit attack`."""
 
-from functools import partial
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from tta_edit.augmenting.copy_maker import CopyMaker
-from tta_edit.cli.augment import Overwrite, Source
-from tta_edit.cli.evaluate import track
-from tta_edit.cli.options import Seed, settings_as_flags
+from tta_edit.cli.options import (
+    Originals,
+    Output,
+    Overwrite,
+    Resume,
+    Seed,
+    Source,
+    Variants,
+    settings_as_flags,
+)
+from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
+from tta_edit.data.outputs import set_aside_path
 from tta_edit.models.reader_settings import ReaderSettings
 
 if TYPE_CHECKING:
-    from tta_edit.augmenting.job import Job
+    from tta_edit.attacks.attack import Attack
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Write a data set under one of Jia and Liang's attacks."
 )
 
-Output = Annotated[
-    Path, typer.Option("-o", "--output", metavar="OUT", help="Another extension asks for another layout.")
-]
-Variants = Annotated[int, typer.Option(min=1, metavar="N", help="The most copies of each question.")]
-Originals = Annotated[bool, typer.Option(help="Write the input's own questions too.")]
 MaxQuestions = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Attack a random N answerable questions, and write no others."),
 ]
-Resume = Annotated[bool, typer.Option("--resume", help="Continue a run that was cut short.")]
-
-show_progress = partial(track, job="Attacking")
 
 
 @app.command()
@@ -55,14 +55,19 @@ def addsent(
 ) -> None:
     """Add a sentence that resembles the question and holds a false answer."""
     from tta_edit.attacks.addsent import AddSent
-    from tta_edit.attacks.attack import AttackedCopies
-    from tta_edit.augmenting.job import Job
 
-    def load_maker() -> CopyMaker:
-        return AttackedCopies(AddSent(position, false_answers), variants)
-
-    job = partial(Job, source, output, load_maker, seed, originals, overwrite, resume, read_options)
-    run_job(job(show_progress, suffix="addsent", sample=max_questions))
+    run(
+        source,
+        output,
+        AddSent(position, false_answers),
+        variants=variants,
+        max_questions=max_questions,
+        originals=originals,
+        seed=seed,
+        overwrite=overwrite,
+        resume=resume,
+        **asdict(read_options),
+    )
 
 
 @app.command()
@@ -87,19 +92,25 @@ def addany(
 ) -> None:
     """Search for ten words that, once appended, make a reader answer wrongly."""
     from tta_edit.attacks.addany import AddAny
-    from tta_edit.attacks.attack import AttackedCopies
-    from tta_edit.augmenting.job import Job
+    from tta_edit.models.opening import open_reader
 
-    def load_maker() -> CopyMaker:
-        from tta_edit.models.reader import Reader
+    attack = AddAny(open_reader(reader, reader_settings, device), queries)
+    run(
+        source,
+        output,
+        attack,
+        max_questions=max_questions,
+        originals=originals,
+        seed=seed,
+        overwrite=overwrite,
+        resume=resume,
+        **asdict(read_options),
+    )
 
-        return AttackedCopies(AddAny(Reader(reader, reader_settings, device), queries))
 
-    job = partial(Job, source, output, load_maker, seed, originals, overwrite, resume, read_options)
-    run_job(job(show_progress, suffix="addany", sample=max_questions, save_often=True))
+def run(source: str, output: Path, attack: "Attack", **settings: Any) -> None:
+    from tta_edit.api.files import attack_file
 
-
-def run_job(job: "Job") -> None:
-    if (summary := job.run()) is not None:
-        written = [str(path) for path in job.paths if path.exists()]
+    if (summary := attack_file(source, output, attack, **settings)) is not None:
+        written = [str(path) for path in (output, log_path(output), set_aside_path(output)) if path.exists()]
         print(summary, f"The files are {', '.join(written)}.", sep="\n")

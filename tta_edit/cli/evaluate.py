@@ -1,18 +1,15 @@
 """`tta-edit evaluate`."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from dataclasses import asdict
+from typing import Annotated
 
 import typer
-from rich import progress
 from rich.console import Console
-from rich.markup import escape
 
 from tta_edit.cli.options import Json, MutatorOptions, settings_as_flags
 from tta_edit.data.options import ReadOptions
-from tta_edit.errors import InputError
-from tta_edit.evaluation.cases import Subset, choose_cases, mutate_cases
+from tta_edit.evaluation.cases import Subset
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 
 
@@ -43,30 +40,22 @@ def evaluate(
 
     With --adversary, or any other flag for editing, also score them on mutated text and give the paired drop.
     """
-    from tta_edit.data.load import load_paragraphs
+    from tta_edit.api import evaluating
 
-    paragraphs = [paragraph for source in data for paragraph in load_paragraphs(source, options=read_options)]
-    cases = choose_cases(paragraphs, only, max_questions, seed, whole_families=worst_case)
-    if not cases:
-        raise InputError(
-            f"{', '.join(data)}: no {only or 'labelled'} questions to score: give data with some"
-        )
-
-    from tta_edit.evaluation.result import score_readers
-    from tta_edit.models.reader import Reader
-
-    readers = [Reader(name, reader_settings, editing.device) for name in reader or DEFAULT_READERS]
-    if variants > 1 or editing != MutatorOptions(device=editing.device):
-        cases = mutate_cases(cases, paragraphs, editing.build(), variants, seed, track)
-    summary = score_readers(readers, cases, worst_case, seed, track)
-    if as_json:
-        print(json.dumps(summary.to_dict(), indent=2))
-    else:
-        summary.show(Console())
-
-
-def track(steps: Sequence[Any], job: str) -> Iterable[Any]:
-    console = Console(stderr=True)
-    return progress.track(
-        steps, escape(job), console=console, transient=True, disable=not console.is_terminal
+    result = evaluating.evaluate(
+        data,
+        reader or DEFAULT_READERS,
+        editing.build if variants > 1 or editing != MutatorOptions(device=editing.device) else None,
+        variants=variants,
+        only=only,
+        max_questions=max_questions,
+        worst_case=worst_case,
+        seed=seed,
+        device=editing.device,
+        **asdict(reader_settings),
+        **asdict(read_options),
     )
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+    else:
+        result.show(Console())

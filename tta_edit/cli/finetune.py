@@ -1,5 +1,6 @@
 """`tta-edit finetune`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -9,7 +10,6 @@ import typer
 from tta_edit.cli.options import settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.model_folder import check_unused
 from tta_edit.models.reader_settings import ReaderSettings
 from tta_edit.training.finetune_settings import FinetuneSettings
 
@@ -29,15 +29,10 @@ def finetune(
     read_options: ReadOptions,
 ) -> None:
     """Train a reader, and save it as an ordinary Hugging Face model."""
-    check_unused(output)
-    from tta_edit.augmenting.decoys import decoy_ids
-    from tta_edit.data.load import load_paragraphs
+    from tta_edit.api import training
 
-    paragraphs = [paragraph for source in data for paragraph in load_paragraphs(source, options=read_options)]
-    decoys = {name for source in data for name in decoy_ids(source, read_options)}
-    from tta_edit.training.finetune import finetune as train
-
-    losses = train(paragraphs, reader, output, settings, learning, reading, decoys)
+    given = asdict(settings) | asdict(learning) | asdict(reading) | asdict(read_options)
+    losses = training.finetune(data, reader, output, **given)
     tenth = max(1, len(losses) // 10)
     first, last = fmean(losses[:tenth]), fmean(losses[-tenth:])
     print(f"The loss went from {first:.2f} to {last:.2f} in {len(losses):,} steps.")

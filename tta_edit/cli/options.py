@@ -7,8 +7,9 @@ def command(source: Path, editing: MutatorOptions, seed: Seed = None) -> None:
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -18,8 +19,18 @@ from tta_edit.edits.budget import Budget
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator
 
+Command = Callable[..., None]
+
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Makes the result repeatable.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Source = Annotated[str, typer.Argument(metavar="IN", help="A file, a data set folder or a hub data set.")]
+Output = Annotated[
+    Path, typer.Option("-o", "--output", metavar="OUT", help="Another extension asks for another layout.")
+]
+Variants = Annotated[int, typer.Option(min=1, metavar="N", help="The most copies of each question.")]
+Originals = Annotated[bool, typer.Option(help="Write the input's own questions too.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier output.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Continue a run that was cut short.")]
 
 
 def flag(text: str, metavar: str | None = None) -> Any:
@@ -57,13 +68,12 @@ class MutatorOptions:
     device: str | None = flag("cpu, cuda, cuda:1 and so on. By default CUDA when present.", "DEVICE")
 
     def build(self) -> "Mutator":
-        from tta_edit.mutator import Mutator
+        from tta_edit.api.arguments import open_adversary
 
         limits = {limit.name: getattr(self, limit.name) for limit in fields(Budget)}
         given: dict[str, Any] = {name: limit for name, limit in limits.items() if limit is not None}
-        load = Mutator.uniform if self.adversary == "uniform" else Mutator.from_pretrained
-        mutator = load(
-            None if self.adversary in ("shipped", "uniform") else self.adversary,
+        mutator = open_adversary(
+            "shipped" if self.adversary is None else self.adversary,
             team=self.team,
             kinds=None if self.kinds is None else split_commas(self.kinds),
             keep_words=split_commas(self.keep_words or []),
@@ -79,7 +89,7 @@ def split_commas(values: list[str]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
-def settings_as_flags(command: Callable[..., None]) -> Callable[..., None]:
+def settings_as_flags(command: Command) -> Command:
     """Give each field of the command's dataclass parameters a flag, with the help in its metadata."""
     parameters = inspect.signature(command).parameters
     groups: dict[str, Any] = {
@@ -92,11 +102,24 @@ def settings_as_flags(command: Callable[..., None]) -> Callable[..., None]:
             values[name] = group(**{setting.name: values.pop(setting.name) for setting in fields(group)})
         command(**values)
 
-    flat = [p.replace(kind=p.KEYWORD_ONLY) for name, p in parameters.items() if name not in groups]
-    flat += [as_parameter(setting) for group in groups.values() for setting in fields(group)]
-    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    return run
+    flags = [as_parameter(setting) for group in groups.values() for setting in fields(group)]
+    return with_flags(flags, without=groups)(run)
+
+
+def with_flags(flags: list[inspect.Parameter], without: Container[str] = ()) -> Callable[[Command], Command]:
+    """Show typer these flags after the command's own parameters. The command takes them as keywords."""
+
+    def decorate(command: Command) -> Command:
+        own = inspect.signature(command).parameters.values()
+        flat = [
+            p.replace(kind=p.KEYWORD_ONLY) for p in own if p.name not in without and p.kind != p.VAR_KEYWORD
+        ]
+        flat += flags
+        command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+        return command
+
+    return decorate
 
 
 def as_parameter(setting: Field[Any]) -> inspect.Parameter:

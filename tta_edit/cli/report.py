@@ -1,16 +1,13 @@
 """`tta-edit report`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tta_edit.cli.augment import Overwrite
-from tta_edit.cli.evaluate import track
-from tta_edit.cli.options import settings_as_flags
-from tta_edit.data.log_file import log_path
+from tta_edit.cli.options import Overwrite, settings_as_flags
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.outputs import Outputs
 from tta_edit.data.survey import counted
 from tta_edit.models.reader_settings import ReaderSettings
 
@@ -42,27 +39,21 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Write one self-contained HTML page about an augmented data set."""
-    from tta_edit.report.contents import read_contents
-    from tta_edit.report.curves import read_charts, run_log_path
-    from tta_edit.report.page import render
-    from tta_edit.report.readings import ask
+    from tta_edit.api.files import write_report
 
-    run_log = run and run_log_path(run)
-    outputs = Outputs([augmented, log_path(augmented), *filter(None, [run_log])], [output], overwrite)
-    outputs.check()
-    charts = read_charts(run_log) if run_log else {}
-    contents = read_contents(augmented, read_options)
-
-    readings = []
-    if reader:
-        from tta_edit.models.reader import Reader
-
-        # All load first, so that a mistyped name costs no reading.
-        readers = [Reader(name, reader_settings, device) for name in dict.fromkeys(reader)]
-        chosen = contents.sample(max_questions, seed)
-        readings = [ask(model, contents.copies, chosen, track) for model in readers]
-        if len(chosen) < len(contents.copies):
-            print(f"The readers got {len(chosen):,} of the mutated questions: --max-questions sets how many.")
-    with outputs.open() as (page,):
-        page.writelines(render(contents, readings, charts, sample, seed))
-    print(f"The report on {counted(len(contents.copies), 'mutated question')} is in {output}.")
+    copies, read = write_report(
+        augmented,
+        output,
+        list(dict.fromkeys(reader or [])),
+        max_questions=max_questions,
+        run=run,
+        sample=sample,
+        seed=seed,
+        device=device,
+        overwrite=overwrite,
+        **asdict(reader_settings),
+        **asdict(read_options),
+    )
+    if read is not None and read < copies:
+        print(f"The readers got {read:,} of the mutated questions: --max-questions sets how many.")
+    print(f"The report on {counted(copies, 'mutated question')} is in {output}.")

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tta_edit.cli.augment import Overwrite, Source
-from tta_edit.cli.options import settings_as_flags
+from tta_edit.cli.options import Overwrite, Source, settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
 from tta_edit.data.survey import counted

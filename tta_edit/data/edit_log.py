@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tta_edit.data.formats.base import Layout
-from tta_edit.data.ids import COPY_SUFFIX, Ids
+from tta_edit.data.ids import Ids, find_originals
 from tta_edit.data.load import read_records
 from tta_edit.data.log_file import LogEntry, as_damage, log_path, unchecked_entries, unchecked_header
 from tta_edit.data.options import ReadOptions
@@ -86,8 +86,9 @@ class EditLog:
         for line, entry in unchecked_entries(self.output):
             with as_damage(self.output, line):
                 self.tick_off(entry, unlogged)
+        copies = find_originals(question for question, _ in questions.values())
         for name, (question, _) in unlogged.items():
-            if question.answers and COPY_SUFFIX.search(name):
+            if question.answers and name in copies:
                 raise self.mismatch(f"the log lacks the copy {shorten(name)}")
 
     def tick_off(self, entry: LogEntry, unlogged: Questions) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from tta_edit.data.ids import COPY_SUFFIX
+from tta_edit.data.ids import find_originals
 from tta_edit.data.records import Record
 from tta_edit.data.rows.cells import as_text, is_blank
 from tta_edit.data.rows.columns import find_name, plain
@@ -50,11 +50,12 @@ def find_families(
 ) -> Families:
     """The families of the records, each of which goes by its index."""
     families = Families()
-    ids = [(index, entry.question.id) for index, record in enumerate(records) for entry in record.entries]
+    asked = [(index, entry.question) for index, record in enumerate(records) for entry in record.entries]
+    originals = find_originals(question for _, question in asked)
     # Ids link only where there are copies: a file may well number each document's questions from 1.
-    sources = {COPY_SUFFIX.sub("", name) for _, name in ids if COPY_SUFFIX.search(name)}
-    for index, name in ids:
-        if (source := COPY_SUFFIX.sub("", name)) in sources:
+    sources = set(originals.values())
+    for index, question in asked:
+        if (source := originals.get(question.id, question.id)) in sources:
             families.join(index, ("id", source))
     by_article = by_document and not document_column and not is_one_heap(records)
     documents = [documents_of(record, document_column) if by_document else set() for record in records]

@@ -10,13 +10,36 @@ from itertools import count
 from typing import Any
 
 from tta_edit.data.records import Record
+from tta_edit.labels.examples import Question
 
 #: Where files were joined, a copy's id may have been repeated, and so numbered.
-COPY_SUFFIX = re.compile(r"(?:-(?:tta|addsent|addany)\d+(?:_\d+)*)+$")
+_OUR_SUFFIX = re.compile(r"(?:-(?:tta|addsent|addany)\d+(?:_\d+)*)+$")
 
 
 def digest(*values: Any) -> bytes:
     return hashlib.blake2b(json.dumps(values).encode(), digest_size=16).digest()
+
+
+def find_originals(questions: Iterable[Question]) -> dict[str, str]:
+    """Each copy's id, with its original's.
+
+    A copy's id is its original's, a hyphen and a suffix, and it shares that question's words or an answer.
+    With one of our own suffixes, the original need not be there.
+    """
+
+    def traits(question: Question) -> list[tuple[str, str]]:
+        return [("asks", question.text), *(("answers", answer.text) for answer in question.answers)]
+
+    questions = list(questions)
+    present = {(question.id, trait) for question in questions for trait in traits(question)}
+    originals = {}
+    for question in questions:
+        name, own = question.id, traits(question)
+        stems = (name[: hyphen.start()] for hyphen in re.finditer("-", name))
+        related = (stem for stem in stems if any((stem, trait) in present for trait in own))
+        if (original := next(related, _OUR_SUFFIX.sub("", name))) != name:
+            originals[name] = original
+    return originals
 
 
 class Ids:

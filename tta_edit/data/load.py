@@ -1,21 +1,29 @@
 """Paragraphs and their questions, from any source that we read."""
 
 import logging
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tta_edit.data.formats import open_source
 from tta_edit.data.formats.base import Layout
+from tta_edit.data.formats.json_files import rows_in
 from tta_edit.data.ids import Ids
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
 from tta_edit.data.records import Record
+from tta_edit.data.rows.cells import as_rows
 from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey
+from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
 
 logger = logging.getLogger(__name__)
+
+#: A file, a data set folder or a hub id; or rows, a dict of lists or a pandas data frame.
+Data = str | Path | Iterable[Mapping[str, Any]] | Mapping[str, Any]
 
 
 def read_records(source: str | Path, options: ReadOptions) -> tuple[Layout, Iterator[Record]]:
@@ -23,19 +31,41 @@ def read_records(source: str | Path, options: ReadOptions) -> tuple[Layout, Iter
     return layout, (parse(row, options) for row in rows)
 
 
+def records_in(data: Data, options: ReadOptions) -> Iterator[Record]:
+    if isinstance(data, str | Path):
+        return read_records(data, options)[1]
+    items = (dict(item) if isinstance(item, Mapping) else item for item in _items(data))
+    return (parse(row, options) for n, item in enumerate(items, 1) for row in rows_in(item, n, f"row {n}"))
+
+
+def _items(data: Any) -> Iterable[Any]:
+    # Whoever holds a data frame has imported pandas, and nobody else should wait for it.
+    if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
+        if data.columns.has_duplicates:
+            repeated = data.columns[data.columns.duplicated()][0]
+            raise InputError(f"the data frame has two columns named {repeated!r}: rename one")
+        named = [name for name in data.index.names if name is not None and name not in data.columns]
+        return (data.reset_index(named) if named else data).to_dict("records")
+    return as_rows(dict(data)) if isinstance(data, Mapping) else data
+
+
+def name_of(data: Data) -> str:
+    return str(data) if isinstance(data, str | Path) else "rows"
+
+
 def load_paragraphs(
-    source: str | Path, split: str | None = None, options: ReadOptions | None = None
+    source: Data, split: str | None = None, options: ReadOptions | None = None
 ) -> list[Paragraph]:
-    """The labelled questions of a file, a data set folder or a hub data set, grouped by context.
+    """The labelled questions of any `Data`, grouped by context.
 
     Offsets are mended and ids made unique. What was mended or left out is logged as a warning.
     """
     options = options or ReadOptions()
-    records = list(read_records(source, replace(options, split=split or options.split))[1])
-    survey = Survey.of(str(source), records).require_usable()
+    records = list(records_in(source, replace(options, split=split or options.split)))
+    survey = Survey.of(name_of(source), records).require_usable()
     survey.warn()
     for line in survey.lines():
-        logger.warning("%s: %s", source, line)
+        logger.warning("%s: %s", survey.name, line)
     groups: dict[str, list[Question]] = {}
     with scratch_database() as database:
         for record in map(Ids(database, records).label, records):

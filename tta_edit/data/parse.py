@@ -14,7 +14,7 @@ from tta_edit.data.rows.cells import as_flag, as_text, decode, is_blank
 from tta_edit.data.rows.columns import Columns, find_columns, find_name, no_such_column
 from tta_edit.data.rows.offsets import BadRow, locate
 from tta_edit.data.spans.follow import spared_spans
-from tta_edit.data.spans.labels import answer_spans, offsets_field, start_beside
+from tta_edit.data.spans.labels import answer_spans, has_blank_offsets, offsets_field, start_beside
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Answer, Question
@@ -93,6 +93,19 @@ def read_record(row: Row, options: ReadOptions) -> Record:
         for n, qa in enumerate(questions, 1)
     )
     return Record(context, entries, paragraph, row.article, columns.context, lists)
+
+
+def missing_column(fields: Fields, options: ReadOptions) -> tuple[str, Fields] | None:
+    """The role that no field of a flat row could fill, with the fields that were looked at."""
+    if label_studio.is_task(fields):
+        fields = label_studio.unpack(fields, options)[1]
+    columns = find_columns(tuple(fields), options)
+    for role in ("context", "question"):
+        if getattr(columns, role) is None:
+            return role, fields
+    has_offsets = offsets_field(fields, columns) or has_blank_offsets(fields)
+    unspelled = label_studio.has_results(fields) or mrqa.ANSWERS in fields or has_offsets
+    return None if columns.answer or unspelled and not options.answer_column else ("answer", fields)
 
 
 def has_no_questions(fields: Fields, columns: Columns) -> bool:

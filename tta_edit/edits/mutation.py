@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from tta_edit.edits.display import in_brief, marked_html
 from tta_edit.edits.edit import Edit, Span
 
 
@@ -42,6 +43,12 @@ class Mutation:
 
     def __str__(self) -> str:
         return self.text
+
+    def __repr__(self) -> str:
+        return in_brief(self)
+
+    def _repr_html_(self) -> str:
+        return marked_html(self)
 
     @cached_property
     def text(self) -> str:

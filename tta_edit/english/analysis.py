@@ -9,6 +9,7 @@ from typing import Any
 
 from tta_edit.edits.edit import Span
 from tta_edit.english.lexicon import lemmas
+from tta_edit.english.pipeline import Pipeline
 from tta_edit.english.verbatim import verbatim_mask
 from tta_edit.errors import InputError
 
@@ -90,10 +91,11 @@ class Passage:
     vocabulary: frozenset[str]
     #: The user's own topics, about which nothing is invented.
     avoided: re.Pattern[str] | None = None
+    nlp: Pipeline | None = None
 
     @cached_property
     def doc(self) -> Tokens:
-        return parser()(self.text)
+        return (self.nlp or parser())(self.text)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -148,7 +150,9 @@ def _is_instruction(tokens: Tokens) -> bool:
     return first.lower_ in _ORDERS and len(tokens) > 1 and tokens[1].tag_ not in ("VBD", "VBZ", "VBP", "IN")
 
 
-def passages(text: str, avoided: re.Pattern[str] | None = None) -> Iterator[Passage]:
+def passages(
+    text: str, avoided: re.Pattern[str] | None = None, nlp: Pipeline | None = None
+) -> Iterator[Passage]:
     """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""
     if not isinstance(text, str):
         raise TypeError(f"a context must be a str, not {type(text).__name__}")
@@ -168,5 +172,5 @@ def passages(text: str, avoided: re.Pattern[str] | None = None) -> Iterator[Pass
                 cuts = (cut.match(text, start, end) for cut in _CUTS)
                 end = next((cut.end() for cut in cuts if cut), end)
             if text[start:end].strip():
-                yield Passage(text[start:end], start, mask[start:end], vocabulary, avoided)
+                yield Passage(text[start:end], start, mask[start:end], vocabulary, avoided, nlp)
             start = end

@@ -1,27 +1,22 @@
 """Choosing the questions to score, and mutating their contexts."""
 
 import random
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
-from tta_edit.data.ids import COPY_SUFFIX
+from tta_edit.data.ids import find_originals
+from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Paragraph, Question
+from tta_edit.progress import Track, untracked
 
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator
 
 Subset = Literal["answerable", "unanswerable"]
-#: Wraps the steps of a long job, which it is given with the job's name, to show progress.
-Track = Callable[[Sequence[Any], str], Iterable[Any]]
 #: The number of a paragraph, and of a question in it.
 Place = tuple[int, int]
-
-
-def untracked(steps: Sequence[Any], _job: str) -> Iterable[Any]:
-    return steps
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ def choose_cases(
         for position, question in enumerate(paragraph.questions)
         if only is None or bool(question.answers) == (only == "answerable")
     }
-    originals = find_originals({place: question.id for place, question in questions.items()})
+    originals = original_places(questions)
     units = originals if whole_families else {place: place for place in questions}
     chosen = set(units.values())
     if max_questions is not None and max_questions < len(chosen):
@@ -61,21 +56,25 @@ def choose_cases(
     ]
 
 
-def find_originals(ids: Mapping[Place, str]) -> dict[Place, Place]:
-    """A copy's id is its original's id, a hyphen and a suffix.
+def original_places(questions: Mapping[Place, Question]) -> dict[Place, Place]:
+    """Copies from `augment --no-originals` have no original: they share a place that holds no question."""
+    originals = find_originals(questions.values())
+    places = {question.id: place for place, question in questions.items()}
+    return {
+        place: places.setdefault(originals[q.id], (place[0], -1 - place[1])) if q.id in originals else place
+        for place, q in questions.items()
+    }
 
-    Copies from `augment --no-originals` have none in the file: they share a place that holds no question.
-    """
-    places = {name: place for place, name in ids.items()}
-    absent: dict[str, Place] = {}
-    originals = {}
-    for place, name in ids.items():
-        stems = (name[: hyphen.start()] for hyphen in re.finditer("-", name))
-        original = next((places[stem] for stem in stems if stem in places), None)
-        if original is None and COPY_SUFFIX.search(name):
-            original = absent.setdefault(COPY_SUFFIX.sub("", name), (place[0], -1 - place[1]))
-        originals[place] = original or place
-    return originals
+
+def mutations_by_question(
+    mutator: "Mutator", paragraph: Paragraph, variants: int = 1, seed: int = 0
+) -> list[list[Mutation]]:
+    """For each question, the texts that `augment` would write for it, or its own if there are none."""
+    versions = mutator.guarded(paragraph, variants=variants, seed=seed)
+    return [
+        [version[number].mutation for version in versions] or [Mutation(paragraph.context)]
+        for number in range(len(paragraph.questions))
+    ]
 
 
 def mutate_cases(
@@ -86,15 +85,13 @@ def mutate_cases(
     seed: int = 0,
     track: Track = untracked,
 ) -> list[Case]:
-    """Give each case the contexts that `augment` would write for it, or its own if there are none."""
     by_paragraph = defaultdict(list)
     for case in cases:
         by_paragraph[case.place[0]].append(case)
     done = []
     for number in track(list(by_paragraph), "Editing"):
         # The whole paragraph goes in, so that a subset of its questions meets the same edits as all would.
-        versions = mutator.guarded(paragraphs[number], variants=variants, seed=seed)
+        mutations = mutations_by_question(mutator, paragraphs[number], variants, seed)
         for case in by_paragraph[number]:
-            contexts = tuple(version[case.place[1]].mutation.text for version in versions)
-            done.append(replace(case, mutated=contexts or (case.context,)))
+            done.append(replace(case, mutated=tuple(one.text for one in mutations[case.place[1]])))
     return done

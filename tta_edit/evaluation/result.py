@@ -1,18 +1,24 @@
-"""An evaluation's result, as JSON or as text."""
+"""An evaluation's result, as JSON, as text or as a data frame."""
 
+import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from tta_edit.evaluation.cases import Case, Track, untracked
+from tta_edit.evaluation.cases import Case
 from tta_edit.evaluation.intervals import Estimate
-from tta_edit.evaluation.scoring import Scores, estimate_scores, mark_reader, subtract
-from tta_edit.models.reader import Reader
+from tta_edit.evaluation.marking import Mark
+from tta_edit.evaluation.scoring import Scores, estimate_scores, mark_cases, mark_sheet, subtract
+from tta_edit.models.protocol import Answerer
+from tta_edit.progress import Track, untracked
+
+if TYPE_CHECKING:
+    import pandas
 
 FORMAT_VERSION = 1
 
@@ -22,7 +28,9 @@ class Evaluation:
     """`differences` are the first reader's scores minus each later reader's."""
 
     cases: Sequence[Case]
-    readers: Sequence[Reader]
+    readers: Sequence[Answerer]
+    #: By reader and case, as `mark_cases` gives them.
+    marks: Sequence[list[list[Mark]]]
     scores: Sequence[Scores]
     differences: Sequence[Scores]
     seed: int
@@ -51,6 +59,32 @@ class Evaluation:
             ],
         }
 
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each reader, question and text. Scores are in points out of 100."""
+        import pandas
+
+        return pandas.DataFrame(
+            {
+                "reader": reader.name,
+                "id": case.question.id,
+                "text": "mutated" if number else "clean",
+                "question": case.question.text,
+                "context": context,
+                "golds": list(case.question.golds),
+                "answer": one.text,
+                "exact": 100 * one.exact,
+                "f1": 100 * one.f1,
+            }
+            for reader, by_case in zip(self.readers, self.marks, strict=True)
+            for case, own in zip(self.cases, by_case, strict=True)
+            for number, (context, one) in enumerate(zip((case.context, *case.mutated), own, strict=True))
+        )
+
+    def __repr__(self) -> str:
+        text = io.StringIO()
+        self.show(Console(file=text, width=100, force_jupyter=False, force_terminal=False))
+        return text.getvalue().rstrip()
+
     def show(self, console: Console) -> None:
         first, *others = self.readers
         titles = [
@@ -68,16 +102,17 @@ class Evaluation:
 
 
 def score_readers(
-    readers: Sequence[Reader],
+    readers: Sequence[Answerer],
     cases: Sequence[Case],
     worst_case: bool = False,
     seed: int = 0,
     track: Track = untracked,
 ) -> Evaluation:
-    sheets = [mark_reader(reader, cases, worst_case, track) for reader in readers]
+    marks = [mark_cases(reader, cases, track) for reader in readers]
+    sheets = [mark_sheet(cases, own, worst_case) for own in marks]
     scores = [estimate_scores(sheet, seed) for sheet in sheets]
     differences = [estimate_scores(subtract(sheets[0], sheet), seed) for sheet in sheets[1:]]
-    return Evaluation(cases, readers, scores, differences, seed)
+    return Evaluation(cases, readers, marks, scores, differences, seed)
 
 
 def as_json(node: Estimate | dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib.metadata import version
 from typing import Any
 
 import multiprocess
@@ -12,8 +11,10 @@ from datasets import Features, LargeList, List, Value
 from datasets.arrow_writer import TypedSequence
 from datasets.formatting.formatting import LazyBatch
 
-from tta_edit.augmenting.rows import augment_rows
+from tta_edit import __version__
+from tta_edit.data.augment import augment_rows
 from tta_edit.data.options import ReadOptions
+from tta_edit.data.parse import missing_column
 from tta_edit.data.rows.cells import as_columns, as_rows
 from tta_edit.data.rows.columns import find_columns, no_such_column
 from tta_edit.errors import InputError
@@ -38,16 +39,19 @@ class AugmentBatch:
         self.seed, self.variants, self.originals = seed, variants, originals
         self.options = options or ReadOptions()
         # Hashed with the rest, so that a cache made by another release or at another precision is not reused.
-        self.made_by = version("tta-edit"), self.mutator.fingerprint
+        self.made_by = __version__, self.mutator.fingerprint
 
     def __call__(self, batch: Mapping[str, Any]) -> dict[str, list[Any]] | pa.Table:
         if multiprocess.parent_process() is not None:
             # OpenMP's threads do not survive the fork that `num_proc` makes: waiting for them never ends.
             torch.set_num_threads(1)
-        names = self._output_names(batch)
+        if any(isinstance(batch[name], str) for name in batch):
+            raise InputError("AugmentBatch was given one row, not a batch: pass batched=True to map")
+        given = as_rows({name: plain(batch[name]) for name in batch})
+        names = self._output_names(tuple(batch), given)
         rows = augment_rows(
             self.mutator,
-            as_rows({name: plain(batch[name]) for name in batch}),
+            given,
             self.seed,
             self.variants,
             self.originals,
@@ -60,20 +64,15 @@ class AugmentBatch:
             return typed_table(columns, Features.from_arrow_schema(batch.pa_table.schema))
         return columns
 
-    def _output_names(self, batch: Mapping[str, Any]) -> list[str]:
-        if any(isinstance(batch[name], str) for name in batch):
-            raise InputError("AugmentBatch was given one row, not a batch: pass batched=True to map")
-        names = tuple(batch)
+    def _output_names(self, names: tuple[str, ...], rows: list[dict[str, Any]]) -> list[str]:
         if "qas" in names or "paragraphs" in names:
             return [*names]
-        columns = find_columns(names, self.options)
-        for role in ("context", "question", "answer"):
-            if getattr(columns, role) is None:
-                problem = no_such_column(role, names, self.options)
-                raise InputError(
-                    problem.replace(f"--{role}-column", f"options=ReadOptions({role}_column=...)")
-                )
-        return [*names, columns.id or "id"]
+        missing = [found for row in rows if (found := missing_column(row, self.options))]
+        if missing and len(missing) == len(rows):
+            role, fields = missing[0]
+            problem = no_such_column(role, fields, self.options)
+            raise InputError(problem.replace(f"--{role}-column", f"options=ReadOptions({role}_column=...)"))
+        return [*names, find_columns(names, self.options).id or "id"]
 
 
 def typed_table(columns: dict[str, list[Any]], source: Features) -> pa.Table:

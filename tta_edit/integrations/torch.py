@@ -9,7 +9,7 @@ import torch
 from torch.utils.data import Dataset
 from transformers import TrainerCallback
 
-from tta_edit.augmenting.rows import within_limit
+from tta_edit.data.augment import within_limit
 from tta_edit.data.formats.json_files import rows_in
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse

@@ -7,6 +7,7 @@ from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import check_edit
 from tta_edit.english.analysis import Passage, passages
 from tta_edit.english.lexicon import LOCK, words_pattern
+from tta_edit.english.pipeline import Pipeline
 from tta_edit.errors import InputError
 from tta_edit.kinds.registry import find_kind
 
@@ -21,8 +22,10 @@ class Proposal:
     sentences: tuple[Span, ...]
 
 
-def propose(context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = ()) -> Iterator[Proposal]:
-    for passage in passages(context, words_pattern(avoid_words)):
+def propose(
+    context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = (), nlp: Pipeline | None = None
+) -> Iterator[Proposal]:
+    for passage in passages(context, words_pattern(avoid_words), nlp):
         with LOCK:
             edits = list(dict.fromkeys(edit for kind in kinds for edit in _checked(kind, passage)))
             sentences = [(sentence.start, sentence.end) for sentence in passage.sentences]

@@ -1,21 +1,13 @@
 """From a reader's logits to its answer and its loss."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tta_edit.edits.edit import Span
+from tta_edit.models.protocol import Reading
 from tta_edit.models.windows import Window
-
-
-class Reading(NamedTuple):
-    """A reader's answer, which is "" with no span if it abstains, and its loss on the gold answer."""
-
-    text: str
-    span: Span | None
-    loss: float
 
 
 class TokenizedContext:

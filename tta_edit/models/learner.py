@@ -49,6 +49,10 @@ class Learner(Reader):
         self.weights = {name: w for name, w in self.model.named_parameters() if w.requires_grad}
         self.optimizer = torch.optim.AdamW(self.weights.values(), weight_decay=0.01, fused=True)
 
+    @property
+    def cache_key(self) -> None:
+        """Its readings change as it learns."""
+
     def _load(self) -> Any:
         model = load_qa_model(self.name, new_head=True)
         # A pytorch_model.bin can hold transposed weights, which fused AdamW and safetensors cannot take.

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,8 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from tta_edit.edits.edit import Span
 from tta_edit.errors import InputError
-from tta_edit.models.decoding import Reading, TokenizedContext, decode
+from tta_edit.models.decoding import TokenizedContext, decode
+from tta_edit.models.protocol import Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
 from tta_edit.runtime.loading import fast_dtype, load_pretrained, pick_device, use_fast_attention
@@ -43,6 +45,8 @@ class Item(NamedTuple):
     question: str
     context: str
     answers: tuple[Span, ...] = ()
+    #: The question's id, for a reader that looks its answers up.
+    id: str = ""
 
 
 class Reader:
@@ -68,6 +72,13 @@ class Reader:
         if (positions := getattr(model.config, "max_position_embeddings", 0)) > 0:
             length = min(length, positions - 2)  # RoBERTa's first two positions are not for tokens.
         self.windower = Windower(self.tokenizer, length, settings.stride)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r}, device={str(self.device)!r})"
+
+    @property
+    def cache_key(self) -> str | None:
+        return f"{self.fingerprint} {self.model.dtype} {replace(self.settings, batch_tokens=1)}"
 
     def _load(self) -> Any:
         return load_qa_model(self.name)

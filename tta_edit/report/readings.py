@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from tta_edit.evaluation.cases import Case, Track, untracked
-from tta_edit.evaluation.metrics import f1
+from tta_edit.evaluation.marking import mark
+from tta_edit.models.protocol import Answerer
+from tta_edit.progress import Track, untracked
 from tta_edit.report.contents import Copy
-
-if TYPE_CHECKING:
-    from tta_edit.models.reader import Reader
 
 #: An answer with this much F1 counts as right.
 RIGHT_FROM = 50
@@ -43,31 +41,13 @@ class Readings:
 
 
 def ask(
-    reader: "Reader", copies: Sequence[Copy], chosen: Sequence[int], track: Track = untracked
+    reader: Answerer, copies: Sequence[Copy], chosen: Sequence[int], track: Track = untracked
 ) -> Readings:
-    from tta_edit.evaluation.scoring import answer_cases
-    from tta_edit.models.reader import Item
-
     asked = {n: copies[n] for n in chosen if copies[n].question.answers or reader.can_abstain}
     alone = {n: texts_by_kind(copy) for n, copy in asked.items()}
-    cases = [
-        Case(x.question, x.source, (x.paragraph, n), (x.paragraph, n), (x.text, *alone[n].values()))
-        for n, x in asked.items()
-    ]
-    answers = answer_cases(reader, cases, track)
-
-    def reply(copy: Copy, context: str) -> Reply:
-        text = answers[Item(copy.question.text, context)]
-        return Reply(text, 100 * f1(text, copy.question.golds))
-
-    replies = {
-        n: Replies(
-            reply(copy, copy.source),
-            reply(copy, copy.text),
-            {kind: reply(copy, text) for kind, text in alone[n].items()},
-        )
-        for n, copy in asked.items()
-    }
+    pairs = [(text, x.question) for n, x in asked.items() for text in (x.source, x.text, *alone[n].values())]
+    given = (Reply(one.text, 100 * one.f1) for one in mark(reader, pairs, track=track))
+    replies = {n: Replies(next(given), next(given), {kind: next(given) for kind in alone[n]}) for n in asked}
     return Readings(reader.name, reader.can_abstain, replies)
 
 

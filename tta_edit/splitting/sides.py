@@ -1,13 +1,14 @@
 """Dealing families of records to the sides of a split."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from tta_edit.data.families import documents_of, find_families
 from tta_edit.data.formats.json_files import to_json
-from tta_edit.data.ids import COPY_SUFFIX, digest
+from tta_edit.data.ids import digest, find_originals
 from tta_edit.data.records import Entry, Record
 from tta_edit.errors import InputError
 
@@ -43,8 +44,9 @@ class SplitSettings:
             raise InputError(f"--similarity is {self.similarity}: give a share above 0, up to 1")
 
 
-def is_copy(entry: Entry) -> bool:
-    return COPY_SUFFIX.search(entry.question.id) is not None
+def copy_test(records: list[Record]) -> Callable[[Entry], bool]:
+    copies = find_originals(entry.question for record in records for entry in record.entries)
+    return lambda entry: entry.question.id in copies
 
 
 def family_names(source: str | Path, records: list[Record], settings: SplitSettings) -> list[str]:
@@ -53,7 +55,7 @@ def family_names(source: str | Path, records: list[Record], settings: SplitSetti
     if column and not any(documents_of(record, column) for record in records):
         raise InputError(f"{source}: no row has a {column!r}: check --document-column")
     families = find_families(records, column, settings.by == "document", settings.similarity)
-    candidates = defaultdict(list)
+    candidates, is_copy = defaultdict(list), copy_test(records)
     for index, record in enumerate(records):
         text = record.context or to_json(record.paragraph)
         candidates[families.find(index)].append((all(map(is_copy, record.entries)), text))
@@ -65,6 +67,7 @@ def tested_families(
     source: str | Path, records: list[Record], families: list[str], settings: SplitSettings
 ) -> set[str]:
     """Copies are not tested on, so they count only where there is nothing else to split."""
+    is_copy = copy_test(records)
     entries = [(name, x) for name, record in zip(families, records, strict=True) for x in record.entries]
     originals, every = Counter(name for name, x in entries if not is_copy(x)), Counter(n for n, _ in entries)
     tested = choose_tested(source, originals if len(originals) > 1 else every, settings)
@@ -74,6 +77,7 @@ def tested_families(
 
 def deal(records: list[Record], families: list[str], tested: set[str]) -> list[list[Record]]:
     parts: list[list[Record]] = [[], [], []]
+    is_copy = copy_test(records)
     for record, family in zip(records, families, strict=True):
         if family not in tested:
             parts[TRAIN].append(record)

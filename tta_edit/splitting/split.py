@@ -42,12 +42,14 @@ def mutated_path(test: Path) -> Path:
 
 def split_file(
     source: str | Path,
-    train: Path,
-    test: Path,
+    train: str | Path,
+    test: str | Path,
     settings: SplitSettings | None = None,
     options: ReadOptions | None = None,
     overwrite: bool = False,
 ) -> SplitSummary:
+    """Write the two sides, with the test side's copies in a third file, as `tta-edit split`."""
+    train, test = Path(train), Path(test)
     settings, options = settings or SplitSettings(), options or ReadOptions()
     for path in (train, test):
         kind_of(path)

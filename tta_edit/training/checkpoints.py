@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,8 +17,8 @@ from tta_edit.adversary.storage import (
     read_versioned,
     save_adversary,
     write_versioned,
-    write_whole,
 )
+from tta_edit.atomic import folder_written_whole, write_whole
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.learner import Learner
@@ -96,17 +95,14 @@ def save_checkpoint(
     settings: dict[str, Any],
     learners: Sequence[Learner] = (),
 ) -> None:
-    """The folder gets its name only once it is complete."""
-    draft = run / ".checkpoint.part"
-    shutil.rmtree(draft, ignore_errors=True)
-    save_adversary(adversary, draft)
-    _save_moments(optimizer, draft / OPTIMIZER_FILE)
-    for number, learner in enumerate(learners, 1):
-        weights = {name: weight.detach().cpu() for name, weight in learner.weights.items()}
-        write_whole(draft / f"reader-{number}.safetensors", save(weights))
-        _save_moments(learner.optimizer, draft / f"reader-{number}-{OPTIMIZER_FILE}")
-    write_versioned(draft / STATE_FILE, {"step": step, "settings": settings}, FORMAT_VERSION)
-    draft.rename(run / f"checkpoint-{step}")
+    with folder_written_whole(run / f"checkpoint-{step}", last=STATE_FILE) as draft:
+        save_adversary(adversary, draft)
+        _save_moments(optimizer, draft / OPTIMIZER_FILE)
+        for number, learner in enumerate(learners, 1):
+            weights = {name: weight.detach().cpu() for name, weight in learner.weights.items()}
+            write_whole(draft / f"reader-{number}.safetensors", save(weights))
+            _save_moments(learner.optimizer, draft / f"reader-{number}-{OPTIMIZER_FILE}")
+        write_versioned(draft / STATE_FILE, {"step": step, "settings": settings}, FORMAT_VERSION)
 
 
 def load_checkpoint(

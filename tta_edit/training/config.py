@@ -28,7 +28,9 @@ class TrainConfig:
     init_from: str | None = setting(None, "An adversary to start from, in place of the warm start.")
     reader: tuple[str, ...] = setting(DEFAULT_READERS, "Give it twice: team A's ally, then team B's.")
     encoder: str = setting(AdversaryConfig.encoder, "The frozen encoder under the adapters.")
-    kinds: tuple[str, ...] = setting(AdversaryConfig.kinds, "A kind of edit to train; may be repeated.")
+    kinds: tuple[str, ...] = setting(
+        AdversaryConfig.kinds, "The kinds of edit to train, such as swap,insert."
+    )
     lora_rank: int = setting(AdversaryConfig.lora_rank, "The adapters' rank.", 1)
     lora_layers: int = setting(AdversaryConfig.lora_layers, "How many top layers are adapted.", 1)
 
@@ -102,7 +104,7 @@ GROUPS: dict[str, Any] = {
     "learning": LearnerSettings,
     "files": ReadOptions,
 }
-ALIASES = {"lambda": "enemy_weight", "mu": "judge_weight"}
+ALIASES = {"lambda": "enemy_weight", "mu": "judge_weight", "readers": "reader", "output": "output_dir"}
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -112,8 +114,22 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     if not isinstance(values, dict):
         raise InputError(f"{path} must hold lines such as 'max_steps: 100'")
-    names = [str(name).replace("-", "_") for name in values]
-    return {ALIASES.get(name, name): value for name, value in zip(names, values.values(), strict=True)}
+    return values
+
+
+def load_config(file: str | Path | None, settings: dict[str, Any]) -> TrainConfig:
+    """The settings, over the YAML file's, over the defaults."""
+    values = {}
+    for name, value in (*(read_yaml(Path(file)) if file else {}).items(), *settings.items()):
+        name = str(name).replace("-", "_")
+        values[ALIASES.get(name, name)] = _without_paths(value)
+    return build_config(values)
+
+
+def _without_paths(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_without_paths(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
 
 
 def build_config(values: dict[str, Any]) -> TrainConfig:

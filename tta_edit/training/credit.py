@@ -13,7 +13,7 @@ from tta_edit.kinds.proposals import Proposal, propose
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph
 from tta_edit.labels.grounds import evidence
-from tta_edit.models.cache import LossCache
+from tta_edit.models.cache import ReaderCache
 from tta_edit.models.reader import Item, Reader
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.probes import excerpts
@@ -39,7 +39,7 @@ class Credited:
 class CreditAssigner:
     """Without a cache, the readers may change between calls, and nothing is remembered."""
 
-    def __init__(self, readers: Sequence[Reader], cache: LossCache | None, config: TrainConfig) -> None:
+    def __init__(self, readers: Sequence[Reader], cache: ReaderCache | None, config: TrainConfig) -> None:
         self.readers, self.cache, self.config = readers, cache, config
         self._done: dict[Paragraph, Credited] = {}
         #: Unless both can, one team would be paid for making unanswerable questions answerable.

@@ -9,7 +9,7 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 from tqdm.auto import tqdm
 
-from tta_edit.adversary.storage import write_whole
+from tta_edit.atomic import write_whole
 
 LOG_FILE = "log.jsonl"
 FORMAT_VERSION = 1

@@ -19,7 +19,7 @@ from tta_edit.errors import InputError
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.cache import LossCache
+from tta_edit.models.cache import ReaderCache
 from tta_edit.models.reader import Reader
 from tta_edit.training import checkpoints
 from tta_edit.training.config import TrainConfig
@@ -32,13 +32,18 @@ logger = logging.getLogger(__name__)
 SAMPLE = Path(str(files("tta_edit") / "assets" / "sample.json"))
 
 
-def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] | None = None) -> Path:
-    """Train a tag team, and return the run's folder. `readers` stands in for those that the config names."""
+def train(
+    config: TrainConfig,
+    resume: bool = False,
+    readers: Sequence[Reader] | None = None,
+    paragraphs: list[Paragraph] | None = None,
+) -> Path:
+    """Train a tag team, and return the run's folder. `readers` and `paragraphs` replace the config's."""
     check_kinds(config.kinds)
     run = checkpoints.run_folder(config.output_dir, resume)
     accelerator = start_accelerator(config, run)
     run = gather_object([run])[0]
-    paragraphs = load_paragraphs(config.data or SAMPLE, options=config.files)
+    paragraphs = paragraphs or load_paragraphs(config.data or SAMPLE, options=config.files)
     logger.disabled = not accelerator.is_main_process
     reader_training = ReaderTraining(config, accelerator) if config.co_train else None
     learners = reader_training.learners if reader_training else []
@@ -47,7 +52,7 @@ def train(config: TrainConfig, resume: bool = False, readers: Sequence[Reader] |
     team = TagTeam(adversary, config, accelerator)
     run.mkdir(parents=True, exist_ok=True)
 
-    with closing(LossCache(Path(config.cache or run / "losses.sqlite"))) as cache:
+    with closing(ReaderCache(Path(config.cache or run / "losses.sqlite"))) as cache:
         assigner = CreditAssigner(readers, None if reader_training else cache, config)
         paragraphs = usable_paragraphs(paragraphs, assigner)
         settings = config.flat() | {

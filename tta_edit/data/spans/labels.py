@@ -38,6 +38,12 @@ def offsets_field(fields: dict[str, Any], columns: Columns) -> str | None:
     return name or (columns.start if is_blank(fields.get(columns.start or "")) else None)
 
 
+def has_blank_offsets(fields: dict[str, Any]) -> bool:
+    """Whether a field that may hold offsets in other rows is blank in this one."""
+    name = find_name(fields, *START_NAMES, *TRIPLE_NAMES)
+    return name is not None and is_blank(fields[name])
+
+
 def spans_at(fields: dict[str, Any], name: str) -> list[Candidate]:
     partner = partner_of(name, fields)
     cell = {name: fields[name], partner: fields[partner]} if partner else fields[name]

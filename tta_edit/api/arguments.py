@@ -1,0 +1,50 @@
+"""The arguments that the functions share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from tta_edit.errors import InputError
+from tta_edit.models.opening import ReaderSource
+
+if TYPE_CHECKING:
+    from tta_edit.data.load import Data
+    from tta_edit.mutator import Mutator
+
+#: "shipped", "uniform", a run's folder, a hub id or a `Mutator`; or a function that makes one, which is
+#: called only once the data is known to be sound.
+AdversarySource: TypeAlias = "str | Path | Mutator | Callable[[], Mutator]"
+
+
+def open_adversary(source: AdversarySource, **settings: Any) -> "Mutator":
+    """The settings are for one that is given by name."""
+    from tta_edit.mutator import Mutator
+
+    if not isinstance(source, str | Path):
+        return source if isinstance(source, Mutator) else source()
+    load = Mutator.uniform if source == "uniform" else Mutator.from_pretrained
+    return load(None if source in ("shipped", "uniform") else source, **settings)
+
+
+def listed_readers(readers: ReaderSource | Sequence[ReaderSource]) -> list[ReaderSource]:
+    return list(readers) if isinstance(readers, Sequence) and not isinstance(readers, str) else [readers]
+
+
+def listed_data(data: "Data | Sequence[str | Path]") -> "list[Data]":
+    """A list of paths is several sources. Anything else is one."""
+    if isinstance(data, list | tuple) and data and all(isinstance(one, str | Path) for one in data):
+        return list(data)
+    return [data]  # type: ignore[list-item]
+
+
+def grouped(settings: dict[str, Any], *groups: Any) -> list[Any]:
+    """One of each dataclass, from keywords that are named as the flags are."""
+    names = [[setting.name for setting in fields(group)] for group in groups]
+    known = [name for own in names for name in own]
+    if unknown := [name for name in settings if name not in known]:
+        raise InputError(f"unknown setting {unknown[0]!r}: use one of {', '.join(known)}")
+    return [
+        group(**{name: settings[name] for name in own if name in settings})
+        for group, own in zip(groups, names, strict=True)
+    ]

@@ -1,0 +1,135 @@
+"""The functions that read one file and write another."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tta_edit.api.arguments import AdversarySource, grouped, listed_readers, open_adversary
+from tta_edit.augmenting.best_of import best_by_readers
+from tta_edit.augmenting.copies import AugmentSummary
+from tta_edit.augmenting.copy_maker import MutatedCopies
+from tta_edit.augmenting.job import Job
+from tta_edit.data.log_file import log_path
+from tta_edit.data.options import ReadOptions
+from tta_edit.data.outputs import Outputs
+from tta_edit.errors import InputError
+from tta_edit.models.opening import ReaderSource, open_reader
+from tta_edit.models.reader_settings import ReaderSettings
+from tta_edit.progress import Track, progress_bar
+
+if TYPE_CHECKING:
+    from tta_edit.attacks.attack import Attack
+
+
+def augment_file(
+    source: str | Path,
+    output: str | Path,
+    adversary: AdversarySource = "shipped",
+    *,
+    variants: int = 1,
+    originals: bool = True,
+    best_of: int | None = None,
+    ally: ReaderSource | None = None,
+    enemy: ReaderSource | None = None,
+    seed: int | None = None,
+    device: str | None = None,
+    overwrite: bool = False,
+    resume: bool = False,
+    track: Track = progress_bar,
+    **settings: Any,
+) -> AugmentSummary | None:
+    """Write `source` with mutated copies of its questions, and an edit log beside it, as `tta-edit augment`.
+
+    Other keywords are `ReadOptions`' fields. Under `accelerate launch`, the first process gets the summary.
+    """
+    (options,) = grouped(settings, ReadOptions)
+    given = [value is not None for value in (best_of, ally, enemy)]
+    if any(given) and not all(given):
+        raise InputError("--best-of, --ally and --enemy go together: give all three")
+    if best_of is not None and best_of < variants:
+        raise InputError(f"--best-of is {best_of}: give at least --variants, which is {variants}")
+
+    def load_maker() -> MutatedCopies:
+        mutator = open_adversary(adversary, device=device)
+        readers = [open_reader(reader, device=device) for reader in (ally, enemy) if reader is not None]
+        return MutatedCopies(mutator, variants, best_by_readers(best_of, *readers) if best_of else None)
+
+    return Job(source, Path(output), load_maker, seed, originals, overwrite, resume, options, track).run()
+
+
+def attack_file(
+    source: str | Path,
+    output: str | Path,
+    attack: "Attack",
+    *,
+    variants: int = 1,
+    max_questions: int | None = None,
+    originals: bool = True,
+    seed: int | None = None,
+    overwrite: bool = False,
+    resume: bool = False,
+    track: Track = progress_bar,
+    **settings: Any,
+) -> AugmentSummary | None:
+    """As `augment_file`, with the copies of an `AddSent` or an `AddAny`: what `tta-edit attack` does."""
+    from tta_edit.attacks.attack import AttackedCopies
+
+    (options,) = grouped(settings, ReadOptions)
+    return Job(
+        source,
+        Path(output),
+        lambda: AttackedCopies(attack, variants),
+        seed,
+        originals,
+        overwrite,
+        resume,
+        options,
+        track,
+        suffix=attack.settings["attack"],
+        sample=max_questions,
+        save_often=attack.is_slow,
+    ).run()
+
+
+class ReportSummary(NamedTuple):
+    copies: int
+    #: How many of them the readers got, if there were readers.
+    read: int | None
+
+
+def write_report(
+    augmented: str | Path,
+    output: str | Path,
+    readers: ReaderSource | Sequence[ReaderSource] = (),
+    *,
+    max_questions: int = 200,
+    run: str | Path | None = None,
+    sample: int = 50,
+    seed: int = 0,
+    device: str | None = None,
+    overwrite: bool = False,
+    track: Track = progress_bar,
+    **settings: Any,
+) -> ReportSummary:
+    """Write one self-contained HTML page about an augmented file, as `tta-edit report`.
+
+    Other keywords are the fields of `ReaderSettings` and `ReadOptions`.
+    """
+    from tta_edit.report.contents import read_contents
+    from tta_edit.report.curves import read_charts, run_log_path
+    from tta_edit.report.page import render
+    from tta_edit.report.readings import ask
+
+    reading, options = grouped(settings, ReaderSettings, ReadOptions)
+    augmented, run_log = Path(augmented), None if run is None else run_log_path(Path(run))
+    outputs = Outputs([augmented, log_path(augmented), *filter(None, [run_log])], [Path(output)], overwrite)
+    outputs.check()
+    charts = read_charts(run_log) if run_log else {}
+    contents = read_contents(augmented, options)
+    # All load first, so that a mistyped name costs no reading.
+    opened = [open_reader(reader, reading, device) for reader in listed_readers(readers)]
+    chosen = contents.sample(max_questions, seed)
+    readings = [ask(reader, contents.copies, chosen, track) for reader in opened]
+    with outputs.open() as (page,):
+        page.writelines(render(contents, readings, charts, sample, seed))
+    return ReportSummary(len(contents.copies), len(chosen) if opened else None)

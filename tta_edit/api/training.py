@@ -1,0 +1,53 @@
+"""`tta_edit.train` and `tta_edit.finetune`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tta_edit.api.arguments import grouped, listed_data
+from tta_edit.augmenting.decoys import decoy_ids
+from tta_edit.data.load import Data, load_paragraphs
+from tta_edit.data.options import ReadOptions
+from tta_edit.models.learner_settings import LearnerSettings
+from tta_edit.models.model_folder import check_unused
+from tta_edit.models.reader_settings import ReaderSettings
+from tta_edit.training.config import load_config
+from tta_edit.training.finetune_settings import FinetuneSettings
+
+
+def train(
+    data: Data | None = None, *, config: str | Path | None = None, resume: bool = False, **settings: Any
+) -> Path:
+    """Train a tag team of adversaries, and return the run's folder, which `Mutator.from_pretrained` opens.
+
+    `data` is a path, a hub id, rows or a data frame; by default the bundled sample. Other keywords are named
+    as the flags of `tta-edit train` are, such as `max_steps=400`, `output_dir=` or `readers=[first, second]`.
+    They override the YAML file `config`.
+    """
+    is_named = isinstance(data, str | Path)
+    chosen = load_config(config, settings | ({"data": data} if is_named else {}))
+    paragraphs = None if data is None or is_named else load_paragraphs(data, options=chosen.files)
+    from tta_edit.training import loop
+
+    return loop.train(chosen, resume, paragraphs=paragraphs)
+
+
+def finetune(
+    data: Data | Sequence[str | Path], reader: str | Path, output: str | Path, **settings: Any
+) -> list[float]:
+    """Train a reader, save it in the new folder `output`, and return the loss at each step.
+
+    `data` is a path or a list of paths, a hub id, rows or a data frame. `reader` is the folder or hub id of a
+    QA model or a bare encoder. Other keywords are named as the flags of `tta-edit finetune` are, such as
+    `epochs=2` or `reader_lora_rank=8`.
+    """
+    schedule, learning, reading, options = grouped(
+        settings, FinetuneSettings, LearnerSettings, ReaderSettings, ReadOptions
+    )
+    check_unused(Path(output))
+    sources = listed_data(data)
+    paragraphs = [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]
+    decoys = {name for source in sources for name in decoy_ids(source, options)}
+    from tta_edit.training.finetune import finetune as train_reader
+
+    return train_reader(paragraphs, str(reader), Path(output), schedule, learning, reading, decoys)

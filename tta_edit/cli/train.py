@@ -1,0 +1,60 @@
+"""`tta-edit train`."""
+
+import inspect
+from dataclasses import Field, fields
+from pathlib import Path
+from typing import Annotated, Any, get_origin
+
+import typer
+
+from tta_edit.cli.options import split_commas, with_flags
+from tta_edit.errors import InputError
+from tta_edit.training.config import GROUPS, TrainConfig
+
+_SETTINGS = [
+    setting
+    for group in (TrainConfig, *GROUPS.values())
+    for setting in fields(group)
+    if setting.name not in GROUPS
+]
+_OTHER_NAMES = {"enemy_weight": ["--lambda"], "judge_weight": ["--mu"], "output_dir": ["--output", "-o"]}
+#: A reader's folder may have a comma in its name.
+_COMMA_LISTS = ("kinds", "log_with")
+
+
+def optional_flag(setting: Field[Any]) -> inspect.Parameter:
+    """A flag that is None when absent, since its default must not override the config file."""
+    name, default = setting.name.replace("_", "-"), setting.default
+    names = [f"--{name}/--no-{name}"] if setting.type is bool else [f"--{name}"]
+    shown = ", ".join(default) if isinstance(default, tuple) else default
+    option = typer.Option(
+        *names,
+        *_OTHER_NAMES.get(setting.name, []),
+        help=setting.metadata["help"] + ("" if shown in (None, "") else f"  [default: {shown}]"),
+        metavar=setting.metadata.get("metavar"),
+    )
+    given: Any = list[str] if get_origin(setting.type) is tuple else setting.type
+    return inspect.Parameter(
+        setting.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[given | None, option]
+    )
+
+
+@with_flags([optional_flag(setting) for setting in _SETTINGS])
+def train(
+    source: Annotated[str | None, typer.Argument(metavar="DATA", help="The same as --data.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="YAML settings, named as the flags are.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Continue from the run's last checkpoint.")
+    ] = False,
+    **flags: Any,
+) -> None:
+    """Train a tag team of adversaries."""
+    from tta_edit.api import training
+
+    given = {name: value for name, value in flags.items() if value is not None}
+    given |= {name: split_commas(given[name]) for name in _COMMA_LISTS if name in given}
+    if source is not None and given.setdefault("data", source) != source:
+        raise InputError(f"both {source} and --data {given['data']} name the data: give one")
+    training.train(config=config, resume=resume, **given)

@@ -1,0 +1,23 @@
+"""Showing how far a long job has got."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+#: Wraps the steps of a long job, which it is given with the job's name. The steps have a length.
+Track = Callable[[Any, str], Iterable[Any]]
+
+
+def untracked(steps: Any, _job: str) -> Iterable[Any]:
+    return steps
+
+
+def progress_bar(steps: Any, job: str) -> Iterable[Any]:
+    """On a terminal alone."""
+    from rich import progress
+    from rich.console import Console
+    from rich.markup import escape
+
+    console = Console(stderr=True)
+    return progress.track(
+        steps, escape(job), console=console, transient=True, disable=not console.is_terminal
+    )
