@@ -9,6 +9,8 @@ from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
+    from tta_edit.api.evaluating import evaluate
+    from tta_edit.api.training import finetune, train
     from tta_edit.kinds.base import Kind
     from tta_edit.kinds.distractor.form import Form
     from tta_edit.kinds.distractor.registry import register_form
@@ -23,9 +25,14 @@ __all__ = [
     "Kind",
     "Mutation",
     "Mutator",
+    "__version__",
+    "evaluate",
+    "finetune",
     "register_form",
     "register_kind",
+    "train",
 ]
+__version__ = "0.1.0"
 
 # These bring in torch and spaCy, so they load on first use.
 _LAZY = {
@@ -33,7 +40,10 @@ _LAZY = {
     "Kind": "tta_edit.kinds.base",
     "Mutator": "tta_edit.mutator",
     "register_form": "tta_edit.kinds.distractor.registry",
+    "evaluate": "tta_edit.api.evaluating",
+    "finetune": "tta_edit.api.training",
     "register_kind": "tta_edit.kinds.registry",
+    "train": "tta_edit.api.training",
 }
 
 
@@ -41,3 +51,7 @@ def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'tta_edit' has no attribute {name!r}")
     return getattr(import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

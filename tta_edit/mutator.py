@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -22,6 +22,7 @@ from tta_edit.edits.mutation import Mutation
 from tta_edit.edits.protection import checked_spans, in_fixed_order, spares
 from tta_edit.english.analysis import check_context
 from tta_edit.english.lexicon import words_pattern
+from tta_edit.english.pipeline import Pipeline
 from tta_edit.errors import InputError
 from tta_edit.guard import Guarded
 from tta_edit.kinds.proposals import propose
@@ -31,6 +32,8 @@ from tta_edit.runtime.loading import fast_dtype, usable_device
 
 if TYPE_CHECKING:
     from tta_edit.data.augment import Augmented
+    from tta_edit.data.load import Data
+    from tta_edit.data.options import ReadOptions
 
 
 class Mutator:
@@ -50,15 +53,20 @@ class Mutator:
         temperature: float | None = None,
         keep_bias: float | None = None,
         at_random: bool | None = None,
+        nlp: Any = None,
+        token: str | bool | None = None,
+        revision: str | None = None,
     ) -> None:
+        """`nlp` is a spaCy pipeline or its name. `token` and `revision` are for the hub, and are not kept."""
         if team not in (None, *TEAMS):
             raise InputError(f"there is no team {team!r}: use 'A' or 'B'")
-        folder = find_folder(source)
+        folder = find_folder(source, token, revision)
         self._config = read_config(folder)
         self._source = None if source is None else str(folder)
         self._digest = weights_digest(folder)
         self._device = None if device is None else str(device)
         self._policies: dict[torch.device, Policy] = {}
+        self._nlp = None if nlp is None else Pipeline(nlp)
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
         #: With no question to guard it, a kind that invents is used only if it was asked for by name.
@@ -123,15 +131,19 @@ class Mutator:
 
     def augment(
         self,
-        examples: Iterable[Mapping[str, Any]],
+        examples: "Data",
         seed: int | None = None,
         variants: int = 1,
         originals: bool = True,
+        *,
+        options: "ReadOptions | None" = None,
     ) -> "Augmented":
-        """SQuAD rows in; the originals and their mutated copies out, with labels guarded."""
+        """Rows, a data frame or a path in; the originals and their guarded, mutated copies out."""
         from tta_edit.data.augment import augment_rows
 
-        return augment_rows(self, examples, seed=seed, variants=variants, originals=originals)
+        return augment_rows(
+            self, examples, seed=seed, variants=variants, originals=originals, options=options
+        )
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Write the adapters, the heads, the kinds, the budget and the dials: no text and no cache."""
@@ -183,6 +195,7 @@ class Mutator:
             self.at_random,
             device.type,
             fast_dtype(device),
+            *([self._nlp.digest] if self._nlp else []),
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -207,7 +220,7 @@ class Mutator:
         return Drawing(self.budget, self.temperature, seed, team, self.at_random)
 
     def _score(self, context: str, kinds: Sequence[str], team: str, protect: Iterable[Span] = ()) -> Scored:
-        scored = self._policy.score(team, context, propose(context, kinds, self.avoid_words))
+        scored = self._policy.score(team, context, propose(context, kinds, self.avoid_words, self._nlp))
         if self.forms is not None:
             scored = scored.only(
                 [edit.form in self.forms or not kind_of(edit).forms for edit in scored.edits]
@@ -219,6 +232,20 @@ class Mutator:
     def _kept_spans(self, context: str) -> list[Span]:
         pattern = words_pattern(self.keep_words)
         return [match.span() for match in pattern.finditer(context)] if pattern else []
+
+    def __repr__(self) -> str:
+        settings = {
+            "team": self.team,
+            "kinds": self.kinds,
+            "budget": self.budget,
+            "keep_words": self.keep_words,
+            "avoid_words": self.avoid_words,
+            "at_random": self.at_random,
+            "nlp": self._nlp and self._nlp.name,
+        }
+        shown = [repr(self._source)] if self._source else []
+        shown += [f"{name}={value!r}" for name, value in settings.items() if value]
+        return f"Mutator({', '.join(shown)})"
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickles as its settings and its weights' digest; a worker loads the weights once.

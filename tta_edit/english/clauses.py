@@ -226,9 +226,15 @@ def _complements(verb: Token, path: frozenset[int], tight: bool) -> tuple[list[T
             if dep in ("ccomp", "xcomp") and not after:
                 raise UncuttableError
             continue
-        elif after and dep == "advcl" and (tight or child.left_edge.tag_ != "TO"):
-            continue
-        elif after and tight and dep in ("prep", "npadvmod") and child.lower_ not in ("to", "as", "into"):
+        elif (
+            after
+            and dep == "advcl"
+            and (tight or child.left_edge.tag_ != "TO")
+            or after
+            and tight
+            and dep in ("prep", "npadvmod")
+            and child.lower_ not in ("to", "as", "into")
+        ):
             continue
         after += pruned(child, path, tight)
     fronted = []

@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 from tta_edit.english import lexicon
 from tta_edit.english.sensitive import has_sensitive_words
 
-
 SOURCES = ("listed", "table", "reversed", "sister", "field")
 
 

@@ -79,6 +79,8 @@ def synonyms(pos: str) -> dict[str, list[Synonym]]:
 
 def contrast_table(pos: str) -> dict[str, str]:
     return _rows(f"contrasts-{pos.lower()}")
+
+
 @lru_cache(maxsize=100_000)
 def neighbours(lemma: str, pos: str) -> frozenset[str]:
     """WordNet's single words at most one step from a sense of `lemma`: synonyms, like words, hypernyms."""

@@ -15,9 +15,9 @@ from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph
 from tta_edit.labels.grounds import evidence
 from tta_edit.labels.objections import BREAKS_ANSWER
+from tta_edit.models.cache import ReaderCache
 from tta_edit.models.reader import Item, Reader
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.loss_cache import LossCache
 from tta_edit.training.probes import excerpts
 
 #: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.
@@ -49,7 +49,7 @@ class CreditAssigner:
     """Without a cache, the readers may change between calls, and nothing is remembered."""
 
     def __init__(
-        self, readers: Sequence[Reader], cache: LossCache | None, config: TrainConfig, gate: Gate
+        self, readers: Sequence[Reader], cache: ReaderCache | None, config: TrainConfig, gate: Gate
     ) -> None:
         self.readers, self.cache, self.config, self.gate = readers, cache, config, gate
         self._done: dict[Paragraph, Credited] = {}

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from tta_edit.data.cells import as_pair, decode, is_blank
-from tta_edit.data.columns import Columns, find_name, plain
-from tta_edit.data.offsets import BadRow
+from tta_edit.data.rows.cells import as_pair, decode, is_blank
+from tta_edit.data.rows.columns import Columns, find_name, plain
+from tta_edit.data.rows.offsets import BadRow
 from tta_edit.data.spans.candidates import Candidate, candidates_in
 from tta_edit.data.spans.judge import is_pair_cell, on_words, quoted
 from tta_edit.data.spans.names import Hint, hint_of, partner_of, stem_of
@@ -36,6 +36,12 @@ def offsets_field(fields: dict[str, Any], columns: Columns) -> str | None:
         return name
     name = find_name(fields, *PAIR_NAMES)
     return name or (columns.start if is_blank(fields.get(columns.start or "")) else None)
+
+
+def has_blank_offsets(fields: dict[str, Any]) -> bool:
+    """Whether a field that may hold offsets in other rows is blank in this one."""
+    name = find_name(fields, *START_NAMES, *TRIPLE_NAMES)
+    return name is not None and is_blank(fields[name])
 
 
 def spans_at(fields: dict[str, Any], name: str) -> list[Candidate]:

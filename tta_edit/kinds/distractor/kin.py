@@ -16,7 +16,7 @@ from tta_edit.kinds.distractor.entity import takes_unique_part
 from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.people import could_slur, is_person
 from tta_edit.kinds.distractor.places import statement
-from tta_edit.kinds.distractor.source import Source, Target
+from tta_edit.kinds.distractor.source import Source
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import compares_all
