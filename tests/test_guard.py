@@ -12,7 +12,7 @@ from tta_edit.guard import guard, objection
 from tta_edit.kinds.proposals import propose
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.labels.objections import REPEATS_ANSWER
-from tta_edit.training.loop import SAMPLE
+from tta_edit.training.starting import SAMPLE
 
 ROWS = [json.loads(line) for line in (Path(__file__).parent / "inputs/labels.jsonl").read_text().splitlines()]
 FAULTS = {

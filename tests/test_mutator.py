@@ -23,7 +23,7 @@ from tta_edit.data.load import load_paragraphs
 from tta_edit.english.analysis import MAX_CHARACTERS
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import BUILT_IN_KINDS
-from tta_edit.training.loop import SAMPLE
+from tta_edit.training.starting import SAMPLE
 
 TEXTS = [paragraph.context for paragraph in load_paragraphs(SAMPLE)]
 FACTS = (

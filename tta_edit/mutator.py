@@ -1,5 +1,6 @@
 """The public face of an adversary: text in, mutations out."""
 
+import copy
 import hashlib
 import secrets
 import tempfile
@@ -46,6 +47,7 @@ class Mutator:
         team: str | None = None,
         kinds: Iterable[str] | None = None,
         forms: Iterable[str] | None = None,
+        blind: bool = False,
         budget: Budget | None = None,
         keep_words: Iterable[str] = (),
         avoid_words: Iterable[str] = (),
@@ -72,6 +74,7 @@ class Mutator:
         #: With no question to guard it, a kind that invents is used only if it was asked for by name.
         self.unguarded_kinds = tuple(k for k in self.kinds if kinds is not None or not find_kind(k).invents)
         self.forms = None if forms is None else check_forms(forms, self.kinds)
+        self.blind = blind
         self.budget = budget or self._config.budget
         self.keep_words = in_fixed_order(keep_words)
         self.avoid_words = in_fixed_order(avoid_words)
@@ -91,7 +94,7 @@ class Mutator:
         return cls(source, at_random=True, **settings)
 
     def candidates(self, context: str) -> list[Edit]:
-        """Every edit that the gate accepts, whatever the team, with the distractors that `augment` may aim."""
+        """Every edit that the gate accepts, whatever the team. That includes `augment`'s distractors."""
         return self._score(context, self.kinds, TEAMS[0]).edits
 
     def edit(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> Mutation:
@@ -119,15 +122,15 @@ class Mutator:
         return drawing.blind(self._score(context, self.unguarded_kinds, drawing.team, protect), n)
 
     def guarded(
-        self, paragraph: Paragraph, variants: int = 1, seed: int | None = None, blind: bool = False
+        self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
     ) -> list[list[Guarded]]:
         """For each variant, each question's text: its own distractors, and the edits that spare its label.
 
-        `blind` aims nothing: all questions share one mutation, less what the guard removes for each.
+        A `blind` mutator aims nothing: all questions share one mutation, less what the guard removes for each.
         """
         drawing = self._drawing(paragraph.context, variants, seed)
         scored = self._score(paragraph.context, self.kinds, drawing.team)
-        return drawing.guarded(scored, paragraph.questions, variants, blind)
+        return drawing.guarded(scored, paragraph.questions, variants, self.blind)
 
     def augment(
         self,
@@ -136,13 +139,16 @@ class Mutator:
         variants: int = 1,
         originals: bool = True,
         *,
+        blind: bool | None = None,
         options: "ReadOptions | None" = None,
     ) -> "Augmented":
         """Rows, a data frame or a path in; the originals and their guarded, mutated copies out."""
         from tta_edit.data.augment import augment_rows
 
+        mutator = copy.copy(self)
+        mutator.blind = self.blind if blind is None else blind
         return augment_rows(
-            self, examples, seed=seed, variants=variants, originals=originals, options=options
+            mutator, examples, seed=seed, variants=variants, originals=originals, options=options
         )
 
     def save_pretrained(self, folder: str | Path) -> None:
@@ -182,6 +188,7 @@ class Mutator:
             kind_versions(self.kinds),
             self.unguarded_kinds,
             self.forms,
+            self.blind,
             # 0 and 0.0 are one setting, and a saved 0 comes back as 0.0.
             [float(number) for number in (*astuple(self.budget), self.temperature, self.keep_bias)],
             self.keep_words,

@@ -73,7 +73,7 @@ def main() -> None:
             schedule.step()
         guesses = gate.fit(*(part[:held] for part in inputs))[:, 0].detach()
         print(
-            f"Correlation on {held:,} held-out words: {torch.stack([guesses, fits[:held]]).corrcoef()[0, 1]:.3f}"
+            f"Held-out correlation, n = {held:,}: {torch.stack([guesses, fits[:held]]).corrcoef()[0, 1]:.3f}"
         )
     save_file(gate.fit.state_dict(), FIT)
 

@@ -106,9 +106,7 @@ def main() -> None:
     for number, kind in enumerate(CHANCES):
         rows = labelled[kind]
         chances, truth = held_out_chances(rows), torch.tensor([float(row.is_sound) for row in rows])
-        print(
-            f"{kind}: {len(rows):,} labels. Held out, for each least chance, the share kept and the share sound:"
-        )
+        print(f"{kind}: {len(rows):,} labels. Held out, by least chance: kept, sound:")
         for least in (0, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93):
             print(f"  {least}: {(chances >= least).float().mean():.0%}, {truth[chances >= least].mean():.1%}")
         by_trait, gate.soundness.signs[number] = regress(rows)

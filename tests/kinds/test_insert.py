@@ -11,7 +11,7 @@ from tta_edit.kinds.insert import Insert
 from tta_edit.kinds.proposals import propose
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Answer, Question
-from tta_edit.training.loop import SAMPLE
+from tta_edit.training.starting import SAMPLE
 
 SAVERY = (
     "Thomas Savery patented a steam pump in 1698. He showed it in London. "

@@ -13,7 +13,7 @@ from tta_edit import Mutator
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english import lexicon
 from tta_edit.integrations.torch import FreshEdits
-from tta_edit.training.loop import SAMPLE
+from tta_edit.training.starting import SAMPLE
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
 

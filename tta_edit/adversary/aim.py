@@ -34,7 +34,7 @@ def aimed_at(inventions: Scored, question: Question, rng: np.random.Generator) -
 def _seeming_answer(offers: Scored, question: Question, rng: np.random.Generator) -> Span | None:
     """What a careless reader would give an unanswerable question: a phrase beside its words, not among them.
 
-    One slot is taken whatever its score, as an answer's is, or these distractors would differ from the others.
+    It is chosen whatever the scores, as an answer is, or these distractors would differ from the others.
     """
     asked = terms_of(question.text)
     merits: dict[Span | None, float] = {}

@@ -39,7 +39,7 @@ def shares_pass(config: AdversaryConfig) -> bool:
 
 
 class Gate(nn.Module):
-    """`thresholds` has the least log-odds for each kind that it knows. It accepts all edits of other kinds."""
+    """`thresholds` has the least log-odds for each kind that it knows. It accepts all others."""
 
     def __init__(self, thresholds: dict[str, float]) -> None:
         super().__init__()
@@ -55,7 +55,7 @@ class Gate(nn.Module):
         return replace(proposal, edits=tuple(compress(proposal.edits, kept))), odds[kept]
 
     def odds(self, proposal: Proposal, encoded: Encoded | None = None) -> np.ndarray:
-        """Rounded, so that the last bits of arithmetic decide nothing. NaN for a kind that it does not know."""
+        """Rounded, so that the last bits of arithmetic decide nothing. NaN for an unknown kind."""
         known = [edit.kind in self.thresholds for edit in proposal.edits]
         odds = np.full(len(known), np.nan)
         if any(known):

@@ -1,5 +1,6 @@
 """`tta_edit.evaluate`."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -10,6 +11,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import Subset, choose_cases, mutate_cases
 from tta_edit.evaluation.result import Evaluation, score_readers
+from tta_edit.kinds.registry import check_forms
 from tta_edit.models.opening import ReaderSource, open_reader
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.progress import Track, progress_bar
@@ -21,6 +23,8 @@ def evaluate(
     adversary: "AdversarySource | None" = None,
     *,
     variants: int = 1,
+    blind: bool = False,
+    forms: Sequence[str] | None = None,
     only: Subset | None = None,
     max_questions: int | None = None,
     worst_case: bool = False,
@@ -44,7 +48,7 @@ def evaluate(
         raise InputError(f"only is {only!r}: give {' or '.join(get_args(Subset))}")
     if variants < 1 or max_questions is not None and max_questions < 1:
         raise InputError("variants and max_questions are counts: give 1 or more")
-    if variants > 1 and adversary is None:
+    if (variants > 1 or blind or forms is not None) and adversary is None:
         adversary = "shipped"
 
     paragraphs = [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]
@@ -55,5 +59,9 @@ def evaluate(
     opened = [open_reader(reader, reading, device) for reader in wanted]
     if adversary is not None:
         mutator = open_adversary(adversary, device=device)
+        if blind or forms is not None:
+            mutator = copy.copy(mutator)
+            mutator.blind = mutator.blind or blind
+            mutator.forms = mutator.forms if forms is None else check_forms(forms, mutator.kinds)
         cases = mutate_cases(cases, paragraphs, mutator, variants, seed, track)
     return score_readers(opened, cases, worst_case, seed, track)

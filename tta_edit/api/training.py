@@ -16,7 +16,11 @@ from tta_edit.training.finetune_settings import FinetuneSettings
 
 
 def train(
-    data: Data | None = None, *, config: str | Path | None = None, resume: bool = False, **settings: Any
+    data: Data | Sequence[str | Path] | None = None,
+    *,
+    config: str | Path | None = None,
+    resume: bool = False,
+    **settings: Any,
 ) -> Path:
     """Train a tag team of adversaries, and return the run's folder, which `Mutator.from_pretrained` opens.
 
@@ -24,9 +28,11 @@ def train(
     as the flags of `tta-edit train` are, such as `max_steps=400`, `output_dir=` or `readers=[first, second]`.
     They override the YAML file `config`.
     """
-    is_named = isinstance(data, str | Path)
+    is_named = data is not None and all(isinstance(source, str | Path) for source in listed_data(data))
     chosen = load_config(config, settings | ({"data": data} if is_named else {}))
-    paragraphs = None if data is None or is_named else load_paragraphs(data, options=chosen.files)
+    paragraphs = (
+        None if data is None or is_named else load_paragraphs(listed_data(data)[0], options=chosen.files)
+    )
     from tta_edit.training import loop
 
     return loop.train(chosen, resume, paragraphs=paragraphs)

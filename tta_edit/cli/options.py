@@ -47,7 +47,15 @@ class MutatorOptions:
     )
     team: Literal["A", "B"] | None = flag("The team that edits. By default the seed and the text pick one.")
     kinds: list[str] | None = flag(
-        "The kinds of edit to use, such as swap,insert. By default all.", "KIND,..."
+        "The kinds of edit to use, such as swap,insert. By default all; `edit` leaves out distractor.",
+        "KIND,...",
+    )
+    forms: list[str] | None = flag(
+        "The forms of distractor to use, such as negation,plan. By default all.", "NAME,..."
+    )
+    blind: bool = field(
+        default=False,
+        metadata={"help": "Aim no distractors: all of a paragraph's questions share one mutation."},
     )
     swap: float | None = flag(
         f"The largest share of words to swap.  [default: as saved, or {Budget.swap}]", "SHARE"
@@ -74,6 +82,8 @@ class MutatorOptions:
             "shipped" if self.adversary is None else self.adversary,
             team=self.team,
             kinds=None if self.kinds is None else split_commas(self.kinds),
+            forms=None if self.forms is None else split_commas(self.forms),
+            blind=self.blind,
             keep_words=split_commas(self.keep_words or []),
             avoid_words=split_commas(self.avoid_words or []),
             device=self.device,

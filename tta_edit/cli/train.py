@@ -55,6 +55,6 @@ def train(
 
     given = {name: value for name, value in flags.items() if value is not None}
     given |= {name: split_commas(given[name]) for name in _COMMA_LISTS if name in given}
-    if source is not None and given.setdefault("data", source) != source:
-        raise InputError(f"both {source} and --data {given['data']} name the data: give one")
+    if source is not None and given.setdefault("data", [source]) != [source]:
+        raise InputError(f"both {source} and --data {given['data'][0]} name the data: give one")
     training.train(config=config, resume=resume, **given)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 #: The header's field for the flags that it takes to read the data.
 READING = "read_options"
-EDIT_FIELDS = tuple(field.name for field in fields(Edit))
+
 #: By id, each question of a file and its context.
 Questions = dict[str, tuple[Question, str]]
 
@@ -62,7 +62,7 @@ def skipped_entry(source_id: str, source: str, reason: str, removed: list[dict[s
 
 def edit_of(logged: dict[str, Any]) -> Edit:
     """Keys that are no field of an edit, such as `old` and `reason`, are passed over."""
-    return Edit(**{name: logged[name] for name in EDIT_FIELDS if name in logged})
+    return Edit.from_dict(logged)
 
 
 def mutation_of(entry: LogEntry) -> Mutation:

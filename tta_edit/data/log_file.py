@@ -1,6 +1,7 @@
 """The edit log on disk: JSON Lines beside an augmented file, a header and then a line an entry.
 
 Version 1 spells every entry out. Version 2 holds each source once, and so too the edits of long texts.
+In version 3 a move may have a `layout`, without which it would be replayed wrongly.
 """
 
 import sqlite3
@@ -15,7 +16,7 @@ from tta_edit.data.ids import digest
 from tta_edit.data.scratch import scratch_database
 from tta_edit.errors import InputError
 
-FORMAT, VERSION = "tta-edit edit log", 2
+FORMAT, VERSION = "tta-edit edit log", 3
 #: A list of up to this many edits is spelled out, so that a usual line can be read by itself.
 MOST_SPELLED_OUT = 100
 EDIT_LISTS = ("edits", "removed")

@@ -26,7 +26,7 @@ def marked_html(mutation: "Mutation") -> str:
     parts = []
     for piece in mutation.pieces:
         text = _escaped(piece.text)
-        if piece.edit is not None and piece.edit.to is None:
+        if piece.edit is not None and piece.is_new(mutation.source):
             old, title = _escaped(mutation.source[piece.start : piece.end]), _escaped(piece.edit.kind)
             parts += [
                 old and f"<del{_REMOVED}>{old}</del>",

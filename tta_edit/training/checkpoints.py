@@ -54,6 +54,11 @@ def last_checkpoint(run: Path) -> Path | None:
     return found[max(found)] if found else None
 
 
+def best_checkpoint(run: Path, scores: dict[int, float]) -> Path | None:
+    found = {step: path for step, path in _numbered(run, "checkpoint").items() if step in scores}
+    return found[max(found, key=lambda step: (scores[step], step))] if found else None
+
+
 def run_folder(output_dir: str | None, resume: bool) -> Path:
     """Where the run goes. A folder that holds a run is only ever continued."""
     if output_dir is None:

@@ -23,15 +23,19 @@ def setting(default: Any, text: str, least: float | None = None) -> Any:
 
 @dataclass(frozen=True)
 class TrainConfig:
-    data: str | None = setting(
-        None, "A file or a hub data set. By default the bundled, model-written sample."
+    data: tuple[str, ...] = setting(
+        (), "A file or a hub data set; may be repeated. By default the bundled, model-written sample."
     )
+    dev: str | None = setting(None, "Held-out data. Each checkpoint is scored on it, and the best is kept.")
+    dev_questions: int = setting(300, "How many of its answerable questions are scored.", 1)
     output_dir: str | None = setting(None, "The run's folder. By default a new runs/run-N.")
     init_from: str | None = setting(
         None, "An adversary to start from, or 'scratch'. By default the shipped one, if its encoder is used."
     )
     max_paragraphs: int = setting(0, "Train on a seeded sample of this many paragraphs; 0 takes all.", 0)
-    reader: tuple[str, ...] = setting(DEFAULT_READERS, "Give it twice: team A's ally, then team B's.")
+    reader: tuple[str, ...] = setting(
+        DEFAULT_READERS, "Team A's ally, then team B's. One alone gets a default partner."
+    )
     encoder: str = setting(AdversaryConfig.encoder, "The frozen encoder under the adapters.")
     kinds: tuple[str, ...] = setting(
         AdversaryConfig.kinds, "The kinds of edit to train, such as swap,insert."
@@ -63,7 +67,7 @@ class TrainConfig:
     seed: int = setting(0, "Fixes the weights at the start, the order of the data and the edits tried.", 0)
 
     co_train: bool = setting(False, "Train both readers alongside the adversaries.")
-    blind: bool = setting(False, "Co-trained readers get one blind mutation, with no aimed distractors.")
+    blind: bool = setting(False, "Aim no distractors, in co-training and on --dev.")
     clean_share: float = setting(0.25, "The share of questions that co-trained readers get unedited.", 0)
 
     temperature: float = setting(AdversaryConfig.temperature, "The saved adversary's default temperature.", 0)
@@ -84,8 +88,10 @@ class TrainConfig:
             least, value = entry.metadata.get("least"), getattr(self, entry.name)
             if least is not None and not least <= value < float("inf"):
                 raise InputError(f"{entry.name} is {value}: give a number, {least} or more")
-        if len(self.reader) != 2:
-            raise InputError(f"a tag team needs two readers, not {len(self.reader)}: give --reader twice")
+        if len(self.reader) not in (1, 2):
+            raise InputError(
+                f"a tag team has two readers, not {len(self.reader)}: give --reader once or twice"
+            )
         if self.co_train and not self.judge_weight:
             raise InputError(
                 "co-training needs the judge, or the teams drift into a private language: give --mu above 0"
@@ -94,6 +100,13 @@ class TrainConfig:
             raise InputError(f"clean_share is {self.clean_share}: give a share from 0 to 1")
         if not self.co_train and self.learning != LearnerSettings():
             raise InputError("the readers are frozen, so their training has no settings: add --co-train")
+
+    @property
+    def pair(self) -> tuple[str, ...]:
+        """Both readers. A lone one takes the place of the second default, unless it is the first."""
+        if len(self.reader) == 2:
+            return self.reader
+        return DEFAULT_READERS if self.reader[0] == DEFAULT_READERS[0] else (DEFAULT_READERS[0], *self.reader)
 
     @property
     def adversary(self) -> AdversaryConfig:
@@ -144,7 +157,12 @@ def _without_paths(value: Any) -> Any:
 
 def build_config(values: dict[str, Any]) -> TrainConfig:
     """From flat settings, as a YAML file or the flags give them."""
-    own = dict(values)
+    listed = {entry.name for entry in fields(TrainConfig) if isinstance(entry.default, tuple)}
+    own = {
+        name: [value] if name in listed and isinstance(value, str) else value
+        for name, value in values.items()
+    }
+    own = {name: value for name, value in own.items() if not (name in listed and value is None)}
     groups = {
         group: {entry.name: own.pop(entry.name) for entry in fields(kind) if entry.name in own}
         for group, kind in GROUPS.items()

@@ -49,7 +49,7 @@ class ReaderTraining:
         self.config, self.accelerator = config, accelerator
         self.learners = [
             Learner(name, config.reading, config.learning, accelerator.device, 2 * config.seed + number)
-            for number, name in enumerate(config.reader)
+            for number, name in enumerate(config.pair)
         ]
 
     def teach(self, items: Sequence[Item], step: int, rng: np.random.Generator, log: RunLog) -> None:

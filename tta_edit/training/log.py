@@ -55,6 +55,11 @@ class RunLog:
         self._bar.set_postfix(shown, refresh=False)
         self._bar.update()
 
+    def series(self, name: str) -> dict[int, float]:
+        """A value at each step of the whole run that has it."""
+        lines = map(json.loads, self._path.read_bytes().splitlines())
+        return {line["step"]: line[name] for line in lines if name in line}
+
     def say(self, message: str) -> None:
         self._bar.write(message)
 

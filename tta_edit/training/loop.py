@@ -1,11 +1,8 @@
 """The training loop."""
 
-import logging
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -13,25 +10,24 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 
 from tta_edit.adversary.gate import shipped_gate
-from tta_edit.adversary.network import TEAMS, Adversary
-from tta_edit.adversary.storage import find_folder, load_adversary, save_adversary
+from tta_edit.adversary.network import TEAMS
+from tta_edit.adversary.storage import load_adversary, save_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.reader import Reader
-from tta_edit.training import checkpoints
+from tta_edit.training import checkpoints, starting
 from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.cotraining import ReaderTraining, lessons
 from tta_edit.training.credit import CreditAssigner
+from tta_edit.training.dev import DevSet, check_dev
 from tta_edit.training.log import RunLog
 from tta_edit.training.team import TagTeam
 
 #: A trained adversary's learning rate rises over this many steps, so that a short run cannot undo it.
 GENTLE_STEPS = 100
-logger = logging.getLogger(__name__)
-SAMPLE = Path(str(files("tta_edit") / "assets" / "sample.json"))
 
 
 def train(
@@ -45,12 +41,15 @@ def train(
     run = checkpoints.run_folder(config.output_dir, resume)
     accelerator = start_accelerator(config, run)
     run = gather_object([run])[0]
-    paragraphs = paragraphs or load_paragraphs(config.data or SAMPLE, options=config.files)
-    logger.disabled = not accelerator.is_main_process
+    paragraphs = paragraphs or starting.load_data(config)
+    held_out = load_paragraphs(config.dev, options=config.files) if config.dev else []
+    if config.dev:
+        check_dev(held_out, paragraphs, config.dev)
+    starting.logger.disabled = not accelerator.is_main_process
     reader_training = ReaderTraining(config, accelerator) if config.co_train else None
     learners = reader_training.learners if reader_training else []
-    readers = learners or readers or frozen_readers(config, accelerator)
-    adversary, config = starting_adversary(config)
+    readers = learners or readers or starting.frozen_readers(config, accelerator.device)
+    adversary, config = starting.starting_adversary(config)
     team = TagTeam(adversary, config, accelerator)
     run.mkdir(parents=True, exist_ok=True)
 
@@ -58,7 +57,17 @@ def train(
         assigner = CreditAssigner(
             readers, None if reader_training else cache, config, shipped_gate(accelerator.device)
         )
-        paragraphs = usable_paragraphs(paragraphs, assigner)
+        paragraphs = starting.usable_paragraphs(paragraphs, assigner)
+        dev = None
+        if held_out and accelerator.is_main_process:
+            # Co-trained readers change, and checkpoints must be compared on the same ones.
+            frozen = (
+                [Reader(n, config.reading, accelerator.device) for n in config.reader]
+                if learners
+                else readers
+            )
+            own = [reader for reader in frozen if len(config.reader) == 2 or reader.name in config.reader]
+            dev = DevSet(held_out, own, cache, config)
         settings = config.flat() | {
             "data_digest": checkpoints.data_digest(paragraphs),
             "reader_digests": [reader.fingerprint[:16] for reader in readers],
@@ -88,15 +97,24 @@ def train(
                 reader_training.teach(lessons(batch, turns, config, rng), step, rng, log)
             speed = len(batch) * accelerator.num_processes / (time.perf_counter() - began)
             log.note("throughput", paragraphs_per_second=speed)
+            saves = accelerator.is_main_process and (
+                step % config.save_steps == 0 or step == config.max_steps
+            )
+            if saves and dev:
+                log.note("dev", **dev.scores(adversary))
             log.end_step(step)
-            if accelerator.is_main_process and (step % config.save_steps == 0 or step == config.max_steps):
+            if saves:
                 checkpoints.save_checkpoint(run, step, adversary, team.optimizer, settings, learners)
+        best = checkpoints.best_checkpoint(run, log.series("dev/drop")) if dev else None
+        verdict = dev.verdict(best) if dev and best else None
     if accelerator.is_main_process:
-        save_adversary(adversary, run)
+        save_adversary(load_adversary(best) if best else adversary, run)
         log.say(f"The adversary is in {run}. Use it with --adversary {run}")
         if reader_training:
             reader_training.save(run)
             log.say(f"The readers are in {run / 'reader-1'} and {run / 'reader-2'}.")
+        if verdict:
+            log.say(verdict)
     accelerator.wait_for_everyone()
     log.close()
     return run
@@ -110,59 +128,6 @@ def start_accelerator(config: TrainConfig, run: Path) -> Accelerator:
     if len(accelerator.log_with) < len(config.log_with) and "all" not in config.log_with:
         raise InputError(f"a tracker is not installed: pip install {' '.join(config.log_with)}")
     return accelerator
-
-
-def frozen_readers(config: TrainConfig, accelerator: Accelerator) -> list[Reader]:
-    readers = [Reader(name, config.reading, accelerator.device) for name in config.reader]
-    if readers[0].fingerprint == readers[1].fingerprint:
-        raise InputError(
-            "the two readers have the same weights, so no edit can hurt one and spare the other: "
-            "give two different models, or --co-train"
-        )
-    return readers
-
-
-def usable_paragraphs(paragraphs: list[Paragraph], assigner: CreditAssigner) -> list[Paragraph]:
-    """Co-trained readers learn from every question, whether or not it enters the adversaries' loss."""
-    if not assigner.both_abstain:
-        logger.warning(
-            "A reader cannot abstain, so unanswerable questions stay out of the adversaries' loss."
-        )
-    if not assigner.config.co_train:
-        paragraphs = [paragraph for paragraph in map(assigner.counted, paragraphs) if paragraph.questions]
-    if not paragraphs:
-        raise InputError(
-            "no question is left to train on: give data with answers, or two readers that can abstain"
-        )
-    if len(paragraphs) > (most := assigner.config.max_paragraphs or len(paragraphs)):
-        drawn = np.random.default_rng(assigner.config.seed).permutation(len(paragraphs))[:most]
-        return [paragraphs[index] for index in drawn]
-    return paragraphs
-
-
-def starting_adversary(config: TrainConfig) -> tuple[Adversary, TrainConfig]:
-    """A new adversary, or a saved one, which brings its own encoder and needs no warm start."""
-    if config.init_from is None:
-        shape = ("encoder", "lora_rank", "lora_layers")
-        fits_shipped = all(getattr(config, name) == getattr(TrainConfig, name) for name in shape)
-        config = replace(config, init_from="shipped" if fits_shipped else SCRATCH)
-    if config.init_from == SCRATCH:
-        return Adversary(config.adversary, config.seed), config
-    adversary = load_adversary(find_folder(None if config.init_from == "shipped" else config.init_from))
-    saved = adversary.config
-    if config.encoder not in (saved.encoder, TrainConfig.encoder):
-        raise InputError(
-            f"{config.init_from} was trained on the encoder {saved.encoder}: leave --encoder out"
-        )
-    config = replace(
-        config,
-        encoder=saved.encoder,
-        lora_rank=saved.lora_rank,
-        lora_layers=saved.lora_layers,
-        warm_start_steps=0,
-    )
-    adversary.config = config.adversary
-    return adversary, config
 
 
 def batch_at(

@@ -1,0 +1,98 @@
+"""Scoring an adversary on held-out questions as it trains, beside the shipped one and uniform choice."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tta_edit.adversary.network import Adversary
+from tta_edit.adversary.storage import save_adversary
+from tta_edit.errors import InputError
+from tta_edit.evaluation.cases import choose_cases, mutate_cases
+from tta_edit.evaluation.intervals import Estimate, bootstrap
+from tta_edit.evaluation.marking import mark
+from tta_edit.labels.examples import Paragraph
+from tta_edit.models.cache import ReaderCache
+from tta_edit.models.protocol import Answerer
+from tta_edit.mutator import Mutator
+from tta_edit.training.config import TrainConfig
+
+
+class DevSet:
+    """An adversary's score is the F1 that it takes from the user's readers, on answerable questions."""
+
+    def __init__(
+        self,
+        paragraphs: list[Paragraph],
+        readers: Sequence[Answerer],
+        cache: ReaderCache,
+        config: TrainConfig,
+    ) -> None:
+        self.paragraphs, self.readers, self.cache, self.config = paragraphs, readers, cache, config
+        self.cases = choose_cases(paragraphs, "answerable", config.dev_questions, config.seed)
+        self._baselines: dict[str, np.ndarray] = {}
+
+    def scores(self, adversary: Adversary) -> dict[str, float]:
+        with tempfile.TemporaryDirectory() as folder:
+            save_adversary(adversary, Path(folder))
+            drops = self._drops(Mutator(folder))
+        leads = {f"over_{name}": (drops - other).mean() for name, other in self.baselines.items()}
+        return {"drop": drops.mean(), **leads}
+
+    def verdict(self, checkpoint: Path) -> str:
+        drops = self._drops(Mutator(checkpoint))
+        shipped, uniform = (self._estimate(drops - other) for other in self.baselines.values())
+        opening = (
+            "Training helped"
+            if shipped.low > 0
+            else "Training did harm, so use the shipped adversary"
+            if shipped.high < 0
+            else "Training made no difference beyond noise"
+        )
+        return (
+            f"{opening}: on {len(drops):,} dev questions the best checkpoint, {checkpoint.name}, takes "
+            f"{_shown(self._estimate(drops))} F1, which is {_shown(shipped, '+')} against the shipped "
+            f"adversary and {_shown(uniform, '+')} against uniform choice."
+        )
+
+    @property
+    def baselines(self) -> dict[str, np.ndarray]:
+        if not self._baselines:
+            alike = {"kinds": self.config.kinds, "budget": self.config.budget}
+            self._baselines = {
+                "shipped": self._drops(Mutator.from_pretrained(**alike)),
+                "uniform": self._drops(Mutator.uniform(**alike)),
+            }
+        return self._baselines
+
+    def _drops(self, mutator: Mutator) -> np.ndarray:
+        mutator.blind = self.config.blind
+        mutated = {
+            c.place: c.mutated[0]
+            for c in mutate_cases(self.cases, self.paragraphs, mutator, 1, self.config.seed)
+        }
+        asked = [(text, case.question) for case in self.cases for text in (case.context, mutated[case.place])]
+        marks = np.array(
+            [[one.f1 for one in mark(reader, asked, cache=self.cache)] for reader in self.readers]
+        )
+        return 100 * (marks[:, ::2] - marks[:, 1::2]).mean(axis=0)
+
+    def _estimate(self, values: np.ndarray) -> Estimate:
+        return bootstrap(values, (case.place[0] for case in self.cases), self.config.seed)
+
+
+def check_dev(dev: list[Paragraph], training: list[Paragraph], name: str) -> None:
+    if not any(question.answers for paragraph in dev for question in paragraph.questions):
+        raise InputError(f"{name} has no answerable question to score on: give --dev data with some")
+    if shared := len(
+        {paragraph.context for paragraph in dev} & {paragraph.context for paragraph in training}
+    ):
+        raise InputError(
+            f"{name} shares {shared:,} paragraphs with the training data: divide them with `tta-edit split`"
+        )
+
+
+def _shown(estimate: Estimate, sign: str = "") -> str:
+    interval = "" if np.isnan(estimate.low) else f" ({estimate.low:{sign}.1f}, {estimate.high:{sign}.1f})"
+    return f"{estimate.mean:{sign}.1f}{interval}"

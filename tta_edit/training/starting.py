@@ -1,0 +1,83 @@
+"""What a run starts from: its data, its readers and its adversary."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from tta_edit.adversary.network import Adversary
+from tta_edit.adversary.storage import find_folder, load_adversary
+from tta_edit.data.load import load_paragraphs
+from tta_edit.errors import InputError
+from tta_edit.labels.examples import Paragraph
+from tta_edit.models.reader import Reader
+from tta_edit.training.config import SCRATCH, TrainConfig
+from tta_edit.training.credit import CreditAssigner
+
+logger = logging.getLogger(__name__)
+SAMPLE = Path(str(files("tta_edit") / "assets" / "sample.json"))
+
+
+def load_data(config: TrainConfig) -> list[Paragraph]:
+    sources: Sequence[str | Path] = config.data or [SAMPLE]
+    return [paragraph for source in sources for paragraph in load_paragraphs(source, options=config.files)]
+
+
+def frozen_readers(config: TrainConfig, device: torch.device) -> list[Reader]:
+    readers = [Reader(name, config.reading, device) for name in config.pair]
+    if len(config.reader) == 1 and readers[0].fingerprint == readers[1].fingerprint:
+        # The user's reader is a copy of its partner, under another name.
+        readers = [readers[1], Reader(TrainConfig.reader[1], config.reading, device)]
+    if readers[0].fingerprint == readers[1].fingerprint:
+        raise InputError(
+            "the two readers have the same weights, so no edit can hurt one and spare the other: "
+            "give two different models, or --co-train"
+        )
+    return readers
+
+
+def usable_paragraphs(paragraphs: list[Paragraph], assigner: CreditAssigner) -> list[Paragraph]:
+    """Co-trained readers learn from every question, whether or not it enters the adversaries' loss."""
+    if not assigner.both_abstain:
+        logger.warning(
+            "A reader cannot abstain, so unanswerable questions stay out of the adversaries' loss."
+        )
+    if not assigner.config.co_train:
+        paragraphs = [paragraph for paragraph in map(assigner.counted, paragraphs) if paragraph.questions]
+    if not paragraphs:
+        raise InputError(
+            "no question is left to train on: give data with answers, or two readers that can abstain"
+        )
+    if len(paragraphs) > (most := assigner.config.max_paragraphs or len(paragraphs)):
+        drawn = np.random.default_rng(assigner.config.seed).permutation(len(paragraphs))[:most]
+        return [paragraphs[index] for index in drawn]
+    return paragraphs
+
+
+def starting_adversary(config: TrainConfig) -> tuple[Adversary, TrainConfig]:
+    """A new adversary, or a saved one, which brings its own encoder and needs no warm start."""
+    if config.init_from is None:
+        shape = ("encoder", "lora_rank", "lora_layers")
+        fits_shipped = all(getattr(config, name) == getattr(TrainConfig, name) for name in shape)
+        config = replace(config, init_from="shipped" if fits_shipped else SCRATCH)
+    if config.init_from == SCRATCH:
+        return Adversary(config.adversary, config.seed), config
+    adversary = load_adversary(find_folder(None if config.init_from == "shipped" else config.init_from))
+    saved = adversary.config
+    if config.encoder not in (saved.encoder, TrainConfig.encoder):
+        raise InputError(
+            f"{config.init_from} was trained on the encoder {saved.encoder}: leave --encoder out"
+        )
+    config = replace(
+        config,
+        encoder=saved.encoder,
+        lora_rank=saved.lora_rank,
+        lora_layers=saved.lora_layers,
+        warm_start_steps=0,
+    )
+    adversary.config = config.adversary
+    return adversary, config
