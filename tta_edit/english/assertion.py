@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from tta_edit.english.analysis import Token
 
-_DOUBTS = frozenset("if unless whether never not n't no neither nor hardly rarely seldom".split())
+_DOUBTS = frozenset(
+    "if unless whether never not n't n’t nt cannot no neither nor hardly rarely seldom".split()
+)
 _MODALS = frozenset("may might could would should".split())
 #: What these govern is somebody's view or wish.
 _ATTITUDES = frozenset(
@@ -56,13 +58,25 @@ def _is_reported(clause: Token) -> bool:
     marked = any(child.dep_ == "mark" and child.lower_ == "that" for child in clause.lefts)
     if clause.dep_ not in ("ccomp", "csubj", "csubjpass") and not (marked and clause.dep_ != "relcl"):
         return False
-    return not (_is_run_on(clause) or clause.head.lemma_ in _FACTIVES and clause.head < clause)
+    return not (
+        _is_run_on(clause)
+        or _is_own_view(clause.head)
+        or clause.head.lemma_ in _FACTIVES
+        and clause.head < clause
+    )
+
+
+def _is_own_view(verb: Token) -> bool:
+    """In "I think that it is loud", the writer says so."""
+    opines = verb.lower_ in ("think", "feel", "say", "admit")
+    return opines and any(child.dep_ == "nsubj" and child.lower_ == "i" for child in verb.lefts)
 
 
 def _is_doubted(clause: Token, below: Token | None) -> bool:
     """`below` is the dependent through which the clause was reached."""
     if below is not None and below.i > clause.i and below.dep_ != "conj" and clause.lemma_ in _ATTITUDES:
-        return True
+        if not _is_own_view(clause):
+            return True
     for child in clause.children:
         if child.dep_ in ("conj", "preconj") or (child.dep_ == "ccomp" and _is_run_on(child)):
             continue

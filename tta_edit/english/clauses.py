@@ -126,7 +126,8 @@ def _cut(verb: Token, noun: Token, path: frozenset[int], tight: bool) -> Clause:
         plural = verbs[0] in ("are", "were", "have")
     after, fronted = _complements(verb, path, tight)
     gap = _gap_filler(verb, noun, tight)
-    if not (after or gap or fronted and len(verbs) > 1 or fronted and not verb.conjuncts):
+    # In "built and sold engines" the object hangs on the other verb.
+    if not (after or gap or (fronted and (len(verbs) > 1 or not verb.conjuncts))):
         raise UncuttableError
     phrases = [with_punctuation(after), *map(with_punctuation, fronted)]
     rest = _definite(words_of(gap)) + tuple(word for phrase in phrases for word in words_of(phrase))

@@ -17,14 +17,15 @@ _LIGHT = frozenset(
     "one lot bit kind sort type number part way fact example instance case result addition order turn place "
     "thing time course term spite behalf means regard respect rest couple variety range series amount "
     "majority total form basis end other none deal plenty matter sense point lack half percent front top "
-    "favor favour accordance contrast world sight mind lead side job go comparison general particular response conjunction reason ton".split()
+    "favor favour accordance contrast world sight purpose care mind lead side job go comparison general particular response conjunction reason ton".split()
 )
 #: Adjectives that count, rank or point, and so stay when their noun changes.
 _COUNTING = frozenset(
     "many several few other same own only first last more most less such various numerous much certain "
-    "next different enough whole entire little former latter able sure due likely glad".split()
+    "next different enough whole entire little former latter able sure due likely right glad".split()
 )
 _CONCRETE = frozenset("artifact person group animal plant food substance location object time".split())
+_UPPER_BOUNDS = frozenset("less fewer under below before within most up by".split())
 _LOWER_BOUNDS = frozenset("more over least after since above exceed exceeds exceeded beyond".split())
 
 
@@ -47,6 +48,11 @@ class Slot:
     def is_guess(self) -> bool:
         """Whether the false answer is only of the right broad sort, and so may make little sense."""
         foil = self.foils[0]
+        if foil.source and self.width == "part":
+            # "Mattress pad" and "national anthem" are terms, but a "plastic lid" could be a glass one.
+            old = foil.changes[0].old.lower()
+            term = f"{old} {self.head.lemma_}" in lexicon.fixed_terms() or self.head.pos_ == "PROPN"
+            return term or foil.sort == "modifier" and lexicon.noun_field(old) not in ("substance", "food")
         if foil.sort != "noun" or not foil.source:
             return False
         # An abstract noun takes its sense from its modifiers, as in "local lines".
@@ -151,6 +157,9 @@ def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
         return None
     if _is_measure(head) and (numbers := _numbers(own, stand_ins)):
         return numbers
+    # "Over a month" is true wherever "over a year" is.
+    if _is_measure(head) and not _words_before(own).isdisjoint(_LOWER_BOUNDS | _UPPER_BOUNDS):
+        return None
     if head.text[0].isupper() and (head.pos_ == "PROPN" or not head.is_sent_start):
         return _names(own, stand_ins, head) or _numbers(own, stand_ins)
     if head.pos_ not in ("NOUN", "PROPN") or head.lemma_ in _LIGHT and not _has_compound(head):
@@ -225,13 +234,20 @@ def _names(phrase: Tokens, stand_ins: StandIns, head: Token | None = None) -> Op
         return None
     # "The French chemist Lavoisier" is asked for by his name.
     main = [o for o in options if head is not None and o.changes[0].span[0] <= head.idx][-1:] or options[:1]
-    return main[0]
+    # "The Treaty of Rome" is still a treaty.
+    titled = head is not None and lexicon.lemmas(head.lower_) and any(word.lower_ == "of" for word in phrase)
+    return options[-1] if titled else main[0]
 
 
 def _numbers(phrase: Tokens, stand_ins: StandIns) -> Option | None:
     """Beyond a bound, since "more than 200" is true wherever "more than 300" is."""
     if not any(word.like_num or word.ent_type_ or word.text[0].isdigit() for word in phrase):
         return None
-    nearby = phrase.doc[max(0, phrase.start - 2) : phrase.end]
-    upward = any(word.lower_ in _LOWER_BOUNDS for word in nearby)
-    return stand_ins.plausible_numbers(phrase, upward)
+    bounds = _words_before(phrase)
+    return stand_ins.plausible_numbers(
+        phrase, not bounds.isdisjoint(_LOWER_BOUNDS), bounds.isdisjoint(_UPPER_BOUNDS)
+    )
+
+
+def _words_before(phrase: Tokens) -> set[str]:
+    return {word.lower_ for word in phrase.doc[max(0, phrase.start - 2) : phrase.end - 1]}

@@ -23,7 +23,7 @@ _SERIES = [
 ]
 _SERIES_OF = {word: series for series in _SERIES for word in series}
 _MONTHS = _SERIES[5]
-_TRIES = 6
+_TRIES = 8
 _NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,12})(\.\d{1,6})?(s|st|nd|rd|th|m|bn)?")
 _POOL_OF_CLASS = {
     "country.n.02": "country",
@@ -85,8 +85,11 @@ class StandIns:
     def is_used(self, lemma: str) -> bool:
         return lemma in self.vocabulary or lexicon.inflect(lemma, "NNS") in self.vocabulary
 
-    def plausible_numbers(self, phrase: Tokens, upward: bool) -> Option | None:
-        """Other numbers that the text lacks, that could be so, and that keep a range in order."""
+    def plausible_numbers(self, phrase: Tokens, upward: bool, either: bool = False) -> Option | None:
+        """Other numbers that the text lacks, that could be so, and that keep a range in order.
+
+        They are smaller unless `upward`, or unless `either` and no smaller ones will do.
+        """
         single = [token for token in phrase if token.lower_ in ("one", "1") and token.dep_ == "nummod"]
         if single and single[0].head.tag_ == "NN" and single[0].head.i == single[0].i + 1 < phrase.end:
             one, noun = single[0], single[0].head
@@ -94,8 +97,10 @@ class StandIns:
             plural = "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
             change = Change(span_of(one, noun), phrase.doc[one.i : noun.i + 1].text, f"{count} {plural}")
             return Option("number", (change,)) if count and plural and not one.n_lefts else None
-        for _ in range(_TRIES):
-            option = next(self._numbers(phrase, upward), None)
+        if any(token.lower_ == "half" for token in phrase):  # There is no "eighth half".
+            phrase = phrase[next(at for at, token in enumerate(phrase) if token.lower_ == "half") :]
+        for attempt in range(_TRIES):
+            option = next(self._numbers(phrase, upward or (either and attempt > 2)), None)
             if option is None or self._is_plausible(option.changes, phrase, upward):
                 return option
         return None

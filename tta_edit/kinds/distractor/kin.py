@@ -23,11 +23,11 @@ from tta_edit.labels.grounds import compares_all
 
 _KIN = {
     "person": ("cousin", "rival", "assistant", "mentor", "colleague", "friend", "neighbour", "pupil"),
-    "writer": ("sister", "brother", "neighbor", "cousin", "coworker", "friend", "aunt", "roommate"),
+    "writer": ("neighbor", "friend", "cousin", "sister", "brother", "coworker", "aunt", "roommate"),
     "body": ("rival", "predecessor", "partner", "offshoot", "forerunner", "affiliate"),
     "place": ("neighbour", "rival"),
     "thing": ("forerunner", "predecessor", "successor", "counterpart", "precursor"),
-    "product": ("my old one", "a rival brand", "a cheaper model", "my neighbor's one", "an older model"),
+    "product": ("my old one", "a rival brand", "a cheaper model", "my neighbor's model", "an older model"),
 }
 _PLURAL_PRODUCTS = ("my old ones", "rival brands", "cheaper models", "older models")
 _OF_PRODUCTS = frozenset(
@@ -61,7 +61,10 @@ class Kin(Form):
                 continue
             if any(token.lower_.endswith(("self", "selves")) for token in clause.tokens):
                 continue
-            kin, foil = rng.choice(_KIN[sort]), rng.choice(target.slot.foils)
+            kin, foil = (
+                rng.choice(_KIN[sort][:3] if clause.noun.lower_ == "we" else _KIN[sort]),
+                rng.choice(target.slot.foils),
+            )
             if sort != "product" and kin in source.passage.vocabulary:
                 continue
             plural = clause.plural and sort != "writer"
@@ -148,7 +151,7 @@ def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
     if personal:
         return product if field == "artifact" and first in ("this", "these") else None
     if is_person(noun):
-        return "person"
+        return None if generic else "person"
     named = any(word.pos_ == "PROPN" for word in noun.lefts)
     return (
         "body" if field == "group" else "thing" if named or field in ("artifact", "communication") else None

@@ -36,7 +36,7 @@ class Negation(Denial):
         rng = source.rng(self.name)
         for target in source.targets:
             copy = target.clause and self._copy(source, target, target.clause, rng)
-            in_place = self._in_place(source, target, rng)
+            in_place = None if copy and target.slot.is_guess else self._in_place(source, target, rng)
             yield from (edit for edit in (copy, in_place) if edit)
 
     def _copy(self, source: Source, target: Target, clause: Clause, rng: random.Random) -> Edit | None:

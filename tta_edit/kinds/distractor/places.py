@@ -91,7 +91,7 @@ def _place(
     named = (
         first.text == "I" or first.pos_ == "PROPN" and first.ent_type_ and not lexicon.lemmas(first.lower_)
     )
-    if joinable and before and named:
+    if joinable and before and named and new_subject:
         opener = "While" if ", while" in links else "Although"
         places.append(Place("before", sentence.start, f"{opener} {{}}, "))
     if places:

@@ -15,13 +15,16 @@ from tta_edit.english.render import render
 from tta_edit.english.slots import Slot, slots_of
 from tta_edit.english.standins import Option, StandIns
 
-_PERSONAL = frozenset("i my me we our you your".split())
+_PERSONAL = frozenset("i my me we our".split())
 
 
 def is_personal(passage: Passage) -> bool:
     """Whether it reads as a review or a post does, and not as a work of reference."""
     return any(
-        token.lower_ in _PERSONAL and token.pos_ == "PRON" and passage.is_free(token.idx, token.idx + 1)
+        token.lower_ in _PERSONAL
+        and token.pos_ == "PRON"
+        and token.dep_ not in ("nummod", "appos", "compound")
+        and passage.is_free(token.idx, token.idx + 1)
         for token in passage.doc
     )
 
