@@ -61,13 +61,20 @@ def test_no_candidate_breaks_these(mutator, start, kept):
         assert [words for words in kept if words not in outcome] == []
 
 
+def captures(edit):
+    """Whether an addition sets down a new "she" or "it", other than in brackets or denied in place."""
+    in_place = edit.form == "retraction" or "place=in" in edit.features or edit.text.startswith(" (")
+    only_dates = edit.changes and all(change.new.isdigit() for change in edit.changes)
+    return not (in_place or only_dates)
+
+
 def test_nothing_comes_between_a_pronoun_and_its_noun(mutator):
     text = text_starting("Ada Brandt")
     for edit in mutator.candidates(text):
         if edit.kind == "reorder":
             assert "." not in text[slice(*edit.reach)]
             continue
-        assert edit.kind == "swap" or not 0 < edit.start <= text.index("Later") or edit.form == "retraction"
+        assert edit.kind == "swap" or not 0 < edit.start <= text.index("Later") or not captures(edit)
 
 
 def test_swaps_keep_tense_number_degree_article_and_case(mutator):

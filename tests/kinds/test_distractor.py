@@ -64,8 +64,8 @@ def test_each_form_offers_a_false_date(form, expected):
         ("Ada Brandt repaired a bridge built in 1851.", "1851", r"the bridge was built in 18\d\d"),
         ("Ada Brandt left Leeds and opened a shop in 1851.", "1851", r"Ada Brandt opened a shop in 18\d\d"),
         ("In 1851, the mill employed 40 workers.", "1851", r"the mill employed 40 workers in 18\d\d"),
-        ("The port exports timber, wine and copper.", "wine", r"the port exports [a-z]+\b(?! and|,)"),
-        ("The mayor hired her brother, Carl Holm, in 1902.", "Carl Holm", r"hired [A-Z]\w+ [A-Z]\w+ in 1902"),
+        ("The town sells timber, wine and copper.", "wine", r"the town sells [a-z]+\b(?! and|,)"),
+        ("The mayor hired a lawyer, Carl Holm.", "Carl Holm", r"hired (a lawyer, )?[A-Z]\w+ [A-Z]\w+"),
         ("I think the lid is heavy.", "heavy", r"the lid is light"),
     ],
 )

@@ -74,9 +74,9 @@ def _is_own_view(verb: Token) -> bool:
 
 def _is_doubted(clause: Token, below: Token | None) -> bool:
     """`below` is the dependent through which the clause was reached."""
-    if below is not None and below.i > clause.i and below.dep_ != "conj" and clause.lemma_ in _ATTITUDES:
-        if not _is_own_view(clause):
-            return True
+    governed = below is not None and below.i > clause.i and below.dep_ != "conj"
+    if governed and clause.lemma_ in _ATTITUDES and not _is_own_view(clause):
+        return True
     for child in clause.children:
         if child.dep_ in ("conj", "preconj") or (child.dep_ == "ccomp" and _is_run_on(child)):
             continue

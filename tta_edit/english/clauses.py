@@ -227,9 +227,7 @@ def _complements(verb: Token, path: frozenset[int], tight: bool) -> tuple[list[T
             if dep in ("ccomp", "xcomp") and not after:
                 raise UncuttableError
             continue
-        elif after and dep == "advcl" and (tight or child.left_edge.tag_ != "TO"):
-            continue
-        elif after and tight and dep in ("prep", "npadvmod") and child.lower_ not in ("to", "as", "into"):
+        elif after and _is_optional(child, tight):
             continue
         after += pruned(child, path, tight)
     fronted = []
@@ -242,6 +240,12 @@ def _complements(verb: Token, path: frozenset[int], tight: bool) -> tuple[list[T
         elif child.dep_ == "prep" and not tight and any(c.ent_type_ in _SETTINGS for c in child.rights):
             fronted.append(pruned(child, path, True))
     return after, fronted
+
+
+def _is_optional(child: Token, tight: bool) -> bool:
+    if child.dep_ == "advcl":
+        return tight or child.left_edge.tag_ != "TO"
+    return tight and child.dep_ in ("prep", "npadvmod") and child.lower_ not in ("to", "as", "into")
 
 
 def _is_bad_seam(before: Token, after: Token) -> bool:

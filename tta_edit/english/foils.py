@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 from tta_edit.english import lexicon
 from tta_edit.english.sensitive import has_sensitive_words
 
-
 SOURCES = ("listed", "table", "reversed", "sister", "field")
 
 
@@ -38,13 +37,14 @@ def _reversed(pos: str) -> dict[str, list[str]]:
 def rivals(lemma: str, pos: str, source: str, mass: bool = False) -> tuple[str, ...]:
     """The rivals of a noun or an adjective in one of `SOURCES`, which run from the best to the worst.
 
+    The source "term" serves whatever something "is called".
     `mass` is for a singular noun with no article, where a count noun cannot stand.
     """
     vetted = source in ("listed", "table")
     words = [word for word in _words_in(source, lemma, pos, mass) if vetted or _differs(word, lemma, pos)]
     if source == "reversed" and pos == "NOUN":
         words = [word for word in words if lexicon.noun_field(word) == lexicon.noun_field(lemma)]
-    if mass and source != "field":
+    if mass and source not in ("field", "term"):
         words = [word for word in words if _is_mass(word)]
     return tuple(word for word in words if not has_sensitive_words(word))
 
@@ -54,8 +54,12 @@ def _words_in(source: str, lemma: str, pos: str, mass: bool) -> list[str]:
         return lexicon.contrasts(lemma, pos)
     if source in ("listed", "reversed"):
         return (_listed if source == "listed" else _reversed)(pos).get(lemma, [])
+    if source == "term":
+        return lexicon.word_lists("rivals")["any term"]
     if pos != "NOUN":
-        return []
+        return lexicon.word_lists("rivals")["any classifier"] * (
+            source == "field" and lexicon.is_classifier(lemma)
+        )
     if source == "sister":
         return lexicon.sister_terms(lemma)
     return lexicon.word_lists("rivals").get(

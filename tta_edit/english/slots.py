@@ -11,13 +11,15 @@ from tta_edit.english.foils import SOURCES, is_uncountable, rivals
 from tta_edit.english.standins import Option, StandIns
 
 _ROLES = frozenset("nsubj nsubjpass dobj dative attr oprd pobj appos conj npadvmod poss acomp dep".split())
+_STRAY_ROLES = frozenset("prep nummod nmod advmod".split())
 _MODIFIERS = frozenset("amod compound nmod".split())
 #: Nouns that only carry other words, or are half of an idiom.
 _LIGHT = frozenset(
-    "one lot bit kind sort type number part way fact example instance case result addition order turn place "
-    "thing time course term spite behalf means regard respect rest couple variety range series amount "
-    "majority total form basis end other none deal plenty matter sense point lack half percent front top "
-    "favor favour accordance contrast world sight purpose care mind lead side job go comparison general particular response conjunction reason ton".split()
+    "one lot bit kind sort type number part way fact example instance case result addition order turn "
+    "place thing time course term spite behalf means regard respect rest couple variety range series "
+    "amount majority total form basis end other none deal plenty matter sense point lack half percent "
+    "front top favor favour accordance contrast world sight purpose care mind lead side job go comparison "
+    "general particular response conjunction reason ton".split()
 )
 #: Adjectives that count, rank or point, and so stay when their noun changes.
 _COUNTING = frozenset(
@@ -52,9 +54,14 @@ class Slot:
             # "Mattress pad" and "national anthem" are terms, but a "plastic lid" could be a glass one.
             old = foil.changes[0].old.lower()
             term = f"{old} {self.head.lemma_}" in lexicon.fixed_terms() or self.head.pos_ == "PROPN"
-            return term or foil.sort == "modifier" and lexicon.noun_field(old) not in ("substance", "food")
-        if foil.sort != "noun" or not foil.source:
-            return False
+            return (
+                term
+                or foil.source == "field"
+                or foil.sort == "modifier"
+                and lexicon.noun_field(old) not in ("substance", "food")
+            )
+        if foil.sort != "noun" or foil.source in ("", "term"):
+            return foil.source == "field"
         # An abstract noun takes its sense from its modifiers, as in "local lines".
         loses_sense = self.is_abstract and " " in foil.changes[-1].old and _has_compound(self.head)
         return loses_sense or foil.source not in ("listed", "table")
@@ -98,15 +105,33 @@ def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
         parts += slot("part", _numbers, phrase) + slot("part", _leading_name, head, phrase)
         described = [word for word in head.lefts if word.dep_ in _MODIFIERS and _is_plain_modifier(word)]
         parts += [part for word in described[-2:] for part in slot("part", _common, word, word)]
-    yield from (whole for whole in wholes if not (whole.is_guess and parts))
+    yield from (
+        whole for whole in wholes if not (whole.is_guess and any(not part.is_guess for part in parts))
+    )
     yield from (part for part in parts if all(part.span != whole.span for whole in wholes))
+    if head.pos_ == "PROPN" and wholes and any(word.lower_ == "of" for word in phrase):
+        yield from slot("wide", _all_names, phrase)
     owner = next((noun for of in head.rights if of.lower_ == "of" for noun in of.rights), None)
-    if wholes and owner is not None and not owner.n_rights and (inner := _phrase(owner)) is not None:
+    if (
+        wholes
+        and owner is not None
+        and owner.i >= phrase.end
+        and not owner.n_rights
+        and (inner := _phrase(owner)) is not None
+    ):
         outer, other = wholes[0].foils[0], _whole(owner, inner, stand_ins)
         # Two new common words seldom make sense together.
         if other and not (outer.source and other.source) and "field" not in (outer.source, other.source):
             both = Option(outer.sort, outer.changes + other.changes, outer.source or other.source)
             yield Slot(head, head.doc[phrase.start : inner.end], "wide", (both,))
+
+
+def _all_names(phrase: Tokens, stand_ins: StandIns) -> Option | None:
+    """Both halves of "the Ohio Company of Virginia"."""
+    options = list(stand_ins.names(phrase))
+    if len(options) != 2 or options[0].changes[0].old.lower() == phrase.root.lower_:
+        return None
+    return Option(options[0].sort, options[0].changes + options[1].changes)
 
 
 def _leading_name(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
@@ -119,7 +144,9 @@ def _leading_name(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | 
 def _phrase(head: Token) -> Tokens | None:
     # The tagger takes some units and sums for foreign words or verbs.
     counted = head.ent_type_ in ("MONEY", "QUANTITY")
-    if head.dep_ not in _ROLES or not (counted or head.pos_ in ("NOUN", "PROPN", "NUM", "ADJ")):
+    # A name or a figure that hangs on no noun is a slot wherever the parser put it.
+    loose = head.ent_type_ and head.dep_ in _STRAY_ROLES and (head.head < head or head.head.pos_ == "VERB")
+    if not (head.dep_ in _ROLES or loose) or not (counted or head.pos_ in ("NOUN", "PROPN", "NUM", "ADJ")):
         return None
     doc, end = head.doc, head.i + 1
     while end < len(doc) and doc[end].ent_iob_ == "I" and doc[end].tag_ != "POS":
@@ -153,7 +180,7 @@ def _own_words(head: Token, phrase: Tokens) -> Tokens:
 
 def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
     own = _own_words(head, phrase)
-    if not own:
+    if not own or "World War" in own.text:
         return None
     if _is_measure(head) and (numbers := _numbers(own, stand_ins)):
         return numbers
@@ -205,7 +232,10 @@ def _common(first: Token, last: Token, stand_ins: StandIns) -> Option | None:
     bare = tag == "NN" and not modifier and not _has_determiner(last)
     counted = not modifier and (tag == "NNS" or last.left_edge.lower_ in ("a", "an", "each", "every", "one"))
     sort = "adjective" if pos == "ADJ" else "modifier" if modifier else "noun"
-    for source in SOURCES[: 2 if modifier else None]:
+    sources = SOURCES if not modifier else (*SOURCES[:2], "field") if pos == "ADJ" else SOURCES[:2]
+    if pos == "NOUN" and not counted and _is_called(last):
+        sources = (*SOURCES[:2], "term")
+    for source in sources:
         others = [
             word for word in rivals(last.lemma_.lower(), pos, source, bare) if not stand_ins.is_used(word)
         ]
@@ -220,6 +250,11 @@ def _common(first: Token, last: Token, stand_ins: StandIns) -> Option | None:
     return None
 
 
+def _is_called(noun: Token) -> bool:
+    verb = noun.head.head if noun.head.lower_ == "as" else noun.head
+    return verb.lower_ in ("called", "known", "termed") and verb.i < noun.i
+
+
 def _has_determiner(noun: Token) -> bool:
     if any(word.dep_ in ("det", "poss", "nummod") for word in noun.lefts):
         return True
@@ -231,6 +266,8 @@ def _names(phrase: Tokens, stand_ins: StandIns, head: Token | None = None) -> Op
         return None
     options = list(stand_ins.names(phrase))
     if not options:
+        return None
+    if options[-1].sort == "person" and head is not None and head.left_edge.lower_ in ("a", "an"):
         return None
     # "The French chemist Lavoisier" is asked for by his name.
     main = [o for o in options if head is not None and o.changes[0].span[0] <= head.idx][-1:] or options[:1]
@@ -244,6 +281,9 @@ def _numbers(phrase: Tokens, stand_ins: StandIns) -> Option | None:
     if not any(word.like_num or word.ent_type_ or word.text[0].isdigit() for word in phrase):
         return None
     bounds = _words_before(phrase)
+    # The end of "from 18 to 34" stays above its start.
+    if "to" in bounds and any(word.like_num for word in phrase.doc[max(0, phrase.start - 3) : phrase.start]):
+        bounds.add("above")
     return stand_ins.plausible_numbers(
         phrase, not bounds.isdisjoint(_LOWER_BOUNDS), bounds.isdisjoint(_UPPER_BOUNDS)
     )

@@ -97,8 +97,8 @@ class StandIns:
             plural = "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
             change = Change(span_of(one, noun), phrase.doc[one.i : noun.i + 1].text, f"{count} {plural}")
             return Option("number", (change,)) if count and plural and not one.n_lefts else None
-        if any(token.lower_ == "half" for token in phrase):  # There is no "eighth half".
-            phrase = phrase[next(at for at, token in enumerate(phrase) if token.lower_ == "half") :]
+        # There is no "eighth half".
+        phrase = phrase[next((at for at, token in enumerate(phrase) if token.lower_ == "half"), 0) :]
         for attempt in range(_TRIES):
             option = next(self._numbers(phrase, upward or (either and attempt > 2)), None)
             if option is None or self._is_plausible(option.changes, phrase, upward):
@@ -115,9 +115,16 @@ class StandIns:
             limit = 20 if phrase[-1].lower_.startswith("centur") else limit
             # A day of the month may recur; a date as a whole is new.
             used = change.new in self.vocabulary and not (days and len(changes) > 1 and not year)
-            if used or new > limit or (upward and new < old and not days):
+            if (
+                used
+                or change.old[0] == "0" != change.new[0]
+                or new > limit
+                or (upward and new < old and not days)
+            ):
                 return False
-        return days or all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
+        if days:
+            pairs = [pair for c, pair in zip(changes, pairs, strict=True) if len(c.old) < 3]
+        return all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
 
     def draw(self, pool: Sequence[str]) -> str | None:
         tries = self.rng.sample(pool, min(len(pool), 6))
@@ -268,6 +275,8 @@ def _is_name_word(token: Token) -> bool:
     if token.text in ("-", "–", "de", "von", "van", "al", "&") and 0 < token.i < len(token.doc) - 1:
         return token.nbor(-1).text[0].isupper() and token.nbor().text[0].isupper()
     if not token.text[0].isupper() or token.text in _SERIES_OF or token.ent_type_ in ("DATE", "TIME"):
+        return False
+    if len(token) == 1 and token.i and token.nbor(-1).text == "°":
         return False
     if token.lower_ in ("ok", "okay", "bc", "ad", "bce", "ce", "i") or (
         token.is_upper and token.dep_ in ("acomp", "intj", "advmod")

@@ -24,7 +24,7 @@ _ONCE_ONLY = frozenset(
     "found invent discover write build create establish design win kill compose introduce develop coin "
     "direct own lead head rule succeed replace marry become be produce construct publish name form "
     "dominate control command cede capture conquer defeat acquire patent prove destroy complete launch "
-    "open annex".split()
+    "open annex sell".split()
 )
 _UNIQUE = frozenset("first only last sole main most capital".split())
 _PLACES = ("state", "city", "region")
@@ -116,6 +116,8 @@ def _other_changes(
         # With nothing to take it back, a statement about a new abstraction is too often nonsense.
         if slot.is_guess or slot.is_abstract or (option.source and target.slot.is_abstract):
             continue
+        if option.source and target.slot.foils[0].source and "adjective" in (slot.sort, target.slot.sort):
+            continue
         if any(c.span[0] not in starts for c in option.changes):
             continue
         # One word or one name: a question that has only half of a changed phrase rules out nothing.
@@ -150,7 +152,7 @@ def takes_unique_part(target: Target, clause: Clause, other: Target | None = Non
     for token in clause.tokens[len(clause.subject) :]:
         unique = token.tag_ in ("JJS", "RBS") or token.lower_ in _UNIQUE
         owned = token.dep_ in ("dobj", "attr") and clause.verb.lemma_ in _ONCE_ONLY
-        definite = owned and (token.pos_ == "PROPN" or token.left_edge.lower_ == "the")
+        definite = owned and (token.pos_ in ("PROPN", "PRON") or token.left_edge.lower_ == "the")
         holder = token if definite else token.head
         if (unique or definite) and not any(holder == head or holder.is_ancestor(head) for head in changed):
             return True

@@ -16,7 +16,7 @@ from tta_edit.kinds.distractor.entity import takes_unique_part
 from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.people import could_slur, is_person
 from tta_edit.kinds.distractor.places import statement
-from tta_edit.kinds.distractor.source import Source, Target
+from tta_edit.kinds.distractor.source import Source
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import compares_all
@@ -39,7 +39,7 @@ _ASKS_FOR_KIN = frozenset(
     "friend colleague associate neighbour neighbor old previous former someone anyone people".split()
 )
 _NAMES_THE_WRITER = re.compile(
-    r"(?i)\b(?:I|(?:the|this) (?:review|writ|own|buy|custom|us|purchas|consum|post)er|the (?:author|person))\b"
+    r"(?i)\b(?:I|th(?:e|is) (?:(?:review|writ|own|buy|custom|us|purchas|consum|post)er|author|person))\b"
 )
 _NAMES_THE_PRODUCT = re.compile(r"(?i)\b(?:(?:this|these) \w+|the (?:product|item)s?)\b")
 
@@ -136,13 +136,16 @@ def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
         if noun.lower_ in ("he", "she"):
             return "person"
         return product if noun.lower_ in ("it", "they", "this", "these") else None
+    # A plural name that is no firm's may be a people's.
+    if noun.ent_type_ == "NORP" or (noun.is_title and noun.tag_ == "NNPS" and noun.ent_type_ != "ORG"):
+        return None
     if len(clause.subject) > 7 or any(token.dep_ in ("cc", "nummod") for token in noun.children):
         return None
     if noun.pos_ == "PROPN" and first not in ("a", "an"):
         by_label = {"PERSON": "person", "ORG": "body", "GPE": "place"}
         by_label |= dict.fromkeys(("PRODUCT", "FAC", "LAW", "EVENT", "WORK_OF_ART"), "thing")
         if noun.ent_type_ == "GPE" and clause.verb.lemma_ not in ("be", "have") and not clause.is_passive:
-            return "body"
+            return None
         return product if personal else by_label.get(noun.ent_type_, None if noun.ent_type_ else "thing")
     generic = clause.plural and not any(word.dep_ in ("det", "poss") or word.is_stop for word in noun.lefts)
     if first not in ("the", "this", "these") and not generic:

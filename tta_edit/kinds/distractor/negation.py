@@ -1,6 +1,7 @@
 """Negations: "Savery did not patent a pump in 1674", or in place, "[not in 1674 but] in 1698"."""
 
 import random
+import re
 from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
@@ -74,7 +75,8 @@ class Negation(Denial):
             ends = follows.text == "." and not head.conjuncts
             wording, at, copied = rng.choice(_AT_A_PAUSE if ends else _AFTER_TRUTH), phrase.end_char, phrase
         elif target.clause is None and (copied := _changed_words(target, source)):
-            wording, at = _AFTER_TRUTH[0], copied.end_char
+            at = copied.end_char
+            wording = _AT_A_PAUSE[0] if source.passage.text[at] == ")" else _AFTER_TRUTH[0]
         else:
             return None
         text = wording.format(render(words_of(copied), foil.changes))
@@ -84,18 +86,15 @@ class Negation(Denial):
 
 
 def _changed_words(target: Target, source: Source) -> Tokens | None:
-    """Where nothing else fits: "two [(not three)] hooks"."""
-    start, end = target.slot.span
-    doc = target.slot.head.doc
-    words, after = doc.char_span(start, end), source.passage.text[end : end + 2]
-    apart = after[:1] in " ,.;" and "(" not in after and not source.passage.text[start - 1 : start].strip()
-    earlier = source.passage.text[source.sentence.start : start]
-    plain = apart and earlier.count("(") == earlier.count(")") and source.passage.is_free(*_edge(end))
-    return (
-        words
-        if plain and not target.slot.is_guess and doc[words.end : words.end + 1].text.islower()
-        else None
-    )
+    """Where nothing else fits: "two [(not three)] hooks", or "(1368[, not 1350])"."""
+    (start, end), text = target.slot.span, source.passage.text
+    earlier, after = text[source.sentence.start : start], text[end : end + 2]
+    if earlier.count("(") > earlier.count(")"):
+        fits = earlier.endswith("(") and after[:1] == ")"
+    else:
+        fits = not earlier[-1:].strip() and bool(re.match(r" [a-z]|[,.;](?!\S)", after))
+    fits = fits and source.passage.is_free(*_edge(end)) and not target.slot.is_guess
+    return target.slot.head.doc.char_span(start, end) if fits else None
 
 
 def _edge(offset: int) -> tuple[int, int]:

@@ -9,7 +9,7 @@ _DISCREDITS = frozenset(
     "scandal corrupt corruption disgrace bankrupt bankruptcy debt insult abandon desert divorce dismiss "
     "expel exile fire sue blame accuse insane mad madness incompetent coward traitor illegitimate attack "
     "invade destroy burn overthrow seize raid plunder sack threaten punish oppress conspire plot spy die "
-    "death ill illness suffer".split()
+    "death ill illness suffer birth pregnant marry marriage".split()
 )
 
 

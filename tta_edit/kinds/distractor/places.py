@@ -106,9 +106,9 @@ def _needs_source(target: Target, source: Source) -> bool:
     noun, root = target.clause.noun, source.sentence.tokens.root
     main = noun.head == root and noun.i < root.i
     for token in target.clause.tokens:
-        if token.lower_ in PRONOUNS or token.lower_ in POINTERS:
-            if not (main and (token == noun or token.dep_ == "poss" or source.personal)):
-                return True
+        points = token.lower_ in PRONOUNS or token.lower_ in POINTERS
+        if points and not (main and (token == noun or token.dep_ == "poss" or source.personal)):
+            return True
     return not main and target.clause.subject[0].text == "the" and noun.left_edge.lower_ in ("a", "an")
 
 
@@ -176,7 +176,12 @@ def is_plain(phrase: Tokens) -> bool:
         t.lower_ in odd or t.is_space or t.pos_ in ("SCONJ", "AUX") and t.lower_ != "than" for t in phrase
     ):
         return False
-    return len(phrase) <= 8 and phrase[0].ent_iob_ != "I" and phrase[-1].pos_ not in ("DET", "ADP", "CCONJ")
+    return (
+        len(phrase) <= 8
+        and phrase[0].pos_ != "CCONJ"
+        and phrase[0].ent_iob_ != "I"
+        and phrase[-1].pos_ not in ("DET", "ADP", "CCONJ")
+    )
 
 
 def _opens_phrase(preposition: Token, whole: Tokens) -> bool:
