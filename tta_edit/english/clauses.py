@@ -126,7 +126,8 @@ def _cut(verb: Token, noun: Token, path: frozenset[int], tight: bool) -> Clause:
         plural = verbs[0] in ("are", "were", "have")
     after, fronted = _complements(verb, path, tight)
     gap = _gap_filler(verb, noun, tight)
-    if not (after or gap or fronted and len(verbs) > 1 or fronted and not verb.conjuncts):
+    # In "built and sold engines" the object hangs on the other verb.
+    if not (after or gap or (fronted and (len(verbs) > 1 or not verb.conjuncts))):
         raise UncuttableError
     phrases = [with_punctuation(after), *map(with_punctuation, fronted)]
     rest = _definite(words_of(gap)) + tuple(word for phrase in phrases for word in words_of(phrase))
@@ -226,15 +227,7 @@ def _complements(verb: Token, path: frozenset[int], tight: bool) -> tuple[list[T
             if dep in ("ccomp", "xcomp") and not after:
                 raise UncuttableError
             continue
-        elif (
-            after
-            and dep == "advcl"
-            and (tight or child.left_edge.tag_ != "TO")
-            or after
-            and tight
-            and dep in ("prep", "npadvmod")
-            and child.lower_ not in ("to", "as", "into")
-        ):
+        elif after and _is_optional(child, tight):
             continue
         after += pruned(child, path, tight)
     fronted = []
@@ -247,6 +240,12 @@ def _complements(verb: Token, path: frozenset[int], tight: bool) -> tuple[list[T
         elif child.dep_ == "prep" and not tight and any(c.ent_type_ in _SETTINGS for c in child.rights):
             fronted.append(pruned(child, path, True))
     return after, fronted
+
+
+def _is_optional(child: Token, tight: bool) -> bool:
+    if child.dep_ == "advcl":
+        return tight or child.left_edge.tag_ != "TO"
+    return tight and child.dep_ in ("prep", "npadvmod") and child.lower_ not in ("to", "as", "into")
 
 
 def _is_bad_seam(before: Token, after: Token) -> bool:

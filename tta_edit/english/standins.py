@@ -23,7 +23,7 @@ _SERIES = [
 ]
 _SERIES_OF = {word: series for series in _SERIES for word in series}
 _MONTHS = _SERIES[5]
-_TRIES = 6
+_TRIES = 8
 _NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,12})(\.\d{1,6})?(s|st|nd|rd|th|m|bn)?")
 _POOL_OF_CLASS = {
     "country.n.02": "country",
@@ -85,8 +85,11 @@ class StandIns:
     def is_used(self, lemma: str) -> bool:
         return lemma in self.vocabulary or lexicon.inflect(lemma, "NNS") in self.vocabulary
 
-    def plausible_numbers(self, phrase: Tokens, upward: bool) -> Option | None:
-        """Other numbers that the text lacks, that could be so, and that keep a range in order."""
+    def plausible_numbers(self, phrase: Tokens, upward: bool, either: bool = False) -> Option | None:
+        """Other numbers that the text lacks, that could be so, and that keep a range in order.
+
+        They are smaller unless `upward`, or unless `either` and no smaller ones will do.
+        """
         single = [token for token in phrase if token.lower_ in ("one", "1") and token.dep_ == "nummod"]
         if single and single[0].head.tag_ == "NN" and single[0].head.i == single[0].i + 1 < phrase.end:
             one, noun = single[0], single[0].head
@@ -94,8 +97,10 @@ class StandIns:
             plural = "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
             change = Change(span_of(one, noun), phrase.doc[one.i : noun.i + 1].text, f"{count} {plural}")
             return Option("number", (change,)) if count and plural and not one.n_lefts else None
-        for _ in range(_TRIES):
-            option = next(self._numbers(phrase, upward), None)
+        # There is no "eighth half".
+        phrase = phrase[next((at for at, token in enumerate(phrase) if token.lower_ == "half"), 0) :]
+        for attempt in range(_TRIES):
+            option = next(self._numbers(phrase, upward or (either and attempt > 2)), None)
             if option is None or self._is_plausible(option.changes, phrase, upward):
                 return option
         return None
@@ -110,9 +115,16 @@ class StandIns:
             limit = 20 if phrase[-1].lower_.startswith("centur") else limit
             # A day of the month may recur; a date as a whole is new.
             used = change.new in self.vocabulary and not (days and len(changes) > 1 and not year)
-            if used or new > limit or (upward and new < old and not days):
+            if (
+                used
+                or change.old[0] == "0" != change.new[0]
+                or new > limit
+                or (upward and new < old and not days)
+            ):
                 return False
-        return days or all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
+        if days:
+            pairs = [pair for c, pair in zip(changes, pairs, strict=True) if len(c.old) < 3]
+        return all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
 
     def draw(self, pool: Sequence[str]) -> str | None:
         tries = self.rng.sample(pool, min(len(pool), 6))
@@ -263,6 +275,8 @@ def _is_name_word(token: Token) -> bool:
     if token.text in ("-", "–", "de", "von", "van", "al", "&") and 0 < token.i < len(token.doc) - 1:
         return token.nbor(-1).text[0].isupper() and token.nbor().text[0].isupper()
     if not token.text[0].isupper() or token.text in _SERIES_OF or token.ent_type_ in ("DATE", "TIME"):
+        return False
+    if len(token) == 1 and token.i and token.nbor(-1).text == "°":
         return False
     if token.lower_ in ("ok", "okay", "bc", "ad", "bce", "ce", "i") or (
         token.is_upper and token.dep_ in ("acomp", "intj", "advmod")

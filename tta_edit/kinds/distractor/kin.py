@@ -23,11 +23,11 @@ from tta_edit.labels.grounds import compares_all
 
 _KIN = {
     "person": ("cousin", "rival", "assistant", "mentor", "colleague", "friend", "neighbour", "pupil"),
-    "writer": ("sister", "brother", "neighbor", "cousin", "coworker", "friend", "aunt", "roommate"),
+    "writer": ("neighbor", "friend", "cousin", "sister", "brother", "coworker", "aunt", "roommate"),
     "body": ("rival", "predecessor", "partner", "offshoot", "forerunner", "affiliate"),
     "place": ("neighbour", "rival"),
     "thing": ("forerunner", "predecessor", "successor", "counterpart", "precursor"),
-    "product": ("my old one", "a rival brand", "a cheaper model", "my neighbor's one", "an older model"),
+    "product": ("my old one", "a rival brand", "a cheaper model", "my neighbor's model", "an older model"),
 }
 _PLURAL_PRODUCTS = ("my old ones", "rival brands", "cheaper models", "older models")
 _OF_PRODUCTS = frozenset(
@@ -39,7 +39,7 @@ _ASKS_FOR_KIN = frozenset(
     "friend colleague associate neighbour neighbor old previous former someone anyone people".split()
 )
 _NAMES_THE_WRITER = re.compile(
-    r"(?i)\b(?:I|(?:the|this) (?:review|writ|own|buy|custom|us|purchas|consum|post)er|the (?:author|person))\b"
+    r"(?i)\b(?:I|th(?:e|is) (?:(?:review|writ|own|buy|custom|us|purchas|consum|post)er|author|person))\b"
 )
 _NAMES_THE_PRODUCT = re.compile(r"(?i)\b(?:(?:this|these) \w+|the (?:product|item)s?)\b")
 
@@ -61,7 +61,10 @@ class Kin(Form):
                 continue
             if any(token.lower_.endswith(("self", "selves")) for token in clause.tokens):
                 continue
-            kin, foil = rng.choice(_KIN[sort]), rng.choice(target.slot.foils)
+            kin, foil = (
+                rng.choice(_KIN[sort][:3] if clause.noun.lower_ == "we" else _KIN[sort]),
+                rng.choice(target.slot.foils),
+            )
             if sort != "product" and kin in source.passage.vocabulary:
                 continue
             plural = clause.plural and sort != "writer"
@@ -133,13 +136,16 @@ def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
         if noun.lower_ in ("he", "she"):
             return "person"
         return product if noun.lower_ in ("it", "they", "this", "these") else None
+    # A plural name that is no firm's may be a people's.
+    if noun.ent_type_ == "NORP" or (noun.is_title and noun.tag_ == "NNPS" and noun.ent_type_ != "ORG"):
+        return None
     if len(clause.subject) > 7 or any(token.dep_ in ("cc", "nummod") for token in noun.children):
         return None
     if noun.pos_ == "PROPN" and first not in ("a", "an"):
         by_label = {"PERSON": "person", "ORG": "body", "GPE": "place"}
         by_label |= dict.fromkeys(("PRODUCT", "FAC", "LAW", "EVENT", "WORK_OF_ART"), "thing")
         if noun.ent_type_ == "GPE" and clause.verb.lemma_ not in ("be", "have") and not clause.is_passive:
-            return "body"
+            return None
         return product if personal else by_label.get(noun.ent_type_, None if noun.ent_type_ else "thing")
     generic = clause.plural and not any(word.dep_ in ("det", "poss") or word.is_stop for word in noun.lefts)
     if first not in ("the", "this", "these") and not generic:
@@ -148,7 +154,7 @@ def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
     if personal:
         return product if field == "artifact" and first in ("this", "these") else None
     if is_person(noun):
-        return "person"
+        return None if generic else "person"
     named = any(word.pos_ == "PROPN" for word in noun.lefts)
     return (
         "body" if field == "group" else "thing" if named or field in ("artifact", "communication") else None
