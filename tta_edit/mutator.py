@@ -126,7 +126,7 @@ class Mutator:
     ) -> list[list[Guarded]]:
         """For each variant, each question's text: its own distractors, and the edits that spare its label.
 
-        A `blind` mutator aims nothing: all questions share one mutation, less what the guard removes for each.
+        A `blind` mutator aims nothing: all questions share one mutation, less what the guard removes.
         """
         drawing = self._drawing(paragraph.context, variants, seed)
         scored = self._score(paragraph.context, self.kinds, drawing.team)

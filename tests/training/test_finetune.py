@@ -152,7 +152,9 @@ def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_
         entry["id"]
         for entry in copies
         for edit in entry["edits"]
-        if entry["source_id"] == "year" and edit.get("form") in ("entity", "kin") and "opened in" in edit["text"]
+        if entry["source_id"] == "year"
+        and edit.get("form") in ("entity", "kin")
+        and "opened in" in edit["text"]
     }
     assert decoy_ids(augmented) == other_years
     assert 0 < len(other_years) < len(copies)

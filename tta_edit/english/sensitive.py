@@ -13,9 +13,11 @@ from tta_edit.english.discourse import PRONOUNS, leans_back
 _CLASSES = frozenset(
     "medicine.n.02 narcotic.n.01 poison.n.01 crime.n.01 criminal.n.01 killing.n.02 "
     "maltreatment.n.01 religion.n.01 religion.n.02 religious_person.n.01 "
-    "sacred_text.n.01 ethnic_group.n.01 race.n.03 person_of_color.n.01".split()
+    "sacred_text.n.01 ethnic_group.n.01 race.n.03".split()
 )
-_PEOPLES = frozenset("inhabitant.n.01 african.n.01 native.n.01 amerindian.n.01 slav.n.01".split())
+_PEOPLES = frozenset(
+    "inhabitant.n.01 african.n.01 native.n.01 amerindian.n.01 slav.n.01 person_of_color.n.01".split()
+)
 _HARMS = ("dose", "safety", "emergency", "killing", "abuse", "crime")
 _ALL = ("grave", *_HARMS, "faith", "people", "sex")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -67,11 +69,15 @@ def _names_a_topic(tokens: Tokens) -> Iterable[bool]:
             yield _is_in_class(token.lemma_ if token.pos_ == "NOUN" else token.text, _CLASSES)
         if token.ent_type_ == "NORP" or (token.is_title and _is_in_class(token.text, _PEOPLES)):
             yield _is_a_people(token)
-        # The tagger misses peoples that it has never seen, but not that "the Tavrians" are a plural name.
-        unknown = (
-            token.tag_ == "NNPS" and token.ent_type_ in ("", "PERSON") and token.left_edge.lower_ == "the"
-        )
-        yield unknown or token.text == "Church"
+        yield token.text == "Church" or (token.tag_ == "NNPS" and _is_a_plural_name(token))
+
+
+def _is_a_plural_name(token: Token) -> bool:
+    """The tagger misses some peoples, such as "Greeks", and any that it has never seen."""
+    if token.text.removesuffix("s") in lexicon.word_lists("real-names")["nationality"]:
+        return True
+    unknown = token.ent_type_ in ("", "PERSON") and not lexicon.lemmas(token.lower_)
+    return unknown and token.left_edge.lower_ == "the"
 
 
 def _is_a_people(word: Token) -> bool:

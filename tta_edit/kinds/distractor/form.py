@@ -27,6 +27,8 @@ class Form(ABC):
     version: str = "1"
     #: Whether its wording gives it away, whatever the question.
     is_marked: bool = False
+    #: In what share of mutations it is on offer. Lower keeps a common form from crowding out the rest.
+    frequency: float = 1.0
 
     @abstractmethod
     def candidates(self, source: Source) -> Iterable[Edit]:

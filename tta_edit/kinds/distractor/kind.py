@@ -21,6 +21,10 @@ class Distractor(Kind):
     def version(self) -> str:  # type: ignore[override]
         return " ".join(f"{form.name} {form.version}" for form in forms().values())
 
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return tuple(forms())
+
     def candidates(self, passage: Passage) -> Iterator[Edit]:
         gaps, sensitive, personal = open_gaps(passage), sensitive_sentences(passage), is_personal(passage)
         for index, sentence in enumerate(passage.sentences):
@@ -42,6 +46,9 @@ class Distractor(Kind):
         if question.answers and edit.changes:
             return form_of(edit).targets_answer(edit, question)
         return super().bears_on(edit, question, context)
+
+    def frequency(self, edit: Edit) -> float:
+        return form_of(edit).frequency
 
     def skill(self, edit: Edit) -> str:
         return form_of(edit).name
