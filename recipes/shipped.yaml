@@ -1,5 +1,7 @@
-# The shipped adversary. Every other setting is at its default.
-#   accelerate launch recipes/train.py --config recipes/shipped.yaml --data squad2-train-part.json
-max_steps: 400
-batch_size: 8
-seed: 0
+# The shipped adversary. Every other setting is at its default. docs/model-card.md has the command.
+init_from: scratch
+max_paragraphs: 2000
+max_steps: 500
+batch_size: 4
+judge_batch_size: 1
+cache: runs/losses.sqlite

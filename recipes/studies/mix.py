@@ -1,12 +1,51 @@
-"""What an adversary's edits are: how many of each kind, where they fall, and how varied they are."""
+"""What an adversary's edits are: how much of the text and how many of the questions each kind reaches."""
 
 import argparse
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 
-from recipes.studies.study import add_sample_flags, interval, print_row, sample
-from tta_edit import Mutator
-from tta_edit.evaluation.cases import mutations_by_question
-from tta_edit.kinds.base import cost_by_effect
+from recipes.studies.study import Asked, add_sample_flags, interval, mutate, print_row, sample
+from tta_edit import Mutation, Mutator
+from tta_edit.edits.edit import overlap
+from tta_edit.english.analysis import passages
+from tta_edit.english.sensitive import sensitive_sentences
+from tta_edit.kinds.registry import kind_of
+from tta_edit.labels.examples import Paragraph
+from tta_edit.labels.grounds import evidence, sentence_spans
+
+Figure = tuple[str, float]
+
+
+def without_questions(mutator: Mutator, variants: list[Mutation], seed: int) -> Iterator[Figure]:
+    context, edits = variants[0].source, variants[0].edits
+    yield "paragraphs changed, %", 100 * bool(edits)
+    yield "distinct texts among ten variants", len(variants)
+    yield "words swapped, %", 100 * sum(edit.kind == "swap" for edit in edits) / len(context.split())
+    for kind in ("insert", "reorder"):
+        yield f"paragraphs with an edit of kind `{kind}`, %", 100 * any(edit.kind == kind for edit in edits)
+    yield "paragraphs with a sentence moved, %", 100 * any(edit.form == "sentence" for edit in edits)
+    sentences = (context[start:end] for start, end in sentence_spans(context))
+    for sentence in [sentence for sentence in sentences if 6 <= len(sentence.split()) <= 15][:2]:
+        yield "single sentences of 6 to 15 words changed, %", 100 * bool(mutator.edit(sentence, seed).edits)
+
+
+def with_questions(paragraph: Paragraph, asked: list[Asked]) -> Iterator[Figure]:
+    sensitive = [
+        (passage.offset + sentence.start, passage.offset + sentence.end)
+        for passage in passages(paragraph.context)
+        for sentence, is_so in zip(passage.sentences, sensitive_sentences(passage), strict=True)
+        if is_so
+    ]
+    for question, mutation in asked:
+        sort = "answerable" if question.answers else "unanswerable"
+        count = sum(kind_of(edit).invents for edit in mutation.edits)
+        yield f"{sort} questions with a distractor, %", 100 * bool(count)
+        yield f"{sort} questions with two, %", 100 * (count == 2)
+        place = question.answers[0].span if question.answers else evidence(question, paragraph.context)
+        is_spared = any(overlap(place, span) for span in sensitive)
+        yield f"{sort} questions on a sensitive sentence, %", 100 * is_spared
+        if not is_spared:
+            yield f"other {sort} questions with a distractor, %", 100 * bool(count)
 
 
 def main() -> None:
@@ -14,50 +53,28 @@ def main() -> None:
     add_sample_flags(parser)
     args = parser.parse_args()
     mutator = Mutator(args.adversary)
-    rows: dict[str, list[tuple[int, float]]] = {}
-    fifths: Counter[int] = Counter()
-
+    rows: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+    forms: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     for number, paragraph in enumerate(sample(args)):
-        variants = mutator.variants(paragraph.context, 10, args.seed)
-        first, words = variants[0], len(paragraph.context.split())
-        drawn = {mutator.edit(paragraph.context, seed).text for seed in range(10)} if number < 100 else None
-        additions = [edit for edit in first.edits if edit.is_addition]
-        guarded = [own[0] for own in mutations_by_question(mutator, paragraph, seed=args.seed)]
-        values: dict[str, list[float]] = {
-            "paragraphs changed, %": [100 * bool(first.edits)],
-            "questions whose context is changed, %": [100 * bool(kept.edits) for kept in guarded],
-            "edits that the guard removes for a question, %": [
-                100 * (edit not in kept.edits) for kept in guarded for edit in first.edits
-            ],
-            "distinct texts from `variants(context, 10)`": [len(variants)],
-            "distinct texts from ten seeds": [len(drawn)] if drawn else [],
-            "words swapped, %": [100 * sum(edit.kind == "swap" for edit in first.edits) / words],
-            "words added, %": [
-                100 * sum(cost_by_effect(edit, first.source)["growth"] for edit in additions) / words
-            ],
-            "additions that are inside a sentence, %": [
-                100 * (edit.form != "sentence") for edit in additions
-            ],
-        }
-        for kind in mutator.kinds:
-            values[f"{kind}s in 100 paragraphs"] = [100 * sum(edit.kind == kind for edit in first.edits)]
-        for form in ("retraction", "relative", "clause", "sentence"):
-            values[f"distractors of the form `{form}`, %"] = [
-                100 * (edit.form == form) for edit in additions if edit.kind == "distractor"
-            ]
-        for name, found in values.items():
-            rows.setdefault(name, []).extend((number, value) for value in found)
-        fifths.update(min(4, 5 * edit.start // len(first.source)) for edit in additions)
-
+        variants, asked = (
+            mutator.variants(paragraph.context, 10, args.seed),
+            mutate(mutator, [paragraph], args.seed),
+        )
+        for name, value in (
+            *without_questions(mutator, variants, args.seed),
+            *with_questions(paragraph, asked),
+        ):
+            rows[name].append((number, value))
+        aimed = (edit for _, mutation in asked for edit in mutation.edits if kind_of(edit).invents)
+        for edit in (*variants[0].edits, *aimed):
+            forms[edit.kind] += [(number, edit.form)] if edit.form else []
+    for kind, made in forms.items():
+        for form in sorted({form for _, form in made}):
+            rows[f"`{form}` among edits of kind `{kind}`, %"] = [(n, 100 * (own == form)) for n, own in made]
     print_row("what", "mean", "n")
     print_row("---", "---", "---")
     for name, pairs in rows.items():
-        if pairs:
-            print_row(
-                name, interval((value for _, value in pairs), (group for group, _ in pairs)), len(pairs)
-            )
-    spread = ", ".join(f"{100 * fifths[fifth] / fifths.total():.0f}" for fifth in range(5))
-    print_row("additions in each fifth of the paragraph, %", spread, fifths.total())
+        print_row(name, interval((value for _, value in pairs), (group for group, _ in pairs)), len(pairs))
 
 
 if __name__ == "__main__":

@@ -4,15 +4,15 @@ import argparse
 import json
 from pathlib import Path
 
+from tta_edit import Mutator
 from tta_edit.english.lexicon import lemmas
 from tta_edit.evaluation.intervals import bootstrap
-from tta_edit.kinds.proposals import propose
 
 
-def judged_swaps(row: dict) -> list[bool]:
+def judged_swaps(mutator: Mutator, row: dict) -> list[bool]:
     """For each swap that we offer for the row's word and that was judged, whether it was accepted."""
     end, shares = row["offset"] + len(row["target"]), row["substitutes"]
-    edits = [edit for proposal in propose(row["context"], ["swap"]) for edit in proposal.edits]
+    edits = mutator.candidates(row["context"])
     words = [edit.text.split()[-1].lower() for edit in edits if edit.end == end]
     judged = [[shares[lemma] for lemma in sorted(lemmas(word) | {word}) if lemma in shares] for word in words]
     return [found[0] >= 0.5 for found in judged if found]
@@ -24,7 +24,8 @@ def main() -> None:
     parser.add_argument("--lines", choices=("even", "odd"), required=True, help="Counting from 0.")
     args = parser.parse_args()
     lines = args.file.read_text("utf-8").splitlines()[args.lines == "odd" :: 2]
-    verdicts = [judged_swaps(json.loads(line)) for line in lines]
+    mutator = Mutator(kinds=["swap"])
+    verdicts = [judged_swaps(mutator, json.loads(line)) for line in lines]
     words = [number for number, found in enumerate(verdicts) for _ in found]
     figures = {
         "accepted": bootstrap([verdict for found in verdicts for verdict in found], words),
