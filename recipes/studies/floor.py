@@ -21,7 +21,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_sample_flags(parser)
     args = parser.parse_args()
-    mutator, floor = Mutator(args.adversary, device="cpu"), Floor(Settings(args.seed, args.adversary))
+    mutator, floor = Mutator(args.adversary, device="cpu"), Floor(Settings(args.adversary, args.seed, 0))
     paragraphs = [replace(p, questions=p.questions[:5]) for p in sample(args) if len(p.questions) >= 5]
     jobs: dict[str, Callable[[list[Paragraph]], object]] = {
         "floor": lambda batch: floor.edit([p.context for p in batch], 0),
