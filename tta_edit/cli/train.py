@@ -18,6 +18,16 @@ _SETTINGS = [
     if setting.name not in GROUPS
 ]
 _OTHER_NAMES = {"enemy_weight": ["--lambda"], "judge_weight": ["--mu"], "output_dir": ["--output", "-o"]}
+_METAVARS = {
+    "data": "DATA",
+    "output_dir": "DIR",
+    "init_from": "DIR|shipped",
+    "reader": "NAME",
+    "encoder": "NAME",
+    "kinds": "KIND,...",
+    "cache": "FILE",
+    "log_with": "NAME,...",
+}
 #: A reader's folder may have a comma in its name.
 _COMMA_LISTS = ("kinds", "log_with")
 
@@ -31,7 +41,7 @@ def optional_flag(setting: Field[Any]) -> inspect.Parameter:
         *names,
         *_OTHER_NAMES.get(setting.name, []),
         help=setting.metadata["help"] + ("" if shown in (None, "") else f"  [default: {shown}]"),
-        metavar=setting.metadata.get("metavar"),
+        metavar=setting.metadata.get("metavar") or _METAVARS.get(setting.name),
     )
     given: Any = list[str] if get_origin(setting.type) is tuple else setting.type
     return inspect.Parameter(
