@@ -21,7 +21,7 @@ def paint(passage):
         yield from (Edit("paint", *slot.span(), word) for word in WORDS)
 
 
-register_kind("paint", paint)
+register_kind("paint", paint, keeps_meaning=True)
 
 
 class CountingReader:

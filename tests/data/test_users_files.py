@@ -273,7 +273,7 @@ def test_mrqa_is_scored_against_all_of_its_answers(augment, tmp_path):
     from tta_edit.models.reader import Reading
 
     class Reader:
-        name, can_abstain = "fixed", False
+        name, can_abstain, cache_key = "fixed", False, None
 
         def read(self, items):
             return [Reading("the port of Hamburg", None, 0.0) for _ in items]
