@@ -50,6 +50,59 @@ def outcomes(text, form=None):
             "The pan heats evenly, although it is heavy.",
         ),
         (
+            "phrase",
+            "In 1990, the council hired the man who built the mill.",
+            "The council, in 1990, hired the man who built the mill.",
+        ),
+        (
+            "phrase",
+            "Under the treaty, the king kept the islands.",
+            "The king, under the treaty, kept the islands.",
+        ),
+        (
+            "phrase",
+            "According to the census, it has nine schools.",
+            "It has nine schools, according to the census.",
+        ),
+        ("phrase", "For the price, it is a good pan.", "It is a good pan for the price."),
+        ("phrase", "i bought this kettle last week", "last week, i bought this kettle"),
+        (
+            "clause",
+            "To save money, the council closed the mill.",
+            "The council, to save money, closed the mill.",
+        ),
+        (
+            "clause",
+            "Facing heavy losses, the army withdrew from the valley.",
+            "The army, facing heavy losses, withdrew from the valley.",
+        ),
+        (
+            "clause",
+            "Having tried many kettles, I chose a steel one.",
+            "I chose a steel one, having tried many kettles.",
+        ),
+        (
+            "clause",
+            "If it rains, we take the bus that stops outside.",
+            "We take the bus that stops outside if it rains.",
+        ),
+        (
+            "clause",
+            "We stayed home because the roads were icy, but Ada drove to work.",
+            "Because the roads were icy, we stayed home, but Ada drove to work.",
+        ),
+        (
+            "clause",
+            "If you need a small pan, I recommend this one.",
+            "I recommend this one if you need a small pan.",
+        ),
+        ("adverb", "However, the mill closed in winter.", "The mill, however, closed in winter."),
+        ("adverb", "The mill, however, closed in winter.", "However, the mill closed in winter."),
+        ("adverb", "Unfortunately, it is too small.", "It is, unfortunately, too small."),
+        ("adverb", "Unfortunately, it leaks a little.", "It leaks a little, unfortunately."),
+        ("adverb", "Sometimes I use the lid.", "I sometimes use the lid."),
+        ("adverb", "I sometimes use the lid.", "Sometimes, I use the lid."),
+        (
             "pair",
             "The room was clean and the staff were kind.",
             "The staff were kind and the room was clean.",
@@ -90,13 +143,20 @@ def test_each_form_writes_this(form, text, expected):
         "The largest cities are Berlin, Hamburg and Munich.",
         'He said "farmers grow wheat and barley" to us.',
         "In 1851,\nthe council built a harbor.",
-        f"{TOWN} However, Huber makes clocks.",
+        "Sometimes I do not use the lid.",
+        "The theory is generally accepted by experts.",
+        "As for the lid, the handle is loose.",
+        "In Spain, the towns have walls that face the sea.",
         f"{TOWN} The lighthouse is white.",
         "Lindau is a town. Huber built a mill. Keller burned a barn.",
     ],
 )
 def test_nothing_moves(text):
     assert outcomes(text) == set()
+
+
+def test_a_connective_keeps_its_sentence_in_place():
+    assert outcomes(f"{TOWN} However, Huber makes clocks.", "sentence") == set()
 
 
 def test_a_pronoun_keeps_the_sentence_before_it():

@@ -7,9 +7,11 @@ from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.base import Kind
+from tta_edit.kinds.reorder.adverb import adverb_moves
 from tta_edit.kinds.reorder.clause import clause_moves
 from tta_edit.kinds.reorder.layout import bodies
 from tta_edit.kinds.reorder.lists import list_moves
+from tta_edit.kinds.reorder.opener import opener_moves
 from tta_edit.kinds.reorder.pair import pair_moves
 from tta_edit.kinds.reorder.phrase import phrase_moves
 from tta_edit.kinds.reorder.sentence import sentence_moves
@@ -29,15 +31,19 @@ _ASKS_FOR_FOREMOST = re.compile(r"(?i)\b(?:most|least|main|primary|chief|leading
 
 class Reorder(Kind):
     name = "reorder"
-    version = "2"
+    version = "3"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
         yield from sentence_moves(passage)
         for index in range(len(passage.sentences)):
             for body in bodies(passage, index):
-                for moves in (phrase_moves, clause_moves, pair_moves):
-                    yield from moves(passage, body)
+                plain = [*phrase_moves(passage, body), *clause_moves(passage, body)]
+                yield from plain
+                if all(edit.start != body.start_char for edit in plain):
+                    yield from opener_moves(passage, body)
+                yield from pair_moves(passage, body)
+                yield from adverb_moves(passage, body)
             yield from list_moves(passage, index)
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:

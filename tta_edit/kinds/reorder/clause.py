@@ -10,6 +10,7 @@ from tta_edit.english.ties import (
     family,
     is_negative,
     is_person,
+    is_personal,
     may_mean,
     subject_of,
     tense_of,
@@ -21,10 +22,10 @@ _CONCESSIONS = ("even though", "even if", "although", "though", "despite")
 _LINKS = (
     *_CONCESSIONS,
     *("as soon as", "as long as", "in order to", "because of", "due to", "because", "whenever", "when"),
-    *("if", "unless", "once", "after", "before", "since", "until", "while", "whereas", "as", "to"),
+    *("if", "unless", "once", "after", "before", "since", "until", "while", "whereas", "as", "to", "having"),
 )
 #: At the end these read as the clause's own object, or as "and then".
-_ONLY_TO_END = ("to", "until", "before", "though")
+_ONLY_TO_END = ("to", "until", "before", "though", "having")
 _ASIDES = frozenset("say state mention note see show know describe expect suggest indicate do".split())
 _CONTRASTS = ("while", "whereas", "as")
 _FOCUS = frozenset(
@@ -39,7 +40,8 @@ _LONGEST = 32
 
 def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
     doc, verb = body.doc, body.root
-    subject = subject_of(verb)
+    subject, whole_end = subject_of(verb), body.end
+    body = _before_turn(body)
     for head in verb.children:
         clause = without_commas(doc[head.left_edge.i : min(whole(head).end, body.end)])
         link = _link(head, clause) if head.dep_ in ("advcl", "prep") else None
@@ -49,18 +51,21 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
         if not fronted and clause.end != body.end:
             continue
         main = without_commas(doc[clause.end : body.end] if fronted else doc[body.start : clause.start])
+        # A condition or a reason at the end is still read with the main verb, past a short inner clause.
+        reaches = fronted and link in ("if", "unless", "since", "because") and len(main) <= 16
         if (
             not 1 < len(main) <= _LONGEST
             or main[0] != subject.left_edge
-            or not _is_one_clause(main, verb, link in (*_CONCESSIONS, "while", "whereas"))
+            or not _is_one_clause(main, verb, link in (*_CONCESSIONS, "while", "whereas") or reaches)
         ):
             continue
-        if is_negative(main) and link not in (*_CONCESSIONS, "if", "unless", "when", "since"):
+        if is_negative(main) and link not in (*_CONCESSIONS, "if", "unless", "when", "whenever", "since"):
             continue
         earlier, later = (clause, main) if fronted else (main, clause)
         subjects = (subject_of(head), subject) if fronted else (subject, subject_of(head))
         traded = _share_subject(earlier, later, *subjects)
-        if (are_tied(earlier, later) and not traded) or _runs_on(clause, head):
+        tied = are_tied(earlier, later) and not traded
+        if (tied and not _is_loosely_tied(earlier, later)) or _runs_on(clause, head):
             continue
         if head.tag_ == "VBG" and not subject_of(head) and subject.dep_ != "nsubj":
             continue
@@ -84,6 +89,9 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             f"commas={min(2, clause.text.count(',') + main.text.count(','))}",
             seam("main ends", main[-1]),
             f"subjects traded={traded}",
+            f"loosely tied={tied}",
+            f"before turn={body.end < whole_end}",
+            f"inner clause={any(word.tag_ in FINITE and word.i > verb.i for word in main)}",
         ]
         first, second = [later], [earlier]
         if traded:
@@ -97,8 +105,11 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
                 link in _CONCESSIONS
                 or (link in (*_CONTRASTS, "since") and tense_of(head))
                 or "," in main.text
+                or (inner and link == "because")
+                or link == "having"
             )
-            if (inner and link not in (*_CONCESSIONS, *_CONTRASTS[:2], "if", "unless", "since")) or not (
+            passes = (*_CONCESSIONS, *_CONTRASTS[:2], "if", "unless", "since", "because", "having")
+            if (inner > (link in ("when", "whenever", "once")) and link not in passes) or not (
                 comma or subject.pos_ == "PRON"
             ):
                 continue
@@ -106,6 +117,31 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             yield from rearranged(passage, "clause", clause, parts, features)
         elif _can_open(link, main, verb, inner, comma):
             yield from rearranged(passage, "clause", clause, [*first, ",", *second], features)
+
+
+def _before_turn(body: Tokens) -> Tokens:
+    """The first clause alone, if "but" or ", so" turns to another that has its own subject."""
+    for word in body.doc[body.root.i + 1 : body.end - 1]:
+        turns = word.lower_ == "but" or (word.lower_ in ("so", "and") and word.nbor(-1).text == ",")
+        if (
+            turns
+            and word.nbor().left_edge == word.nbor()
+            and word.nbor().dep_ in ("nsubj", "nsubjpass", "det")
+        ):
+            if word.lower_ == "so" or (word.head == body.root and any(map(subject_of, body.root.conjuncts))):
+                return without_commas(body.doc[body.start : word.i])
+    return body
+
+
+def _is_loosely_tied(earlier: Tokens, later: Tokens) -> bool:
+    """Whether only words tie them that, from someone who writes of a thing in hand, point to no words."""
+    pointing = ("this", "these", "too", "so", "one")
+    others = [w for w in later if w.lower_ not in pointing and w.tag_ not in ("JJR", "RBR")]
+    # A bare "this" after a clause may stand for that clause.
+    sums_up = any(
+        word.lower_ == "this" and word.dep_ == "nsubj" and word.head.lemma_ != "be" for word in later
+    )
+    return is_personal(later.doc) and bool(others) and not sums_up and not are_tied(earlier, others)
 
 
 def _share_subject(earlier: Tokens, later: Tokens, noun: Token | None, pronoun: Token | None) -> bool:
@@ -156,6 +192,10 @@ def _link(head: Token, clause: Tokens) -> str | None:
         head.lemma_ in _ASIDES or not head.n_rights or head.nbor(-1).lower_ in ("if", "though")
     ):
         return None
+    if link == "having":
+        return link if head.tag_ == "VBN" and head.lemma_ != "say" else None
+    if link in ("when", "if", "once") and head.tag_ in ("VBG", "VBN") and clause[1] == head:
+        return link
     if link == "while" and head.tag_ == "VBG" and not tense_of(head):
         return link if subject_of(head.head).pos_ == "PRON" else None
     return link if subject_of(head) and tense_of(head) else None
@@ -166,8 +206,12 @@ def _is_one_clause(main: Tokens, verb: Token, concedes: bool) -> bool:
     joined = any(c.dep_ in ("conj", "cc", "ccomp", "advcl", "parataxis") and c in main for c in verb.children)
     finite = any(word.tag_ in FINITE and word.i > verb.i for word in main)
     return not (
-        joined or (finite and not concedes) or main[-1].is_punct or any(word.text in ";:–—" for word in main)
+        joined or (finite and not concedes) or main[-1].is_punct or any(_is_break(word) for word in main)
     )
+
+
+def _is_break(word: Token) -> bool:
+    return word.text in ";:–—" or (word.text in ("-", "--") and bool(word.whitespace_))
 
 
 def _runs_on(clause: Tokens, head: Token) -> bool:
@@ -185,7 +229,9 @@ def _can_open(link: str, main: Tokens, verb: Token, inner: int, comma: bool) -> 
     if link in _ONLY_TO_END:
         return False
     if inner and link not in (*_CONCESSIONS, "while", "whereas", "if", "unless"):
-        return False
+        # A reason after "I bought it to make tea" is most often the main verb's.
+        if inner > 1 or link not in ("because", "since") or main[0].lower_ not in ("i", "we"):
+            return False
     if main[-1].pos_ in ("ADV", "CCONJ", "SCONJ") and main[-1].head != verb or main[-1].lower_ in _FOCUS:
         return False
     described = any(child.dep_ in ("acomp", "dobj", "attr") and child in main for child in verb.rights)

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from tta_edit.edits.edit import Edit, Run
 from tta_edit.english.analysis import Passage, Token, Tokens, span_of
 from tta_edit.english.capitals import inside_sentence
-from tta_edit.english.ties import subject_of, tense_of
+from tta_edit.english.ties import FINITE, subject_of, tense_of
 
 _BREAK = re.compile(r"[^\S ]|  ")
 _RUN_ON = re.compile(r"\.\.|[a-z]{2}[.!] ?[A-Z]")
 _CONNECTIVES = frozenset(
-    "and so however but yet also moreover furthermore additionally unfortunately plus".split()
+    "and so however but yet also moreover furthermore additionally unfortunately plus overall otherwise "
+    "nevertheless nonetheless thus therefore consequently anyway fortunately luckily sadly".split()
 )
 
 
@@ -47,7 +48,12 @@ def _is_declared(passage: Passage, index: int) -> bool:
     sentence = passage.sentences[index]
     tokens, before = sentence.tokens, passage.text[max(0, sentence.start - 8) : sentence.start].rstrip()
     ends = not tokens[-1].text.strip(".!") or (index == len(passage.sentences) - 1 and tokens[-1].is_alpha)
-    opens = tokens[0].text[0].isupper() and before[-1:] in ("", ".", "!", "?")
+    opens = (tokens[0].text[0].isupper() or tokens[0].text == "i" or index == 0) and before[-1:] in (
+        "",
+        ".",
+        "!",
+        "?",
+    )
     unquoted = passage.is_free(sentence.start, sentence.start + 1)
     return sentence.statement or (sentence.editable and ends and opens and unquoted)
 
@@ -59,6 +65,18 @@ def without_commas(tokens: Tokens) -> Tokens:
     while start < end and tokens.doc[end - 1].text == ",":
         end -= 1
     return tokens.doc[start:end]
+
+
+def is_plain_subject(subject: Tokens) -> bool:
+    """Whether an aside can follow it: it is a short noun phrase, with no clause or aside of its own."""
+    return (
+        subject.root.pos_ in ("NOUN", "PROPN")
+        and len(subject) <= 8
+        and not any(
+            word.tag_ in FINITE or word.dep_ in ("acl", "relcl") or (word.is_punct and word.text != "-")
+            for word in subject
+        )
+    )
 
 
 def bucket(number: int, *edges: int) -> int:

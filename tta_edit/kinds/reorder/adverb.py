@@ -1,0 +1,132 @@
+"""Taking a sentence adverb or a connective between the front and the second place."""
+
+from collections.abc import Iterator
+
+from tta_edit.edits.edit import Edit
+from tta_edit.english.analysis import Passage, Token, Tokens
+from tta_edit.english.ties import FINITE, is_negative, subject_of, whole
+from tta_edit.kinds.reorder.layout import bucket, is_plain_subject, rearranged, seam, without_commas
+
+#: These stand between commas in the second place.
+_ASIDES = (
+    *"however moreover furthermore meanwhile unfortunately fortunately sadly luckily thankfully".split(),
+    *("for example", "for instance", "in fact", "of course", "in contrast", "by contrast", "as a result"),
+    *("on the other hand", "in general", "in particular", "in my opinion", "in practice", "in turn"),
+)
+_LINKS = frozenset(
+    "therefore thus consequently nevertheless nonetheless subsequently additionally personally "
+    "honestly".split()
+)
+#: A negation or a second verb would come under these, or leave them.
+_TIMES = frozenset(
+    "sometimes usually occasionally normally typically generally traditionally historically currently "
+    "recently initially originally eventually previously ultimately apparently".split()
+)
+#: At the front, these would mean something else.
+_ONLY_INWARDS = frozenset("often now then later soon also".split())
+_QUANTIFIERS = frozenset("some many most all each every any several both".split())
+
+
+def adverb_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
+    verb = body.root
+    subject = whole(subject_of(verb))
+    if is_negative(subject) or subject.end > verb.i or len(subject) > 10:
+        return
+    # A body starts after its connective.
+    start = body.sent.start
+    if body.start - start > 2 or body.doc[start].lower_ in ("and", "but", "so", "yet"):
+        start = body.start
+    front = without_commas(body.doc[start : subject.start])
+    if len(front):
+        yield from _inwards(passage, body, front, subject)
+    elif subject[0].is_sent_start:
+        yield from _to_front(passage, body, subject)
+
+
+def _has_scope(body: Tokens, subject: Tokens) -> bool:
+    verb = body.root
+    shares = any(not subject_of(other) for other in verb.conjuncts)
+    return shares or is_negative(body.doc[subject.start : verb.i + 3]) or subject[0].lower_ in _QUANTIFIERS
+
+
+def _inwards(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) -> Iterator[Edit]:
+    doc, verb, word = body.doc, body.root, adverb.text.lower()
+    finite = doc[subject.end]
+    if finite.tag_ not in FINITE or verb not in (finite, finite.head) or finite.i + 2 >= body.end:
+        return
+    helps = finite != verb or verb.lemma_ == "be"
+    end = subject.end + helps
+    if word in _ASIDES:
+        if is_plain_subject(subject):
+            end = subject.end
+        elif helps and doc[end].dep_ == "neg":
+            end += 1
+        elif not helps:
+            # "It, however, closed" stresses the pronoun.
+            yield from _to_end(passage, body, adverb, subject)
+            return
+        parts: list[Tokens | str] = [doc[subject.start : end], ",", adverb, ","]
+    elif word in _LINKS or (word in _TIMES | _ONLY_INWARDS and not _has_scope(body, subject)):
+        # "Now, ..." only changes the topic, and "then" may answer an "if".
+        exclaims = subject.text.lower() in ("this", "that")
+        if word == "now" and (adverb.end < subject.start or finite.tag_ == "VBD" or exclaims):
+            return
+        if doc[end].pos_ == "ADV" and doc[end].head == verb or doc[end].dep_ == "neg":
+            return
+        if finite.lemma_ == "do" and helps or (word in ("personally", "honestly") and subject.text != "I"):
+            return
+        parts = [doc[subject.start : end], adverb]
+    else:
+        return
+    if doc[end - 1].whitespace_ and not doc[end].is_punct:
+        yield from rearranged(passage, "adverb", adverb, parts, _features("in", adverb, subject, doc[end]))
+
+
+def _to_end(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) -> Iterator[Edit]:
+    rest = body.doc[subject.start : body.end]
+    if len(rest) <= 12 and sum(w.tag_ in FINITE for w in rest) == 1 and not any(w.is_punct for w in rest):
+        features = _features("end", adverb, subject, rest[-1])
+        yield from rearranged(passage, "adverb", adverb, [rest, ",", adverb], features)
+
+
+def _to_front(passage: Passage, body: Tokens, subject: Tokens) -> Iterator[Edit]:
+    doc, verb = body.doc, body.root
+    for head in verb.children:
+        adverb = without_commas(whole(head))
+        if not len(adverb) or not subject.end <= adverb.start <= verb.i + 2 or adverb.end + 1 >= body.end:
+            continue
+        word, following = adverb.text.lower(), doc[adverb.end]
+        rest = without_commas(doc[subject.start : adverb.start])
+        fenced = rest.end < adverb.start
+        if "," in rest.text or fenced != (following.text == ",") or following.pos_ == "CCONJ":
+            continue
+        joins = any(other.pos_ == "CCONJ" for other in rest) and sum(w.tag_ in FINITE for w in rest) > 1
+        if joins or (head.i > verb.i and verb.lemma_ != "be"):
+            continue
+        if word in _TIMES:
+            # In "is generally accepted", the adverb says how widely.
+            grades = word in ("generally", "historically", "traditionally") and rest.end > subject.end
+            if grades or verb.conjuncts or _has_scope(body, subject):
+                continue
+        elif not (word in _LINKS - {"personally", "honestly"} or (word in _ASIDES and fenced)):
+            continue
+        features = _features("front", adverb, subject, following)
+        if fenced:
+            # The word after the second comma is taken in, so that the comma goes.
+            parts = [adverb, ",", rest, doc[adverb.end + 1 : adverb.end + 2]]
+            yield from rearranged(passage, "adverb", rest, parts, features)
+        else:
+            yield from rearranged(passage, "adverb", adverb, [adverb, ",", rest], features)
+
+
+def _features(way: str, adverb: Tokens, subject: Tokens, beside: Token) -> list[str]:
+    verb = subject.root.head
+    return [
+        f"way={way}",
+        f"{way} {adverb.text.lower()}",
+        f"subject={subject.root.pos_} {bucket(len(subject))}",
+        f"verb={'be' if verb.lemma_ == 'be' else verb.tag_}",
+        f"joined={bool(verb.conjuncts)}",
+        f"negative={is_negative(verb.children)}",
+        seam(f"{way} beside", beside),
+    ]
