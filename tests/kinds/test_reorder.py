@@ -68,8 +68,8 @@ def outcomes(text, form=None):
         ("phrase", "i bought this kettle last week", "last week, i bought this kettle"),
         (
             "clause",
-            "To save money, the council closed the mill.",
-            "The council, to save money, closed the mill.",
+            "To save money, the council agreed to close the mill.",
+            "The council, to save money, agreed to close the mill.",
         ),
         (
             "clause",

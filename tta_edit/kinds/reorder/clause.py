@@ -123,13 +123,10 @@ def _before_turn(body: Tokens) -> Tokens:
     """The first clause alone, if "but" or ", so" turns to another that has its own subject."""
     for word in body.doc[body.root.i + 1 : body.end - 1]:
         turns = word.lower_ == "but" or (word.lower_ in ("so", "and") and word.nbor(-1).text == ",")
-        if (
-            turns
-            and word.nbor().left_edge == word.nbor()
-            and word.nbor().dep_ in ("nsubj", "nsubjpass", "det")
-        ):
-            if word.lower_ == "so" or (word.head == body.root and any(map(subject_of, body.root.conjuncts))):
-                return without_commas(body.doc[body.start : word.i])
+        opens = word.nbor().left_edge == word.nbor() and word.nbor().dep_ in ("nsubj", "nsubjpass", "det")
+        joins = word.lower_ == "so" or (word.head == body.root and any(map(subject_of, body.root.conjuncts)))
+        if turns and opens and joins:
+            return without_commas(body.doc[body.start : word.i])
     return body
 
 
@@ -228,10 +225,10 @@ def _can_open(link: str, main: Tokens, verb: Token, inner: int, comma: bool) -> 
         return False
     if link in _ONLY_TO_END:
         return False
-    if inner and link not in (*_CONCESSIONS, "while", "whereas", "if", "unless"):
-        # A reason after "I bought it to make tea" is most often the main verb's.
-        if inner > 1 or link not in ("because", "since") or main[0].lower_ not in ("i", "we"):
-            return False
+    # A reason after "I bought it to make tea" is most often the main verb's.
+    own_reason = inner == 1 and link in ("because", "since") and main[0].lower_ in ("i", "we")
+    if inner and not own_reason and link not in (*_CONCESSIONS, "while", "whereas", "if", "unless"):
+        return False
     if main[-1].pos_ in ("ADV", "CCONJ", "SCONJ") and main[-1].head != verb or main[-1].lower_ in _FOCUS:
         return False
     described = any(child.dep_ in ("acomp", "dobj", "attr") and child in main for child in verb.rights)
