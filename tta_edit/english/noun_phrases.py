@@ -68,10 +68,14 @@ def relative_pronoun(head: Token) -> str | None:
         if field != "person":
             return "which" if field else None
         # A "cooker" or a "processor" is a person first of all to WordNet.
-        return None if head.lemma_.endswith(("er", "or")) and head.lemma_ not in _KIN else "who"
+        if head.lemma_.endswith(("er", "or")) and head.lemma_ not in _KIN and _may_be_a_tool(head.lemma_):
+            return None
+        return "who"
     labels = {token.ent_type_ for token in head.doc if token.text == head.text} - {""}
     field = lexicon.noun_field(head.lower_)
     if head.left_edge.lower_ in _DEFINITE:
+        if field == "person" and head.left_edge.i == head.i - 1 and any(token.text == "I" for token in head.doc):
+            return None
         if field == "person":
             return "who" if lexicon.lemmas(head.lower_) and "ORG" not in labels else None
         common = lexicon.lemmas(head.lower_) or head.is_upper or head.left_edge.i < head.i - 1
@@ -85,6 +89,12 @@ def relative_pronoun(head: Token) -> str | None:
     known = head.is_upper or common or (people and not any(people))
     neuter = not gendered and not (people and all(people)) and "its" in (token.lower_ for token in head.doc)
     return "which" if labels and (known or neuter) else None
+
+
+def _may_be_a_tool(noun: str) -> bool:
+    with lexicon.LOCK:
+        senses = lexicon.wordnet().synsets(noun, "n")
+        return len(senses) == 0 or any(sense.lexname() == "noun.artifact" for sense in senses)
 
 
 def spelled_out(short: Token) -> Tokens | None:
@@ -127,6 +137,9 @@ def closing_comma(head: Token, passage: Passage) -> str | None:
         joins = after.dep_ == "cc" and after.head.pos_ in ("VERB", "AUX")
         fronted = head.dep_ == "pobj" and head.head.i == head.sent.start and head.head.head.i > head.i
         return "" if (joins and head.dep_ != "attr") or (fronted and after.pos_ != "VERB") else None
+    # A clause may stand between an object and the verb's next phrase.
+    if following.dep_ == "prep" and following.head.pos_ == "VERB" and following.head.i < head.i:
+        return "," if following.lower_ in ("in", "on", "during", "after", "for") and is_name(head) else None
     if following.text == ";":
         return ""
     return "" if following.text == "." and following.i == head.sent.end - 1 else None

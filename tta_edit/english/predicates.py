@@ -37,7 +37,7 @@ class Predication:
         """Whether all of `said` is about the subject, with no second main clause joined on."""
         marks = any(token.text in (";", ":", "—", "–", "--", "...", "!", "?", ".") for token in self.said)
         dash = " - " in self.said.text or "- " in self.said.text
-        return not (marks or dash) and all(
+        return not (marks or dash or ", so " in self.said.text) and all(
             verb.dep_ in _CLAUSES and verb.dep_ not in ("conj", "parataxis") and not _is_spliced(verb)
             for verb in self.other_clauses
         )
@@ -83,3 +83,12 @@ def object_pronoun(clause: Predication, words: tuple[str, ...]) -> Token | None:
     # In "I washed it and left", the second verb has no place for "which".
     joined = any(child.dep_ in ("conj", "cc") for child in clause.verb.rights)
     return None if joined or found.n_lefts or found.n_rights else found
+
+
+def tense_of(word: Token) -> str | None:
+    """Of the nearest clause above the word that has one."""
+    for verb in word.ancestors:
+        for part in (*(child for child in verb.lefts if child.dep_ in ("aux", "auxpass")), verb):
+            if part.tag_ in ("VBD", "VBZ", "VBP"):
+                return "past" if part.tag_ == "VBD" else "present"
+    return None

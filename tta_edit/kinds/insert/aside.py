@@ -107,7 +107,7 @@ def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
         tokens[0].text == "I" or (tokens[0].ent_type_ in ("PERSON", "GPE") and subject.tag_ == "NNP")
     ):
         yield "f", tokens[0]
-    after_comma = not opens and phrase[0].nbor(-1).text == "," and tokens.text.count(",") == 1
+    after_comma = not opens and phrase.doc[: phrase.start][-1:].text == "," and tokens.text.count(",") == 1
     plain = (
         (opens or after_comma)
         and len(phrase) <= 9

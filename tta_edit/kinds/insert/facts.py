@@ -20,7 +20,7 @@ from tta_edit.english.predicates import predication
 from tta_edit.english.reviewed import means_the_thing, reviewed
 from tta_edit.kinds.insert.links import link_to_subject
 
-_MOST_TOKENS = 18
+_MOST_TOKENS = 22
 _OF_THE_MOMENT = frozenset("now still initially originally previously currently first yet already".split())
 _LINKING = frozenset("there both either only so one ones even turn being".split())
 _LEANING = (POINTERS - {"other"}) | PRONOUNS | _OF_THE_MOMENT | _LINKING
@@ -54,6 +54,8 @@ def facts(passage: Passage) -> Iterator[Fact]:
                 yield from _of_subject(word, referents.get(word.i, word))
             elif word.dep_ == "relcl":
                 yield from _of_relative(word)
+            elif word.dep_ == "acl" and word.tag_ == "VBN":
+                yield from _of_participle(word)
             elif word.dep_ == "dobj" and word.head.dep_ == "ROOT":
                 yield from _of_object(word, goods)
 
@@ -78,10 +80,12 @@ def _referents(passage: Passage) -> dict[int, Token]:
 def _of_subject(subject: Token, about: Token) -> Iterator[Fact]:
     verb, doc = subject.head, subject.doc
     first = next((child for child in verb.lefts if child.dep_ in ("aux", "auxpass")), verb)
-    if not is_thing(about) or not is_definite(about) or about.conjuncts or first.i < subject.i:
+    # "A fort was built" brings in a fort, where "a fort needs water" is about any.
+    known = is_definite(about) or (about.left_edge.lower_ in ("a", "an") and first.tag_ == "VBD")
+    if not is_thing(about) or not known or about.conjuncts or first.i < subject.i:
         return
     if any(
-        child.dep_ == "prep" or (child.dep_ in ("relcl", "acl") and not is_name(about))
+        (child.dep_ == "prep" and child.lower_ == "of") or (child.dep_ in ("relcl", "acl") and not is_name(about))
         for child in about.rights
     ):
         return
@@ -127,6 +131,16 @@ def _of_relative(verb: Token) -> Iterator[Fact]:
         said = _predicate(verb, first.i + 1)
         if said is not None and _stands_anywhere(said, about):
             yield Fact("relative", about, said, said.text)
+
+
+def _of_participle(verb: Token) -> Iterator[Fact]:
+    """ "The mill, founded in 1851," is one "which was founded in 1851"."""
+    about = verb.head
+    if about.dep_ not in SUBJECTS or not is_thing(about) or verb.n_lefts or not 0 < verb.i - about.i < 3:
+        return
+    said = _predicate(verb, verb.i)
+    if said is not None and any(word.shape_ == "dddd" for word in said) and _stands_anywhere(said, about):
+        yield Fact("participle", about, said, f"{'were' if is_plural(about) else 'was'} {said.text}")
 
 
 def _of_object(thing: Token, goods: list[Token]) -> Iterator[Fact]:
@@ -188,7 +202,8 @@ def _predicate(verb: Token, start: int) -> Tokens | None:
         end - start > _MOST_TOKENS and extras and extras[-1].lower_ in ("in", "on", "at", "during", "after")
     ):
         end = extras.pop().left_edge.i
-    whole = end > verb.i + 2 and doc[end - 1].pos_ not in ("ADP", "DET", "PART", "CCONJ", "AUX")
+    judged = end == verb.i + 2 and doc[end - 1].dep_ == "acomp"
+    whole = (end > verb.i + 2 or judged) and doc[end - 1].pos_ not in ("ADP", "DET", "PART", "CCONJ", "AUX")
     return doc[start:end] if whole and is_asserted(verb) else None
 
 

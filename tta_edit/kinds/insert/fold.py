@@ -12,8 +12,8 @@ from tta_edit.english.predicates import Predication, object_pronoun, predication
 from tta_edit.kinds.insert.links import Link, link_to_last, link_to_subject
 from tta_edit.kinds.insert.traits import in_order, size
 
-_MOST_TOKENS = 64
-_MOST_INSIDE = 26
+_MOST_TOKENS = 70
+_MOST_INSIDE = 30
 _STILL_FIT = frozenset("later then other also subsequently eventually".split())
 
 
@@ -36,7 +36,7 @@ def folds(passage: Passage) -> Iterator[Edit]:
             continue
         if first.tokens[-1].text != "." or not passage.is_free(first.end - 2, second.start):
             continue
-        if any(word.is_space or word.lower_ in ("which", "who") for word in first.tokens):
+        if any(word.is_space or word.lower_ == "which" for word in first.tokens):
             continue
         earlier = predication(first, passage)
         found = [
@@ -49,6 +49,7 @@ def folds(passage: Passage) -> Iterator[Edit]:
                 f"link={link.how}",
                 f"pronoun={link.pronoun}",
                 f"informal={informal}",
+                f"has who={any(word.lower_ == 'who' for word in first.tokens)}",
                 f"dep={link.noun.dep_}",
                 f"label={link.noun.ent_type_}",
                 f"first verb={first.tokens.root.tag_} {first.tokens.root.lemma_ == 'be'}",
@@ -106,6 +107,8 @@ def _at_subject(earlier: Predication, later: Predication, informal: bool) -> Ite
     """ "The mill was built in 1851. It closed." becomes "The mill, which was built in 1851, closed."."""
     first, second, said = earlier.sentence, later.sentence, earlier.said
     link = link_to_subject(earlier, later.subject, informal)
+    if any(word.lower_ == "who" for word in said):
+        return
     if link is None or not earlier.opens_sentence or not earlier.is_one_clause or len(said) > _MOST_INSIDE:
         return
     # A connective in a relative clause no longer ties the sentence to the one before.

@@ -10,7 +10,7 @@ from tta_edit.english.predicates import Predication, finite_part
 from tta_edit.kinds.insert.links import link_to_last, link_to_subject, own_link
 from tta_edit.kinds.insert.traits import in_order, size
 
-_MOST_INSIDE = 24
+_MOST_INSIDE = 28
 _ADDING = frozenset("too both either however therefore thus only but".split())
 
 
@@ -56,6 +56,7 @@ def clause_folds(passage: Passage) -> Iterator[Edit]:
             f"link={link.how}",
             f"pronoun={link.pronoun}",
             f"informal={informal}",
+            f"bare={last.i == tokens.root.i + 1}",
             f"label={link.noun.ent_type_}",
             f"first verb={tokens.root.tag_} {tokens.root.lemma_ == 'be'}",
             f"second verb={second.tag_} {verb.lemma_ == 'be'}",
@@ -115,7 +116,7 @@ def _is_background(front: Tokens) -> bool:
 
 def _can_go_inside(clause: Predication) -> bool:
     said, verb = clause.said, clause.verb
-    if not 2 < len(said) <= _MOST_INSIDE or said[-1].i < verb.i + 2 or not said[0].nbor(-1).whitespace_:
+    if not 1 < len(said) <= _MOST_INSIDE or said[-1].i < verb.i + 1 or not said[0].nbor(-1).whitespace_:
         return False
     # A fronted time or place would no longer reach into the relative clause.
     front = verb.doc[clause.sentence.tokens.start : clause.subject.left_edge.i]

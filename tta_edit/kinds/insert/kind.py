@@ -18,7 +18,7 @@ from tta_edit.labels.grounds import evidence
 
 class Insert(Kind):
     name = "insert"
-    version = "2"
+    version = "3"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:

@@ -18,6 +18,7 @@ from tta_edit.english.predicates import Predication
 #: After these, "This" means what was just said, as "which" can.
 _EFFECTS = frozenset(
     "mean make allow lead cause result help give enable prevent create force prompt ensure reduce keep bring "
+    "happen occur require provide put raise trigger spark mark encourage affect limit change produce "
     "leave save eliminate increase suggest indicate imply explain reflect permit let contribute".split()
 )
 _DUMMY_VERBS = frozenset("seem appear take turn happen rain snow depend matter help follow look feel".split())
@@ -39,7 +40,7 @@ def own_link(subject: Token) -> Link | None:
 def _takes_clause(noun: Token) -> bool:
     """Whether a relative clause after the noun's phrase would describe it, and not narrow it down."""
     phrase = phrase_of(noun)
-    if not is_thing(noun) or len(phrase) > 12 or noun.conjuncts:
+    if not is_thing(noun) or len(phrase) > 14 or noun.conjuncts:
         return False
     if any(
         (token.is_punct and token.text != "-") or token.tag_ in ("VBD", "VBZ", "VBP", "JJS")
@@ -58,13 +59,19 @@ def link_to_subject(earlier: Predication, word: Token, informal: bool) -> Link |
     if word.pos_ != "PRON":
         return _by_repetition(noun, word)
     # In a review, "it" goes back to the thing reviewed past any other subject.
-    if informal and word.lower_ in ("it", "they") and phrase[0].lower_ not in ("this", "these"):
+    if informal and word.lower_ == "it" and phrase[0].lower_ not in ("this", "these"):
         return None
     rivals = [token for token in earlier.said if _is_rival(token, word)]
     if word.lower_ in ("it", "they"):
         # After a subject, neither is taken for a place, a time or a measure.
         rivals = [token for token in rivals if _stands_out(token)]
-    return None if rivals else _by_pronoun(noun, word)
+    if not rivals:
+        return _by_pronoun(noun, word)
+    # What is only described stays the topic, whatever else the description names.
+    described = earlier.verb.lemma_ == "be" and all(token.dep_ == "pobj" for token in rivals)
+    shown = informal and phrase[0].lower_ in ("this", "these") and word.lower_ in ("it", "they")
+    link = _by_pronoun(noun, word) if described or shown else None
+    return link and link._replace(how=f"{link.how} past a rival")
 
 
 def link_to_last(tokens: Tokens, word: Token, informal: bool) -> Link | None:
@@ -90,6 +97,8 @@ def link_to_last(tokens: Tokens, word: Token, informal: bool) -> Link | None:
         return None
     if word.pos_ != "PRON":
         return _by_repetition(noun, word)
+    if link := _by_description(noun, word, tokens):
+        return link
     if word.lower_ in ("he", "she") and not (is_name(noun) or noun.left_edge.lower_ in ("my", "our")):
         return None
     others = [token for token in tokens if token != noun and _is_rival(token, word)]
@@ -106,14 +115,28 @@ def link_to_last(tokens: Tokens, word: Token, informal: bool) -> Link | None:
     return _by_pronoun(noun, word)
 
 
+def _by_description(noun: Token, word: Token, tokens: Tokens) -> Link | None:
+    """In "It is a fine pan. It heats well", the pan is whatever both pronouns mean."""
+    first = tokens[0]
+    same = first.lower_ == word.lower_ or (first.lower_, word.lower_) in (("this", "it"), ("these", "they"))
+    if not same or noun.dep_ != "attr" or first.head != noun.head or first.dep_ != "nsubj":
+        return None
+    link = _by_pronoun(noun, word) if noun.left_edge.lower_ in ("a", "an") else None
+    return link and link._replace(how="described")
+
+
 def _means_the_sentence(word: Token, informal: bool) -> bool:
     verb = word.head
     if word.lower_ not in ("this", "that") or not word.dep_.startswith("nsubj"):
         return False
+    if not informal and word.dep_ == "nsubjpass" and verb.lemma_ in ("follow", "do", "achieve", "accomplish"):
+        return True
     if informal and word.lower_ == "this":
         # A reviewer's "this" is mostly the thing reviewed.
         return verb.lemma_ in ("mean", "allow", "lead", "result", "cause", "prevent", "ensure")
-    judged = verb.lemma_ == "be" and any(child.dep_ == "acomp" for child in verb.rights)
+    judged = verb.lemma_ == "be" and any(
+        child.dep_ == "acomp" or child.left_edge.lower_ in ("because", "why", "due") for child in verb.rights
+    )
     return judged or (verb.lemma_ in _EFFECTS and word.dep_ == "nsubj")
 
 
@@ -133,6 +156,8 @@ def _by_repetition(noun: Token, word: Token) -> Link | None:
 def _by_pronoun(noun: Token, word: Token) -> Link | None:
     pronoun, lower = relative_pronoun(noun), word.lower_
     if lower == "it" and is_name(noun) and noun.ent_type_ not in ("PERSON", ""):
+        pronoun = pronoun or "which"
+    if lower == "it" and noun.pos_ == "NOUN":
         pronoun = pronoun or "which"
     if lower in ("he", "she"):
         pronoun = pronoun or ("who" if is_name(noun) and noun.ent_type_ == "PERSON" else None)

@@ -20,7 +20,7 @@ from tta_edit.kinds.insert.facts import Fact, facts
 from tta_edit.kinds.insert.traits import in_order, seam, sentence_numbers, size
 
 _MOST_MENTIONS = 3
-_FAR_TOKENS = 20
+_FAR_TOKENS = 14
 _SHOWING = frozenset(("this", "these", "my", "our"))
 
 
@@ -38,16 +38,20 @@ def restatements(passage: Passage) -> Iterator[Edit]:
             for mention in later[:_MOST_MENTIONS]:
                 here, closing = numbers[mention.i], closing_comma(mention, passage)
                 host, at = passage.sentences[here], mention.idx + len(mention)
-                if closing is None or not host.statement or not _reads_well(fact, host.tokens):
+                if closing is None or not host.statement or not _reads_well(fact, mention, host.tokens):
                     continue
                 # A reviewer's "the coating" may be that of any pan.
-                if informal and not _SHOWING & {mention.left_edge.lower_, fact.about.left_edge.lower_}:
+                shown = bool(_SHOWING & {mention.left_edge.lower_, fact.about.left_edge.lower_})
+                if informal and not shown and here - there < 2:
                     continue
                 features = (
                     f"restate={fact.shape}",
                     f"pronoun={pronoun}",
                     f"informal={informal}",
                     f"name={is_name(mention)}",
+                    f"shown={shown}",
+                    f"first={fact.about.left_edge.lower_ if fact.about.left_edge.is_stop else ''}",
+                    f"host relative={any(word.lower_ in ('which', 'who') for word in host.tokens)}",
                     f"dep={mention.dep_}",
                     f"verb={fact.words.root.tag_} {fact.words.root.lemma_ == 'be'}",
                     f"host verb={host.tokens.root.tag_}",
@@ -85,10 +89,10 @@ def _describing(noun: Token) -> set[str]:
     return {word.lower_ for word in core_of(noun) if word.dep_ != "det"}
 
 
-def _reads_well(fact: Fact, host: Tokens) -> bool:
-    """Whether the host has no relative clause yet, and does not itself say much of the fact."""
+def _reads_well(fact: Fact, mention: Token, host: Tokens) -> bool:
+    """Whether the host has no relative clause close by, and does not itself say much of the fact."""
     added = terms_of(fact.text)
     if host.root.lemma_ != "be" and host.root.lower_ in fact.text.split():
         return False
-    crowded = len(host) > 48 or any(word.lower_ in ("which", "who") for word in host)
+    crowded = len(host) > 52 or any(w.lower_ in ("which", "who") and w.i < mention.i + 12 for w in host)
     return not crowded and len(added.without(terms_of(host.text))) > len(added) * 0.6
