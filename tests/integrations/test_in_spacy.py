@@ -9,6 +9,7 @@ from spacy.training import Example
 from spacy.util import load_config_from_str, resolve_dot_names
 
 from tta_edit.english.analysis import parser
+from tta_edit.kinds.proposals import propose
 
 NAMES = {"Varnholm": "LOC", "Maren Tolvik": "PER", "1851": "DATE", "Texas": "LOC"}
 
@@ -81,7 +82,7 @@ def test_entities_spans_and_cats_follow_the_edits(edited, nlp, paragraph):
         assert all(token.ent_iob_ for token in new)
         assert {span.kb_id_ for span in (*new.ents, *new.spans["sc"])} == {"Q1"}
         assert (new.cats, new.spans["sc"].attrs) == (doc.cats, {"by": "model"})
-        assert "coast.\n\n" in new.text and new.text.endswith(".  ")
+        assert re.search(r"coast(, [a-z ]+)?\.\n\n", new.text) and new.text.endswith(".  ")
     assert any(len(new.ents) > len(doc.ents) for new in docs)
 
 
@@ -97,8 +98,10 @@ def test_added_words_have_no_tag_and_start_no_sentence(edited, nlp, paragraph):
     for token in doc:
         token.tag_, token.is_sent_start = "X", token.i == 0 or token.nbor(-1).text == "."
     docs = edited(nlp, doc)
+    asides = [e.text for found in propose(paragraph, ["insert"]) for e in found.edits if e.form == "aside"]
+    added = {",", "who", *(token.text for aside in asides for token in nlp(aside))}
     for new in docs:
-        assert {token.text for token in new if not token.tag} <= {",", "who"}
+        assert {token.text for token in new if not token.tag} <= added
         assert [sentence[-1].text for sentence in new.sents] == ["."] * 5
     assert any(len(new) > len(doc) for new in docs)
 

@@ -46,6 +46,8 @@ def ask(text, answer=None):
             "The bridge was built in 1851 and is still in use.",
             "The bridge, which was built in 1851, is still in use.",
         ),
+        ("It is a small fan. It sits on my desk.", "It is a small fan, which sits on my desk."),
+        ("The handles are great and do not get hot.", "The handles, which are great, do not get hot."),
         ("I bought this kettle and it works well.", "I bought this kettle, which works well."),
     ],
 )
@@ -83,6 +85,27 @@ def test_nothing_doubtful_is_folded(text):
             "The Great Western Railway (GWR) opened in 1838. The GWR grew fast.",
             "The GWR (Great Western Railway) grew fast.",
         ),
+        ("expand", "The pan I bought last year has warped.", "The pan that I bought"),
+        ("expand", "The people living in the valley grow rye.", "people who live in"),
+        ("expand", "The men working in the mine were paid well.", "men who were working in"),
+        ("expand", "A town near Leeds was flooded.", "town that was located near Leeds"),
+        ("expand", "The jobs available in the city pay well.", "jobs that are available in"),
+        ("expand", "While working in Paris, he met a painter.", "While he was working in Paris"),
+        ("expand", "The lid locks when closed properly.", "when it is closed"),
+        ("expand", "They found a box containing old maps.", "a box that contained old maps"),
+        ("expand", "They grow many crops, including rye and oats.", "crops, which include rye"),
+        ("expand", "The river froze in May, making travel hard.", "May, which made travel hard"),
+        ("expand", "After reading the reviews, I bought a pan.", "After I read the reviews"),
+        (
+            "alias",
+            "The hall was decorated by the painter John Smith. Smith died in 1715.",
+            "The painter Smith died",
+        ),
+        (
+            "restate",
+            "Denis Papin built a pump in 1690. The mines were often flooded. Papin died in 1713.",
+            "Papin, who built a pump in 1690, died",
+        ),
         ("expand", "The bridge built by the Romans fell in 1930.", "The bridge that was built by the Romans"),
     ],
 )
@@ -112,6 +135,14 @@ def test_only_an_asserted_and_distant_fact_is_restated(text):
 )
 def test_no_alias_is_guessed(text):
     assert results(text, "alias", "restate") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The pan sticks when frying eggs.", "He wrote back, giving no reason.", "I saw men working there."],
+)
+def test_no_subject_is_guessed(text):
+    assert results(text, "expand") == []
 
 
 def test_an_aside_suits_the_register():

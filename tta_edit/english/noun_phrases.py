@@ -74,7 +74,11 @@ def relative_pronoun(head: Token) -> str | None:
     labels = {token.ent_type_ for token in head.doc if token.text == head.text} - {""}
     field = lexicon.noun_field(head.lower_)
     if head.left_edge.lower_ in _DEFINITE:
-        if field == "person" and head.left_edge.i == head.i - 1 and any(token.text == "I" for token in head.doc):
+        if (
+            field == "person"
+            and head.left_edge.i == head.i - 1
+            and any(token.text == "I" for token in head.doc)
+        ):
             return None
         if field == "person":
             return "who" if lexicon.lemmas(head.lower_) and "ORG" not in labels else None
@@ -84,11 +88,19 @@ def relative_pronoun(head: Token) -> str | None:
     # The tagger takes many a brand for a person, and many a surname for a firm.
     gendered = any(token.lower_ in ("he", "she", "his", "her", "him") for token in head.doc)
     if "PERSON" in labels:
-        return "who" if gendered and (any(people) or not people) else None
+        return "who" if (gendered or _has_full_name(head)) and (any(people) or not people) else None
     common = not people and field not in ("", "person") and (head.n_lefts or not gendered)
     known = head.is_upper or common or (people and not any(people))
     neuter = not gendered and not (people and all(people)) and "its" in (token.lower_ for token in head.doc)
     return "which" if labels and (known or neuter) else None
+
+
+def _has_full_name(head: Token) -> bool:
+    """Whether the passage gives a first name and a surname that is no common word, as no review does."""
+    if not head.is_title or lexicon.lemmas(head.lower_) or any(token.text == "I" for token in head.doc):
+        return False
+    names = (ent for ent in head.doc.ents if ent.label_ == "PERSON" and ent[-1].text == head.text)
+    return any(len(name) > 1 and name[0].is_title and name.root.left_edge.pos_ != "DET" for name in names)
 
 
 def _may_be_a_tool(noun: str) -> bool:

@@ -8,7 +8,7 @@ from tta_edit.english.analysis import Passage, Token
 from tta_edit.english.noun_phrases import (
     is_first_person,
 )
-from tta_edit.kinds.insert.alias_names import abbreviations, descriptions, full_names, years
+from tta_edit.kinds.insert.alias_names import abbreviations, descriptions, full_names, roles, years
 from tta_edit.kinds.insert.alias_nouns import of_the_reviewed, shortened
 from tta_edit.kinds.insert.traits import in_order, sentence_numbers, size
 
@@ -21,7 +21,7 @@ def aliases(passage: Passage) -> Iterator[Edit]:
             mentions[token.lower_].append(token)
     found = [*of_the_reviewed(passage)] if informal else [*years(passage)]
     for same in (same for same in mentions.values() if len(same) > 1):
-        found += [*full_names(same), *shortened(same, informal), *abbreviations(same)]
+        found += [*full_names(same), *roles(same), *shortened(same, informal), *abbreviations(same)]
         found += descriptions(same, passage)
     for shape, mention, at, origin, template in found:
         here, there = numbers[mention.i], numbers[origin.start]

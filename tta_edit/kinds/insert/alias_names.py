@@ -20,6 +20,11 @@ from tta_edit.english.noun_phrases import (
 
 MOST_MENTIONS = 3
 _TITLES = frozenset("King Queen Emperor Empress President General Pope Admiral Senator Governor".split())
+#: These need an owner: "his friend", "the party's leader".
+_RELATIONS = frozenset(
+    "friend son daughter brother sister wife husband father mother cousin member leader head successor "
+    "colleague partner rival ally founder chief".split()
+)
 
 
 class Alias(NamedTuple):
@@ -62,6 +67,26 @@ def full_names(same: list[Token]) -> Iterator[Alias]:
         return
     for later in [later for later in same[1:] if _stands_alone(later)][:MOST_MENTIONS]:
         yield Alias("full name", later, later.idx, given, "{} ")
+
+
+def roles(same: list[Token]) -> Iterator[Alias]:
+    """After "the painter Ann Holm", "Holm" becomes "the painter Holm"."""
+    first, doc = same[0], same[0].doc
+    name = next((ent for ent in first.sent.ents if ent.end == first.i + 1 and ent.label_ == "PERSON"), None)
+    if name is None or name.start == first.sent.start:
+        return
+    role = doc[name.start - 1]
+    if role.tag_ != "NN" or not role.is_lower or lexicon.noun_field(role.lower_) != "person":
+        return
+    if role.lower_ in _RELATIONS or any(
+        word.tag_ in ("PRP$", "POS") for word in doc[max(0, role.i - 3) : role.i]
+    ):
+        return
+    if not all(_stands_alone(later) for later in same[1:]):
+        return
+    for later in same[1 : MOST_MENTIONS + 1]:
+        article = "The" if later.is_sent_start else "the"
+        yield Alias("role", later, later.idx, doc[role.i : role.i + 1], article + " {} ")
 
 
 def descriptions(same: list[Token], passage: Passage) -> Iterator[Alias]:

@@ -111,7 +111,9 @@ def _clauses(passage: Passage) -> Iterator[Edit]:
 
 def _is_noun(head: Token) -> bool:
     """Unlike a mention, the head of a reduced clause may be as vague as "a term" or "an area"."""
-    return is_thing(head) or (head.pos_ == "NOUN" and head.dep_ in (*SUBJECTS, "attr", "dobj") and not head.ent_type_)
+    return is_thing(head) or (
+        head.pos_ == "NOUN" and head.dep_ in (*SUBJECTS, "attr", "dobj") and not head.ent_type_
+    )
 
 
 def _is_nested(noun: Token) -> bool:
@@ -121,11 +123,21 @@ def _is_nested(noun: Token) -> bool:
 def _of_apposition(word: Token, comma: bool) -> str | None:
     phrase, noun = phrase_of(word), word.head
     closed = word.doc[phrase.end : phrase.end + 1].text in (",", ".") or phrase[-1].text == ","
-    if not (comma and closed and is_name(noun)) or word.tag_ not in ("NN", "NNS") or is_plural(noun) != is_plural(word) or word.conjuncts:
+    if (
+        not (comma and closed and is_name(noun))
+        or word.tag_ not in ("NN", "NNS")
+        or is_plural(noun) != is_plural(word)
+        or word.conjuncts
+    ):
         return None
     if {relative_pronoun(word), relative_pronoun(noun)} == {"who", "which"}:
         return None
-    office = noun.ent_type_ == "PERSON" and relative_pronoun(word) == "who" and word.n_rights and not word.n_lefts
+    # Whoever a thing is named after may be long dead.
+    if noun.head.lower_ in ("after", "for") and noun.head.head.lemma_ == "name":
+        return None
+    office = (
+        noun.ent_type_ == "PERSON" and relative_pronoun(word) == "who" and word.n_rights and not word.n_lefts
+    )
     if not (office or phrase[0].lower_ in ("a", "an", "the", "his", "her", "their", "its")) or (
         noun.head.lower_ == "of" and noun.ent_type_ != "PERSON"
     ):
@@ -139,7 +151,9 @@ def _of_participle(word: Token, comma: bool) -> str | None:
         return None
     if any(child.dep_ != "advmod" or child.tag_ != "RB" for child in word.lefts):
         return None
-    goes_on = following and (following[0].dep_ in ("prep", "agent", "advmod") or word.lower_ in _NAMING or following.text == "to")
+    goes_on = following and (
+        following[0].dep_ in ("prep", "agent", "advmod") or word.lower_ in _NAMING or following.text == "to"
+    )
     if not goes_on or (is_name(noun) and not comma):
         return None
     # Outside the subject, the participle may be about any noun before it.
@@ -147,7 +161,9 @@ def _of_participle(word: Token, comma: bool) -> str | None:
         noun.head.lower_ == "with" or (comma and (_is_nested(noun) or word.lower_ not in _STATES))
     ):
         return None
-    if word.lower_ in ("involved", "faced", "dated") or (word.lower_ == "made" and word.nbor().lower_ == "as"):
+    if word.lower_ in ("involved", "faced", "dated") or (
+        word.lower_ == "made" and word.nbor().lower_ == "as"
+    ):
         return None
     if not comma and any(child.dep_ == "poss" for child in noun.lefts):
         return None

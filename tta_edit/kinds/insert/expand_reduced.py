@@ -62,7 +62,7 @@ def _contact(verb: Token) -> Iterator[Gap]:
     last = next((child for child in verb.rights if child.dep_ == "xcomp"), verb)
     complete = any(child.dep_ in ("dobj", "attr", "acomp", "ccomp") for child in (*verb.rights, *last.rights))
     stranded = any(child.dep_ == "prep" and not child.n_rights for child in last.rights)
-    if stranded or not (complete or verb.lemma_ == "be"):
+    if stranded or not (complete or verb.lemma_ == "be" or subject.dep_ == "nsubjpass"):
         yield Gap("contact", noun, first, "that ")
 
 
@@ -73,7 +73,9 @@ def _subjectless(verb: Token) -> Iterator[Gap]:
     tense = tense_of(verb)
     if opener.lower_ not in _OPENERS or subject is None or tense is None or subject.conjuncts:
         return
-    if opener.nbor().tag_ not in ("VBG", "VBN", "RB") or (verb.tag_ == "VBG" and main.dep_ not in ("ROOT", "conj")):
+    if opener.nbor().tag_ not in ("VBG", "VBN", "RB") or (
+        verb.tag_ == "VBG" and main.dep_ not in ("ROOT", "conj")
+    ):
         return
     # After "have been" or a verb of habit, the participle's time is not the main verb's.
     if tense == "past" and (opener.lower_ not in ("while", "although", "though") and verb.tag_ == "VBN"):
@@ -93,8 +95,10 @@ def _subjectless(verb: Token) -> Iterator[Gap]:
         fits = acts and opener.lower_ in ("while", "when", "whilst") and verb.lemma_ not in ("be", "have")
     else:
         passive = verb.tag_ == "VBN" and verb.lower_ not in ("needed", "compared", "done", "required")
-        fits = passive and pronoun in ("it", "they", "he", "she") and not any(
-            child.dep_ == "dobj" for child in verb.rights
+        fits = (
+            passive
+            and pronoun in ("it", "they", "he", "she")
+            and not any(child.dep_ == "dobj" for child in verb.rights)
         )
     if fits:
         words = f"{pronoun} {be(tense, pronoun in ('we', 'you', 'they'))} "

@@ -85,11 +85,12 @@ def _of_subject(subject: Token, about: Token) -> Iterator[Fact]:
     if not is_thing(about) or not known or about.conjuncts or first.i < subject.i:
         return
     if any(
-        (child.dep_ == "prep" and child.lower_ == "of") or (child.dep_ in ("relcl", "acl") and not is_name(about))
+        (child.dep_ == "prep" and child.lower_ == "of")
+        or (child.dep_ in ("relcl", "acl") and not is_name(about))
         for child in about.rights
     ):
         return
-    start = first.i - (first.nbor(-1).dep_ == "advmod")
+    start = first.i - (first.nbor(-1).dep_ == "advmod" and first.nbor(-1).lower_ not in ("also", "then"))
     said = _predicate(verb, start) if first.tag_ in ("VBD", "VBZ", "VBP", "MD") else None
     if said is None or not _stands_anywhere(said, about):
         return
@@ -209,6 +210,7 @@ def _predicate(verb: Token, start: int) -> Tokens | None:
 
 def _stands_anywhere(words: Tokens, about: Token) -> bool:
     own = {"their"} if is_plural(about) else {"his", "her"} if about.ent_type_ == "PERSON" else {"its"}
+    own |= {"first"} if "the first" in words.text else set()
     return len(words) <= _MOST_TOKENS and not any(
         word.lower_ in _LEANING - own
         or word.lower_ == about.lower_

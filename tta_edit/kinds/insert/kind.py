@@ -8,6 +8,7 @@ from tta_edit.kinds.base import Kind
 from tta_edit.kinds.insert.alias import aliases
 from tta_edit.kinds.insert.aside import asides
 from tta_edit.kinds.insert.expand import expansions
+from tta_edit.kinds.insert.expand_finite import finite_clauses
 from tta_edit.kinds.insert.fold import folds
 from tta_edit.kinds.insert.fold_clause import clause_folds
 from tta_edit.kinds.insert.restate import restatements
@@ -22,7 +23,7 @@ class Insert(Kind):
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
-        for form in (folds, clause_folds, restatements, aliases, expansions, asides):
+        for form in (folds, clause_folds, restatements, aliases, expansions, finite_clauses, asides):
             yield from form(passage)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:

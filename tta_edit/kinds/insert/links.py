@@ -13,7 +13,7 @@ from tta_edit.english.noun_phrases import (
     phrase_of,
     relative_pronoun,
 )
-from tta_edit.english.predicates import Predication
+from tta_edit.english.predicates import Predication, tense_of
 
 #: After these, "This" means what was just said, as "which" can.
 _EFFECTS = frozenset(
@@ -47,9 +47,11 @@ def _takes_clause(noun: Token) -> bool:
         for token in phrase
     ):
         return False
-    owned = any(child.dep_ == "poss" for child in noun.lefts)
+    single = any(child.dep_ == "poss" for child in noun.lefts)
     generic = phrase[0] == noun and noun.pos_ == "NOUN"
-    return (is_definite(noun) or owned or generic) and (phrase[-1] == noun or noun.nbor().dep_ == "prep")
+    # "A fort was built" brings in one fort.
+    single = single or (phrase[0].lower_ in ("a", "an") and tense_of(noun) == "past" and not noun.n_rights)
+    return (is_definite(noun) or single or generic) and (phrase[-1] == noun or noun.nbor().dep_ == "prep")
 
 
 def link_to_subject(earlier: Predication, word: Token, informal: bool) -> Link | None:
