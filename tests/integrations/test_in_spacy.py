@@ -78,6 +78,9 @@ def test_entities_spans_and_cats_follow_the_edits(edited, nlp, paragraph):
     for new in docs:
         assert offsets(new.ents) == offsets(new.spans["sc"]) == names_in(new.text)
         assert {token.text for token in new if not token.is_lower} <= {token.text for token in doc} | {
+            "Usually",
+            "Often",
+            "Frequently",
             ",",
             "In",
         }

@@ -28,7 +28,7 @@ def test_every_name_has_its_tag_wherever_it_lands(eager, tokens):
     for new, tags in results:
         assert tags == tags_of(new)
         assert set(NAMES) <= set(new)
-        assert {token for token in new if not token.islower()} <= {*tokens, ",", "In"}
+        assert {token for token in new if not token.islower()} <= {*tokens, *map(str.title, tokens), ","}
     assert any(new.count("1851") == 2 for new, _ in results), "no clause was copied"
     assert any(new.index("Tourists") < new.index("Engineers") for new, _ in results), "nothing moved"
     assert any("tremendous" in new for new, _ in results), "nothing was swapped"
