@@ -1,6 +1,7 @@
 """The label guard."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -122,10 +123,25 @@ def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place(mutat
         "Columbus planned to land in India.",
     ],
 )
-def test_a_belief_is_never_made_a_fact(mutator, context):
-    changed = [change.old for edit in mutator.candidates(context) for change in edit.changes]
-    assert "India" not in changed
-    assert any(c.old == "India" for e in mutator.candidates("The fleet landed in India.") for c in e.changes)
+def test_a_belief_is_never_made_a_fact(context):
+    def stated(text):
+        """The edits that vouch for India, or say flatly that somebody landed elsewhere."""
+        edits = [edit for proposal in propose(text, ["distractor"]) for edit in proposal.edits]
+        for edit in (edit for edit in edits if any(change.old == "India" for change in edit.changes)):
+            if edit.form == "retraction":
+                flat = not re.search(r", or (rather|more correctly|to correct that,) $", edit.text)
+            elif edit.form in ("entity", "kin"):
+                flat = not re.search(r"\b(may|thought|believed|belief|planned)\b", edit.text)
+            else:
+                flat = edit.form == "plan" or "place=in" in edit.features
+            if flat:
+                yield edit
+
+    assert list(stated(context)) == []
+    assert {edit.form for edit in stated("The fleet landed in India.")} == DENIALS - {"hearsay"} | {
+        "kin",
+        "entity",
+    }
 
 
 @pytest.mark.parametrize(

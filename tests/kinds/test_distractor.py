@@ -112,14 +112,66 @@ def test_entity_needs_the_question_to_name_its_other_change():
     [
         "The crew doesnt visit Lyon.",
         "The crew never visited Lyon.",
-        "The crew would visit Lyon.",
         "I don't think the crew visited Lyon.",
-        "Holm said that the crew, which sailed to Lyon, was tired.",
-        'The sign reads "the crew visited Lyon".',
+        "If the crew visited Lyon, it was tired.",
     ],
 )
-def test_what_the_writer_does_not_assert_is_no_slot(text):
+def test_what_is_denied_or_supposed_is_at_most_reworded(text):
+    for edit in on(text, "Lyon"):
+        assert re.fullmatch(
+            r"[\w ]+, (or rather|or more correctly|or to correct that,|sorry, I mean|no, make that) ",
+            edit.text,
+        )
+
+
+@pytest.mark.parametrize(
+    "text", ['The sign reads "the crew visited Lyon".', "Did the crew visit Lyon?", "The Crew Visits Lyon"]
+)
+def test_a_quotation_a_question_or_a_heading_has_no_slot(text):
     assert on(text, "Lyon") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The crew visited Lyon!",
+        "The crew visited Lyon",
+        "It was a long trip.We visited Lyon.We liked the food.",
+        "It was a long trip. the crew visited Lyon.",
+        "The trip was long.[12] The crew visited Lyon.",
+    ],
+)
+def test_a_loosely_typed_sentence_has_slots(text):
+    made = on(text, "Lyon")
+    assert {"negation", "retraction"} <= {edit.form for edit in made}
+    assert not any(re.search(r"[.!][.!,]|Lyon [A-Z]", Mutation(text, (edit,)).text) for edit in made)
+
+
+def test_a_copy_keeps_its_modal():
+    copies = [edit for edit in on("The crew would visit Lyon.", "Lyon") if edit.form != "retraction"]
+    assert {"hearsay", "negation", "kin"} <= {edit.form for edit in copies}
+    assert all(re.search(r"would [a-z ]*visit", edit.text) for edit in copies)
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "expected"),
+    [
+        (PUMP, "Savery", r"^Not \w+ \w+, as [a-z ]+, but Thomas Savery patented"),
+        ("The firm bought a map of France.", "France", r"a map of [A-Z].* but [a-z ]+ of France\.$"),
+        ("The crew visited Lyon, Turin and Basel.", "Basel", r"Turin and [A-Z][\w ]+, or [a-z, ]+ Basel\.$"),
+        ("The lid is also heavy.", "heavy", r"is also light\b.* but [a-z ]+ heavy\.$"),
+    ],
+)
+def test_a_retraction_fits_most_parts_of_a_sentence(text, slot, expected):
+    made = [edit for edit in on(text, slot) if edit.form == "retraction"]
+    assert any(re.search(expected, Mutation(text, (edit,)).text) for edit in made)
+
+
+def test_kin_of_an_object_needs_the_question_to_name_the_object():
+    text = "Ada Brandt built the bridge in 1851."
+    named = [edit for edit in safe(text, "When did Brandt build the bridge?", "1851") if edit.form == "kin"]
+    assert any(re.search(r"Brandt built a \w+ of the bridge in 18\d\d", edit.text) for edit in named)
+    assert not any(edit.form == "kin" for edit in safe(text, "When did Brandt build something?", "1851"))
 
 
 def test_a_false_bound_is_not_true_as_well():

@@ -33,19 +33,27 @@ _HEDGE = re.compile(
 )
 
 
-def is_asserted(verb: Token) -> bool:
-    """ "Columbus believed that he had landed in India" does not say where he landed."""
+def is_asserted(verb: Token, *, with_modal: bool = False) -> bool:
+    """ "Columbus believed that he had landed in India" does not say where he landed.
+
+    `with_modal` asks about the verb together with its own "may" or "would".
+    """
     if _is_hedged(verb.sent.text) or verb.lemma_ in _ILLUSIONS:
         return False
     below = None
     for clause in (verb, *verb.ancestors):
         if clause.pos_ in ("VERB", "AUX", "ADJ") or clause == verb:
-            if _is_reported(clause) or _is_doubted(clause, below):
+            if _is_reported(clause) or _is_doubted(clause, below, with_modal and clause == verb):
                 return False
             if _stands_alone(clause) and not any(_is_doubted_whole(above) for above in clause.ancestors):
                 return True
         below = clause
     return True
+
+
+def is_denied_or_supposed(verb: Token) -> bool:
+    """Whether a "not" or an "if" hangs on the verb or on one above it."""
+    return any(child.left_edge.lower_ in _DOUBTS for up in (verb, *verb.ancestors) for child in up.children)
 
 
 @lru_cache(maxsize=64)
@@ -72,7 +80,7 @@ def _is_own_view(verb: Token) -> bool:
     return opines and any(child.dep_ == "nsubj" and child.lower_ == "i" for child in verb.lefts)
 
 
-def _is_doubted(clause: Token, below: Token | None) -> bool:
+def _is_doubted(clause: Token, below: Token | None, with_modal: bool) -> bool:
     """`below` is the dependent through which the clause was reached."""
     governed = below is not None and below.i > clause.i and below.dep_ != "conj"
     if governed and clause.lemma_ in _ATTITUDES and not _is_own_view(clause):
@@ -83,7 +91,7 @@ def _is_doubted(clause: Token, below: Token | None) -> bool:
         first = child.left_edge
         if first.lower_ in _DOUBTS and first.doc[first.i + 1 : first.i + 2].text not in ("only", "doubt"):
             return True
-        if child.dep_ == "aux" and child.lower_ in _MODALS:
+        if child.dep_ == "aux" and child.lower_ in _MODALS and not with_modal:
             return True
         if child.dep_ in ("parataxis", "advcl") and child.lemma_ in _ATTITUDES and child.tag_ != "VBG":
             return True

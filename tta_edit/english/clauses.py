@@ -50,6 +50,9 @@ class Clause:
 
     def negated(self, negation: str = "not") -> str:
         first, *others = self.verbs
+        if first in ("got", "get", "gets"):
+            helper = {"got": "did", "get": "do", "gets": "does"}[first]
+            return " ".join((helper, negation.replace("never", "not"), "get", *others))
         if others or _is_be(first):
             return " ".join((first, negation, *others)).replace("can not", "cannot")
         if negation == "never":
@@ -108,7 +111,12 @@ def _subject_of(verb: Token) -> Token | None:
     if verb.dep_ == "conj" or (
         verb.dep_ == "advcl" and participle and (is_set_off(verb) or verb < verb.head)
     ):
-        return _subject_of(verb.head) if verb.head.pos_ in ("VERB", "AUX") else None
+        shared = _subject_of(verb.head) if verb.head.pos_ in ("VERB", "AUX") else None
+        if shared is None or shared.dep_ == "expl":
+            return None
+        # In "was built and exhibited in Lyon", the tagger often misses that both are passive.
+        objectless = verb.tag_ == "VBD" and not any(child.dep_ in _OBJECTS for child in verb.rights)
+        return None if objectless and shared.dep_ == "nsubjpass" and verb.text.endswith("ed") else shared
     return None
 
 
@@ -187,6 +195,8 @@ def _verbs(verb: Token, plural: bool) -> tuple[tuple[str, ...], bool]:
         raise UncuttableError
     if helpers and helpers[0].lower_[1:] == "s" and helpers[0].dep_ == "aux" and verb.tag_ == "VBN":
         words[0] = "has"
+    if helpers and helpers[0].lower_[1:] == "d" and (*helpers, verb)[1].tag_ == "VB":
+        words[0] = "would"
     finite = helpers[0] if helpers else verb
     has_subject = any(child.dep_ in _SUBJECTS for child in verb.lefts)
     if finite.tag_ in _FINITE:
@@ -262,6 +272,15 @@ def _is_sound(clause: Clause, passage: Passage) -> bool:
     if noun.pos_ == "PRON" and noun.lower_ in ("me", "him", "her", "them", "us"):
         return False
     if not (clause.subject[0].text[0].isalnum() and clause.rest[0].text[0] not in ",-.'’"):
+        return False
+    # Half of an aside's commas, or a piece of an HTML escape.
+    commas = [token for token in clause.tokens[: len(clause.subject)] if token.text == ","]
+    if len(commas) == 1 and commas[0].nbor().pos_ in ("ADP", "ADJ", "SCONJ", "VERB") and not noun.conjuncts:
+        return False
+    if any(
+        "#" in token.text and "&" in token.doc[max(0, token.i - 1) : token.i + 1].text
+        for token in clause.tokens
+    ):
         return False
     for before, token in pairwise(clause.tokens):
         if token.i != before.i + 1 and before.i != clause.tokens[len(clause.subject) - 1].i:

@@ -21,6 +21,11 @@ _LIGHT = frozenset(
     "front top favor favour accordance contrast world sight purpose care mind lead side job go comparison "
     "general particular response conjunction reason ton".split()
 )
+#: What follows these is chosen by them, and would suit no other noun: "an effect on", "the ability to".
+_BOUND = frozenset(
+    "effect impact influence access ability attempt chance need tendency emphasis reliance dependence "
+    "interest role attention advantage trouble opportunity difference relationship".split()
+)
 #: Adjectives that count, rank or point, and so stay when their noun changes.
 _COUNTING = frozenset(
     "many several few other same own only first last more most less such various numerous much certain "
@@ -94,7 +99,9 @@ def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
 
     def slot(width: str, draw: Callable[..., Option | None], *words: Token | Tokens) -> list[Slot]:
         first = draw(*words, stand_ins)
-        foils = (first, draw(*words, stand_ins) or first) if first else ()
+        # A common word may be misread, so the gate gets more of those to choose from.
+        more = (draw(*words, stand_ins) or first for _ in range(2 if first.source else 1)) if first else ()
+        foils = (first, *more) if first else ()
         return [Slot(head, phrase, width, tuple(dict.fromkeys(foils)))] if foils else []
 
     if head.pos_ == "ADJ" and not head.like_num and head.is_lower:
@@ -185,7 +192,8 @@ def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
     if _is_measure(head) and (numbers := _numbers(own, stand_ins)):
         return numbers
     # "Over a month" is true wherever "over a year" is.
-    if _is_measure(head) and not _words_before(own).isdisjoint(_LOWER_BOUNDS | _UPPER_BOUNDS):
+    timed = _is_measure(head) or head.pos_ == "NOUN" and lexicon.noun_field(head.lemma_) == "time"
+    if timed and not _words_before(own).isdisjoint(_LOWER_BOUNDS | _UPPER_BOUNDS):
         return None
     if head.text[0].isupper() and (head.pos_ == "PROPN" or not head.is_sent_start):
         return _names(own, stand_ins, head) or _numbers(own, stand_ins)
@@ -195,10 +203,14 @@ def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
     for word in reversed(list(head.lefts)):
         if word.dep_ != "punct" and (word.dep_ not in _MODIFIERS or word.lower_ in _COUNTING):
             break
-        if word.tag_ in ("JJS", "JJR") or word.like_num:
+        if word.like_num or any(part.tag_ in ("JJS", "JJR", "RBS", "RBR") for part in word.subtree):
             break
         first = first if word.is_punct else word.left_edge
-    noun = None if _is_idiom(head) or first.i < own.start else _common(first, head, stand_ins)
+    noun = (
+        None
+        if _is_idiom(head) or _is_no_person(head) or first.i < own.start
+        else _common(first, head, stand_ins)
+    )
     if head.head.head.lemma_ in ("type", "kind", "sort") and head.head.head.left_edge.lower_ == "this":
         return None
     return noun
@@ -208,8 +220,19 @@ def _has_compound(head: Token) -> bool:
     return any(word.dep_ == "compound" for word in head.lefts)
 
 
+def _is_no_person(head: Token) -> bool:
+    """WordNet's first "maker" is a person, but a "waffle maker" is not."""
+    if lexicon.noun_field(head.lemma_) != "person" or not head.lemma_.endswith(("er", "or")):
+        return False
+    worked_on = [word.lemma_.lower() for word in head.lefts if word.dep_ == "compound"]
+    things = any(lexicon.noun_field(word) in ("food", "substance") for word in worked_on)
+    return things or head.left_edge.lower_ == "this"
+
+
 def _is_idiom(head: Token) -> bool:
     """ "Took part", "at home" and "in charge of" allow no other noun."""
+    if head.lemma_ in _BOUND and any(word.dep_ in ("prep", "acl") for word in head.rights):
+        return True
     if head.n_lefts or head.tag_ != "NN":
         return False
     return f"{head.head.lemma_} {head.lower_}" in lexicon.fixed_terms() and head.head.lower_ != "of"

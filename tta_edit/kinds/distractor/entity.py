@@ -12,7 +12,7 @@ from tta_edit.english.analysis import span_of
 from tta_edit.english.clauses import Clause
 from tta_edit.english.standins import Option, StandIns
 from tta_edit.kinds.distractor.form import Form
-from tta_edit.kinds.distractor.people import could_slur
+from tta_edit.kinds.distractor.people import could_slur, is_agent
 from tta_edit.kinds.distractor.places import statement
 from tta_edit.kinds.distractor.source import Source, Target, distractor
 
@@ -26,13 +26,14 @@ _ONCE_ONLY = frozenset(
     "dominate control command cede capture conquer defeat acquire patent prove destroy complete launch "
     "open annex sell".split()
 )
+_STATES = frozenset("have die begin start end originate retire remain graduate grow".split())
 _UNIQUE = frozenset("first only last sole main most capital".split())
 _PLACES = ("state", "city", "region")
 
 
 class Entity(Form):
     name = "entity"
-    version = "2"
+    version = "3"
 
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)
@@ -76,11 +77,13 @@ def _relative(source: Source, target: Target, clause: Clause, rng: random.Random
     """ "The mill[, whose forerunner opened in 1836,] opened in 1851"."""
     noun, sentence = clause.noun, source.sentence
     follows = noun.doc[noun.right_edge.i + 1 : noun.right_edge.i + 2]
-    named = noun.pos_ == "PROPN" and noun.ent_type_ in ("PERSON", "ORG", "FAC", "PRODUCT")
-    made = clause.subject[0].text == "the" and lexicon.noun_field(noun.lemma_) in ("artifact", "group")
-    if clause.verb != sentence.tokens.root or not source.gaps[source.index + 1] or not (named or made):
+    named = noun.pos_ == "PROPN" and noun.ent_type_ in ("PERSON", "ORG", "FAC", "PRODUCT", "LAW", "EVENT")
+    # In a review, "the lid" is a part of the product, and has no rival of its own.
+    definite = clause.subject[0].text in (("this", "these") if source.personal else ("the", "this", "these"))
+    made = definite and noun.pos_ != "PRON" and lexicon.noun_field(noun.lemma_) in ("artifact", "group")
+    if clause.verb != sentence.tokens.root or target.stance != "asserted" or not (named or made):
         return
-    if target.in_subject or target.slot.foils[0].source or noun.n_rights or takes_unique_part(target, clause):
+    if target.in_subject or target.slot.is_abstract or noun.n_rights or takes_unique_part(target, clause):
         return
     if not (noun.whitespace_ and follows and follows[0].pos_ in ("VERB", "AUX")):
         return
@@ -108,13 +111,15 @@ def _other_changes(
         yield True, Option("pronoun", (Change(span_of(noun), noun.text, name),))
     subject = {word.start for word in clause.subject}
     starts = subject | {word.start for word in clause.rest}
-    for other in source.targets:
+    for other in source.mentioned:
         slot = other.slot
         option = slot.foils[-1]
         if slot.head == target.slot.head or overlap(slot.span, target.slot.span) or slot.width == "wide":
             continue
         # With nothing to take it back, a statement about a new abstraction is too often nonsense.
-        if slot.is_guess or slot.is_abstract or (option.source and target.slot.is_abstract):
+        if slot.is_guess or (slot.is_abstract and target.slot.foils[0].source):
+            continue
+        if option.source and target.slot.is_abstract:
             continue
         if option.source and target.slot.foils[0].source and "adjective" in (slot.sort, target.slot.sort):
             continue
@@ -127,7 +132,9 @@ def _other_changes(
         if any(_makes_new_subject(each, clause, subject) for each in changed):
             if not takes_unique_part(target, clause, other):
                 yield slot.span[0] in subject, option
-        elif any(_makes_new_object(each, clause) for each in changed):
+        elif any(_makes_new_object(each, clause) for each in changed) or _makes_new_occasion(
+            *changed, clause
+        ):
             yield False, option
 
 
@@ -144,6 +151,16 @@ def _makes_new_object(target: Target, clause: Clause) -> bool:
     head = target.slot.head
     acted_on = head.dep_ == "dobj" and head.head == clause.verb and clause.verb.lemma_ != "have"
     return acted_on and target.slot.sort not in ("number", "date")
+
+
+def _makes_new_occasion(target: Target, other: Target, clause: Clause) -> bool:
+    """Who went to Lyon in 1851 can also have gone to Turin in 1836."""
+    sorts = [each.slot.sort for each in (target, other)]
+    if sorts.count("date") != 1 or "number" in sorts or clause.verb.lemma_ in _ONCE_ONLY | _STATES:
+        return False
+    beside = all(each.slot.head.dep_ == "pobj" and each.verb == clause.verb for each in (target, other))
+    acts = clause.past and not clause.is_passive and is_agent(clause.noun)
+    return beside and acts and _UNIQUE.isdisjoint(target.lemmas)
 
 
 def takes_unique_part(target: Target, clause: Clause, other: Target | None = None) -> bool:

@@ -53,12 +53,13 @@ HINTS_AT_CLAIMS = frozenset(
 
 class Hearsay(Denial):
     name = "hearsay"
+    version = "2"
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS
 
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)
-        for target, clause in source.copyable:
+        for target, clause in source.deniable:
             if could_slur(target):
                 continue
             foil, wording = rng.choice(target.slot.foils), rng.choice(_wordings(source, target, clause))

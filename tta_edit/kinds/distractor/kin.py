@@ -10,13 +10,14 @@ from collections.abc import Iterator
 
 from tta_edit.edits.edit import Change, Edit, overlap
 from tta_edit.english import lexicon
+from tta_edit.english.analysis import span_of
 from tta_edit.english.clauses import Clause
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.distractor.entity import takes_unique_part
 from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.people import could_slur, is_person
 from tta_edit.kinds.distractor.places import statement
-from tta_edit.kinds.distractor.source import Source
+from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import compares_all
@@ -31,8 +32,17 @@ _KIN = {
 }
 _PLURAL_PRODUCTS = ("my old ones", "rival brands", "cheaper models", "older models")
 _OF_PRODUCTS = frozenset(
-    "be have come hold weigh measure make work take cost fit use keep last include".split()
+    "be have come hold weigh measure make work take cost fit use keep last include run provide offer need "
+    "require arrive look feel produce heat cut clean charge connect support sit stay break stop give get "
+    "contain cover handle attach play add leave allow design build sell package ship".split()
 )
+_SETTLEMENTS = frozenset("city town village region country state district county province colony".split())
+_SCHEMES = frozenset(
+    "theory method project program programme plan policy scheme model process technique campaign act law "
+    "rule system regulation treaty "
+    "design experiment expedition reform service game event festival study survey approach test".split()
+)
+_ACQUIRES = frozenset("buy purchase order get receive use have own find give keep put return".split())
 _POSSESSIVES = {"he": "his", "she": "her", "i": "my", "we": "our"}
 _ASKS_FOR_KIN = frozenset(
     "relative family related relation kin sibling rival competitor predecessor successor forerunner partner "
@@ -46,10 +56,12 @@ _NAMES_THE_PRODUCT = re.compile(r"(?i)\b(?:(?:this|these) \w+|the (?:product|ite
 
 class Kin(Form):
     name = "kin"
+    version = "2"
 
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)
         for target, clause in source.copyable:
+            yield from _with_new_object(source, target, clause, rng)
             sort = _sort_of_subject(clause, source.personal)
             if not sort or target.in_subject or target.slot.is_abstract and source.personal:
                 continue
@@ -61,12 +73,10 @@ class Kin(Form):
                 continue
             if any(token.lower_.endswith(("self", "selves")) for token in clause.tokens):
                 continue
-            kin, foil = (
-                rng.choice(_KIN[sort][:3] if clause.noun.lower_ == "we" else _KIN[sort]),
-                rng.choice(target.slot.foils),
-            )
-            if sort != "product" and kin in source.passage.vocabulary:
+            pool = _KIN[sort][:3] if clause.noun.lower_ == "we" else _KIN[sort]
+            if not (unused := [kin for kin in pool if kin not in source.passage.vocabulary]):
                 continue
+            kin, foil = rng.choice(unused), rng.choice(target.slot.foils)
             plural = clause.plural and sort != "writer"
             subject, rest = target.written(foil.changes)
             new = _kin_of(subject, kin + "s" * plural, plural, rng)
@@ -107,6 +117,48 @@ class Kin(Form):
         return None if beside or _names_subject(question, subject, context) else objections.SECOND_ANSWER
 
 
+def _with_new_object(source: Source, target: Target, clause: Clause, rng: random.Random) -> Iterator[Edit]:
+    """ "Savery patented a forerunner of the pump in 1674", or "I bought my old one for $30"."""
+    thing, head = next((c for c in clause.verb.rights if c.dep_ == "dobj"), None), target.slot.head
+    if thing is None or thing.n_rights or thing.conjuncts or thing == head or thing.is_ancestor(head):
+        return
+    tokens = thing.doc[thing.left_edge.i : thing.i + 1]
+    if target.in_subject or could_slur(target) or any(token not in clause.tokens for token in tokens):
+        return
+    if any(token.tag_ in ("JJS", "RBS") or token.lower_ in ("first", "only", "same") for token in tokens):
+        return
+    first, field, plural = tokens[0].lower_, lexicon.noun_field(thing.lemma_.lower()), thing.tag_[-1] == "S"
+    if source.personal:
+        if first not in ("this", "these") or clause.verb.lemma_ not in _ACQUIRES:
+            return
+        new = kin = rng.choice(_PLURAL_PRODUCTS if first == "these" else _KIN["product"])
+    else:
+        made = first == "the" and (
+            field in ("artifact", "group", "communication") or thing.lemma_ in _SCHEMES
+        )
+        if not (made or thing.ent_type_ in ("ORG", "PRODUCT", "FAC", "LAW")) or first in ("a", "an"):
+            return
+        kin = rng.choice(_KIN["thing"])
+        if kin in source.passage.vocabulary or clause.verb.lemma_ in ("have", "include"):
+            return
+        new = f"{kin}s of {tokens.text}" if plural else f"{lexicon.article(kin)} {kin} of {tokens.text}"
+    foil, other = rng.choice(target.slot.foils), Change(span_of(tokens[0], thing), tokens.text, new)
+    subject, rest = target.written((*foil.changes, other))
+    edit = statement(
+        Kin.name,
+        source,
+        target,
+        foil,
+        " ".join((subject, *clause.verbs, rest)),
+        rng,
+        wording=kin,
+        links=(", and",),
+        others=(other,),
+        features=("kin of=object",),
+    )
+    yield from (edit,) if edit and new in edit.text else ()
+
+
 def _names_subject(question: Question, subject: Change, context: str) -> bool:
     word = subject.old.lower()
     if word in ("i", "we"):
@@ -129,6 +181,7 @@ def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
     dummy = any(
         c.dep_ in ("xcomp", "ccomp", "attr") or c.n_rights and c.dep_ == "acomp" for c in clause.verb.rights
     )
+    dummy = dummy and noun.lower_ == "it"
     product = "product" if personal and clause.verb.lemma_ in _OF_PRODUCTS and not dummy else None
     if noun.pos_ == "PRON":
         if noun.lower_ in ("i", "we"):
@@ -148,17 +201,25 @@ def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
             return None
         return product if personal else by_label.get(noun.ent_type_, None if noun.ent_type_ else "thing")
     generic = clause.plural and not any(word.dep_ in ("det", "poss") or word.is_stop for word in noun.lefts)
-    if first not in ("the", "this", "these") and not generic:
+    if first in ("my", "our") and noun.tag_ == "NN" and len(clause.subject) == 2 and is_person(noun):
+        return "person"
+    owned = any(word.dep_ == "poss" and word.pos_ == "PROPN" for word in noun.lefts)
+    if first not in ("the", "this", "these") and not (generic or owned):
         return None
     field = lexicon.noun_field(noun.lemma_)
     if personal:
-        return product if field == "artifact" and first in ("this", "these") else None
+        whole = first in ("this", "these") or noun.lemma_ in ("product", "item", "unit")
+        return product if whole and field not in ("person", "time", "act", "event") else None
     if is_person(noun):
         return None if generic else "person"
-    named = any(word.pos_ == "PROPN" for word in noun.lefts)
-    return (
-        "body" if field == "group" else "thing" if named or field in ("artifact", "communication") else None
-    )
+    named = any(word.pos_ == "PROPN" and word.dep_ != "poss" for word in noun.lefts)
+    if field == "group":
+        return "body"
+    if generic and noun.lemma_ in _SCHEMES | _SETTLEMENTS:
+        return None
+    if noun.lemma_ in _SETTLEMENTS:
+        return "place"
+    return "thing" if named or field in ("artifact", "communication") or noun.lemma_ in _SCHEMES else None
 
 
 def _kin_of(subject: str, kin: str, plural: bool, rng: random.Random) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
 from tta_edit.english.discourse import open_gaps
+from tta_edit.english.prose import is_prose
 from tta_edit.english.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
 from tta_edit.kinds.base import Kind
 from tta_edit.kinds.distractor.form import Form
@@ -24,7 +25,7 @@ class Distractor(Kind):
     def candidates(self, passage: Passage) -> Iterator[Edit]:
         gaps, sensitive, personal = open_gaps(passage), sensitive_sentences(passage), is_personal(passage)
         for index, sentence in enumerate(passage.sentences):
-            if not sentence.statement or sensitive[index] or sentence.tokens.text.isupper():
+            if not is_prose(sentence, passage) or sensitive[index] or sentence.tokens.text.isupper():
                 continue
             source = Source(passage, index, gaps, personal)
             for edit in (edit for form in forms().values() for edit in form.candidates(source)):

@@ -25,25 +25,32 @@ _BEFORE_TRUTH = ("not {} but ", "not {} but ", "not {}, but ", "not {} but rathe
 _AFTER_TRUTH = (" (not {})", " (and not {})", " (rather than {})")
 _AT_A_PAUSE = (", not {}", " rather than {}", " and not {}", ", as opposed to {}")
 #: Under a "not", these say something else than that the false answer is false.
-_SHIFTS_SCOPE = frozenset("until till without despite no not never unlike except only".split())
+_SHIFTS_SCOPE = frozenset("until till without despite no not never unlike except only zero".split())
 
 
 class Negation(Denial):
     name = "negation"
+    version = "2"
     asked_by = frozenset("deny reject untrue false".split())
     hinted_by = frozenset("stop cease lose ignore ban prohibit prevent unnecessary".split())
 
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)
-        for target in source.targets:
+        for target in source.mentioned:
+            if target.stance != "asserted" and target.slot.is_guess:
+                continue
             copy = target.clause and self._copy(source, target, target.clause, rng)
-            in_place = None if copy and target.slot.is_guess else self._in_place(source, target, rng)
+            # "Not X but Y" vouches for Y.
+            skipped = target.stance != "asserted" or (copy and target.slot.is_guess)
+            in_place = None if skipped else self._in_place(source, target, rng)
             yield from (edit for edit in (copy, in_place) if edit)
 
     def _copy(self, source: Source, target: Target, clause: Clause, rng: random.Random) -> Edit | None:
         if not _SHIFTS_SCOPE.isdisjoint(target.lemmas) or clause.verb.lemma_ in ("fail", "refuse", "lack"):
             return None
-        foil, wording = rng.choice(target.slot.foils), rng.choice(_WORDINGS)
+        # "May not" leaves it open.
+        wordings = _WORDINGS[-2:] if clause.verbs[0] in ("may", "might") else _WORDINGS
+        foil, wording = rng.choice(target.slot.foils), rng.choice(wordings)
         subject, rest = target.written(foil.changes)
         # "Never" would deny the true date too, unless the date is what changes.
         lasting = clause.past and not target.in_subject and target.slot.sort not in ("date", "number")

@@ -8,6 +8,7 @@ from tta_edit.edits.edit import Change, Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Sentence, Token, Tokens
 from tta_edit.english.discourse import POINTERS, PRONOUNS
+from tta_edit.english.prose import follows_stop, has_stop
 from tta_edit.english.slots import Slot
 from tta_edit.english.standins import Option
 from tta_edit.kinds.distractor.people import is_person
@@ -20,6 +21,7 @@ _JOINTS = frozenset("while whereas although though but ; :".split())
 _HALF_PREPOSITIONS = frozenset(
     "such due according out because instead prior well up close next along spite rather".split()
 )
+_AMOUNTS = frozenset("lot bit couple plenty number ton kind sort part half rest bunch deal".split())
 _PREPOSITIONS = frozenset(
     "in on at by to from for with of into as during under against after until since near through over "
     "between before within across around about throughout onto inside behind via upon".split()
@@ -68,11 +70,12 @@ def _place(
 ) -> Place | None:
     assert target.clause is not None
     sentence, sentences, index = source.sentence, source.passage.sentences, source.index
+    passage = source.passage
     first, last = sentence.tokens[0], sentence.tokens[-1]
     brought = [target.slot.head] * (target.slot.width != "part") + [target.clause.noun] * new_subject
     following = sentences[index + 1 : index + 2]
     before = source.gaps[index] or not (_opens_with_link(sentence) or _is_captured(sentence, brought, source))
-    before = before and not _needs_source(target, source) and (index == 0 or sentences[index - 1].statement)
+    before = before and not _needs_source(target, source) and _can_precede(source)
     at_end = source.gaps[index + 1] or not any(_is_captured(s, brought, source) for s in following)
     # After "the Bregenz mill", a sentence that says "the mill" would seem to mean that one.
     if new_subject:
@@ -80,11 +83,15 @@ def _place(
         before = before and noun not in sentence.definite_nouns
         at_end = at_end and all(noun not in s.definite_nouns for s in following)
     after = at_end and (source.gaps[index + 1] or not any(map(_opens_with_link, following)))
-    plain = last.text == "." and source.passage.is_free(last.idx - 1, last.idx)
+    after = after and passage.is_free(sentence.end, sentence.end + 1)
+    plain = last.text in (".", "!") and not last.nbor(-1).text.endswith((".", "!"))
+    plain = plain and passage.is_free(last.idx - 1, last.idx)
     joinable = plain and bool(links) and not any(token.lower_ in _JOINTS for token in sentence.tokens)
-    places = [Place("-1", sentence.start, "{}. ")] * 4 * before + [
-        Place("1", sentence.end, " {}.")
-    ] * 2 * after
+    places = [Place("-1", sentence.start, "{}. ")] * 4 * before
+    if after and has_stop(sentence) and passage.text[sentence.end : sentence.end + 1] not in tuple(".!?[,)"):
+        places += [Place("1", sentence.end, " {}.")] * 2
+    elif after and not following and last.text[-1].isalnum():
+        places += [Place("1", sentence.end, ". {}.")] * 2
     if joinable and at_end:
         places.append(Place("after", last.idx, f"{rng.choice(links)} {{}}"))
     # Only a name keeps its capital when it no longer opens the sentence.
@@ -98,6 +105,15 @@ def _place(
         return rng.choice(places)
     # What is in brackets is no antecedent.
     return Place("aside", last.idx, " ({})") if plain and last.nbor(-1).text != ")" else None
+
+
+def _can_precede(source: Source) -> bool:
+    """Whether a sentence put in front would part no question from its answer, nor a claim from its note."""
+    sentence, passage = source.sentence, source.passage
+    if not (sentence.tokens.text[0].isalnum() and passage.is_free(sentence.start, sentence.start + 1)):
+        return False
+    asked = source.index > 0 and passage.sentences[source.index - 1].tokens.text.endswith("?")
+    return follows_stop(sentence, passage) and not asked
 
 
 def _needs_source(target: Target, source: Source) -> bool:
@@ -165,7 +181,7 @@ def governed_phrase(slot: Slot, source: Source) -> Tokens | None:
     if any("subj" in above.dep_ for above in head.ancestors):
         return None
     if top == head:
-        return whole if before == head.head or before.dep_ == "prt" else None
+        return whole if before == head.head or before.dep_ in ("prt", "advmod", "dative") else None
     return whole if _opens_phrase(top, whole) else None
 
 
@@ -194,5 +210,6 @@ def _opens_phrase(preposition: Token, whole: Tokens) -> bool:
     if preposition.text == "to" and any(word.lower_ == "from" for word in owner.rights):
         return False
     if preposition.text == "of" and owner.pos_ != "VERB":
-        return owner.pos_ == "NOUN" and owner.left_edge.lower_ == "the" and not owner.ent_type_
+        counts = owner.lemma_ in _AMOUNTS and owner.left_edge.lower_ != "the"
+        return owner.pos_ == "NOUN" and not counts and not owner.ent_type_
     return owner.pos_ in ("VERB", "AUX", "NOUN", "ADJ")

@@ -51,6 +51,7 @@ _UNPLANNED = frozenset(
 
 class Plan(Denial):
     name = "plan"
+    version = "2"
     asked_by = frozenset(
         "plan intend intention expect expectation hope suppose schedule anticipate predict prediction "
         "originally initially assume assumption forecast meant wish".split()
@@ -60,6 +61,9 @@ class Plan(Denial):
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)
         for target, clause in source.copyable:
+            # What was only expected to go one way is understood to have gone the other.
+            if target.stance != "asserted":
+                continue
             if clause.verb.lemma_ in _UNPLANNED or clause.verbs[0] in ("can", "must") or could_slur(target):
                 continue
             if not target.lemmas.isdisjoint(("ago", "since", "no", "not")) or clause.noun.lower_ in (

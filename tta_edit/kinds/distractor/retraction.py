@@ -4,8 +4,10 @@
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tta_edit.edits.edit import Edit
+from tta_edit.english import lexicon
 from tta_edit.english.analysis import Tokens
 from tta_edit.english.render import render, words_of
 from tta_edit.english.slots import Slot
@@ -37,51 +39,64 @@ _AFTER_SUBJECT = (
     ", though one faulty source has {},",
     ", and not {} as was first thought,",
 )
+#: These mend the wording alone, and so vouch for nothing and reach no further than one item of a list.
+_CORRECTIONS = ("{}, or rather ", "{}, or more correctly ", "{}, or to correct that, ")
+_BEFORE_SUBJECT = (
+    "not {}, as some wrongly say, but ",
+    "not {}, as was first thought, but ",
+    "not {}, as one source has it, but ",
+)
+_IN_BRACKETS = (" (some wrongly say {})", " (one faulty source has {})", " (mistakenly given as {})")
+_OWN_BRACKETS = (" (I first wrote {} by mistake)", " (I nearly said {})")
 _PARTICLES = ("out", "off", "up", "down", "away", "back")
-_LONGEST_FOIL = 7
+_LONGEST_FOIL = 9
+
+
+class Spot(NamedTuple):
+    """Where a retraction goes, and the words that it copies around its false answer."""
+
+    name: str
+    copied: Tokens
+    at: int
+    wordings: tuple[str, ...]
+    link: str = ""
 
 
 class Retraction(Denial):
     name = "retraction"
-    version = "2"
+    version = "3"
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS | {"also", "some"}
 
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)
-        for target in source.targets:
-            slot, link = target.slot, ""
-            if slot.is_guess:
-                continue
-            wordings = _wordings(source, target)
-            if opening := _opening_date(slot, source):
-                # An opening "In" keeps its capital, so it goes to the false date; the true one gets another.
-                copied, at, link = slot.phrase, slot.phrase.start_char, f"{opening[0].lower_} "
-            elif _is_named_subject(slot, source):
-                copied, at, wordings = slot.phrase, slot.phrase.end_char, _AFTER_SUBJECT
-            elif (copied := _after_verb(target, source)) is not None:
-                at = copied.start_char
-            else:
+        for target in source.mentioned:
+            slot = target.slot
+            spot = None if slot.is_guess else _spot(target, source)
+            if spot is None:
                 continue
             after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
-            for foil, wording in zip(slot.foils, rng.sample(wordings, 2), strict=False):
-                words = render(words_of(copied), foil.changes)
+            wordings = rng.sample(spot.wordings, min(len(slot.foils), len(spot.wordings)))
+            for foil, wording in zip(slot.foils, wordings, strict=False):
+                words = render(words_of(spot.copied), foil.changes)
                 if len(words.split()) > _LONGEST_FOIL:
                     continue
                 features = (
                     f"wording={wording}",
-                    f"opening={bool(opening)}",
+                    f"spot={spot.name}",
                     f"governor={target.verb.lemma_}",
                     f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
                     f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
                     f"next={after[0].tag_ if after else ''}",
-                    f"shared={min(3, len(_content(words) & _content(copied.text)))}",
+                    f"shared={min(3, len(_content(words) & _content(spot.copied.text)))}",
                     f"sentence length={min(6, len(source.sentence.tokens) // 10)}",
                     f"in sentence={min(source.index, 4)}",
                 )
-                groups = (*source.sentence.aside_groups(at), wording, f"in place of {slot.head.i}")
-                text = wording.format(words) + link
-                yield distractor(self.name, target, foil, at, text, features=features, groups=groups)
+                groups = (*source.sentence.aside_groups(spot.at), wording, f"in place of {slot.head.i}")
+                text = wording.format(words) + spot.link
+                if spot.at == source.sentence.start:
+                    text = text[0].upper() + text[1:]
+                yield distractor(self.name, target, foil, spot.at, text, features=features, groups=groups)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
         """A reader can learn its few wordings, so it has a limit of its own."""
@@ -93,7 +108,41 @@ def _content(text: str) -> frozenset[str]:
     return frozenset(terms_of(text).words)
 
 
+def _spot(target: Target, source: Source) -> Spot | None:
+    slot, phrase, asserted = target.slot, target.slot.phrase, target.stance == "asserted"
+    if opening := _opening_date(slot, source):
+        # An opening "In" keeps its capital, so it goes to the false date; the true one gets another.
+        link = f"{opening[0].lower_} "
+        return Spot("opening", phrase, phrase.start_char, _wordings(source, target), link)
+    if (copied := _after_verb(target, source)) is not None:
+        return Spot("governed", copied, copied.start_char, _wordings(source, target))
+    if _ends_statement(slot, source):
+        wordings = _wordings(source, target) if slot.head.dep_ == "pobj" else _corrections(source)
+        return Spot("last", phrase, phrase.start_char, wordings)
+    if not asserted or not _is_whole(slot, source):
+        return None
+    if slot.head.dep_ in ("nsubj", "nsubjpass") and phrase[-1].nbor().pos_ in ("VERB", "AUX", "ADV"):
+        if slot.head.conjuncts or slot.is_abstract:
+            return None
+        if source.personal:
+            return Spot("after subject", phrase, phrase.end_char, _OWN_BRACKETS)
+        if slot.head.pos_ == "PROPN" and _can_follow_not(phrase, source):
+            return Spot("subject", phrase, phrase.start_char, _BEFORE_SUBJECT)
+        # A pronoun in the next sentence could pick up a false answer that comes after the true one.
+        wordings = _AFTER_SUBJECT if source.gaps[source.index + 1] else _IN_BRACKETS
+        return Spot("after subject", phrase, phrase.end_char, wordings)
+    if slot.top != slot.head or slot.head.conjuncts or not slot.foils[0].source:
+        return Spot("brackets", phrase, phrase.end_char, _OWN_BRACKETS if source.personal else _IN_BRACKETS)
+    return None
+
+
+def _corrections(source: Source) -> tuple[str, ...]:
+    return _SLIPS[:3] if source.personal else _CORRECTIONS
+
+
 def _wordings(source: Source, target: Target) -> tuple[str, ...]:
+    if target.stance != "asserted":
+        return _corrections(source)
     if not source.personal:
         return _REFERENCE + _OF_A_FIGURE * (target.slot.sort in ("date", "number"))
     # Nobody needs telling what they did themselves.
@@ -113,31 +162,63 @@ def _opening_date(slot: Slot, source: Source) -> Tokens | None:
     return head.doc[preposition.i : slot.phrase.end] if whole else None
 
 
-def _is_named_subject(slot: Slot, source: Source) -> bool:
-    """Its false answer comes after it, where a pronoun in the next sentence could pick it up."""
-    head, phrase = slot.head, slot.phrase
-    if head.dep_ not in ("nsubj", "nsubjpass") or head.pos_ != "PROPN" or not source.gaps[source.index + 1]:
+def _is_whole(slot: Slot, source: Source) -> bool:
+    """Whether the phrase is complete, outside brackets, and has room after it."""
+    head, phrase, text = slot.head, slot.phrase, source.passage.text
+    earlier, after = text[source.sentence.start : phrase.start_char], head.doc[phrase.end : phrase.end + 1]
+    if not after or after.text in ("(", "'s", "’s", "'") or earlier.count("(") > earlier.count(")"):
         return False
-    whole = head.right_edge.i < phrase.end and is_plain(phrase) and phrase[-1].whitespace_
+    complete = head.right_edge.i < phrase.end or after.text in (",", "and", "or") and bool(head.conjuncts)
+    spaced = phrase[-1].whitespace_ or after.text in (",", ".", ";", "!")
+    free = source.passage.is_free(max(0, phrase.start_char - 1), phrase.end_char + 1)
     return (
-        bool(whole) and head.head == source.sentence.tokens.root and phrase[-1].nbor().pos_ in ("VERB", "AUX")
+        bool(complete and spaced) and free and is_plain(phrase) and head.dep_ not in ("poss", "nmod", "dep")
     )
 
 
+def _can_follow_not(phrase: Tokens, source: Source) -> bool:
+    """Only a name keeps its capital when it no longer opens the sentence."""
+    first = phrase[0]
+    if first.idx == source.sentence.start:
+        return first.pos_ == "PROPN" and bool(first.ent_type_) and not lexicon.lemmas(first.lower_)
+    return first.i > 0 and first.nbor(-1).text_with_ws in (", ", "that ")
+
+
+def _ends_statement(slot: Slot, source: Source) -> bool:
+    """The last item of a list, or the object of any preposition, with a pause after it."""
+    head, phrase = slot.head, slot.phrase
+    if head.dep_ not in ("conj", "pobj") or phrase.start <= source.sentence.tokens.start:
+        return False
+    before, after = phrase[0].nbor(-1), head.doc[phrase.end : phrase.end + 1]
+    opened = before == head.head if head.dep_ == "pobj" else before.lower_ in ("and", "or")
+    if not (opened and before.whitespace_) or before.lower_ in ("than", "between", "per", "like"):
+        return False
+    listed = head.dep_ == "pobj" or slot.top.pos_ == head.pos_ and slot.top.head.lower_ != "between"
+    ranged = before.lower_ == "to" and slot.sort in ("date", "number")
+    return listed and not ranged and after.text in (".", "!", ";") and _is_whole(slot, source)
+
+
 def _after_verb(target: Target, source: Source) -> Tokens | None:
-    """An object, or a preposition with its object, that a verb governs."""
-    head = target.slot.head
+    """An object or a complement, or a preposition with its object, that comes after its verb."""
+    slot, head = target.slot, target.slot.head
     owner = head.head.head if head.dep_ == "pobj" else head.head
-    if owner != target.verb or owner.dep_ in ("pcomp", "amod", "prep"):
+    if head.i < target.verb.i or head.right_edge.tag_ == "POS" or owner.dep_ in ("amod", "prep"):
         return None
     # The false answer must not be left waiting for the rest: "drove the Celts ... out", "requiring X ... to".
-    after = head.doc[head.right_edge.i + 1 : head.right_edge.i + 2]
-    if any(t.pos_ in ("VERB", "AUX", "PART", "ADJ", "NOUN") or t.lower_ in _PARTICLES for t in after):
-        return None
-    if head.dep_ == "dobj" and any(
-        t.lower_ in ("as", "to", "into", "from") and t.head == owner for t in after
-    ):
-        return None
-    if target.slot.width != "wide" and any(child.lower_ == "of" for child in head.rights):
-        return None
-    return governed_phrase(target.slot, source)
+    for last in {head.right_edge.i, *(up.right_edge.i for up in head.ancestors if up.i > target.verb.i)}:
+        for word in head.doc[last + 1 : last + 2]:
+            goes_on = word.pos_ in ("VERB", "AUX", "PART", "ADJ", "NOUN") or word.lower_ in _PARTICLES
+            # "Is easy to use" and "went to Lyon to study" wait for nothing.
+            if goes_on and not (word.tag_ == "TO" and (word.head.dep_ == "advcl" or head.dep_ == "acomp")):
+                return None
+            awaited = word.lower_ in ("as", "to", "into", "from") and word.pos_ == "ADP"
+            if awaited and head.dep_ == "dobj" and word.head == owner:
+                return None
+    whole = governed_phrase(slot, source)
+    of = next((child for child in head.rights if child.lower_ == "of" and child.i >= slot.phrase.end), None)
+    if whole is None or of is None:
+        return whole
+    # "The north" means nothing without its "of France".
+    longer = head.doc[whole.start : of.right_edge.i + 1]
+    plain = not any(t.is_punct or t.is_space or t.pos_ in ("VERB", "AUX", "CCONJ") for t in longer)
+    return longer if plain and source.passage.is_free(longer.start_char, longer.end_char) else None

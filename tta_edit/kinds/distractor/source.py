@@ -3,12 +3,12 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from tta_edit.edits.edit import Change, Edit, Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token
-from tta_edit.english.assertion import is_asserted
+from tta_edit.english.assertion import is_asserted, is_denied_or_supposed
 from tta_edit.english.clauses import Clause, clause_around
 from tta_edit.english.discourse import backward_words
 from tta_edit.english.render import render
@@ -37,6 +37,8 @@ class Target:
     clause: Clause | None
     #: The nearest verb above the slot, or else the sentence's root.
     verb: Token
+    #: "asserted"; "framed" by a "may" or a "planned to" that `clause` keeps; or else "reported".
+    stance: str = "asserted"
 
     @cached_property
     def in_subject(self) -> bool:
@@ -68,6 +70,7 @@ class Target:
         slot, head = self.slot, self.slot.head
         governor = slot.top.head.head if slot.top.dep_ == "pobj" else slot.top.head
         return (
+            f"stance={self.stance}",
             f"slot={head.dep_}",
             f"slot sort={slot.sort}",
             f"foil={slot.width} {slot.foils[0].source}",
@@ -117,31 +120,46 @@ class Source:
         return self.passage.rng(form, self.index)
 
     @cached_property
-    def targets(self) -> list[Target]:
-        """Every slot that the writer asserts."""
+    def mentioned(self) -> list[Target]:
+        """Every slot, even one that is only believed, wished for or denied."""
         stand_ins = StandIns(self.passage.vocabulary, self.rng("slots"))
-        asserted: dict[int, bool] = {}
+        asserts = cache(is_asserted)
         found = []
         for head in self.sentence.tokens:
             slots = [slot for slot in slots_of(head, stand_ins) if self.passage.is_free(*slot.span)]
-            verb = next((up for up in head.ancestors if up.pos_ in ("VERB", "AUX")), None) if slots else None
-            if slots and verb is None:
-                verb = self.sentence.tokens.root
-            if verb is None:
+            if not slots:
                 continue
-            if verb.i not in asserted:
-                asserted[verb.i] = is_asserted(verb)
-            if asserted[verb.i]:
-                clause = clause_around(head, self.passage)
-                found += [Target(slot, clause if _holds(clause, slot) else None, verb) for slot in slots]
+            verb = next(
+                (up for up in head.ancestors if up.pos_ in ("VERB", "AUX")), self.sentence.tokens.root
+            )
+            asserted = asserts(verb)
+            # A copy would lose its "not" or its "if".
+            clause = (
+                None if not asserted and is_denied_or_supposed(verb) else clause_around(head, self.passage)
+            )
+            stance = "asserted" if asserted else "framed" if _keeps_frame(clause) else "reported"
+            found += [Target(slot, clause if _holds(clause, slot) else None, verb, stance) for slot in slots]
         return found
 
     @cached_property
+    def targets(self) -> list[Target]:
+        """Every slot that the writer asserts."""
+        return [target for target in self.mentioned if target.stance == "asserted"]
+
+    @cached_property
+    def deniable(self) -> list[tuple[Target, Clause]]:
+        """The targets that have a clause, and a false answer good enough to write out."""
+        return [(each, each.clause) for each in self.mentioned if each.clause and not each.slot.is_guess]
+
+    @cached_property
     def copyable(self) -> list[tuple[Target, Clause]]:
-        """The targets that have a clause, and a false answer good enough to state."""
-        return [
-            (target, target.clause) for target in self.targets if target.clause and not target.slot.is_guess
-        ]
+        """Those of them whose clause, said on its own, makes no belief a fact."""
+        return [(target, clause) for target, clause in self.deniable if target.stance != "reported"]
+
+
+def _keeps_frame(clause: Clause | None) -> bool:
+    """Whether the "may" or the "planned to" that puts a slot in doubt is inside its clause."""
+    return clause is not None and is_asserted(clause.verb, with_modal=True)
 
 
 def _holds(clause: Clause | None, slot: Slot) -> bool:
