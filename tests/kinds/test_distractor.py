@@ -159,7 +159,7 @@ def test_a_copy_keeps_its_modal():
         (PUMP, "Savery", r"^Not \w+ \w+, as [a-z ]+, but Thomas Savery patented"),
         ("The firm bought a map of France.", "France", r"a map of [A-Z].* but [a-z ]+ of France\.$"),
         ("The crew visited Lyon, Turin and Basel.", "Basel", r"Turin and [A-Z][\w ]+, or [a-z, ]+ Basel\.$"),
-        ("The lid is also heavy.", "heavy", r"is also light\b.* but [a-z ]+ heavy\.$"),
+        ("The lid is also heavy.", "heavy", r"is also light.* but [a-z ]+ heavy\.$"),
     ],
 )
 def test_a_retraction_fits_most_parts_of_a_sentence(text, slot, expected):

@@ -203,6 +203,8 @@ def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
     for word in reversed(list(head.lefts)):
         if word.dep_ != "punct" and (word.dep_ not in _MODIFIERS or word.lower_ in _COUNTING):
             break
+        if word.left_edge.is_punct and not word.is_punct:
+            return None
         if word.like_num or any(part.tag_ in ("JJS", "JJR", "RBS", "RBR") for part in word.subtree):
             break
         first = first if word.is_punct else word.left_edge

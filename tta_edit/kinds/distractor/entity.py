@@ -83,6 +83,9 @@ def _relative(source: Source, target: Target, clause: Clause, rng: random.Random
     made = definite and noun.pos_ != "PRON" and lexicon.noun_field(noun.lemma_) in ("artifact", "group")
     if clause.verb != sentence.tokens.root or target.stance != "asserted" or not (named or made):
         return
+    # A "she" in the next sentence could mean the cousin; an "it" stays with the main subject.
+    if noun.ent_type_ == "PERSON" and not source.gaps[source.index + 1]:
+        return
     if target.in_subject or target.slot.is_abstract or noun.n_rights or takes_unique_part(target, clause):
         return
     if not (noun.whitespace_ and follows and follows[0].pos_ in ("VERB", "AUX")):

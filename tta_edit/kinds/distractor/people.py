@@ -9,7 +9,7 @@ _DISCREDITS = frozenset(
     "scandal corrupt corruption disgrace bankrupt bankruptcy debt insult abandon desert divorce dismiss "
     "expel exile fire sue blame accuse insane mad madness incompetent coward traitor illegitimate attack "
     "invade destroy burn overthrow seize raid plunder sack threaten punish oppress conspire plot spy die "
-    "death ill illness suffer birth pregnant marry marriage".split()
+    "dismissal death ill illness suffer birth pregnant marry marriage".split()
 )
 
 
@@ -25,6 +25,14 @@ def is_agent(noun: Token) -> bool:
     """Whether it can have plans."""
     bodies = ("company", "government", "team", "council", "army", "committee", "board", "firm", "network")
     return is_person(noun) or noun.ent_type_ == "ORG" or noun.lemma_.lower() in bodies
+
+
+def brings_discredit(target: Target) -> bool:
+    """Whether a false answer would itself be a slur, even if it is taken back at once."""
+    new = (word for foil in target.slot.foils for change in foil.changes for word in change.new.split())
+    if _DISCREDITS.isdisjoint(lemma for word in new for lemma in lexicon.lemmas(word)):
+        return False
+    return any(token.ent_type_ == "PERSON" or token.lower_ in ("he", "she") for token in target.verb.sent)
 
 
 def could_slur(target: Target) -> bool:

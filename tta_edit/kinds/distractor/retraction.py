@@ -14,6 +14,7 @@ from tta_edit.english.slots import Slot
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.distractor.hearsay import ASKS_ABOUT_CLAIMS, HINTS_AT_CLAIMS
+from tta_edit.kinds.distractor.people import brings_discredit
 from tta_edit.kinds.distractor.places import governed_phrase, is_plain
 from tta_edit.kinds.distractor.source import Source, Target, distractor
 
@@ -72,7 +73,7 @@ class Retraction(Denial):
         rng = source.rng(self.name)
         for target in source.mentioned:
             slot = target.slot
-            spot = None if slot.is_guess else _spot(target, source)
+            spot = None if slot.is_guess or brings_discredit(target) else _spot(target, source)
             if spot is None:
                 continue
             after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
