@@ -61,6 +61,7 @@ def config(folder, encoder, question="What was by it?", answer="mill", **setting
         "budget": Budget(swap=1),
         "enemy_weight": 1.0,
         "judge_weight": 0.0,
+        "edit_reward": 0.0,
         "entropy_weight": 0.3,
         "probes": 6,
         "batch_size": 4,
@@ -70,5 +71,9 @@ def config(folder, encoder, question="What was by it?", answer="mill", **setting
         "max_steps": 40,
         "learning_rate": 0.01,
     }
-    places = {"data": str(folder / "data.jsonl"), "output_dir": str(folder / "run"), "encoder": str(encoder)}
+    places = {
+        "data": (str(folder / "data.jsonl"),),
+        "output_dir": str(folder / "run"),
+        "encoder": str(encoder),
+    }
     return TrainConfig(**(defaults | places | settings))

@@ -19,9 +19,9 @@ from tta_edit.english.analysis import Passage
 from tta_edit.kinds.registry import find_kind
 
 #: The least chance of being sound that an edit of each kind needs. They were chosen on the tune files.
-CHANCES = {"swap": 0.85, "insert": 0.8, "reorder": 0.8, "distractor": 0.6}
+CHANCES = {"swap": 0.7, "insert": 0.75, "reorder": 0.75, "distractor": 0.6}
 _FOLDS = 5
-_TRAIT_DECAY = 1.5
+_TRAIT_DECAY = {"swap": 1.5, "insert": 5.0, "reorder": 5.0, "distractor": 10.0}
 _STATE_DECAY = 1500.0
 
 
@@ -75,7 +75,7 @@ def regress(rows: list[Labelled]) -> tuple[dict[int, float], torch.Tensor]:
         optimizer.zero_grad()
         odds = torch.cat([by_trait, torch.zeros(1)])[padded].sum(dim=1) + signs @ (by_sign * scale)
         # The first trait is every edit's, and is the intercept.
-        penalty = _TRAIT_DECAY * by_trait[1:].square().sum() + by_sign.square().sum()
+        penalty = _TRAIT_DECAY[rows[0].edit.kind] * by_trait[1:].square().sum() + by_sign.square().sum()
         total = cross_entropy(odds, truth, reduction="sum") + penalty / 2
         total.backward()
         return total

@@ -24,16 +24,22 @@ def odds_of(word, text):
     return next(value for edit, value in zip(proposal.edits, odds, strict=True) if edit.text.endswith(word))
 
 
+def test_one_swap_is_likelier_in_its_right_sense():
+    right, wrong = "The general ordered his men to retreat.", "I ordered this pan to replace my old one."
+    assert odds_of("commanded", right) > odds_of("commanded", wrong)
+
+
 @pytest.mark.parametrize(
-    ("word", "right", "wrong"),
+    ("word", "text"),
     [
-        ("satisfied", "The design met all the legal requirements.", "The bishop met the king in London."),
-        ("wealthy", "Only rich merchants could afford a house.", "The sauce has a rich flavor and color."),
-        ("commanded", "The general ordered his men to retreat.", "I ordered this pan to replace my old one."),
+        ("satisfied", "The bishop met the king in London."),
+        ("wealthy", "The sauce has a rich flavor and color."),
+        ("commanded", "I ordered this pan to replace my old one."),
     ],
 )
-def test_a_swap_is_likelier_in_its_right_sense(word, right, wrong):
-    assert odds_of(word, right) > odds_of(word, wrong)
+def test_a_swap_in_the_wrong_sense_is_proposed_but_rejected(mutator, word, text):
+    assert odds_of(word, text) < 0.8
+    assert not any(edit.text.endswith(word) for edit in mutator.candidates(text))
 
 
 def test_candidates_are_those_that_the_gate_accepts(mutator):

@@ -36,7 +36,7 @@ def settings(tmp_path_factory):
     return {
         "data": write(folder / "train.jsonl", PARAGRAPHS[:4]),
         "dev": write(folder / "dev.jsonl", PARAGRAPHS[4:7]),
-        "readers": [tiny_reader(folder / name, name) for name in ("bert", "distilbert")],
+        "readers": [tiny_reader(folder / str(seed), seed=seed) for seed in (0, 1)],
         "batch_size": 1,
         "save_steps": 1,
     }

@@ -43,8 +43,8 @@ def test_an_adversary_gives_the_stored_scores(folder):
     text = stored["text"]
     proposal = Proposal(text, 0, tuple(map(stored_edit, stored["edits"])), ())
     for team, scores in stored["scores"].items():
-        logits = adversary.policy(team, adversary.encode(team, [text])[0], proposal)
-        assert logits.tolist() == pytest.approx(scores, abs=1e-4)
+        found = adversary.policy(team, adversary.encode(team, [text])[0], proposal)
+        assert found.blind.tolist() == found.aimed.tolist() == pytest.approx(scores, abs=1e-4)
     verdict = adversary.judge(adversary.encode("judge", [text])[0])[1]
     assert verdict.item() == pytest.approx(stored["judge"], abs=1e-4)
 
@@ -71,6 +71,7 @@ def test_a_checkpoint_is_restored_to_the_last_number(monkeypatch):
     assert len(stored) == 6
     for path in stored:
         restored = load_file(again / "checkpoint-2" / path.name)
+        restored = {name: tensor for name, tensor in restored.items() if not name.startswith("aims.")}
         torch.testing.assert_close(restored, load_file(path), rtol=0, atol=0)
 
 
