@@ -1,7 +1,9 @@
 # The shipped adversary. Every other setting is at its default. docs/model-card.md has the command.
 init_from: scratch
 max_paragraphs: 2000
-max_steps: 500
+max_steps: 250
+judge_warmup_steps: 10
+warm_start_steps: 3
 batch_size: 4
 judge_batch_size: 1
 cache: runs/losses.sqlite

@@ -10,6 +10,8 @@ import torch
 from tta_edit.edits.edit import Span
 
 _WINDOW = 384
+#: In bf16 on a CPU, each new length compiles a kernel and holds memory.
+_PADDED_TO = 16
 
 
 @dataclass
@@ -41,7 +43,7 @@ class Encoded:
 def encode(
     encoder: Any, tokenizer: Any, text: str, run: Callable[..., Any] | None = None, layer: int | None = None
 ) -> Encoded:
-    """One text at a time and without padding, so that its vectors never depend on a batch.
+    """One text at a time, so that its vectors never depend on a batch.
 
     `run` is called on each window in the encoder's place.
     """
@@ -62,7 +64,10 @@ def encode(
         windows["input_ids"], windows["special_tokens_mask"], windows["offset_mapping"], strict=True
     ):
         keep = [index for index, is_special in enumerate(special) if not is_special] or [0]
-        output = (run or encoder)(input_ids=torch.tensor([ids], device=encoder.device), **options)
+        padding = min(-len(ids) % _PADDED_TO, length - len(ids))
+        padded = [ids + [tokenizer.pad_token_id or 0] * padding, [1] * len(ids) + [0] * padding]
+        input_ids, mask = torch.tensor(padded, device=encoder.device)[:, None]
+        output = (run or encoder)(input_ids=input_ids, attention_mask=mask, **options)
         states.append(output.last_hidden_state[0, keep].float())
         lower += [] if layer is None else [output.hidden_states[layer][0, keep].float()]
         offsets += [covered[index] for index in keep]

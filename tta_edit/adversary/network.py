@@ -56,22 +56,22 @@ class Adversary(nn.Module):
     def encode(self, role: str, texts: Sequence[str]) -> list[Encoded]:
         left = self.batch_tokens
 
-        def run(input_ids: torch.Tensor) -> Any:
+        def run(input_ids: torch.Tensor, attention_mask: torch.Tensor) -> Any:
             nonlocal left
             left -= input_ids.numel()
             if left >= 0:
-                return self._run(role, input_ids)
-            return checkpoint(self._run, role, input_ids, use_reentrant=False)
+                return self._run(role, input_ids, attention_mask)
+            return checkpoint(self._run, role, input_ids, attention_mask, use_reentrant=False)
 
         return [encode(self.encoder, self.tokenizer, text, run) for text in texts]
 
-    def _run(self, role: str, input_ids: torch.Tensor) -> Any:
+    def _run(self, role: str, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> Any:
         """It sets the adapter each time: by the backward pass, another may be on."""
         self.encoder.set_adapter(ADAPTERS[role])
         # peft has just frozen the other adapters, which would drop their pending gradients.
         for weight in self._trained:
             weight.requires_grad_(True)
-        return self.encoder(input_ids=input_ids)
+        return self.encoder(input_ids=input_ids, attention_mask=attention_mask)
 
     def policy(self, team: str, encoded: Encoded, proposal: Proposal) -> Scores:
         return self.heads[ADAPTERS[team]](encoded, proposal, self.aims[ADAPTERS[team]])
