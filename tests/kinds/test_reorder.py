@@ -20,6 +20,44 @@ from tta_edit.labels.examples import Answer, Question
 from tta_edit.training.probes import excerpts
 
 TOWN = "Lindau is a town in Germany. Lindau Harbour has a lighthouse."
+CLOCKS = "Huber makes clocks."
+FAULTS = {
+    "also": ("sentence", f"Lindau has a port. Bregenz also has a port. {CLOCKS}"),
+    "contrary": ("sentence", f"Bregenz is poor. On the contrary, Lindau has banks. {CLOCKS}"),
+    "count": ("sentence", f"There are two inns in Lindau. Hotel Adler has a garden. {CLOCKS}"),
+    "new case": ("sentence", f"Doctors test for gout. A blood sample shows the acid. {CLOCKS}"),
+    "argument": ("sentence", f"{TOWN} However, Bregenz has a port. {CLOCKS}"),
+    "comparison": ("sentence", f"Lindau is warm. Bregenz is even warmer. {CLOCKS}"),
+    "scene": ("pair", "I have big hands and the grips are comfortable."),
+    "last subject": ("pair", "The handles are soft and the blades are thin. They stay sharp."),
+    "setting": ("sentence", f"{TOWN} In Austria, Huber makes clocks."),
+    "story": ("sentence", f"{TOWN} Huber founded a school."),
+    "it written out": ("sentence", f"The museum is popular. It has a cafe. {CLOCKS}"),
+    "afterthought": (
+        "clause",
+        "The flood killed ninety people, although the number could be as high as 200.",
+    ),
+    "only": ("clause", "The motor only fails when we use heavy cream."),
+    "explained date": ("clause", "The rains start in June when the winds turn."),
+    "reported condition": ("clause", "The planners expected losses if the war started."),
+    "false after": ("clause", "The king lost support after the harvest failed."),
+    "aside in main": ("clause", "The mill, a small building, closed because the river dried up."),
+    "conceding while": ("clause", "While the generals hold power, the army has made reforms."),
+    "taken up": ("clause", "Although Charles owned the land, Otto took the tax. The latter grew rich."),
+    "dangling": ("clause", "After earning a million, the forecasts were raised."),
+    "glued": ("clause", "The pump fails after a whileEvery cup tastes good."),
+    "wedged clause": ("clause", "When the army left, Huber hired the man who built the mill."),
+    "wedged after a thing": ("clause", "Satisfied with the sound, the demo was used in the film."),
+    "wedged description": ("phrase", "With a loan, the king hired the man who built the mill."),
+    "wedged after news": ("phrase", "In 1990, a farmer hired the man who built the mill."),
+    "wedged without comma": ("phrase", "In 1990 the king hired the man who built the mill."),
+    "spreading adjective": ("list", "The palace has domes and huge arches."),
+    "shared adjective": ("list", "The island has rare birds and tall plants."),
+    "doings": ("list", "Drinking and driving is illegal."),
+    "of": ("list", "It is a matter of frequency of use and prestige."),
+    "title": ("list", "She wrote a book titled Rome, Paris and London."),
+    "route": ("list", "The army moved southwards and took Verona, Bologna and Florence."),
+}
 
 
 def moves(text):
@@ -155,6 +193,20 @@ def test_nothing_moves(text):
     assert outcomes(text) == set()
 
 
+@pytest.mark.parametrize(
+    ("form", "text"),
+    [pytest.param(*case, id=fault) for fault, case in FAULTS.items()],
+)
+def test_this_fault_is_not_offered(form, text):
+    assert outcomes(text, form) == set()
+
+
+def test_a_subject_stays_after_the_sentence_that_brought_it_in():
+    chain = f"{CLOCKS} Wooden clocks sell well."
+    found = outcomes(f"Lindau is a town. Keller keeps bees. {chain}", "sentence")
+    assert found == {f"Lindau is a town. {chain} Keller keeps bees."}
+
+
 def test_a_connective_keeps_its_sentence_in_place():
     assert outcomes(f"{TOWN} However, Huber makes clocks.", "sentence") == set()
 
@@ -193,7 +245,7 @@ def test_a_layout_reaches_probes_diffs_and_token_labels():
     mutation = Mutation(text, (move,))
     asked = Question("q", "When?", (Answer("1851", text.index("1851")),))
     _, probe = excerpts(move, asked, text, (text.index("The"), len(text)))
-    assert probe[1:] == ("In 1851, the council built a harbor.", ((3, 7),))
+    assert probe[1:3] == ("In 1851, the council built a harbor.", ((3, 7),))
     assert diff(mutation).plain == mutation.text
     followed = LabelledText(text, tokens, []).follow(mutation)
     assert [token.source for token in followed] == [0, 1, 2, 8, 9, None, 3, 4, 5, 6, 7, 10]

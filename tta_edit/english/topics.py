@@ -29,6 +29,7 @@ _TIGHT = re.compile(
     r"(?i)\b(?:for (?:example|instance)|examples|results?|resulting|ultimately|though[,.]|reasons?|"
     r"exceptions?|respective|(?:in|by) (?:contrast|comparison|fact|turn|response|particular|return|"
     r"effect|short|practice)|the (?:two|three|second|third|following|next)|at the time|by the way|"
+    r"on the contrary|identical|"
     r"in general|after ?all|plus side|soon|other (?:hand|words)|same)(?!\w)"
 )
 #: These need something earlier, but still read right one sentence further on.
@@ -45,6 +46,7 @@ _CONCLUSION = re.compile(
 _ANNOUNCEMENT = re.compile(
     r"(?i)\b(?:several|various|two|three|four|five|number of|many|problems?|different)\b"
 )
+_COUNT = re.compile(r"(?i)\bthere (?:are|were) (?:two|three|four|five|six|seven|several)\b[^:]*$")
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,27 @@ class Topic:
     @property
     def concludes(self) -> bool:
         return bool(_CONCLUSION.search(self.sentence.tokens.text))
+
+    @property
+    def counts(self) -> bool:
+        """Whether it says how many there are, and leaves the next sentences to name them."""
+        return bool(_COUNT.search(self.sentence.tokens.text))
+
+    @property
+    def outdoes(self) -> bool:
+        """Whether it compares with something that it does not name, as in "The sand is even hotter"."""
+        tokens = self.sentence.tokens
+        qualities = (word for child in tokens.root.rights if child.dep_ == "acomp" for word in child.subtree)
+        return any(word.tag_ in ("JJR", "RBR") for word in qualities) and " than " not in tokens.text
+
+    @property
+    def has_frame(self) -> bool:
+        """Whether it opens with a setting, as "In Egypt, ..." does, which holds for what follows too."""
+        return self.sentence.tokens[0].pos_ in ("ADP", "SCONJ")
+
+    @property
+    def subject(self) -> Token | None:
+        return subject_of(self.sentence.tokens.root)
 
     @property
     def announces(self) -> bool:

@@ -31,7 +31,7 @@ _ASKS_FOR_FOREMOST = re.compile(r"(?i)\b(?:most|least|main|primary|chief|leading
 
 class Reorder(Kind):
     name = "reorder"
-    version = "3"
+    version = "4"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:

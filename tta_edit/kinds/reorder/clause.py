@@ -25,7 +25,10 @@ _LINKS = (
     *("if", "unless", "once", "after", "before", "since", "until", "while", "whereas", "as", "to", "having"),
 )
 #: At the end these read as the clause's own object, or as "and then".
-_ONLY_TO_END = ("to", "until", "before", "though", "having")
+_ONLY_TO_END = ("to", "until", "before", "having")
+#: At the end these add an afterthought, which needs the main clause before it.
+_AFTERTHOUGHTS = ("though", "although", "as")
+_TAKEN_UP = ("this ", "these ", "such ", "the latter", "the former")
 _ASIDES = frozenset("say state mention note see show know describe expect suggest indicate do".split())
 _CONTRASTS = ("while", "whereas", "as")
 _FOCUS = frozenset(
@@ -67,7 +70,8 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
         tied = are_tied(earlier, later) and not traded
         if (tied and not _is_loosely_tied(earlier, later)) or _runs_on(clause, head):
             continue
-        if head.tag_ == "VBG" and not subject_of(head) and subject.dep_ != "nsubj":
+        acts = any(word.tag_ == "VBG" and not subject_of(word) for word in (head, clause[1]))
+        if acts and subject.dep_ != "nsubj":
             continue
         inner = sum(word.pos_ == "VERB" for word in main if word.i > verb.i)
         comma = clause.end < main.start or main.end < clause.start
@@ -99,7 +103,7 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             first, second = _with_subject(later, pronoun, name), _with_subject(earlier, name, pronoun)
         if fronted:
             # "While it is small, it works" concedes, and only does so from the front.
-            if link == "while" and tense_of(head) and (traded or subject.pos_ == "PRON" or is_negative(body)):
+            if (link == "while" and tense_of(head)) or _is_taken_up(passage, body):
                 continue
             apart = (
                 link in _CONCESSIONS
@@ -115,8 +119,27 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
                 continue
             parts = [*first, ",", *second] if apart else [*first, *second]
             yield from rearranged(passage, "clause", clause, parts, features)
-        elif _can_open(link, main, verb, inner, comma):
+        elif _can_open(link, main, verb, inner, comma) and not _follows_on(link, head, main, inner):
             yield from rearranged(passage, "clause", clause, [*first, ",", *second], features)
+
+
+def _is_taken_up(passage: Passage, body: Tokens) -> bool:
+    """Whether the next sentence points to what was said last. A writer's "this" is the thing in hand."""
+    following = passage.doc[body.sent.end : body.sent.end + 2].text.lower()
+    return following.startswith(_TAKEN_UP) and not is_personal(passage.doc)
+
+
+def _follows_on(link: str, head: Token, main: Tokens, inner: int) -> bool:
+    """Whether a last clause builds on some part of the main one, and so cannot set the scene for it all."""
+    if link in _AFTERTHOUGHTS or any(word.text == "," or word.lower_ == "only" for word in main):
+        return True
+    if link == "when":
+        # "... in June when the winds turn" explains the date.
+        return any(word.ent_type_ in ("DATE", "TIME") or word.tag_ == "WRB" for word in main)
+    if link == "if":
+        # In "they expected losses if war came", the condition is part of what was expected.
+        return tense_of(head.head) == "VBD"
+    return bool(tense_of(head)) and (link == "after" or (link == "while" and inner > 0))
 
 
 def _before_turn(body: Tokens) -> Tokens:
@@ -208,7 +231,7 @@ def _is_one_clause(main: Tokens, verb: Token, concedes: bool) -> bool:
 
 
 def _is_break(word: Token) -> bool:
-    return word.text in ";:–—" or (word.text in ("-", "--") and bool(word.whitespace_))
+    return word.text in ";:–—" or (word.text.endswith("-") and bool(word.whitespace_))
 
 
 def _runs_on(clause: Tokens, head: Token) -> bool:

@@ -10,7 +10,7 @@ from tta_edit.english.capitals import inside_sentence
 from tta_edit.english.ties import FINITE, subject_of, tense_of
 
 _BREAK = re.compile(r"[^\S ]|  ")
-_RUN_ON = re.compile(r"\.\.|[a-z]{2}[.!] ?[A-Z]")
+_RUN_ON = re.compile(r"\.\.|[a-z]{2}[.!] ?[A-Z]|\b[a-z]{3,}[A-Z][a-z]")
 _CONNECTIVES = frozenset(
     "and so however but yet also moreover furthermore additionally unfortunately plus overall otherwise "
     "nevertheless nonetheless thus therefore consequently anyway fortunately luckily sadly".split()
@@ -39,7 +39,9 @@ def bodies(passage: Passage, index: int) -> Iterator[Tokens]:
     if joints and joints[-1] < tokens.root.i:
         found = [passage.doc[joints[-1] + 1 : body.end], *found[1:]]
     for body in found:
-        if len(body) and subject_of(body.root) and tense_of(body.root) and not _RUN_ON.search(body.text):
+        subject = subject_of(body.root) if len(body) else None
+        is_main = subject is not None and subject.tag_ not in ("WDT", "WP")
+        if is_main and tense_of(body.root) and not _RUN_ON.search(body.text):
             yield body
 
 

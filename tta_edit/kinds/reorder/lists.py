@@ -14,6 +14,7 @@ from tta_edit.kinds.reorder.layout import bucket, rearranged, seam
 _ORDERED = re.compile(
     r"(?i)\b(?:respective\w*|order(?:ed)? (?:of|by)|in (?:\w+ )?order\b(?! to)|followed by|successive\w*|"
     r"succession|sequen\w+|chronolog\w+|alphabet\w+|rank\w*|stages|steps|phases|in turn|stands? for|"
+    r"(?:en)?titled|by (?:weight|size|area|volume|population)|(?:north|south|east|west)wards?|"
     r"the (?:one|other) as|from \w+est to|top (?:\d+|two|three|four|five|ten))\b"
 )
 #: Names after these are often ranked, or lie along a way.
@@ -63,7 +64,7 @@ def list_moves(passage: Passage, index: int) -> Iterator[Edit]:
         pairs = [(a, b) for a, b in combinations(loose, 2) if _can_trade(items, a, b)]
         for a, b in passage.rng("list", first.i).sample(pairs, min(len(pairs), _MOST_MOVES)):
             one, other = items[a].words, items[b].words
-            if passage.is_free(one.start_char, other.end_char):
+            if passage.is_free(one.start_char, other.end_char) and not _misleads(items, a, b):
                 parts = [other, doc[one.end : other.start], one]
                 yield from rearranged(passage, "list", other, parts, _features(items, a, b))
 
@@ -78,6 +79,10 @@ def _is_fixed(passage: Passage, items: list[Item]) -> bool:
         pair = doc[one.head.i : other.words.end].text
         is_term = lexicon.wordnet().lemmas(pair.replace(" ", "_")) or passage.text.count(pair) > 1
         repeats = one.head.lemma_ == other.head.lemma_ and len(one.words) == 1
+        # In "grains of paradise or hops", the first item may be the whole "X of Y".
+        under_of = one.head.pos_ == "NOUN" and one.head.head.lower_ == "of"
+        if under_of and not _are_akin(one.head, other.head):
+            return True
         if is_term or repeats or one.head.lower_ in ("nice", "good"):
             return True
         # "X or Y" may give another name for X.
@@ -107,6 +112,22 @@ def _is_loose(items: list[Item], place: int) -> bool:
     if any(family(word) for item in items[1:] for word in item.words):
         return False
     return (place > 0 or opens_cleanly(items)) and (place < len(items) - 1 or ends_cleanly(items))
+
+
+def _misleads(items: list[Item], a: int, b: int) -> bool:
+    traded = (items[a], items[b])
+    return any(_is_doing(item.head) or (a == 0 and _has_open_adjective(item)) for item in traded)
+
+
+def _is_doing(noun: Token) -> bool:
+    """Doings come in turn, as in "washing and drying", and the parser mistakes them for things."""
+    is_gerund = noun.pos_ == "NOUN" and noun.lower_.endswith("ing")
+    return is_gerund and lexicon.noun_field(noun.lemma_) in ("act", "process", "")
+
+
+def _has_open_adjective(item: Item) -> bool:
+    """At the head of a list, it may be read with every item."""
+    return not item.has_article and any(w.dep_ == "amod" and w.i < item.head.i for w in item.words)
 
 
 def _can_trade(items: list[Item], a: int, b: int) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
+from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.ties import FINITE, are_tied, family, is_negative, subject_of, whole
+from tta_edit.english.ties import FINITE, are_tied, family, is_negative, is_person, subject_of, whole
 from tta_edit.kinds.reorder.layout import bucket, is_plain_subject, rearranged, seam, without_commas
 
 _PREPOSITIONS = frozenset(
@@ -22,6 +23,8 @@ _IDIOMS = frozenset(
     "opinion case event rate way summary conclusion sum end least last reason matter side note such "
     "comparison practice part record starter thing first".split()
 )
+#: After a noun these describe it, as in "the men, with their dogs, ...".
+_DESCRIBES_NOUN = ("from ", "with ", "as ", "like ", "through ", "for ", "over ", "in addition", "in terms")
 _LONGEST_OPENER, _LONGEST_REST = 12, 20
 
 
@@ -57,7 +60,7 @@ def opener_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             seam("frame subject", subject[0]),
         ]
         yield from rearranged(passage, form, opener, parts, features)
-    elif _can_interrupt(opener, subject, verb):
+    elif _can_interrupt(opener, subject, verb) and _reads_as_aside(form, opener, subject):
         features += [
             "after subject",
             f"after subject={subject.root.ent_type_ or subject.root.pos_} {bucket(len(subject))}",
@@ -97,6 +100,21 @@ def _can_close(first: str, rest: Tokens, verb: Token) -> bool:
         return False
     short = len(tail) <= 6 and not any(word.pos_ == "VERB" or word.lower_ == first for word in tail)
     return first in _FRAMES or (first in _SHORT_FRAMES and short)
+
+
+def _reads_as_aside(form: str, opener: Tokens, subject: Tokens) -> bool:
+    """An aside suits a short subject that is already known, and is read as being about that subject."""
+    noun = subject.root
+    # With no comma, the parser may have cut the opener in the wrong place.
+    if opener.end == subject.start or noun.conjuncts or opener.text.lower().startswith(_DESCRIBES_NOUN):
+        return False
+    is_name = noun.pos_ == "PROPN"
+    if not is_name and (len(subject) > 4 or subject[0].lower_ not in ("the", "my", "our", "his", "her")):
+        return False
+    if form == "clause" and subject_of(opener.root):
+        return False
+    acts = is_person(noun) or lexicon.noun_field(noun.lemma_.lower()) == "group"
+    return (is_name or acts) and (form == "phrase" or noun.dep_ == "nsubj")
 
 
 def _can_interrupt(opener: Tokens, subject: Tokens, verb: Token) -> bool:

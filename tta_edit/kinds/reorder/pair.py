@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.ties import FINITE, are_tied, is_negative, subject_of, tense_of
+from tta_edit.english.ties import FINITE, are_tied, family, is_negative, subject_of, tense_of
 from tta_edit.kinds.reorder.layout import bucket, rearranged, seam, without_commas
 
 _STATES = frozenset(
@@ -49,6 +49,11 @@ def pair_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
     if own:
         # "The soup was cold and I was cross" tells a cause.
         reacts = own.pos_ == "PRON" and own.lower_ != subject.lower_ and own.dep_ != "expl"
+        # "I have big hands and ..." sets the scene, and a next "They" means the last subject.
+        sets_scene = subject.lower_ in ("i", "we") and own.pos_ != "PRON"
+        taken_up = own.pos_ != "PRON" and any(map(family, doc[body.sent.end : body.sent.end + 1]))
+        if sets_scene or taken_up:
+            return
         if reacts or own.left_edge != second[0] or own.pos_ in ("NUM", "ADJ", "DET"):
             return
     elif first[0].tag_ not in FINITE or second[0].tag_ not in FINITE or not first[0].is_alpha:

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 
 from tta_edit.edits.edit import Edit, Run
 from tta_edit.english.analysis import Passage, span_of
-from tta_edit.english.ties import is_personal
+from tta_edit.english.ties import family, is_personal, whole
 from tta_edit.english.topics import Topic, topics
 from tta_edit.kinds.reorder.layout import bucket, seam
 
@@ -34,7 +34,8 @@ def sentence_moves(passage: Passage) -> Iterator[Edit]:
         for last in range(first + 1, min(first + _FURTHEST_MOVE + 1, len(found))):
             old, after = found[first : last + 1], found[last + 1] if last + 1 < len(found) else None
             if (
-                old[0].leans
+                _continues(old[0], found[first - 1])
+                or any(map(_argues_on, old))
                 or not all(map(_is_movable, old))
                 or not found[first - 1].sentence.editable
                 or not _on_one_line(found[first - 1 : last + 1], passage.text)
@@ -45,6 +46,22 @@ def sentence_moves(passage: Passage) -> Iterator[Edit]:
                 stretch = _Stretch(found[first - 1], old, new, after, personal)
                 if _reads_on(stretch):
                     yield from _move(stretch, passage.text)
+
+
+def _continues(topic: Topic, before: Topic) -> bool:
+    """Whether it must come straight after `before`. A new subject with no "the" is often a case of it."""
+    return topic.leans or topic.adds or topic.outdoes or before.counts or topic.subject_sort == "new bare"
+
+
+def _argues_on(topic: Topic) -> bool:
+    """After "however" or "such", it is a step in an argument, which a move would cut into."""
+    return topic.leans and not family(topic.sentence.tokens[0])
+
+
+def _develops(topic: Topic, was: Topic, now: Topic) -> bool:
+    """Whether its subject is news from `was` that `now` lacks. The first sentence's news holds throughout."""
+    words = whole(topic.subject) if topic.subject is not None and was.index > 0 else ()
+    return any(word.lemma_.lower() in was.introduces - now.nouns for word in words)
 
 
 def _is_movable(topic: Topic) -> bool:
@@ -79,6 +96,8 @@ def _reads_on(stretch: _Stretch) -> bool:
         lost = topic.subject_nouns & neighbours[topic.index].nouns - before.nouns
         if lost and (topic is not after or lost & neighbours[topic.index].introduces):
             return False
+        if _develops(topic, neighbours[topic.index], before):
+            return False
     # What people write of themselves follows a train of thought. Only short descriptions come loose.
     if stretch.personal and not all(map(_describes, new)):
         return False
@@ -103,14 +122,14 @@ def _can_precede(later: Topic, earlier: Topic) -> bool:
     """Whether `later` can come first: it uses nothing that `earlier` introduces, and tells no next event."""
     if later.adds or later.concludes or later.unexplained or earlier.announces:
         return False
+    # A setting would spread to the sentence that it passes, and a story would start too soon.
+    if later.has_frame or later.is_past:
+        return False
     # "The problem is ..." sums up the sentence before it, and "the killings" may echo a verb.
     echoes = later.takes_up & later.introduces & {word.lower_ for word in earlier.sentence.tokens}
     if echoes or (earlier.unexplained and earlier.subject_sort == "new definite"):
         return False
-    if later.years and earlier.years:
-        if max(later.years) >= min(earlier.years):
-            return False
-    elif later.is_past and earlier.is_event or (later.is_event and earlier.is_past and not later.years):
+    if later.years and earlier.years and max(later.years) >= min(earlier.years):
         return False
     return not later.takes_up & earlier.introduces and len(later.nouns & earlier.introduces) < 3
 
@@ -120,7 +139,8 @@ def _move(stretch: _Stretch, text: str) -> Iterator[Edit]:
     written: dict[int, Run] = {}
     for before, topic in pairwise([stretch.before, *new]):
         if topic.pronoun is not None and topic.chain != before.chain and before.index != topic.index - 1:
-            if topic.referent is None:
+            # "It" and "they" too often mean something other than the subject before.
+            if topic.referent is None or family(topic.pronoun) not in ("he", "she"):
                 return
             written[topic.index] = Run(*span_of(topic.pronoun), topic.referent)
     up = new[0] is old[-1]
