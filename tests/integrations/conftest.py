@@ -33,6 +33,12 @@ def paragraph():
     )
 
 
+@pytest.fixture(scope="session")
+def with_alias(paragraph):
+    """An alias copies its year: "that year (1851)"."""
+    return paragraph.replace("Farmers often buy flour in Texas.", "Farmers bought flour that year in Texas.")
+
+
 @pytest.fixture
 def squad(paragraph):
     """The first question has no answer, so that a column's type cannot be told from the first row."""

@@ -67,13 +67,13 @@ def test_spacy_train_with_the_documented_config(documented, nlp, paragraph, tmp_
     assert all(offsets(example.reference.ents) == names_in(example.text) for example in examples)
 
 
-def test_entities_spans_and_cats_follow_the_edits(edited, nlp, paragraph):
-    doc = with_entities(nlp, paragraph.replace("coast. ", "coast.\n\n") + "  ")
+def test_entities_spans_and_cats_follow_the_edits(edited, nlp, with_alias):
+    doc = with_entities(nlp, with_alias.replace("coast. ", "coast.\n\n") + "  ")
     doc.cats = {"travel": 1.0}
     doc.spans["sc"] = list(doc.ents)
     doc.spans["sc"].attrs["by"] = "model"
     docs = edited(nlp, doc, kinds=["swap", "insert", "reorder", "distractor"])
-    # Among all the kinds, a move mostly rules out the copied clause.
+    # Among all the kinds, a move mostly rules out the copied year.
     docs += edited(nlp, doc, times=10, kinds=["insert"])
     for new in docs:
         assert offsets(new.ents) == offsets(new.spans["sc"]) == names_in(new.text)
@@ -83,6 +83,9 @@ def test_entities_spans_and_cats_follow_the_edits(edited, nlp, paragraph):
             "Frequently",
             ",",
             "In",
+            "Visitors",
+            "(",
+            ")",
         }
         assert all(token.ent_iob_ for token in new)
         assert {span.kb_id_ for span in (*new.ents, *new.spans["sc"])} == {"Q1"}

@@ -28,10 +28,17 @@ def test_every_name_has_its_tag_wherever_it_lands(eager, tokens):
     for new, tags in results:
         assert tags == tags_of(new)
         assert set(NAMES) <= set(new)
-        assert {token for token in new if not token.islower()} <= {*tokens, *map(str.title, tokens), ","}
-    assert any(new.count("1851") == 2 for new, _ in results), "no clause was copied"
+        allowed = {*tokens, *map(str.title, tokens), ",", "Visitors"}
+        assert {token for token in new if not token.islower()} <= allowed
     assert any(new.index("Tourists") < new.index("Engineers") for new, _ in results), "nothing moved"
     assert any("tremendous" in new for new, _ in results), "nothing was swapped"
+
+
+def test_a_copied_word_keeps_its_tag(eager, with_alias):
+    tokens, editor = with_alias.replace(".", " .").split(), TaggedEditor(eager, kinds=["insert"], seed=0)
+    results = [editor(tokens, tags_of(tokens)) for _ in range(10)]
+    assert all(tags == tags_of(new) for new, tags in results)
+    assert any(new.count("1851") == 2 for new, _ in results), "nothing was copied"
 
 
 def test_numbered_tags_and_a_seed_for_the_call(eager, tokens):

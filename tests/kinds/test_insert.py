@@ -76,15 +76,9 @@ def test_nothing_doubtful_is_folded(text):
 @pytest.mark.parametrize(
     ("form", "text", "expected"),
     [
-        ("restate", SAVERY, "Savery, who patented a steam pump in 1698, died in 1715."),
         ("alias", SAVERY, "flooded. Thomas Savery died in 1715."),
         ("alias", "I bought this rice cooker in May. The cooker is quiet.", "The rice cooker is quiet."),
         ("alias", "I love this kettle. I bought this for my son.", "I bought this kettle for my son."),
-        (
-            "alias",
-            "The Great Western Railway (GWR) opened in 1838. The GWR grew fast.",
-            "The GWR (Great Western Railway) grew fast.",
-        ),
         ("expand", "The pan I bought last year has warped.", "The pan that I bought"),
         ("expand", "People living in the valley are poor.", "People who live in"),
         ("expand", "The men working in the mine were paid well.", "men who were working in"),
@@ -96,33 +90,11 @@ def test_nothing_doubtful_is_folded(text):
         ("expand", "They grow many crops, including rye and oats.", "crops, which include rye"),
         ("expand", "The road was closed in May, making it hard to travel.", "May, which made it hard"),
         ("expand", "After reading the reviews, I bought a pan.", "After I read the reviews"),
-        (
-            "alias",
-            "The hall was decorated by the painter John Smith. Smith died in 1715.",
-            "The painter Smith died",
-        ),
-        (
-            "restate",
-            "Denis Papin built a pump in 1690. The mines were often flooded. Papin died in 1713.",
-            "Papin, who built a pump in 1690, died",
-        ),
         ("expand", "The bridge built by the Romans fell in 1930.", "The bridge that was built by the Romans"),
     ],
 )
 def test_words_are_added(form, text, expected):
     assert any(expected in result for result in results(text, form))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        SAVERY.replace("patented", "may have patented"),
-        SAVERY.replace("Thomas Savery patented", "Some say that Thomas Savery patented"),
-        "Thomas Savery patented a steam pump in 1698. Savery died in his bed.",
-    ],
-)
-def test_only_an_asserted_and_distant_fact_is_restated(text):
-    assert not any("patented" in edit.text for edit in inserts(text, "restate"))
 
 
 @pytest.mark.parametrize(
@@ -134,7 +106,7 @@ def test_only_an_asserted_and_distant_fact_is_restated(text):
     ],
 )
 def test_no_alias_is_guessed(text):
-    assert results(text, "alias", "restate") == []
+    assert results(text, "alias") == []
 
 
 @pytest.mark.parametrize(
@@ -143,6 +115,62 @@ def test_no_alias_is_guessed(text):
 )
 def test_no_subject_is_guessed(text):
     assert results(text, "expand") == []
+
+
+FAULTS = {
+    "expand: main clause without its comma": "If you use it with the clips they just fall off.",
+    "expand: fragment": "The rest I have not used yet.",
+    "expand: nested participle": "He raised the sums of money required for the war.",
+    "expand: nested adjective": "There are rules of law common to the states.",
+    "expand: earlier noun": "They studied changes in adults caused by stress.",
+    "expand: manner": "Diagnosing tuberculosis based on symptoms is difficult.",
+    "expand: only a name": "The other fort known as Fort Holm is a ruin.",
+    "expand: unmarked plural": "The fighters are small aircraft used for combat.",
+    "expand: past date": "The finest piece is the Holm Map, made between 610 and 640.",
+    "expand: still so": "Speedway Boulevard, a major road in Tucson, was named the ugliest street.",
+    "expand: record": "The strongest beer brewed in Britain was a stout.",
+    "expand: apposition after of": "His work led to the arrest of John Smith, the first mayor.",
+    "expand: good job": "It does a good job holding the butter.",
+    "expand: either noun": "The city has a history of clubs dating back to the war.",
+    "expand: machines": "They had advantages over standard DVD players, including a red laser.",
+    "expand: habit": "I always checked them before buying a pan.",
+    "expand: hanging verb": "After adding syrup to the milk, and using the whisk, I drank it.",
+    "fold: title": "The Queen hated the long winters and spent them in the south.",
+    "fold: machine": "The DVD players were capable of playing discs and are still in use.",
+    "fold: list": "The stamps serve as a license, an entrance pass for parks, and are sold to collectors.",
+    "fold: step of a story": "The king sent gifts and offered a large tribute.",
+    "fold: thing reviewed": "My children noticed the change. They are very soft.",
+    "fold: more than one sentence": "They also cut the songs. This prompted protests.",
+    "fold: summing up": "Probes are popular compared to older methods. These methods allow fast detection.",
+    "alias: role": "The hall was decorated by the painter John Smith. Smith died in 1715.",
+    "alias: abbreviation": "The Great Western Railway (GWR) opened in 1838. The GWR grew fast.",
+    "alias: just said": "He hired a lawyer, John Smith. Smith has won many cases.",
+    "alias: town": "Amos Lawrence gave money, as did the citizens of Lawrence. Lawrence had won.",
+    "alias: part of a place": "He lives in the Southern Philippines. The Philippines has many ports.",
+    "alias: passing adjective": "The existing towns grew. The towns were small.",
+    "alias: another one": "I needed bowls. I had a plastic bowl from my mom. I found this bowl very light.",
+    "alias: setting": "I drink a lot of coffee in this house. This fits well in my car.",
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_known_kind_of_fault_is_not_offered(fault):
+    assert results(FAULTS[fault], fault.split(":")[0]) == []
+
+
+def test_an_aside_follows_a_noun_subject_or_ends_the_sentence():
+    text = "I bought a pan in May. This is a fine pan. The handle is made of steel. I love the color."
+    asides = inserts(text, "aside")
+    assert asides and all(text[edit.start] == "." or text[: edit.start].endswith("handle") for edit in asides)
+    assert not any(
+        words in edit.text for edit in asides for words in ("by the way", "so you know", "wondering")
+    )
+
+
+@pytest.mark.parametrize("opening", [" ", "\n", "\n\n", "\t"])
+def test_a_subject_may_reach_back_to_the_first_token(opening):
+    text = f"{opening}The mill was built in 1851."
+    assert all(result.startswith(f"{opening}The mill") for result in results(text, "aside"))
 
 
 def test_an_aside_suits_the_register():
@@ -154,10 +182,10 @@ def test_an_aside_suits_the_register():
 
 
 def test_the_guard_keeps_a_repetition_from_the_questions_that_it_could_answer():
-    (edit,) = (edit for edit in inserts(SAVERY, "restate") if "pump" in edit.text)
-    assert objection(edit, ask("When was the pump patented?", "1698"), SAVERY) == objections.REPEATS_ANSWER
-    assert objection(edit, ask("Who made the pump?", "Thomas Savery"), SAVERY) == objections.SECOND_ANSWER
-    assert objection(edit, ask("Who sold a pump?"), SAVERY) == objections.GIVES_ANSWER
+    (edit,) = inserts(SAVERY, "alias")
+    assert objection(edit, ask("Who made the pump?", "Thomas Savery"), SAVERY) == objections.REPEATS_ANSWER
+    assert objection(edit, ask("When did Thomas die?", "1715"), SAVERY) == objections.SECOND_ANSWER
+    assert objection(edit, ask("Where was Thomas born?"), SAVERY) == objections.GIVES_ANSWER
     assert objection(edit, ask("What was often flooded?", "The mines"), SAVERY) is None
 
 

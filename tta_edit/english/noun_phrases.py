@@ -95,6 +95,21 @@ def relative_pronoun(head: Token) -> str | None:
     return "which" if labels and (known or neuter) else None
 
 
+def may_be_person_or_thing(head: Token) -> bool:
+    """Whether `relative_pronoun` could well be wrong, as for "the Queen" and "the DVD player"."""
+    if not is_name(head):
+        agent = head.lemma_.endswith("er") and relative_pronoun(head) == "who"
+        return agent and any(child.is_upper for child in head.lefts)
+    if relative_pronoun(head) != "which":
+        return False
+    with lexicon.LOCK:
+        person = any(
+            sense.lexname() == "noun.person" for sense in lexicon.wordnet().synsets(head.lower_, "n")[:2]
+        )
+    titled = head.left_edge.lower_ == "the" and head.left_edge.i == head.i - 1
+    return head.ent_type_ == "PERSON" or (person and titled) or not (head.ent_type_ or head.n_lefts)
+
+
 def _has_full_name(head: Token) -> bool:
     """Whether the passage gives a first name and a surname that is no common word, as no review does."""
     if not head.is_title or lexicon.lemmas(head.lower_) or any(token.text == "I" for token in head.doc):
@@ -120,38 +135,3 @@ def spelled_out(short: Token) -> Tokens | None:
         if initials.upper() == short.text and words[0].is_alpha and not words[0].is_stop:
             return words
     return None
-
-
-def closing_comma(head: Token, passage: Passage) -> str | None:
-    """What closes a clause put after this noun, or None if the noun does not end a phrase of its own."""
-    doc = head.doc
-    if head.i + 1 == len(doc) or not passage.is_free(head.left_edge.idx, head.idx + len(head) + 1):
-        return None
-    if head.n_rights and any(not child.is_punct for child in head.rights):
-        return None
-    before = doc[head.sent.start : head.i].text
-    if before.count("(") != before.count(")"):
-        return None
-    following = head.nbor()
-    if head.dep_ in SUBJECTS:
-        verb_follows = following.pos_ in ("VERB", "AUX", "ADV") and head.head in (following, following.head)
-        in_main_clause = head.head.dep_ in ("ROOT", "conj", "advcl", "ccomp")
-        return "," if verb_follows and in_main_clause and head.whitespace_ == " " else None
-    # After "the king of France", "which" would seem to be about the king.
-    if (
-        head.dep_ == "pobj"
-        and head.head.head.pos_ not in ("VERB", "AUX", "ADJ")
-        and head.ent_type_ != "PERSON"
-    ):
-        return None
-    if following.text == "," and head.i + 2 < len(doc):
-        after = head.nbor(2)
-        joins = after.dep_ == "cc" and after.head.pos_ in ("VERB", "AUX")
-        fronted = head.dep_ == "pobj" and head.head.i == head.sent.start and head.head.head.i > head.i
-        return "" if (joins and head.dep_ != "attr") or (fronted and after.pos_ != "VERB") else None
-    # A clause may stand between an object and the verb's next phrase.
-    if following.dep_ == "prep" and following.head.pos_ == "VERB" and following.head.i < head.i:
-        return "," if following.lower_ in ("in", "on", "during", "after", "for") and is_name(head) else None
-    if following.text == ";":
-        return ""
-    return "" if following.text == "." and following.i == head.sent.end - 1 else None

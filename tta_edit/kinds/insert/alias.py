@@ -8,7 +8,7 @@ from tta_edit.english.analysis import Passage, Token
 from tta_edit.english.noun_phrases import (
     is_first_person,
 )
-from tta_edit.kinds.insert.alias_names import abbreviations, descriptions, full_names, roles, years
+from tta_edit.kinds.insert.alias_names import full_names, years
 from tta_edit.kinds.insert.alias_nouns import of_the_reviewed, shortened
 from tta_edit.kinds.insert.traits import in_order, sentence_numbers, size
 
@@ -21,14 +21,13 @@ def aliases(passage: Passage) -> Iterator[Edit]:
             mentions[token.lower_].append(token)
     found = [*of_the_reviewed(passage)] if informal else [*years(passage)]
     for same in (same for same in mentions.values() if len(same) > 1):
-        found += [*full_names(same), *roles(same), *shortened(same, informal), *abbreviations(same)]
-        found += descriptions(same, passage)
+        found += [*full_names(same), *shortened(same, informal)]
     for shape, mention, at, origin, template in found:
         here, there = numbers[mention.i], numbers[origin.start]
         sentence, span = passage.sentences[here], (origin.start_char, origin.end_char)
         free = passage.is_free(at - 1, at + 1) and passage.is_free(*span)
         gap = abs(here - there)
-        if gap < (2 if shape == "description" else 1) or not free or not sentence.editable:
+        if not gap or not free or not sentence.editable:
             continue
         said_here = any(word.lower_ == origin[-1].lower_ and word != mention for word in sentence.tokens)
         if said_here or any(word.is_space for word in origin):
@@ -46,7 +45,7 @@ def aliases(passage: Passage) -> Iterator[Edit]:
             size("gap", gap),
         )
         groups = (f"about {mention.lower_}", *in_order(there, here))
-        if template.startswith((",", " (")):
+        if template.startswith(" ("):
             groups += sentence.aside_groups(at)
         text = template.format(origin.text)
         yield Edit("insert", at, at, text, form="alias", origin=span, features=features, groups=groups)

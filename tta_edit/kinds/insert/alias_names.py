@@ -1,4 +1,4 @@
-"""The longer ways in which a passage has named a person, a body or a year."""
+"""The longer ways in which a passage has named a person or a year."""
 
 import re
 from collections.abc import Iterator
@@ -7,24 +7,14 @@ from typing import NamedTuple
 
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.discourse import POINTERS, PRONOUNS
 from tta_edit.english.noun_phrases import (
-    SUBJECTS,
-    closing_comma,
-    core_of,
     is_name,
-    is_thing,
-    phrase_of,
-    spelled_out,
 )
 
 MOST_MENTIONS = 3
+_JUST_SAID = 6
+_OF_A_TOWN = frozenset("citizen resident people town city".split())
 _TITLES = frozenset("King Queen Emperor Empress President General Pope Admiral Senator Governor".split())
-#: These need an owner: "his friend", "the party's leader".
-_RELATIONS = frozenset(
-    "friend son daughter brother sister wife husband father mother cousin member leader head successor "
-    "colleague partner rival ally founder chief".split()
-)
 
 
 class Alias(NamedTuple):
@@ -65,48 +55,17 @@ def full_names(same: list[Token]) -> Iterator[Alias]:
         return
     if first.left_edge.pos_ == "DET" and first.left_edge.i == name.start - 1:
         return
+    if any(map(_is_place, same[1:])):
+        return
     for later in [later for later in same[1:] if _stands_alone(later)][:MOST_MENTIONS]:
-        yield Alias("full name", later, later.idx, given, "{} ")
+        if later.i - first.i > _JUST_SAID:
+            yield Alias("full name", later, later.idx, given, "{} ")
 
 
-def roles(same: list[Token]) -> Iterator[Alias]:
-    """After "the painter Ann Holm", "Holm" becomes "the painter Holm"."""
-    first, doc = same[0], same[0].doc
-    name = next((ent for ent in first.sent.ents if ent.end == first.i + 1 and ent.label_ == "PERSON"), None)
-    if name is None or name.start == first.sent.start:
-        return
-    role = doc[name.start - 1]
-    if role.tag_ != "NN" or not role.is_lower or lexicon.noun_field(role.lower_) != "person":
-        return
-    if role.lower_ in _RELATIONS or any(
-        word.tag_ in ("PRP$", "POS") for word in doc[max(0, role.i - 3) : role.i]
-    ):
-        return
-    if not all(_stands_alone(later) for later in same[1:]):
-        return
-    for later in same[1 : MOST_MENTIONS + 1]:
-        article = "The" if later.is_sent_start else "the"
-        yield Alias("role", later, later.idx, doc[role.i : role.i + 1], article + " {} ")
-
-
-def descriptions(same: list[Token], passage: Passage) -> Iterator[Alias]:
-    """ "Hopper" becomes "Hopper, an American scientist,"."""
-    first, doc = same[0], same[0].doc
-    described = next((child for child in first.rights if child.dep_ == "appos"), None)
-    if not is_name(first) or described is None or described.pos_ != "NOUN" or first.conjuncts:
-        return
-    words = phrase_of(described)
-    words = words[:-1] if words[-1].text == "," else words
-    if words.start != first.i + 2 or first.nbor().text != "," or words[0].lower_ not in ("a", "an", "the"):
-        return
-    leans = any(word.lower_ in POINTERS | PRONOUNS or word.text in ",;:()" for word in words)
-    if leans or len(words) > 10 or doc[words.end : words.end + 1].text not in (",", "."):
-        return
-    for later in same[1 : MOST_MENTIONS + 1]:
-        closing = closing_comma(later, passage) if is_thing(later) else None
-        agrees = core_of(first).text.lower().endswith(core_of(later).text.lower())
-        if closing is not None and agrees and (later.dep_ in SUBJECTS or _stands_alone(later)):
-            yield Alias("description", later, later.idx + len(later), words, ", {}" + closing)
+def _is_place(name: Token) -> bool:
+    """A town may bear its founder's surname."""
+    dwellers = name.head.lower_ == "of" and name.head.head.lemma_ in _OF_A_TOWN
+    return dwellers or (name.ent_type_ == "GPE" and name.head.lower_ in ("in", "near"))
 
 
 def years(passage: Passage) -> Iterator[Alias]:
@@ -129,12 +88,3 @@ def years(passage: Passage) -> Iterator[Alias]:
             ):
                 origin = word.doc[years[0].i : years[0].i + 1]
                 yield Alias("year", word, word.idx + len(word), origin, " ({})")
-
-
-def abbreviations(same: list[Token]) -> Iterator[Alias]:
-    """ "The DMZ" becomes "the DMZ (Demilitarized Zone)"."""
-    words = spelled_out(same[0])
-    for later in same[1 : MOST_MENTIONS + 1] if words else ():
-        beside = later.doc[later.i + 1 : later.i + 2].text
-        if is_thing(later) and beside not in ("(", ")", "-", "'s", "’s"):
-            yield Alias("abbreviation", later, later.idx + len(later), words, " ({})")

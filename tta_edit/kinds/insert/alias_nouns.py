@@ -7,6 +7,7 @@ from tta_edit.english.analysis import Passage, Token, Tokens
 from tta_edit.english.assertion import is_asserted
 from tta_edit.english.discourse import POINTERS, PRONOUNS
 from tta_edit.english.noun_phrases import (
+    is_plural,
     is_thing,
     phrase_of,
 )
@@ -19,10 +20,11 @@ _PLAIN = frozenset(
     "magnetic portable manual automatic rechargeable removable cordless upright".split()
 )
 _PRAISE = frozenset("little great wonderful nice amazing awesome cute handy lovely beautiful".split())
+_SETTINGS = frozenset("in on at around into".split())
 #: These hold only at the first mention.
 _PASSING = frozenset(
     "certain various different particular single second third fourth fifth sixth comprehensive "
-    "original only own entire whole possible potential"
+    "original only own entire whole possible potential existing remaining "
     "likely similar separate numerous multiple previous next following new good great important major main "
     "significant total specific current recent old early late ordinary typical common".split()
 )
@@ -57,9 +59,12 @@ def shortened(same: list[Token], informal: bool) -> Iterator[Alias]:
         if (
             informal
             and opener.lower_ in ("this", "these")
-            and first.left_edge.lower_ in ("my", "our", "the")
+            and first.left_edge.lower_ not in ("this", "these")
             and first.sent.start
         ):
+            return
+        # "The Philippines" is a whole name, of which "the Southern Philippines" is a part.
+        if later.is_title and (later.ent_type_ in ("GPE", "LOC") or is_plural(later)):
             return
         if modifiers and (later.text == first.text or (later.is_lower and modifiers[-1].pos_ == "ADJ")):
             yield Alias("modifier", later, later.idx, modifiers, "{} ")
@@ -78,7 +83,10 @@ def _modifiers(noun: Token, informal: bool) -> Tokens | None:
     torn = torn or any(not start <= word.head.i <= noun.i for word in words)
     # A capital that only opens the sentence cannot be copied.
     capital = words[0].is_sent_start and lexicon.lemmas(words[0].lower_)
-    return None if torn or capital or noun.conjuncts else words
+    # "A 5th wheel trailer" is no "wheel trailer".
+    torn = torn or (start > 0 and doc[start - 1].lower_[-2:] == "th" and doc[start - 1].like_num)
+    praises = any(word.lower_ in _PRAISE for word in words) and informal
+    return None if torn or capital or praises or noun.conjuncts else words
 
 
 def _owner(noun: Token) -> Tokens | None:
@@ -127,9 +135,13 @@ def _is_real(noun: Token) -> bool:
 
 def of_the_reviewed(passage: Passage) -> Iterator[Alias]:
     """In a review of "this kettle", "I bought this" becomes "I bought this kettle"."""
-    for word, name in things_shown(passage):
-        yield Alias("demonstrative", word, word.idx + len(word), name, " {}")
     nouns = reviewed(passage)
+    # "In this house", said once, need not name the thing reviewed.
+    in_passing = len(nouns) == 1 and nouns[0].dep_ == "pobj" and nouns[0].head.lower_ in _SETTINGS
+    for word, name in () if in_passing else things_shown(passage):
+        # "I don't get this" is about a puzzle.
+        if word.head.lemma_ != "get" or not any(child.dep_ == "neg" for child in word.head.children):
+            yield Alias("demonstrative", word, word.idx + len(word), name, " {}")
     modifiers = next(filter(None, (_modifiers(noun, informal=True) for noun in nouns)), None)
     for noun in nouns if modifiers else ():
         if noun.left_edge.i == noun.i - 1 and noun.dep_ != "attr":

@@ -8,33 +8,42 @@ from tta_edit.english.noun_phrases import SUBJECTS, is_first_person, phrase_of
 from tta_edit.english.sensitive import has_sensitive_words
 from tta_edit.kinds.insert.traits import seam, size
 
-#: Each wording's register, and its places: front, after the subject, after the verb, end.
+#: Each wording's register, and its places: after the subject, at the end.
 _WORDINGS = {
-    "it should be noted": ("formal", "sv"),
-    "it may be noted": ("formal", "sv"),
-    "it is worth noting": ("formal", "sv"),
-    "it is worth mentioning": ("formal", "sv"),
-    "it should be mentioned": ("formal", "sv"),
+    "it should be noted": ("formal", "s"),
+    "it may be noted": ("formal", "s"),
+    "it is worth noting": ("formal", "s"),
+    "it is worth mentioning": ("formal", "s"),
+    "it should be mentioned": ("formal", "s"),
     "it bears mentioning": ("formal", "s"),
-    "one may note": ("formal", "sv"),
-    "it should be said": ("formal", "sv"),
-    "it may be added": ("formal", "sv"),
-    "it should be added": ("formal", "sv"),
-    "incidentally": ("any", "fs"),
-    "for the record": ("any", "fse"),
-    "by the way": ("informal", "fse"),
-    "just so you know": ("informal", "fe"),
-    "just for the record": ("informal", "fe"),
-    "in case you were wondering": ("informal", "fe"),
-    "as a side note": ("informal", "f"),
+    "one may note": ("formal", "s"),
+    "it should be said": ("formal", "s"),
+    "it may be added": ("formal", "s"),
+    "it should be added": ("formal", "s"),
+    "incidentally": ("any", "s"),
+    "for the record": ("any", "se"),
+    "by the way": ("informal", "se"),
+    "just so you know": ("informal", "e"),
+    "just for the record": ("informal", "e"),
+    "in case you were wondering": ("informal", "e"),
     "I should mention": ("informal", "se"),
     "I should note": ("informal", "se"),
     "I should point out": ("informal", "s"),
     "I might add": ("informal", "se"),
     "I should add": ("informal", "se"),
 }
+#: These read oddly too often. They stay in the draw, since the gate's labels are of the wordings drawn.
+_JARRING = (
+    "by the way",
+    "incidentally",
+    "just so you know",
+    "in case you were wondering",
+    "one may note",
+    "it is worth mentioning",
+    "it should be said",
+)
 #: These need something to have been said already.
-_AFTERTHOUGHTS = ("add", "incidentally", "by the way", "side note")
+_AFTERTHOUGHTS = ("add", "incidentally", "by the way")
 #: A sentence with one of these is already tied to its neighbours, or comments on itself.
 _COMMENTS = frozenset(
     "however therefore thus hence moreover furthermore nevertheless nonetheless indeed though anyway "
@@ -52,8 +61,8 @@ def asides(passage: Passage) -> Iterator[Edit]:
         grave = has_sensitive_words(sentence.tokens.text)
         registers = ("formal",) if grave else ("informal" if informal else "formal", "any")
         for place, word in _places(sentence):
-            at = word.idx if place == "f" else word.idx + len(word)
-            if not passage.is_free(max(0, at - 1), at + 1) or (place == "e" and not (informal or alone)):
+            at = word.idx + len(word)
+            if not passage.is_free(at - 1, at + 1) or (place == "e" and not (informal or alone)):
                 continue
             fitting = [
                 words
@@ -64,7 +73,9 @@ def asides(passage: Passage) -> Iterator[Edit]:
             ]
             passage.rng("aside", at).shuffle(fitting)
             for words in fitting[:_WORDINGS_A_PLACE]:
-                text = {"f": f"{words[0].upper()}{words[1:]}, ", "e": f", {words}"}.get(place, f", {words},")
+                if words in _JARRING:
+                    continue
+                text = f", {words}" if place == "e" else f", {words},"
                 features = (
                     f"wording={words}",
                     f"place={place}",
@@ -95,7 +106,7 @@ def _takes_aside(sentence: Sentence, passage: Passage, alone: bool) -> bool:
 
 
 def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
-    """Each place, with the word that the aside follows, or at the front precedes."""
+    """Each place, with the word that the aside follows."""
     tokens, root = sentence.tokens, sentence.tokens.root
     subject = next((child for child in root.lefts if child.dep_ in (*SUBJECTS, "expl")), None)
     verb = next((child for child in root.lefts if child.dep_ in ("aux", "auxpass")), root)
@@ -103,10 +114,6 @@ def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
         return
     phrase = phrase_of(subject)
     opens = phrase.start == tokens.start
-    if opens and (
-        tokens[0].text == "I" or (tokens[0].ent_type_ in ("PERSON", "GPE") and subject.tag_ == "NNP")
-    ):
-        yield "f", tokens[0]
     after_comma = not opens and phrase.doc[: phrase.start][-1:].text == "," and tokens.text.count(",") == 1
     plain = (
         (opens or after_comma)
@@ -115,13 +122,8 @@ def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
     )
     denied = subject.left_edge.lower_ in ("no", "few", "none", "nobody", "nothing", "neither", "not")
     adjacent = phrase.end == verb.i or (phrase.end == verb.i - 1 and verb.nbor(-1).dep_ == "advmod")
-    if plain and not denied and adjacent and phrase[-1].whitespace_:
-        following = tokens.doc[verb.i + 1] if verb.i + 1 < tokens.end else verb
-        if subject.pos_ in ("NOUN", "PROPN") or subject.lower_ == "this":
-            yield "s", phrase[-1]
-        helps = verb.pos_ == "AUX" and verb.lemma_ != "do" and verb.whitespace_
-        if helps and following.pos_ in ("DET", "VERB", "ADJ", "NUM", "ADP") and following != verb:
-            yield "v", verb
+    if plain and not denied and adjacent and phrase[-1].whitespace_ and subject.pos_ in ("NOUN", "PROPN"):
+        yield "s", phrase[-1]
     last = tokens[-2] if tokens[-1].text in (".", "!") else tokens[-1]
     # After reported words or a condition, the aside would seem to be part of them.
     open_ended = any(token.dep_ == "ccomp" and token.i > root.i or token.lower_ == "if" for token in tokens)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
-from tta_edit.english.analysis import Passage, Token
+from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.noun_phrases import (
     SUBJECTS,
     is_name,
@@ -25,6 +25,7 @@ _STATES = frozenset(
     "produced caused stored contained served characterized considered referred".split()
 )
 _NAMING = frozenset("called named titled entitled termed dubbed".split())
+_SAME_IN_PLURAL = frozenset("aircraft spacecraft craft fish sheep deer species series offspring".split())
 _NOT_PASSIVE = frozenset(
     "accustomed born compared given followed combined coupled accompanied left gone been".split()
 )
@@ -43,6 +44,10 @@ def _reduced(passage: Passage) -> Iterator[Edit]:
                 before, at = following.nbor(-1), following.idx
                 nearby = word.doc[max(0, following.i - 5) : following.i]
                 crowded = any(token.lower_ in ("that", "which", "who") for token in nearby)
+                if shape == "adjective" and _is_nested(noun):
+                    continue
+                if shape == "contact" and noun.dep_ in ("ROOT", "dobj") and not sentence.statement:
+                    continue
                 if crowded or before.whitespace_ != " " or not passage.is_free(before.idx, at + 1):
                     continue
                 features = (
@@ -91,6 +96,8 @@ def _clauses(passage: Passage) -> Iterator[Edit]:
             tense = _of_apposition(word, comma) if word.dep_ == "appos" else _of_participle(word, comma)
             if pronoun is None or tense is None or crowded or not phrase[0].nbor(-1).whitespace_:
                 continue
+            if not _has_main_clause(sentence) or _misleads(word, pronoun, tense):
+                continue
             verb = be(tense, is_plural(noun))
             text, at = f"{pronoun if comma or pronoun == 'who' else 'that'} {verb} ", phrase[0].idx
             features = (
@@ -107,6 +114,28 @@ def _clauses(passage: Passage) -> Iterator[Edit]:
             )
             groups = ("expand", *sentence.aside_groups(at))
             yield Edit("insert", at, at, text, form="expand", features=features, groups=groups)
+
+
+def _has_main_clause(sentence: Sentence) -> bool:
+    """Without one, the parser has taken the main verb for a participle."""
+    root = sentence.tokens.root
+    return root.pos_ in ("VERB", "AUX") and any(
+        child.dep_ in (*SUBJECTS, "expl", "csubj") for child in root.children
+    )
+
+
+def _misleads(word: Token, pronoun: str, tense: str) -> bool:
+    """Whether "is" or "was" would give a wrong number or time."""
+    noun = word.head
+    if noun.lower_ in _SAME_IN_PLURAL:
+        return True
+    if tense == "present":
+        return word.dep_ == "acl" and any(
+            token.like_num and token.head.lower_ in ("in", "between") for token in word.subtree
+        )
+    # "Was" would say that a road is one no longer, or that a yearly game or a record has ended.
+    lasting = any(child.tag_ == "JJS" or child.lower_ == "annual" for child in noun.lefts)
+    return pronoun == "which" if word.dep_ == "appos" else lasting
 
 
 def _is_noun(head: Token) -> bool:
@@ -138,9 +167,11 @@ def _of_apposition(word: Token, comma: bool) -> str | None:
     office = (
         noun.ent_type_ == "PERSON" and relative_pronoun(word) == "who" and word.n_rights and not word.n_lefts
     )
-    if not (office or phrase[0].lower_ in ("a", "an", "the", "his", "her", "their", "its")) or (
-        noun.head.lower_ == "of" and noun.ent_type_ != "PERSON"
-    ):
+    if not (office or phrase[0].lower_ in ("a", "an", "the", "his", "her", "their", "its")):
+        return None
+    # After "of", the phrase may be about an earlier noun; before another "the", it may be a list's item.
+    listed = ", the " in word.doc[word.i : phrase.end + 2].text
+    if noun.head.lower_ == "of" or (noun.dep_ == "pobj" and listed):
         return None
     return tense_of(word)
 
@@ -152,7 +183,7 @@ def _of_participle(word: Token, comma: bool) -> str | None:
     if any(child.dep_ != "advmod" or child.tag_ != "RB" for child in word.lefts):
         return None
     goes_on = following and (
-        following[0].dep_ in ("prep", "agent", "advmod") or word.lower_ in _NAMING or following.text == "to"
+        following[0].dep_ in ("prep", "agent") or word.lower_ in _NAMING or following.text == "to"
     )
     if not goes_on or (is_name(noun) and not comma):
         return None
@@ -160,6 +191,8 @@ def _of_participle(word: Token, comma: bool) -> str | None:
     if noun.dep_ not in SUBJECTS and (
         noun.head.lower_ == "with" or (comma and (_is_nested(noun) or word.lower_ not in _STATES))
     ):
+        return None
+    if not comma and (_is_nested(noun) or _is_loose(word)):
         return None
     if word.lower_ in ("involved", "faced", "dated") or (
         word.lower_ == "made" and word.nbor().lower_ == "as"
@@ -169,7 +202,20 @@ def _of_participle(word: Token, comma: bool) -> str | None:
         return None
     if noun.head.lemma_ in ("have", "get", "see", "keep", "leave", "find", "want") and noun.dep_ == "dobj":
         return None
+    if noun.doc[: noun.left_edge.i][-1:].text.lower() == "having":
+        return None
     tense, dated = tense_of(word), any(token.shape_ == "dddd" for token in word.subtree)
     if dated:
         return "past"
     return tense if tense == "past" or word.lower_ in _STATES | _NAMING else None
+
+
+def _is_loose(participle: Token) -> bool:
+    """Whether it may tell how a thing is done, belong to an earlier noun, or only give a name."""
+    noun = participle.head
+    if participle.lower_ == "based":
+        return noun.dep_ in ("dobj", "pobj")
+    if participle.lower_ == "caused":
+        return noun.dep_ == "pobj" and noun.head.head.pos_ == "NOUN"
+    # "The other fort that is known as Karl" makes two of that name.
+    return participle.lower_ == "known" and any(child.lower_ == "other" for child in noun.lefts)

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token, span_of
-from tta_edit.english.noun_phrases import SUBJECTS, is_name, is_plural, phrase_of, relative_pronoun
+from tta_edit.english.noun_phrases import (
+    SUBJECTS,
+    core_of,
+    is_name,
+    is_plural,
+    may_be_person_or_thing,
+    phrase_of,
+    relative_pronoun,
+)
 from tta_edit.english.predicates import finite_part, tense_of
 from tta_edit.kinds.insert.traits import seam, size
 
@@ -59,6 +67,13 @@ def _of_noun(word: Token) -> tuple[str, str, str] | None:
         return None
     if noun.conjuncts or noun.head.lower_ in ("with", "without") or noun.left_edge.tag_ == "PRP$":
         return None
+    # "A good job holding it" tells what is done, and "the main event leading to it" keeps its own time.
+    ranked = any(word.tag_ in ("JJS", "RBS") for word in core_of(noun))
+    if noun.lemma_ in ("job", "time", "trouble", "problem") or ranked:
+        return None
+    # In "a history of clubs dating back", either noun may date back.
+    if word.lemma_ == "date" and noun.head.lower_ == "of":
+        return None
     pronoun, tag = relative_pronoun(noun), _tag(word, is_plural(noun))
     who = pronoun == "who" or noun.lower_ == "people"
     return ("noun", "who" if who else "that", tag) if pronoun and tag else None
@@ -74,6 +89,8 @@ def _of_list(word: Token) -> tuple[str, str, str] | None:
         return None
     # "Many firms, which include ours," would say it of firms at large.
     if noun.dep_ in SUBJECTS and noun.left_edge.lower_ != "the":
+        return None
+    if may_be_person_or_thing(noun) or (relative_pronoun(noun) == "who" and noun.dep_ == "pobj"):
         return None
     return "list", "who" if relative_pronoun(noun) == "who" else "which", tag
 
@@ -110,5 +127,14 @@ def _of_time(word: Token) -> tuple[str, str, str] | None:
     if subject is None or finite is None or finite.tag_ != "VBD" or word.lemma_ == "have":
         return None
     if subject.lower_ not in ("i", "we", "he", "she", "they") or subject.conjuncts or finite != main:
+        return None
+    # "I always read them" may be present.
+    if main.lower_ == main.lemma_ or any(child.lower_ in ("always", "usually") for child in main.lefts):
+        return None
+    # A second "-ing" verb would be left hanging; a joined "after" may belong to a later verb.
+    joined = any(
+        token.tag_ == "VBG" and token.nbor(-1).dep_ == "cc" for token in word.doc[word.i : word.sent.end]
+    )
+    if joined or opener.dep_ != "prep":
         return None
     return "time", "I" if subject.lower_ == "i" else subject.lower_, "VBD"

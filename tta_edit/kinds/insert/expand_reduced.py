@@ -10,7 +10,7 @@ from tta_edit.english.predicates import finite_part, tense_of
 
 #: These read well after "is", as "containing" and "consisting" do not.
 _ONGOING = frozenset(
-    "live work use try look seek fight operate serve travel run stand sit wait study go come move grow "
+    "live work use try look seek fight operate serve travel run stand sit wait study move grow "
     "attend carry hold play sell speak act enter visit return flee attempt lead flow hang stick occur".split()
 )
 _TRAILING_ADJECTIVES = frozenset(
@@ -19,7 +19,9 @@ _TRAILING_ADJECTIVES = frozenset(
 )
 _PLACES = frozenset("near outside inside beneath underneath along".split())
 _OPENERS = frozenset("while when although though once if unless until whilst".split())
-_NO_RELATIVE = frozenset("time day way reason moment minute second year week place night".split())
+_NO_RELATIVE = frozenset(
+    "time day way reason moment minute second year week place night morning evening".split()
+)
 
 
 class Gap(NamedTuple):
@@ -58,12 +60,25 @@ def _contact(verb: Token) -> Iterator[Gap]:
     # A short clause reads better without "that".
     if verb.right_edge.i - first.i < 3:
         return
+    if _may_be_main_clause(verb):
+        return
     # A clause that lacks nothing is a run-on sentence.
     last = next((child for child in verb.rights if child.dep_ == "xcomp"), verb)
     complete = any(child.dep_ in ("dobj", "attr", "acomp", "ccomp") for child in (*verb.rights, *last.rights))
     stranded = any(child.dep_ == "prep" and not child.n_rights for child in last.rights)
     if stranded or not (complete or verb.lemma_ == "be" or subject.dep_ == "nsubjpass"):
         yield Gap("contact", noun, first, "that ")
+
+
+def _may_be_main_clause(verb: Token) -> bool:
+    """In "If you use the clips they snap on", only a comma is missing."""
+    noun = verb.head
+    if noun.dep_ == "ROOT":
+        return not any(child.tag_ == "JJS" for child in noun.lefts)
+    before = noun.doc[noun.sent.start : noun.i]
+    opening = before[max((word.i + 1 - before.start for word in before if word.text == ","), default=0) :]
+    leads_in = any(word.lower_ in ("if", "although", "though", "because") for word in opening)
+    return noun.dep_ in ("dobj", "pobj") and (leads_in or (len(opening) > 0 and opening[0].tag_ == "VBG"))
 
 
 def _subjectless(verb: Token) -> Iterator[Gap]:

@@ -94,7 +94,11 @@ def _joint(sentence: Sentence) -> tuple[Token, Token, Token] | None:
         return None
     # In "was built and opened in May", the second verb needs the first one's "was".
     shares = first != root and second == verb and verb.pos_ != "AUX" and verb.tag_ != "VBZ"
-    acts = first.lemma_ == "be" and verb.tag_ == "VBD" and any(child.dep_ == "dobj" for child in verb.rights)
+    acts = (
+        first.lemma_ == "be"
+        and verb.tag_ == "VBD"
+        and any(child.dep_ == "dobj" and child.ent_type_ != "QUANTITY" for child in verb.rights)
+    )
     subjectless = all(child.dep_ not in SUBJECTS for child in verb.lefts)
     if subjectless and ((shares and not acts) or {first.tag_, second.tag_} == {"VBZ", "VBP"}):
         return None
@@ -121,6 +125,12 @@ def _can_go_inside(clause: Predication) -> bool:
     # A fronted time or place would no longer reach into the relative clause.
     front = verb.doc[clause.sentence.tokens.start : clause.subject.left_edge.i]
     if any(word.lower_ not in POINTERS and word.text != "," for word in front) and not _is_background(front):
+        return False
+    # In "A, B, and C", the first two would be left with no "and".
+    if "," in said.text and said[-1].nbor().text == ",":
+        return False
+    # A short step of a story is no background to the next step.
+    if verb.tag_ == "VBD" and verb.pos_ == "VERB" and len(said) <= 3:
         return False
     balanced = said.text.count("(") == said.text.count(")") and said.text.count(",") < 2
     starts = said[0] == finite_part(verb) or said[0].dep_ == "advmod"

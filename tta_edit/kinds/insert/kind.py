@@ -11,7 +11,6 @@ from tta_edit.kinds.insert.expand import expansions
 from tta_edit.kinds.insert.expand_finite import finite_clauses
 from tta_edit.kinds.insert.fold import folds
 from tta_edit.kinds.insert.fold_clause import clause_folds
-from tta_edit.kinds.insert.restate import restatements
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import evidence
@@ -19,11 +18,11 @@ from tta_edit.labels.grounds import evidence
 
 class Insert(Kind):
     name = "insert"
-    version = "3"
+    version = "4"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
-        for form in (folds, clause_folds, restatements, aliases, expansions, finite_clauses, asides):
+        for form in (folds, clause_folds, aliases, expansions, finite_clauses, asides):
             yield from form(passage)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
@@ -34,7 +33,7 @@ class Insert(Kind):
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
         if edit.form in ("aside", "expand"):
             return objections.REPEATS_ANSWER if objections.repeats_answer(edit.text, question) else None
-        if edit.form in ("restate", "alias"):
+        if edit.form == "alias":
             return objections.against_repetition(edit, question, context)
         return super().objection(edit, question, context)
 

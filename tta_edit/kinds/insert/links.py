@@ -10,6 +10,7 @@ from tta_edit.english.noun_phrases import (
     is_name,
     is_plural,
     is_thing,
+    may_be_person_or_thing,
     phrase_of,
     relative_pronoun,
 )
@@ -40,7 +41,7 @@ def own_link(subject: Token) -> Link | None:
 def _takes_clause(noun: Token) -> bool:
     """Whether a relative clause after the noun's phrase would describe it, and not narrow it down."""
     phrase = phrase_of(noun)
-    if not is_thing(noun) or len(phrase) > 14 or noun.conjuncts:
+    if not is_thing(noun) or len(phrase) > 14 or noun.conjuncts or may_be_person_or_thing(noun):
         return False
     if any(
         (token.is_punct and token.text != "-") or token.tag_ in ("VBD", "VBZ", "VBP", "JJS")
@@ -60,8 +61,10 @@ def link_to_subject(earlier: Predication, word: Token, informal: bool) -> Link |
         return None
     if word.pos_ != "PRON":
         return _by_repetition(noun, word)
-    # In a review, "it" goes back to the thing reviewed past any other subject.
+    # In a review, "it" or "they" goes back to the thing reviewed past any other subject.
     if informal and word.lower_ == "it" and phrase[0].lower_ not in ("this", "these"):
+        return None
+    if informal and word.lower_ == "they" and relative_pronoun(noun) == "who":
         return None
     rivals = [token for token in earlier.said if _is_rival(token, word)]
     if word.lower_ in ("it", "they"):
@@ -82,7 +85,9 @@ def link_to_last(tokens: Tokens, word: Token, informal: bool) -> Link | None:
     if _means_the_sentence(word, informal):
         simple = sum(token.dep_.startswith("nsubj") for token in tokens) <= 2 and noun.text[-1].isalnum()
         denied = any(token.dep_ in ("neg", "ccomp") for token in tokens)
-        return Link(noun, "which", "this") if simple and not denied else None
+        # After "also", "this" may take in the sentence before as well.
+        adds = any(token.lower_ == "also" for token in tokens)
+        return Link(noun, "which", "this") if simple and not denied and not adds else None
     if (
         not is_thing(noun)
         or noun.head.lower_ in ("as", "than", "like")
@@ -98,7 +103,9 @@ def link_to_last(tokens: Tokens, word: Token, informal: bool) -> Link | None:
     if any(token.dep_ == "neg" or token.lower_ == "no" for token in tokens) and not is_definite(noun):
         return None
     if word.pos_ != "PRON":
-        return _by_repetition(noun, word)
+        # "These methods" may sum up more than the last ones named.
+        sums_up = word.left_edge.lower_ == "these" and noun.dep_ == "pobj"
+        return None if sums_up else _by_repetition(noun, word)
     if link := _by_description(noun, word, tokens):
         return link
     if word.lower_ in ("he", "she") and not (is_name(noun) or noun.left_edge.lower_ in ("my", "our")):
