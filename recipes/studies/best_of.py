@@ -1,11 +1,11 @@
 """The F1 that `augment --best-of` takes on answerable questions. It sees the question, unlike strength.py."""
 
 import argparse
-from dataclasses import replace
 
 from recipes.studies.study import (
     Asked,
     add_sample_flags,
+    answerable,
     interval,
     mutate,
     print_row,
@@ -25,7 +25,7 @@ def main() -> None:
     add_sample_flags(parser)
     parser.add_argument("--draws", type=int, default=4)
     args = parser.parse_args()
-    paragraphs = [replace(p, questions=tuple(q for q in p.questions if q.answers)) for p in sample(args)]
+    paragraphs = answerable(sample(args))
     mutator = Mutator(args.adversary)
     readers = [Reader(name) for name in DEFAULT_READERS]
     maker = MutatedCopies(mutator, best_of=best_by_readers(args.draws, *readers))

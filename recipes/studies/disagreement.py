@@ -1,11 +1,19 @@
 """Where two readers disagree on answerable questions: one has an F1 of 50 or more, and the other has not."""
 
 import argparse
-from dataclasses import replace
 
 import numpy as np
 
-from recipes.studies.study import add_sample_flags, interval, mutate, print_row, sample, scores, unedited
+from recipes.studies.study import (
+    add_sample_flags,
+    answerable,
+    interval,
+    mutate,
+    print_row,
+    sample,
+    scores,
+    unedited,
+)
 from tta_edit import Mutator
 from tta_edit.models.reader import Reader, ReaderSettings
 from tta_edit.report.comparison import question_word
@@ -19,7 +27,7 @@ def main() -> None:
     parser.add_argument("readers", nargs=2)
     parser.add_argument("--abstain", choices=("auto", "never"), default="auto")
     args = parser.parse_args()
-    paragraphs = [replace(p, questions=tuple(q for q in p.questions if q.answers)) for p in sample(args)]
+    paragraphs = answerable(sample(args))
     asked = mutate(Mutator(args.adversary), paragraphs, args.seed)
     readers = [Reader(name, ReaderSettings(abstain=args.abstain)) for name in args.readers]
     groups = np.array([mutation.source for _, mutation in asked])

@@ -1,11 +1,19 @@
 """The F1 that each arm takes from readers on answerable questions, with paired 95% intervals."""
 
 import argparse
-from dataclasses import replace
 from itertools import combinations
 
 from recipes.studies import arms
-from recipes.studies.study import add_sample_flags, interval, mutate, print_row, sample, scores, unedited
+from recipes.studies.study import (
+    add_sample_flags,
+    answerable,
+    interval,
+    mutate,
+    print_row,
+    sample,
+    scores,
+    unedited,
+)
 from tta_edit.models.reader import Reader
 
 
@@ -16,9 +24,7 @@ def main() -> None:
     parser.add_argument("--arms", nargs="+", default=["default", "uniform"], help=arms.HELP)
     parser.add_argument("--each", type=int, help="The most questions of one paragraph.")
     args = parser.parse_args()
-    paragraphs = [
-        replace(p, questions=tuple(q for q in p.questions if q.answers)[: args.each]) for p in sample(args)
-    ]
+    paragraphs = answerable(sample(args), args.each)
     asked = {}
     for name in args.arms:
         with arms.arm(name, args.adversary) as mutator:

@@ -4,6 +4,7 @@ import argparse
 import random
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +38,10 @@ def sample(args: argparse.Namespace) -> list[Paragraph]:
     paragraphs = load_paragraphs(args.data)
     random.Random(args.seed).shuffle(paragraphs)
     return paragraphs[: args.paragraphs]
+
+
+def answerable(paragraphs: Sequence[Paragraph], each: int | None = None) -> list[Paragraph]:
+    return [replace(p, questions=tuple(q for q in p.questions if q.answers)[:each]) for p in paragraphs]
 
 
 def mutate(mutator: Mutator, paragraphs: Sequence[Paragraph], seed: int) -> list[Asked]:

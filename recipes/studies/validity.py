@@ -56,11 +56,12 @@ def collect(args: argparse.Namespace) -> None:
     print(*sorted(map(json.dumps, read_verdicts(args.folder))), sep="\n")
 
 
-def wilson(good: int, n: int) -> str:
+def wilson(good: int, n: int) -> tuple[float, float, float]:
+    """The percentage, and its 95% interval."""
     share, z = good / n, 1.96
     spread = z * math.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
     low, high = ((share + z**2 / (2 * n) + sign * spread) / (1 + z**2 / n) for sign in (-1, 1))
-    return f"{100 * share:.1f} ({100 * abs(low):.1f}, {100 * high:.1f})"
+    return 100 * share, 100 * abs(low), 100 * high
 
 
 def tallied(labels: Path) -> dict[tuple[str, ...], Counter[str]]:
@@ -88,7 +89,8 @@ def tally(args: argparse.Namespace) -> None:
     for key, counts in sorted(tallied(args.labels).items()):
         faults = ", ".join(f"{fault} {n}" for fault, n in counts.most_common() if fault != "ok")
         n = counts.total()
-        print_row(*key, n, wilson(counts["ok"], n), wilson(counts["ok"] + counts["odd"], n), faults)
+        shares = (wilson(good, n) for good in (counts["ok"], counts["ok"] + counts["odd"]))
+        print_row(*key, n, *("{:.1f} ({:.1f}, {:.1f})".format(*share) for share in shares), faults)
 
 
 def main() -> None:
