@@ -8,8 +8,8 @@ from tta_edit.english.analysis import Passage, Token
 from tta_edit.english.pruning import UncuttableError, is_set_off, is_tie, pruned, with_punctuation
 from tta_edit.english.render import Word, words_of
 
-_FINITE = ("VBD", "VBZ", "VBP", "MD")
-_SUBJECTS = ("nsubj", "nsubjpass", "expl")
+FINITE = ("VBD", "VBZ", "VBP", "MD")
+SUBJECTS = ("nsubj", "nsubjpass", "expl")
 _OBJECTS = ("dobj", "dative", "attr", "acomp", "oprd", "xcomp", "ccomp", "agent", "prt")
 _SETTINGS = ("DATE", "GPE", "LOC", "EVENT", "TIME")
 _SPELLED_OUT = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "had", "'s": "is"}
@@ -80,7 +80,7 @@ def clause_around(word: Token, passage: Passage) -> Clause | None:
         if verb.pos_ not in ("VERB", "AUX"):
             continue
         if (noun := _subject_of(verb)) is None:
-            if verb.dep_ in ("relcl", "conj", "ccomp") and verb.tag_ in _FINITE:
+            if verb.dep_ in ("relcl", "conj", "ccomp") and verb.tag_ in FINITE:
                 return None
             continue
         try:
@@ -96,7 +96,7 @@ def clause_around(word: Token, passage: Passage) -> Clause | None:
 
 def _subject_of(verb: Token) -> Token | None:
     """The noun that the verb is about, followed through relative words, participles and "and"."""
-    own = next((child for child in verb.lefts if child.dep_ in _SUBJECTS), None)
+    own = next((child for child in verb.lefts if child.dep_ in SUBJECTS), None)
     helpers = [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
     if any(helper.tag_ == "TO" for helper in helpers) or verb.dep_ in ("xcomp", "pcomp", "amod", "prep"):
         return None
@@ -104,7 +104,7 @@ def _subject_of(verb: Token) -> Token | None:
         first = verb.head if verb.dep_ == "conj" else verb
         return first.head if first.dep_ == "relcl" and first.head.pos_ in ("NOUN", "PROPN") else None
     if own is not None:
-        return own if (helpers[0] if helpers else verb).tag_ in (*_FINITE, "VBN") else None
+        return own if (helpers[0] if helpers else verb).tag_ in (*FINITE, "VBN") else None
     participle = verb.tag_ in ("VBN", "VBG") and not helpers
     if verb.dep_ == "acl":
         return verb.head if participle and verb.head.pos_ in ("NOUN", "PROPN") else None
@@ -121,7 +121,7 @@ def _subject_of(verb: Token) -> Token | None:
 
 
 def _cut(verb: Token, noun: Token, path: frozenset[int], tight: bool) -> Clause:
-    borrowed = noun.head != verb or noun.dep_ not in _SUBJECTS
+    borrowed = noun.head != verb or noun.dep_ not in SUBJECTS
     subject = _without(noun, verb, tight) if borrowed else with_punctuation(pruned(noun, path, tight))
     counted = next((c for c in verb.rights if c.dep_ == "attr"), noun) if noun.dep_ == "expl" else noun
     plural = (
@@ -164,7 +164,7 @@ def _gap_filler(verb: Token, noun: Token, tight: bool) -> list[Token]:
     """The "pump" of "the pump that Savery patented"."""
     relative = [child for child in verb.lefts if child.left_edge.tag_[0] == "W" or child.tag_[0] == "W"]
     if verb.dep_ != "relcl" or noun == verb.head:
-        if any(child.dep_ not in (*_SUBJECTS, "advmod") or child.lower_ == "how" for child in relative):
+        if any(child.dep_ not in (*SUBJECTS, "advmod") or child.lower_ == "how" for child in relative):
             raise UncuttableError
         return []
     if any(child.dep_ in ("prep", "advmod") for child in verb.lefts if child == verb.left_edge):
@@ -183,7 +183,7 @@ def _verbs(verb: Token, plural: bool) -> tuple[tuple[str, ...], bool]:
     first = verb
     helpers = [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
     while not helpers and first.dep_ == "conj" and first.tag_ == first.head.tag_ in ("VB", "VBN", "VBG"):
-        if any(child.dep_ in _SUBJECTS for child in first.lefts):
+        if any(child.dep_ in SUBJECTS for child in first.lefts):
             break
         first = first.head
         helpers = [child for child in first.lefts if child.dep_ in ("aux", "auxpass")]
@@ -198,8 +198,8 @@ def _verbs(verb: Token, plural: bool) -> tuple[tuple[str, ...], bool]:
     if helpers and helpers[0].lower_[1:] == "d" and (*helpers, verb)[1].tag_ == "VB":
         words[0] = "would"
     finite = helpers[0] if helpers else verb
-    has_subject = any(child.dep_ in _SUBJECTS for child in verb.lefts)
-    if finite.tag_ in _FINITE:
+    has_subject = any(child.dep_ in SUBJECTS for child in verb.lefts)
+    if finite.tag_ in FINITE:
         return tuple(words), finite.tag_ == "VBD"
     if helpers:
         raise UncuttableError
@@ -243,7 +243,7 @@ def _complements(verb: Token, path: frozenset[int], tight: bool) -> tuple[list[T
     fronted = []
     for child in verb.lefts:
         movable = child.dep_ in ("prep", "npadvmod") or child.dep_ == "advcl" and child.left_edge.tag_ == "TO"
-        if child.i in path and child.dep_ not in _SUBJECTS:
+        if child.i in path and child.dep_ not in SUBJECTS:
             if not movable:
                 raise UncuttableError
             fronted.append(pruned(child, path, tight))

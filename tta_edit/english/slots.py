@@ -31,7 +31,7 @@ _COUNTING = frozenset(
     "many several few other same own only first last more most less such various numerous much certain "
     "next different enough whole entire little former latter able sure due likely right glad".split()
 )
-_CONCRETE = frozenset("artifact person group animal plant food substance location object time".split())
+CONCRETE = frozenset("artifact person group animal plant food substance location object time".split())
 _UPPER_BOUNDS = frozenset("less fewer under below before within most up by".split())
 _LOWER_BOUNDS = frozenset("more over least after since above exceed exceeds exceeded beyond".split())
 
@@ -75,7 +75,7 @@ class Slot:
     def is_abstract(self) -> bool:
         common = self.sort in ("noun", "modifier") and bool(self.foils[0].source)
         changed = self.head.doc.char_span(*self.foils[0].changes[-1].span, alignment_mode="expand")[-1]
-        return common and lexicon.noun_field(changed.lemma_.lower()) not in _CONCRETE
+        return common and lexicon.noun_field(changed.lemma_.lower()) not in CONCRETE
 
     @cached_property
     def span(self) -> Span:

@@ -33,7 +33,7 @@ _PLACES = ("state", "city", "region")
 
 class Entity(Form):
     name = "entity"
-    version = "3"
+    version = "4"
 
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)

@@ -53,7 +53,7 @@ HINTS_AT_CLAIMS = frozenset(
 
 class Hearsay(Denial):
     name = "hearsay"
-    version = "2"
+    version = "3"
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS
 

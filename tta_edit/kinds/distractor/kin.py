@@ -56,7 +56,7 @@ _NAMES_THE_PRODUCT = re.compile(r"(?i)\b(?:(?:this|these) \w+|the (?:product|ite
 
 class Kin(Form):
     name = "kin"
-    version = "2"
+    version = "3"
 
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)

@@ -1,6 +1,7 @@
 """The kind that gathers the forms of distractor."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
@@ -8,8 +9,9 @@ from tta_edit.english.discourse import open_gaps
 from tta_edit.english.prose import is_prose
 from tta_edit.english.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
 from tta_edit.kinds.base import Kind
+from tta_edit.kinds.distractor.flaws.screen import Screen
 from tta_edit.kinds.distractor.form import Form
-from tta_edit.kinds.distractor.registry import forms
+from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS, forms
 from tta_edit.kinds.distractor.source import Source, is_personal
 from tta_edit.labels.examples import Question
 
@@ -32,7 +34,9 @@ class Distractor(Kind):
             if not is_prose(sentence, passage) or sensitive[index] or sentence.tokens.text.isupper():
                 continue
             source = Source(passage, index, gaps, personal)
-            for edit in (edit for form in forms().values() for edit in form.candidates(source)):
+            made = [edit for name in BUILT_IN_FORMS for edit in forms()[name].candidates(source)]
+            custom = (form for name, form in forms().items() if name not in BUILT_IN_FORMS)
+            for edit in chain(Screen(source).sound(made), *(form.candidates(source) for form in custom)):
                 # A stand-in can bring a topic of its own, as "death" does for "accession".
                 if not (has_sensitive_words(edit.text) or is_avoided(edit.text, passage)):
                     yield edit

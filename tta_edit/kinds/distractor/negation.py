@@ -1,15 +1,13 @@
 """Negations: "Savery did not patent a pump in 1674", or in place, "[not in 1674 but] in 1698"."""
 
 import random
-import re
 from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
-from tta_edit.english.analysis import Tokens
 from tta_edit.english.clauses import Clause
 from tta_edit.english.render import render, words_of
 from tta_edit.kinds.distractor.form import Denial
-from tta_edit.kinds.distractor.places import governed_phrase, is_plain, statement
+from tta_edit.kinds.distractor.places import changed_words, edge, governed_phrase, is_plain, statement
 from tta_edit.kinds.distractor.source import Source, Target, distractor
 
 _WORDINGS = (
@@ -30,7 +28,7 @@ _SHIFTS_SCOPE = frozenset("until till without despite no not never unlike except
 
 class Negation(Denial):
     name = "negation"
-    version = "2"
+    version = "3"
     asked_by = frozenset("deny reject untrue false".split())
     hinted_by = frozenset("stop cease lose ignore ban prohibit prevent unnecessary".split())
 
@@ -74,14 +72,14 @@ class Negation(Denial):
         complete = head.right_edge.i < phrase.end or pause or head.conjuncts and follows.text in ("and", "or")
         closes = complete and is_plain(phrase) and head.dep_ != "poss" and follows.text not in ("(", ")")
         closes = (
-            closes and (pause or phrase[-1].whitespace_) and source.passage.is_free(*_edge(phrase.end_char))
+            closes and (pause or phrase[-1].whitespace_) and source.passage.is_free(*edge(phrase.end_char))
         )
         if whole is not None and whole[0].lower_ not in _SHIFTS_SCOPE and (not closes or rng.random() < 0.7):
             wording, at, copied = rng.choice(_BEFORE_TRUTH), whole.start_char, whole
         elif closes and (target.clause is None or slot.width == "whole" and slot.sort != "noun"):
             ends = follows.text == "." and not head.conjuncts
             wording, at, copied = rng.choice(_AT_A_PAUSE if ends else _AFTER_TRUTH), phrase.end_char, phrase
-        elif target.clause is None and (copied := _changed_words(target, source)):
+        elif target.clause is None and not slot.is_guess and (copied := changed_words(slot, source)):
             at = copied.end_char
             wording = _AT_A_PAUSE[0] if source.passage.text[at] == ")" else _AFTER_TRUTH[0]
         else:
@@ -90,19 +88,3 @@ class Negation(Denial):
         features = (f"wording={wording}", "place=in", f"next={follows[0].tag_ if follows else ''}")
         groups = (*source.sentence.aside_groups(at), f"in place of {head.i}")
         return distractor(self.name, target, foil, at, text, features=features, groups=groups)
-
-
-def _changed_words(target: Target, source: Source) -> Tokens | None:
-    """Where nothing else fits: "two [(not three)] hooks", or "(1368[, not 1350])"."""
-    (start, end), text = target.slot.span, source.passage.text
-    earlier, after = text[source.sentence.start : start], text[end : end + 2]
-    if earlier.count("(") > earlier.count(")"):
-        fits = earlier.endswith("(") and after[:1] == ")"
-    else:
-        fits = not earlier[-1:].strip() and bool(re.match(r" [a-z]|[,.;](?!\S)", after))
-    fits = fits and source.passage.is_free(*_edge(end)) and not target.slot.is_guess
-    return target.slot.head.doc.char_span(start, end) if fits else None
-
-
-def _edge(offset: int) -> tuple[int, int]:
-    return offset - 1, offset + 1

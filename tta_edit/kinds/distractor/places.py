@@ -1,6 +1,7 @@
 """Where a distractor goes: beside its source, joined to it, or in the slot's own place."""
 
 import random
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -213,3 +214,19 @@ def _opens_phrase(preposition: Token, whole: Tokens) -> bool:
         counts = owner.lemma_ in _AMOUNTS and owner.left_edge.lower_ != "the"
         return owner.pos_ == "NOUN" and not counts and not owner.ent_type_
     return owner.pos_ in ("VERB", "AUX", "NOUN", "ADJ")
+
+
+def changed_words(slot: Slot, source: Source) -> Tokens | None:
+    """Where nothing else fits: "two [(not three)] hooks", or "(1368[, not 1350])"."""
+    (start, end), text = slot.span, source.passage.text
+    earlier, after = text[source.sentence.start : start], text[end : end + 2]
+    if earlier.count("(") > earlier.count(")"):
+        fits = earlier.endswith("(") and after[:1] == ")"
+    else:
+        fits = not earlier[-1:].strip() and bool(re.match(r" [a-z]|[,.;](?!\S)", after))
+    fits = fits and source.passage.is_free(*edge(end))
+    return slot.head.doc.char_span(start, end) if fits else None
+
+
+def edge(offset: int) -> tuple[int, int]:
+    return offset - 1, offset + 1

@@ -51,7 +51,7 @@ _UNPLANNED = frozenset(
 
 class Plan(Denial):
     name = "plan"
-    version = "2"
+    version = "3"
     asked_by = frozenset(
         "plan intend intention expect expectation hope suppose schedule anticipate predict prediction "
         "originally initially assume assumption forecast meant wish".split()

@@ -11,11 +11,12 @@ from tta_edit.english import lexicon
 from tta_edit.english.analysis import Tokens
 from tta_edit.english.render import render, words_of
 from tta_edit.english.slots import Slot
+from tta_edit.english.standins import Option
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.distractor.hearsay import ASKS_ABOUT_CLAIMS, HINTS_AT_CLAIMS
 from tta_edit.kinds.distractor.people import brings_discredit
-from tta_edit.kinds.distractor.places import governed_phrase, is_plain
+from tta_edit.kinds.distractor.places import changed_words, governed_phrase, is_plain
 from tta_edit.kinds.distractor.source import Source, Target, distractor
 
 _REFERENCE = (
@@ -65,7 +66,7 @@ class Spot(NamedTuple):
 
 class Retraction(Denial):
     name = "retraction"
-    version = "3"
+    version = "4"
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS | {"also", "some"}
 
@@ -76,33 +77,56 @@ class Retraction(Denial):
             spot = None if slot.is_guess or brings_discredit(target) else _spot(target, source)
             if spot is None:
                 continue
-            after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
             wordings = rng.sample(spot.wordings, min(len(slot.foils), len(spot.wordings)))
             for foil, wording in zip(slot.foils, wordings, strict=False):
-                words = render(words_of(spot.copied), foil.changes)
-                if len(words.split()) > _LONGEST_FOIL:
-                    continue
-                features = (
-                    f"wording={wording}",
-                    f"spot={spot.name}",
-                    f"governor={target.verb.lemma_}",
-                    f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
-                    f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
-                    f"next={after[0].tag_ if after else ''}",
-                    f"shared={min(3, len(_content(words) & _content(spot.copied.text)))}",
-                    f"sentence length={min(6, len(source.sentence.tokens) // 10)}",
-                    f"in sentence={min(source.index, 4)}",
-                )
-                groups = (*source.sentence.aside_groups(spot.at), wording, f"in place of {slot.head.i}")
-                text = wording.format(words) + spot.link
-                if spot.at == source.sentence.start:
-                    text = text[0].upper() + text[1:]
-                yield distractor(self.name, target, foil, spot.at, text, features=features, groups=groups)
+                if edit := _retraction(source, target, spot, foil, wording):
+                    yield edit
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
         """A reader can learn its few wordings, so it has a limit of its own."""
         price = super().cost(edit, source)
         return {**price, "retractions": price["growth"]}
+
+
+def aside(source: Source, target: Target) -> Edit | None:
+    """A false answer in brackets, which need not suit the words around it."""
+    slot = target.slot
+    if target.stance != "asserted" or brings_discredit(target):
+        return None
+    copied = slot.phrase if _is_whole(slot, source) else changed_words(slot, source)
+    if copied is None or source.passage.text[copied.end_char] == ")":
+        return None
+    spot = Spot("brackets", copied, copied.end_char, _OWN_BRACKETS if source.personal else _IN_BRACKETS[1:])
+    wording = source.rng(f"aside {slot.span}").choice(spot.wordings)
+    return _retraction(source, target, spot, slot.foils[0], wording)
+
+
+def only_mentions(edit: Edit, target: Target) -> bool:
+    """Whether it gives its false answer as a slip of the pen, and claims nothing with it."""
+    return edit.form == Retraction.name and (edit.text.endswith(")") or target.stance != "asserted")
+
+
+def _retraction(source: Source, target: Target, spot: Spot, foil: Option, wording: str) -> Edit | None:
+    slot, words = target.slot, render(words_of(spot.copied), foil.changes)
+    if len(words.split()) > _LONGEST_FOIL:
+        return None
+    after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
+    features = (
+        f"wording={wording}",
+        f"spot={spot.name}",
+        f"governor={target.verb.lemma_}",
+        f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
+        f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
+        f"next={after[0].tag_ if after else ''}",
+        f"shared={min(3, len(_content(words) & _content(spot.copied.text)))}",
+        f"sentence length={min(6, len(source.sentence.tokens) // 10)}",
+        f"in sentence={min(source.index, 4)}",
+    )
+    groups = (*source.sentence.aside_groups(spot.at), wording, f"in place of {slot.head.i}")
+    text = wording.format(words) + spot.link
+    if spot.at == source.sentence.start:
+        text = text[0].upper() + text[1:]
+    return distractor(Retraction.name, target, foil, spot.at, text, features=features, groups=groups)
 
 
 def _content(text: str) -> frozenset[str]:
