@@ -16,7 +16,7 @@ from tta_edit.kinds.distractor import registry
 from tta_edit.kinds.distractor.kind import form_of
 from tta_edit.kinds.proposals import propose
 from tta_edit.labels.examples import Answer, Question
-from tta_edit.training.loop import SAMPLE
+from tta_edit.training.starting import SAMPLE
 
 PUMP = "Thomas Savery patented a pump in 1698."
 KETTLE = "I bought this kettle for my sister. It holds two liters and has a glass lid."

@@ -13,10 +13,13 @@ def is_a_guess(draft: Draft, clause: Clause) -> bool:
 
 
 def is_an_aside(draft: Draft, clause: Clause) -> bool:
-    """The slot only explains another phrase, or is a common noun taken out of its list."""
-    head = draft.target.slot.head
-    unlisted = head.dep_ == "conj" and draft.swaps[0].is_common and head.head not in clause.tokens
-    return unlisted or head.dep_ in ("appos", "dep", "nmod")
+    """The slot only explains or vouches for another phrase, or comes from a list deep in the clause."""
+    slot = draft.target.slot
+    head, governor = slot.head, slot.top.head
+    if head.dep_ == "conj" and head.head not in clause.tokens and governor != clause.verb:
+        return draft.swaps[0].is_common or governor.lower_ == "of"
+    explains = head.dep_ in ("appos", "dep", "nmod") and slot.sort != "person"
+    return explains or governor.head.lower_ == "according"
 
 
 def moves_one_year(draft: Draft, clause: Clause) -> bool:
@@ -43,11 +46,14 @@ def _singles_out(token: Token) -> bool:
 
 
 def rests_on_a_common_word(draft: Draft, clause: Clause) -> bool:
-    """One new noun or adjective seldom makes a new topic, and two seldom make sense together."""
+    """A new common word makes a new topic only as the noun of the subject or the object."""
     if draft.relative:
         return False
     *foils, other = draft.swaps
-    return other.is_common or any(swap.is_common and swap.word.dep_ == "amod" for swap in foils)
+    central = other.word.head == clause.verb and other.word.dep_ in ("dobj", "nsubj", "nsubjpass")
+    return (
+        other.is_common and not central or any(swap.is_common and swap.word.dep_ == "amod" for swap in foils)
+    )
 
 
 def keeps_its_subject(draft: Draft, clause: Clause) -> bool:
@@ -57,7 +63,8 @@ def keeps_its_subject(draft: Draft, clause: Clause) -> bool:
     if draft.traits["subject-changed"] == "False":
         return any(swap.word.ent_type_ == "DATE" for swap in draft.swaps)
     noun = clause.noun
-    return bool(noun.conjuncts) or noun.pos_ == "PROPN" and all(noun not in swap.old for swap in draft.swaps)
+    name = next((word for word in noun.rights if word.dep_ == "appos" and word in clause.tokens), noun)
+    return bool(noun.conjuncts) or name.pos_ == "PROPN" and all(name not in swap.old for swap in draft.swaps)
 
 
 def has_no_relatives(draft: Draft, clause: Clause) -> bool:

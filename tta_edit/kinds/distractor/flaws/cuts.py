@@ -18,7 +18,8 @@ _SINGLES_OUT = frozenset("first last only thing way one reason time those".split
 _TAKE_A_WHOLE_LIST = frozenset("between among into either both neither".split())
 _OPEN_ENDS = frozenset("mostly soon rather than almost even as up such about mainly especially".split())
 _GARBLED = re.compile(
-    r"--|[\[\]=*&]|\w[!:(]\w|[a-z][.!][A-Z]|\b[a-z]{2,}[A-Z]|\b(\w+) \1\b|\s\.|\b(?:e\.g|No)\."
+    r"--|[\[\]=*]|\w[!:(&][a-zA-Z]{2}|[a-z][.!][A-Z]|\b[a-z]{2,}[A-Z]"  # Marks and missing spaces.
+    r"|\b(\w+) \1\b|\s\.|\b(?:e\.g|No)\."  # A doubled word, or a stop that the parser took for an end.
 )
 
 
@@ -58,9 +59,10 @@ def lost_a_complement(clause: Clause) -> bool:
             singled = any(word.lower_ in _SINGLES_OUT for word in (token, *token.lefts))
             if singled and child.dep_ in ("relcl", "acl"):
                 return True
-        if token.pos_ == "VERB" and any(c.dep_ in ("cc", "conj") and c.i not in kept for c in token.rights):
-            if token != clause.verb and not any(c.i in kept for c in token.rights):
-                return True
+        # "For wearing and using fur" hangs its object on the second verb.
+        shares = token.pos_ == "VERB" and token != clause.verb and any(c.dep_ == "conj" for c in token.rights)
+        if shares and not any(child.i in kept for child in token.rights):
+            return True
     return False
 
 
@@ -70,8 +72,7 @@ def lost_a_link(clause: Clause) -> bool:
     for token in clause.tokens[len(clause.subject) :]:
         before, after = token.doc[max(0, token.i - 1)], token.doc[token.i + 1 : token.i + 2]
         if before.i not in kept and before.tag_ == "IN" and before.dep_ != "mark":
-            if not token.is_ancestor(before) or token.pos_ != "ADP":
-                return True
+            return True
         if after.text == "-" and not token.whitespace_ and token.i + 1 not in kept:
             return True
         if any(child.dep_ == "nsubj" and child.i not in kept for child in token.lefts):
@@ -134,8 +135,10 @@ def has_odd_subject(clause: Clause) -> bool:
     noun, subject = clause.noun, clause.tokens[: len(clause.subject)]
     if subject[0].pos_ in ("ADV", "ADP", "SCONJ") or subject[0].tag_[0] == "W":
         return True
-    dated = noun.ent_type_ in ("DATE", "TIME") or subject[0].ent_type_ == "DATE" and subject[0].like_num
-    return dated or any(token.text == "," for token in subject)
+    # The parser joins the date of "On 4 May Brandt wrote" to the subject.
+    dated = subject[0].ent_type_ == "DATE" and subject[0].i > 0 and subject[0].nbor(-1).pos_ == "ADP"
+    numeral = noun.text == "I" and len(subject) > 1 and not noun.conjuncts
+    return dated or numeral or noun.ent_type_ in ("DATE", "TIME") or any(t.text == "," for t in subject)
 
 
 def disagrees(clause: Clause) -> bool:

@@ -16,7 +16,8 @@ _MANY_SENSES = frozenset(
 _MEASURES = frozenset("cup pot block slice piece glass bowl loaf bottle pound ounce gallon".split())
 _TAKE_NO_ADJECTIVE = frozenset("work do run fit go clean perform cook hold keep come".split())
 _VERDICTS = frozenset(
-    "great nice good perfect wonderful excellent handy fair solid amazing lovely fine new modern previous".split()
+    "great nice good perfect wonderful excellent handy fair solid amazing lovely fine "
+    "new modern previous".split()
 )
 _DEGREES = frozenset("more most less least as brand".split())
 _FRACTIONS = frozenset("third thirds quarter quarters fifth fifths".split())
@@ -76,11 +77,11 @@ def is_bound_adjective(swap: Swap) -> bool:
 
 
 def breaks_a_figure(swap: Swap) -> bool:
-    """ "Eleven quarters", or "the third and only"."""
-    word, (_, after) = swap.word, _neighbours(swap)
-    if not word.like_num:
-        return False
-    return after in _FRACTIONS or (word.lower_, after) == ("first", "and")
+    """ "Eleven quarters", "the third and only", or "at tenth glance"."""
+    word, (before, after) = swap.word, _neighbours(swap)
+    if word.lower_ in ("first", "second"):
+        return before in ("at", "in") or after in ("and", "in")
+    return word.like_num and after in _FRACTIONS
 
 
 def strands_an_apostrophe(swap: Swap) -> bool:
@@ -140,6 +141,6 @@ MISFITS = (
     is_tied_abstraction,
 )
 #: Faults in a copy, where the true word is not at hand to show what is meant.
-MISFITS_IN_A_COPY = (is_abstract, is_a_verdict)
+MISFITS_IN_A_COPY = (is_abstract, is_a_verdict, is_in_a_compound)
 #: Faults in a copy that nothing marks as false.
-MISFITS_IN_A_CLAIM = (is_counted_out, is_in_a_compound, is_a_period)
+MISFITS_IN_A_CLAIM = (is_counted_out, is_a_period)

@@ -1,0 +1,64 @@
+"""The candidates that the forms make and the screen refuses."""
+
+import re
+
+import pytest
+
+from tta_edit import Mutation
+from tta_edit.edits.edit import overlap
+from tta_edit.english.analysis import passages
+from tta_edit.kinds.distractor.flaws.screen import Screen
+from tta_edit.kinds.distractor.kind import Distractor
+
+
+def on(text, words):
+    start = text.index(words)
+    made = (edit for passage in passages(text) for edit in Distractor().candidates(passage))
+    return [edit for edit in made if overlap(edit.slot, (start, start + len(words)))]
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "fault"),
+    [
+        (
+            "Leeds became the first side to win both the league and the cup in 1951.",
+            "Leeds",
+            "side$",
+        ),
+        ("The museum sells maps, considering the demand in Lyon.", "Lyon", "consider"),
+        ("The fleet was divided into frigates, sloops and barges.", "sloops", "divided"),
+        ("The crew used to visit Lyon.", "Lyon", "use to"),
+        ("This kettle works great.", "great", "works? mediocre"),
+        ("The blade is razor sharp.", "sharp", "is razor blunt"),
+        ("The lids were IDENTICAL in size.", "IDENTICAL", r"were [A-Z]"),
+        ("Three quarters of the crew live in Lyon.", "Three", "quarters of the crew"),
+        ("The town is a source of timber.", "source", "town"),
+        ("The firm sells a solar heating system.", "system", "sell"),
+        ("I bought a wonderful kettle.", "wonderful", "(buy|bought) a disappointing"),
+        ("The mill ran from 1851 until the flood of 1870.", "1870", "from 1851 until the flood"),
+        ("Avignon was the seat of the court in 1309.", "1309", r"^(?!.*Avignon (was|would|had)).*the seat"),
+        ("The Dutch captain Anton Colve reached Lyon.", "Lyon", r"(?<!Dutch) captain Anton Colve"),
+        ("Steam engines reached Lyon.", "Lyon", "of steam engines"),
+        ("I lost almost all of the lids in Lyon.", "Lyon", "(not|never) [a-z ]*los[et] almost"),
+    ],
+)
+def test_a_faulty_candidate_is_made_but_not_offered(text, slot, fault, monkeypatch):
+    def faulty():
+        return [edit.text for edit in on(text, slot) if re.search(fault, edit.text.strip(" .,()"))]
+
+    assert faulty() == []
+    monkeypatch.setattr(Screen, "sound", lambda self, edits: edits)
+    assert faulty()
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "expected"),
+    [
+        ("The firm sells a solar heating system.", "system", r"heating system \([a-z ]+\)\.$"),
+        ("The town is a source of timber.", "source", r"a source \([a-z ]+\) of timber\.$"),
+    ],
+)
+def test_a_slot_that_loses_its_candidates_gets_an_aside(text, slot, expected):
+    [edit] = [edit for edit in on(text, slot) if len(edit.changes) == 1 and slot in edit.changes[0].old]
+    assert edit.form == "retraction"
+    assert re.search(expected, Mutation(text, (edit,)).text)
