@@ -51,9 +51,8 @@ def rests_on_a_common_word(draft: Draft, clause: Clause) -> bool:
         return False
     *foils, other = draft.swaps
     central = other.word.head == clause.verb and other.word.dep_ in ("dobj", "nsubj", "nsubjpass")
-    return (
-        other.is_common and not central or any(swap.is_common and swap.word.dep_ == "amod" for swap in foils)
-    )
+    described = any(swap.is_common and swap.word.dep_ == "amod" for swap in foils)
+    return described or other.is_common and not central
 
 
 def keeps_its_subject(draft: Draft, clause: Clause) -> bool:
@@ -61,7 +60,8 @@ def keeps_its_subject(draft: Draft, clause: Clause) -> bool:
     if draft.relative:
         return False
     if draft.traits["subject-changed"] == "False":
-        return any(swap.word.ent_type_ == "DATE" for swap in draft.swaps)
+        # Another date alone tells of the same event, and gets it wrong.
+        return draft.swaps[-1].word.ent_type_ == "DATE"
     noun = clause.noun
     name = next((word for word in noun.rights if word.dep_ == "appos" and word in clause.tokens), noun)
     return bool(noun.conjuncts) or name.pos_ == "PROPN" and all(name not in swap.old for swap in draft.swaps)
