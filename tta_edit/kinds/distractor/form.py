@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.base import cost_by_effect
-from tta_edit.kinds.distractor.source import Source
+from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import is_negated
@@ -33,6 +33,10 @@ class Form(ABC):
     @abstractmethod
     def candidates(self, source: Source) -> Iterable[Edit]:
         """Additions built from one sentence, of kind "distractor" and with this form's name."""
+
+    def aside(self, source: Source, target: Target) -> Edit | None:
+        """A false answer in brackets, where most words will do, for a slot whose candidates are flawed."""
+        return None
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
         return cost_by_effect(edit, source)

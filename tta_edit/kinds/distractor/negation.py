@@ -4,10 +4,19 @@ import random
 from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
+from tta_edit.english.analysis import Tokens
 from tta_edit.english.clauses import Clause
 from tta_edit.english.render import render, words_of
+from tta_edit.english.standins import Option
 from tta_edit.kinds.distractor.form import Denial
-from tta_edit.kinds.distractor.places import changed_words, edge, governed_phrase, is_plain, statement
+from tta_edit.kinds.distractor.places import (
+    before_brackets,
+    changed_words,
+    edge,
+    governed_phrase,
+    is_plain,
+    statement,
+)
 from tta_edit.kinds.distractor.source import Source, Target, distractor
 
 _WORDINGS = (
@@ -84,7 +93,20 @@ class Negation(Denial):
             wording = _AT_A_PAUSE[0] if source.passage.text[at] == ")" else _AFTER_TRUTH[0]
         else:
             return None
+        return self._beside(source, target, foil, wording, copied, at)
+
+    def aside(self, source: Source, target: Target) -> Edit | None:
+        if (copied := before_brackets(target, source)) is None:
+            return None
+        wording = source.rng(f"aside {target.slot.span}").choice(_AFTER_TRUTH)
+        return self._beside(source, target, target.slot.foils[-1], wording, copied, copied.end_char)
+
+    def _beside(
+        self, source: Source, target: Target, foil: Option, wording: str, copied: Tokens, at: int
+    ) -> Edit:
+        slot = target.slot
+        follows = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
         text = wording.format(render(words_of(copied), foil.changes))
         features = (f"wording={wording}", "place=in", f"next={follows[0].tag_ if follows else ''}")
-        groups = (*source.sentence.aside_groups(at), f"in place of {head.i}")
+        groups = (*source.sentence.aside_groups(at), f"in place of {slot.head.i}")
         return distractor(self.name, target, foil, at, text, features=features, groups=groups)

@@ -230,3 +230,25 @@ def changed_words(slot: Slot, source: Source) -> Tokens | None:
 
 def edge(offset: int) -> tuple[int, int]:
     return offset - 1, offset + 1
+
+
+def is_whole(slot: Slot, source: Source) -> bool:
+    """Whether the phrase is complete, outside brackets, and has room after it."""
+    head, phrase, text = slot.head, slot.phrase, source.passage.text
+    earlier, after = text[source.sentence.start : phrase.start_char], head.doc[phrase.end : phrase.end + 1]
+    if not after or after.text in ("(", "'s", "’s", "'") or earlier.count("(") > earlier.count(")"):
+        return False
+    complete = head.right_edge.i < phrase.end or after.text in (",", "and", "or") and bool(head.conjuncts)
+    spaced = phrase[-1].whitespace_ or after.text in (",", ".", ";", "!")
+    free = source.passage.is_free(max(0, phrase.start_char - 1), phrase.end_char + 1)
+    return (
+        bool(complete and spaced) and free and is_plain(phrase) and head.dep_ not in ("poss", "nmod", "dep")
+    )
+
+
+def before_brackets(target: Target, source: Source) -> Tokens | None:
+    """The words that a false answer in brackets can follow."""
+    if target.stance != "asserted":
+        return None
+    copied = target.slot.phrase if is_whole(target.slot, source) else changed_words(target.slot, source)
+    return None if copied is None or source.passage.text[copied.end_char] == ")" else copied

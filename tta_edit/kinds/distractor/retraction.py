@@ -16,7 +16,7 @@ from tta_edit.english.terms import terms_of
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.distractor.hearsay import ASKS_ABOUT_CLAIMS, HINTS_AT_CLAIMS
 from tta_edit.kinds.distractor.people import brings_discredit
-from tta_edit.kinds.distractor.places import changed_words, governed_phrase, is_plain
+from tta_edit.kinds.distractor.places import before_brackets, governed_phrase, is_plain, is_whole
 from tta_edit.kinds.distractor.source import Source, Target, distractor
 
 _REFERENCE = (
@@ -82,23 +82,18 @@ class Retraction(Denial):
                 if edit := _retraction(source, target, spot, foil, wording):
                     yield edit
 
+    def aside(self, source: Source, target: Target) -> Edit | None:
+        if brings_discredit(target) or (copied := before_brackets(target, source)) is None:
+            return None
+        wordings = _OWN_BRACKETS if source.personal else _IN_BRACKETS[1:]
+        wording = source.rng(f"aside {target.slot.span}").choice(wordings)
+        spot = Spot("brackets", copied, copied.end_char, wordings)
+        return _retraction(source, target, spot, target.slot.foils[0], wording)
+
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
         """A reader can learn its few wordings, so it has a limit of its own."""
         price = super().cost(edit, source)
         return {**price, "retractions": price["growth"]}
-
-
-def aside(source: Source, target: Target) -> Edit | None:
-    """A false answer in brackets, which need not suit the words around it."""
-    slot = target.slot
-    if target.stance != "asserted" or brings_discredit(target):
-        return None
-    copied = slot.phrase if _is_whole(slot, source) else changed_words(slot, source)
-    if copied is None or source.passage.text[copied.end_char] == ")":
-        return None
-    spot = Spot("brackets", copied, copied.end_char, _OWN_BRACKETS if source.personal else _IN_BRACKETS[1:])
-    wording = source.rng(f"aside {slot.span}").choice(spot.wordings)
-    return _retraction(source, target, spot, slot.foils[0], wording)
 
 
 def only_mentions(edit: Edit, target: Target) -> bool:
@@ -144,7 +139,7 @@ def _spot(target: Target, source: Source) -> Spot | None:
     if _ends_statement(slot, source):
         wordings = _wordings(source, target) if slot.head.dep_ == "pobj" else _corrections(source)
         return Spot("last", phrase, phrase.start_char, wordings)
-    if not asserted or not _is_whole(slot, source):
+    if not asserted or not is_whole(slot, source):
         return None
     if slot.head.dep_ in ("nsubj", "nsubjpass") and phrase[-1].nbor().pos_ in ("VERB", "AUX", "ADV"):
         if slot.head.conjuncts or slot.is_abstract:
@@ -187,20 +182,6 @@ def _opening_date(slot: Slot, source: Source) -> Tokens | None:
     return head.doc[preposition.i : slot.phrase.end] if whole else None
 
 
-def _is_whole(slot: Slot, source: Source) -> bool:
-    """Whether the phrase is complete, outside brackets, and has room after it."""
-    head, phrase, text = slot.head, slot.phrase, source.passage.text
-    earlier, after = text[source.sentence.start : phrase.start_char], head.doc[phrase.end : phrase.end + 1]
-    if not after or after.text in ("(", "'s", "’s", "'") or earlier.count("(") > earlier.count(")"):
-        return False
-    complete = head.right_edge.i < phrase.end or after.text in (",", "and", "or") and bool(head.conjuncts)
-    spaced = phrase[-1].whitespace_ or after.text in (",", ".", ";", "!")
-    free = source.passage.is_free(max(0, phrase.start_char - 1), phrase.end_char + 1)
-    return (
-        bool(complete and spaced) and free and is_plain(phrase) and head.dep_ not in ("poss", "nmod", "dep")
-    )
-
-
 def _can_follow_not(phrase: Tokens, source: Source) -> bool:
     """Only a name keeps its capital when it no longer opens the sentence."""
     first = phrase[0]
@@ -220,7 +201,7 @@ def _ends_statement(slot: Slot, source: Source) -> bool:
         return False
     listed = head.dep_ == "pobj" or slot.top.pos_ == head.pos_ and slot.top.head.lower_ != "between"
     ranged = before.lower_ == "to" and slot.sort in ("date", "number")
-    return listed and not ranged and after.text in (".", "!", ";") and _is_whole(slot, source)
+    return listed and not ranged and after.text in (".", "!", ";") and is_whole(slot, source)
 
 
 def _after_verb(target: Target, source: Source) -> Tokens | None:

@@ -8,7 +8,8 @@ from tta_edit.edits.edit import Edit, Span
 from tta_edit.english.clauses import Clause
 from tta_edit.kinds.distractor.flaws import claims, cuts, words
 from tta_edit.kinds.distractor.flaws.draft import Draft
-from tta_edit.kinds.distractor.retraction import aside, only_mentions
+from tta_edit.kinds.distractor.registry import forms
+from tta_edit.kinds.distractor.retraction import only_mentions
 from tta_edit.kinds.distractor.source import Source, Target
 
 
@@ -20,7 +21,7 @@ class Screen:
     _badly_cut: dict[int, bool] = field(default_factory=dict)
 
     def sound(self, edits: Iterable[Edit]) -> list[Edit]:
-        """Those with no flaw. A slot that loses all of its own gets an aside, where any word will do."""
+        """Those with no flaw. A slot that loses all of its own gets asides."""
         kept, lost = [], {}
         for edit in edits:
             target = self._targets[edit.slot, edit.origin]
@@ -29,7 +30,12 @@ class Screen:
             else:
                 kept.append(edit)
         covered = {edit.slot for edit in kept}
-        asides = (aside(self.source, target) for slot, target in lost.items() if slot not in covered)
+        asides = (
+            form.aside(self.source, target)
+            for slot, target in lost.items()
+            if slot not in covered
+            for form in forms().values()
+        )
         return kept + [edit for edit in asides if edit]
 
     @cached_property
