@@ -36,8 +36,9 @@ run: setup
 	$(BIN)/tta-edit edit $(RUN)/paragraphs.txt $(EDITING)
 	$(BIN)/tta-edit evaluate $(SAMPLE) $(EDITING)
 
+# The summary says why each skipped test was skipped, such as for want of a browser.
 test: setup
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -rfEs
 
 # The toolkits go in a layer over .venv, so that torch is installed once.
 # CheckList's setup.py runs pip and registers a notebook extension: the variables keep both in here.

@@ -58,6 +58,7 @@ def test_the_best_checkpoint_is_kept_across_a_resume_and_the_run_ends_with_a_ver
     assert weights_digest(tmp_path) != weights_digest(tmp_path / "checkpoint-3")
     last = json.loads((tmp_path / "log.jsonl").read_text().splitlines()[-1])
     assert {"dev/drop", "dev/over_shipped", "dev/over_uniform"} <= last.keys()
+    assert last["dev/over_shipped_low"] <= last["dev/over_shipped"] <= last["dev/over_shipped_high"]
     verdict = capsys.readouterr().out.strip().splitlines()[-1]
     assert re.fullmatch(r"Training .* checkpoint-2, .* shipped adversary .* uniform choice\.", verdict)
 

@@ -98,7 +98,7 @@ class ReportSummary(NamedTuple):
 
 
 def write_report(
-    augmented: str | Path,
+    augmented: str | Path | None,
     output: str | Path,
     readers: ReaderSource | Sequence[ReaderSource] = (),
     *,
@@ -111,25 +111,34 @@ def write_report(
     track: Track = progress_bar,
     **settings: Any,
 ) -> ReportSummary:
-    """Write one self-contained HTML page about an augmented file, as `tta-edit report`.
+    """Write one self-contained HTML page on an augmented file, a training run or both, as `tta-edit report`.
 
     Other keywords are the fields of `ReaderSettings` and `ReadOptions`.
     """
     from tta_edit.report.contents import read_contents
-    from tta_edit.report.curves import read_charts, run_log_path
-    from tta_edit.report.page import render
+    from tta_edit.report.page import data_fields, render
     from tta_edit.report.readings import ask
+    from tta_edit.report.training import read_training, run_log_path
 
     reading, options = grouped(settings, ReaderSettings, ReadOptions)
-    augmented, run_log = Path(augmented), None if run is None else run_log_path(Path(run))
-    outputs = Outputs([augmented, log_path(augmented), *filter(None, [run_log])], [Path(output)], overwrite)
+    readers = listed_readers(readers)
+    if augmented is None and (readers or run is None):
+        cure = "for the readers to answer" if readers else "or a training run with --run"
+        raise InputError(f"there is no data to report on: give a file that `tta-edit augment` wrote, {cure}")
+    data = [] if augmented is None else [Path(augmented), log_path(augmented)]
+    run_log = None if run is None else run_log_path(Path(run))
+    outputs = Outputs([*data, *filter(None, [run_log])], [Path(output)], overwrite)
     outputs.check()
-    charts = read_charts(run_log) if run_log else {}
-    contents = read_contents(augmented, options)
-    # All load first, so that a mistyped name costs no reading.
-    opened = [open_reader(reader, reading, device) for reader in listed_readers(readers)]
-    chosen = contents.sample(max_questions, seed)
-    readings = [ask(reader, contents.copies, chosen, track) for reader in opened]
+    training = read_training(run_log) if run_log else None
+    fields, summary = {}, ReportSummary(0, None)
+    if augmented is not None:
+        contents = read_contents(Path(augmented), options)
+        # All load first, so that a mistyped name costs no reading.
+        opened = [open_reader(reader, reading, device) for reader in readers]
+        chosen = contents.sample(max_questions, seed)
+        readings = [ask(reader, contents.copies, chosen, track) for reader in opened]
+        fields = data_fields(contents, readings, sample, seed)
+        summary = ReportSummary(len(contents.copies), len(chosen) if opened else None)
     with outputs.open() as (page,):
-        page.writelines(render(contents, readings, charts, sample, seed))
-    return ReportSummary(len(contents.copies), len(chosen) if opened else None)
+        page.writelines(render(fields, training))
+    return summary

@@ -14,21 +14,25 @@ from tta_edit.models.reader_settings import ReaderSettings
 
 @settings_as_flags
 def report(
-    augmented: Annotated[
-        Path, typer.Argument(metavar="AUGMENTED", help="A file from `augment`, with its edit log beside it.")
-    ],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="The HTML page to write.")],
     reader_settings: ReaderSettings,
     read_options: ReadOptions,
+    augmented: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[AUGMENTED]",
+            help="A file from `augment`, with its edit log beside it. With --run it may be left out.",
+        ),
+    ] = None,
     reader: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="A QA model's folder or hub id. Give two or more to compare them."),
+        typer.Option(metavar="NAME", help="A reader, as in `evaluate`. Give two or more to compare them."),
     ] = None,
     max_questions: Annotated[
         int, typer.Option(min=1, metavar="N", help="The readers answer a random N of the mutated questions.")
     ] = 200,
     run: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A training run's folder, to draw its curves.")
+        Path | None, typer.Option(metavar="DIR", help="A training run's folder, to show how it went.")
     ] = None,
     sample: Annotated[int, typer.Option(min=1, metavar="N", help="Questions in the sample to review.")] = 50,
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes the samples and the intervals.")] = 0,
@@ -38,7 +42,7 @@ def report(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write one self-contained HTML page about an augmented data set."""
+    """Write one self-contained HTML page to review an augmented data set, a training run, or both."""
     from tta_edit.api.files import write_report
 
     copies, read = write_report(
@@ -56,4 +60,5 @@ def report(
     )
     if read is not None and read < copies:
         print(f"The readers got {read:,} of the mutated questions: --max-questions sets how many.")
-    print(f"The report on {counted(copies, 'mutated question')} is in {output}.")
+    subject = run if augmented is None else counted(copies, "mutated question")
+    print(f"The report on {subject} is in {output}.")

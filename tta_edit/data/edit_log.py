@@ -76,6 +76,8 @@ class EditLog:
 
     output: Path
     header: LogEntry
+    #: The flags with which the data was found to match, if `open_log` read it.
+    reading: ReadOptions = ReadOptions()
 
     def __iter__(self) -> Iterator[LogEntry]:
         return (entry for _, entry in unchecked_entries(self.output))
@@ -145,7 +147,7 @@ def open_log(output: str | Path, options: ReadOptions | None = None) -> tuple[Ed
         except InputError as error:
             errors.append(error)  # A file with no rows cannot be read, yet fits a log with no copies.
         try:
-            return log_of(output, questions), questions
+            return replace(log_of(output, questions), reading=reading), questions
         except InputError as error:
             errors.append(error)
     raise errors[0]

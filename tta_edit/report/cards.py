@@ -2,15 +2,17 @@
 
 import base64
 import gzip
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
-from tta_edit.edits.edit import Edit
+from tta_edit.data.ids import digest
+from tta_edit.filtering.verdicts import copy_digest
 from tta_edit.report.contents import Copy
-from tta_edit.report.readings import Readings, is_split
-from tta_edit.report.tallies import sorts_of
+from tta_edit.report.readings import Readings, Replies, is_split
+from tta_edit.report.runs import runs
+from tta_edit.report.tallies import Sort, name_of, sorts_of
 
 COPIES_A_CHUNK = 100
 
@@ -28,6 +30,7 @@ def index(copies: Sequence[Copy], readers: Sequence[Readings], sample: Sequence[
     tags = (tags_of(copy, number, readers, number in chosen) for number, copy in enumerate(copies))
     numbers = [sets.setdefault(found, len(sets)) for found in tags]
     return {
+        "digest": digest_of(copies),
         "chunkSize": COPIES_A_CHUNK,
         "readers": [reader.name for reader in readers],
         "paragraphs": [copy.paragraph for copy in copies],
@@ -36,17 +39,29 @@ def index(copies: Sequence[Copy], readers: Sequence[Readings], sample: Sequence[
     }
 
 
+def digest_of(copies: Sequence[Copy]) -> str:
+    """The browser keeps marks under this, so that none carries over to other text."""
+    parts = (digest(x.question.id, x.question.text, x.question.golds, x.text) for x in copies)
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def fooled_tag(reader: int, sort: Sort | None = None) -> str:
+    return ":".join(filter(None, [f"fooled-{reader + 1}", *(sort or ())]))
+
+
 def tags_of(copy: Copy, number: int, readers: Sequence[Readings], sampled: bool) -> frozenset[str]:
-    replies = [reader.replies[number] for reader in readers if number in reader.replies]
+    replies = {n: reader.replies[number] for n, reader in enumerate(readers) if number in reader.replies}
     flags = {
         "sample": sampled,
         "read": bool(replies),
-        "fooled": any(x.before.is_right and not x.after.is_right for x in replies),
-        "split": is_split([x.after for x in replies]),
+        "fooled": any(x.fooled for x in replies.values()),
+        "split": is_split([x.after for x in replies.values()]),
     }
     return frozenset(
         [name for name, is_so in flags.items() if is_so]
-        + [f"kind:{kind}:{form or ''}" for edit in copy.edits for kind, form in sorts_of(edit)]
+        + [fooled_tag(n, sort) for n, x in replies.items() if x.fooled for sort in (None, *x.culprits)]
+        + [f"kind:{name_of(sort)}" for edit in copy.edits for sort in sorts_of(edit)]
+        + [f"label:{'answerable' if copy.question.answers else 'unanswerable'}"]
         + [f"guard:{reason}" for _, reason in copy.removed]
     )
 
@@ -60,41 +75,20 @@ def chunks(copies: Sequence[Copy], readers: Sequence[Readings]) -> Iterator[str]
 def card(copy: Copy, number: int, readers: Sequence[Readings]) -> dict[str, Any]:
     return {
         "id": copy.question.id,
+        "digest": copy_digest(copy.question, copy.text),
         "question": copy.question.text,
         "answers": list(dict.fromkeys(answer.text for answer in copy.question.answers)),
         "team": copy.team,
         "source": copy.source,
         "runs": list(runs(copy)),
-        "removed": [described(edit, copy.source) | {"reason": reason} for edit, reason in copy.removed],
-        "replies": [
-            x and [[reply.text, round(reply.f1), reply.is_right] for reply in (x.before, x.after)]
-            for x in (reader.replies.get(number) for reader in readers)
-        ],
+        "replies": [x and answered(x) for x in (reader.replies.get(number) for reader in readers)],
     }
 
 
-def described(edit: Edit, source: str) -> dict[str, Any]:
-    old = source[edit.start : edit.end]
-    words = {"text": edit.text, "old": old} if edit.to is None else {"text": old}
-    return {"kind": edit.kind, "form": edit.form} | words
-
-
-def runs(copy: Copy) -> Iterator[dict[str, Any]]:
-    """The mutated text, cut wherever its marks change.
-
-    The script gets no offsets, since JavaScript counts UTF-16 units where Python counts characters.
-    """
-    answers = [answer.span for answer in copy.question.answers]
-    ends = sorted({end for span in answers for end in span})
-    moves = [edit for edit in copy.edits if edit.to is not None]
-    for piece in copy.mutation().pieces:
-        moved = next(({"moved": x.kind} for x in moves if x.carries(piece.start, piece.end)), {})
-        if piece.edit and piece.is_new(copy.source):
-            own = {"text": piece.text, "old": copy.source[piece.start : piece.end]}
-            yield described(piece.edit, copy.source) | own | moved
-            continue
-        stop = piece.offset + len(piece.text)
-        cuts = [piece.offset, *(end for end in ends if piece.offset < end < stop), stop]
-        for start, end in pairwise(cuts):
-            is_answer = any(low <= start < high for low, high in answers)
-            yield {"text": copy.text[start:end]} | moved | ({"answer": True} if is_answer else {})
+def answered(replies: Replies) -> dict[str, Any]:
+    culprits = replies.culprits
+    by_form = {kind for kind, form in culprits if form}
+    return {
+        "answers": [[x.text, round(x.f1), x.grade.name.lower()] for x in (replies.before, replies.after)],
+        "culprits": [name_of(sort) for sort in culprits if sort[1] or sort[0] not in by_form],
+    }

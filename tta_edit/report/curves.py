@@ -12,6 +12,7 @@ from tta_edit.data.formats.streams import numbered_lines
 from tta_edit.errors import InputError
 
 MOST_POINTS = 100
+DEV, ADVERSARIES = "On dev data", "Adversaries"
 #: A step and a value.
 Point = tuple[float, float]
 
@@ -29,15 +30,6 @@ class Chart(NamedTuple):
         return (point[0] - first) / (last - first), (point[1] - low) / (high - low)
 
 
-def run_log_path(run: Path) -> Path:
-    from tta_edit.training.log import LOG_FILE
-
-    path = run if run.is_file() else run / LOG_FILE
-    if not path.is_file():
-        raise InputError(f"{run}: there is no {LOG_FILE} there: give a training run's --output-dir")
-    return path
-
-
 def read_charts(path: Path) -> dict[str, list[Chart]]:
     """By the part of the run that they tell of. All have the same steps, so that they can be compared."""
     series = read_series(path)
@@ -48,7 +40,9 @@ def read_charts(path: Path) -> dict[str, list[Chart]]:
         part, title, line = placing(key)
         grouped[part, title][line] = thinned(series[key])
     charts = defaultdict(list)
-    for part, title in sorted(grouped, key=lambda key: (key[0], key[1] != "loss", "loss" not in key[1])):
+    for part, title in sorted(
+        grouped, key=lambda key: (key[0] != DEV, key[0], key[1] != "loss", "loss" not in key[1])
+    ):
         lines = grouped[part, title]
         values = [value for points in lines.values() for _, value in points]
         charts[part].append(Chart(title, lines, span, rounded_out(min(values), max(values))))
@@ -80,8 +74,11 @@ def placing(key: str) -> tuple[str, str, str]:
     owner, *names = key.replace("_", " ").split("/")
     if not names:
         return "Other", owner, owner
+    if owner == "dev":
+        title, _, end = names[0].rpartition(" ")
+        return (DEV, title, f"{end} end") if end in ("low", "high") else (DEV, names[0], "checkpoint")
     is_team, family = owner in ("A", "B"), owner.rstrip("0123456789")
-    part = "Adversaries" if is_team else family.capitalize() + "s" * (family != owner)
+    part = ADVERSARIES if is_team else family.capitalize() + "s" * (family != owner)
     owner = f"team {owner}" if is_team else owner
     if len(names) > 1:
         return part, f"{' '.join(names[:-1])}, {owner}", names[-1]

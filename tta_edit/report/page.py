@@ -3,50 +3,59 @@
 import base64
 import hashlib
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from typing import Any
 
 import jinja2
 
+from tta_edit.data.survey import counted
 from tta_edit.report import cards
-from tta_edit.report.comparison import disagreements, loss_tables
+from tta_edit.report.comparison import disagreements, loss_tables, standing
 from tta_edit.report.contents import Contents
-from tta_edit.report.curves import MOST_POINTS, Chart
-from tta_edit.report.readings import RIGHT_FROM, Readings
-from tta_edit.report.tallies import FIFTHS, tally
+from tta_edit.report.curves import MOST_POINTS
+from tta_edit.report.readings import Readings
+from tta_edit.report.tallies import FIFTHS, name_of, tally
+from tta_edit.report.training import Training, meaning
 
 ASSETS = files("tta_edit") / "assets" / "report"
-SCRIPTS = ("store.js", "cards.js", "browse.js")
+SCRIPTS = ("store.js", "marks.js", "cards.js", "address.js", "browse.js", "keys.js")
 
 
-def render(
-    contents: Contents,
-    readers: Sequence[Readings],
-    charts: dict[str, list[Chart]],
-    sample_size: int,
-    seed: int,
-) -> Iterator[bytes]:
-    """The page, bit by bit."""
+def data_fields(
+    contents: Contents, readers: Sequence[Readings], sample_size: int, seed: int
+) -> dict[str, Any]:
+    """What the page says of an augmented file."""
     copies, sample = contents.copies, contents.sample(sample_size, seed)
-    script = "\n".join(map(asset, SCRIPTS))
     losses = loss_tables(copies, readers, seed)
     ends = [end for table in losses for row in table.rows for end in row.loss[:3] if not math.isnan(end)]
+    return {
+        "contents": contents,
+        "tallies": tally(contents),
+        "sample": sample,
+        "seed": seed,
+        "readers": readers,
+        "asked": len({number for reader in readers for number in reader.replies}),
+        "fooled": [
+            Counter(sort for x in reader.replies.values() if x.fooled for sort in (None, *x.culprits))
+            for reader in readers
+        ],
+        "losses": losses,
+        "loss_axis": (min([-1, *ends]), max([1, *ends])),
+        "standing": standing(copies, readers, losses, seed),
+        "disagreements": disagreements(copies, readers, seed),
+        "index": cards.pack(cards.index(copies, readers, sample)),
+        "chunks": cards.chunks(copies, readers),
+    }
+
+
+def render(data: dict[str, Any], training: Training | None) -> Iterator[bytes]:
+    """The page, bit by bit. `data` is from `data_fields`, or empty."""
+    script = "\n".join(map(asset, SCRIPTS))
     parts = template().generate(
-        contents=contents,
-        tallies=tally(contents),
-        fifths=range(FIFTHS),
-        sample=sample,
-        seed=seed,
-        readers=readers,
-        asked=len({number for reader in readers for number in reader.replies}),
-        right_from=RIGHT_FROM,
-        losses=losses,
-        loss_axis=(min([-1, *ends]), max([1, *ends])),
-        disagreements=disagreements(copies, readers, seed),
-        charts=charts,
-        most_points=MOST_POINTS,
-        index=cards.pack(cards.index(copies, readers, sample)),
-        chunks=cards.chunks(copies, readers),
+        data or {"contents": None},
+        training=training,
         style=asset("page.css"),
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -64,6 +73,9 @@ def template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"commas": "{:,}".format, "share": share, "points": points, "brief": brief}
+    environment.filters |= {"counted": counted, "name": name_of}
+    environment.globals |= {"fifths": range(FIFTHS), "most_points": MOST_POINTS}
+    environment.globals |= {"fooled_tag": cards.fooled_tag, "meaning": meaning}
     environment.tests["nan"] = math.isnan
     return environment.get_template("page.html")
 

@@ -1,16 +1,19 @@
-"""What readers answer before and after the edits, and under each kind of edit alone."""
+"""What readers answer before and after the edits, and under each sort of edit alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tta_edit.augmenting.grading import Grade, grade
+from tta_edit.edits.mutation import Mutation
 from tta_edit.evaluation.marking import mark
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 from tta_edit.report.contents import Copy
+from tta_edit.report.tallies import Sort, in_order, sorts_of
 
-#: An answer with this much F1 counts as right.
-RIGHT_FROM = 50
+#: The kind whose forms are also read apart, since each tests a skill of its own.
+PROBE = "distractor"
 
 
 class Reply(NamedTuple):
@@ -18,17 +21,23 @@ class Reply(NamedTuple):
 
     text: str
     f1: float
-
-    @property
-    def is_right(self) -> bool:
-        return self.f1 >= RIGHT_FROM
+    grade: Grade
 
 
 class Replies(NamedTuple):
     before: Reply
     after: Reply
-    #: By kind of edit, for the kinds that the copy has.
-    alone: dict[str, Reply]
+    #: For the sorts of edit that the copy has.
+    alone: dict[Sort, Reply]
+
+    @property
+    def fooled(self) -> bool:
+        return self.before.grade is not Grade.WRONG and self.after.grade is Grade.WRONG
+
+    @property
+    def culprits(self) -> list[Sort]:
+        """The sorts of edit that are enough to fool the reader, if it was fooled."""
+        return [sort for sort, reply in self.alone.items() if self.fooled and reply.grade is Grade.WRONG]
 
 
 @dataclass(frozen=True)
@@ -44,22 +53,30 @@ def ask(
     reader: Answerer, copies: Sequence[Copy], chosen: Sequence[int], track: Track = untracked
 ) -> Readings:
     asked = {n: copies[n] for n in chosen if copies[n].question.answers or reader.can_abstain}
-    alone = {n: texts_by_kind(copy) for n, copy in asked.items()}
-    pairs = [(text, x.question) for n, x in asked.items() for text in (x.source, x.text, *alone[n].values())]
-    given = (Reply(one.text, 100 * one.f1) for one in mark(reader, pairs, track=track))
-    replies = {n: Replies(next(given), next(given), {kind: next(given) for kind in alone[n]}) for n in asked}
+    alone = {n: mutations_by_sort(copy) for n, copy in asked.items()}
+    cases = [
+        (mutation, copy.question)
+        for n, copy in asked.items()
+        for mutation in (Mutation(copy.source), copy.mutation(), *alone[n].values())
+    ]
+    marks = mark(reader, [(mutation.text, question) for mutation, question in cases], track=track)
+    given = (
+        Reply(one.text, 100 * one.f1, grade(one, question, mutation.source, mutation.edits))
+        for one, (mutation, question) in zip(marks, cases, strict=True)
+    )
+    replies = {n: Replies(next(given), next(given), {sort: next(given) for sort in alone[n]}) for n in asked}
     return Readings(reader.name, reader.can_abstain, replies)
 
 
-def texts_by_kind(copy: Copy) -> dict[str, str]:
+def mutations_by_sort(copy: Copy) -> dict[Sort, Mutation]:
     """The guard passes or removes each edit on its own, so any part of them keeps the label too."""
-    mutation = copy.mutation()
+    sorts = {sort for edit in copy.edits for sort in sorts_of(edit) if sort[1] is None or sort[0] == PROBE}
     return {
-        kind: mutation.with_edits(edit for edit in copy.edits if edit.kind == kind).text
-        for kind in sorted({edit.kind for edit in copy.edits})
+        sort: Mutation(copy.source, tuple(edit for edit in copy.edits if sort in sorts_of(edit)))
+        for sort in sorted(sorts, key=in_order)
     }
 
 
 def is_split(replies: Sequence[Reply]) -> bool:
     """Whether one reader is right and another wrong."""
-    return len({reply.is_right for reply in replies}) > 1
+    return {Grade.RIGHT, Grade.WRONG} <= {reply.grade for reply in replies}

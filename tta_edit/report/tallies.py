@@ -17,6 +17,10 @@ def sorts_of(edit: Edit) -> list[Sort]:
     return [(edit.kind, None), (edit.kind, edit.form)] if edit.form else [(edit.kind, None)]
 
 
+def name_of(sort: Sort) -> str:
+    return ": ".join(filter(None, sort))
+
+
 def in_order(sort: Sort) -> tuple[str, str]:
     return sort[0], sort[1] or ""
 

@@ -38,7 +38,9 @@ class DevSet:
             save_adversary(adversary, Path(folder))
             drops = self._drops(Mutator(folder))
         leads = {f"over_{name}": (drops - other).mean() for name, other in self.baselines.items()}
-        return {"drop": drops.mean(), **leads}
+        lead = self._estimate(drops - self.baselines["shipped"])
+        ends = {} if np.isnan(lead.low) else {"over_shipped_low": lead.low, "over_shipped_high": lead.high}
+        return {"drop": drops.mean(), **leads, **ends}
 
     def verdict(self, checkpoint: Path) -> str:
         drops = self._drops(Mutator(checkpoint))

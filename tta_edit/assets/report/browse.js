@@ -1,78 +1,108 @@
-// Tabs, filters and pages.
+// Filters and pages.
 
 const PARAGRAPHS_A_PAGE = 10;
-const filters = byId("filters").elements;
 let groups = [];
-let summary = "";
+let page = 1;
+/** The cards on show, by their copies' numbers, and the one that the keys act on. */
+let shown = new Map();
+let currentCard;
+/** The copies that the last search ruled out. Typing on can only add to them. */
+let searched = { query: "", misses: new Set() };
 // Unpacking takes time, so work that a later click has overtaken must stop.
 let latestFilter = 0;
 let latestPage = 0;
 
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-
-async function applyFilters() {
-  const turn = ++latestFilter;
-  const words = filters.find.value.trim().toLowerCase();
-  let numbers = tagged([filters.show, filters.kind, filters.guard].map((field) => field.value).filter(Boolean));
-  if (words) {
-    const [read, found] = [copyReader(), []];
-    for (const [done, number] of numbers.entries()) {
-      if (done % 5000 === 0) byId("status").textContent = `Searching… ${Math.floor((100 * done) / numbers.length)}%`;
-      if (mentions(await read(number), words)) found.push(number);
-      if (turn !== latestFilter) return;
-    }
-    numbers = found;
+/** Gives nothing if it was overtaken. */
+async function search(numbers, turn) {
+  const query = plain(filters.find.value);
+  const words = query.split(/\s+/).filter(Boolean);
+  if (!words.length) return numbers;
+  searched = { query, misses: new Set(query.startsWith(searched.query) ? searched.misses : []) };
+  const [read, { misses }] = [copyReader(), searched];
+  for (const [done, number] of numbers.entries()) {
+    if (done % 1000 === 999) byId("status").textContent = `Searching… ${Math.floor((100 * done) / numbers.length)}%`;
+    if (!misses.has(number) && !mentions(await read(number), words)) misses.add(number);
+    if (turn !== latestFilter) return;
   }
-  groups = byParagraph(numbers);
-  summary = `${counted(numbers.length, "question")} on ${counted(groups.length, "paragraph")}`;
-  if (!numbers.length && filters.show.value) summary += ": try showing all copies";
-  await showPage(1);
+  return numbers.filter((number) => !misses.has(number));
 }
+
+async function applyFilters(wantedPage = 1) {
+  const turn = ++latestFilter;
+  byId("cards").ariaBusy = true;
+  const { show, kind, guard, label, mark } = filters;
+  const tags = [show.value !== "all" && show.value, ...[kind, guard, label].map(({ name, value }) => value && `${name}:${value}`)];
+  const fitsMark = (number) => !mark.value || (marks.get(number) ?? "none") === mark.value;
+  const numbers = await search(tagged(tags.filter(Boolean)).filter(fitsMark), turn);
+  if (turn !== latestFilter) return;
+  groups = byParagraph(numbers);
+  const { scope } = show.selectedOptions[0].dataset;
+  byId("status").textContent = `${counted(numbers.length, "question")} on ${counted(groups.length, "paragraph")}${scope ? `, ${scope}` : ""}.`;
+  byId("widen").hidden = !scope || !["sample", "read"].includes(show.value);
+  byId("clear").disabled = !changedFields().length;
+  await showPage(wantedPage);
+  if (turn === latestFilter) byId("cards").ariaBusy = false;
+}
+
+const pageCount = () => Math.max(1, Math.ceil(groups.length / PARAGRAPHS_A_PAGE));
 
 async function showPage(wanted) {
   const turn = ++latestPage;
-  const pages = Math.max(1, Math.ceil(groups.length / PARAGRAPHS_A_PAGE));
-  const page = Math.min(pages, Math.max(1, Math.floor(wanted) || 1));
-  byId("page").value = page;
-  const [read, cards] = [copyReader(), []];
+  page = byId("page").value = Math.min(pageCount(), Math.max(1, Math.floor(wanted) || 1));
+  const [read, cards, showRemoved] = [copyReader(), new Map(), Boolean(filters.guard.value)];
   for (const numbers of groups.slice((page - 1) * PARAGRAPHS_A_PAGE, page * PARAGRAPHS_A_PAGE)) {
-    cards.push(card(await Promise.all(numbers.map(read)), Boolean(filters.guard.value)));
+    const key = `${showRemoved} ${numbers}`;
+    cards.set(key, shown.get(key) ?? card(numbers, await Promise.all(numbers.map(read)), showRemoved));
   }
   if (turn !== latestPage) return;
-  byId("cards").replaceChildren(...cards);
-  byId("status").textContent = summary;
-  byId("pages").textContent = pages.toLocaleString("en");
-  byId("pager").hidden = pages === 1;
+  placeCards(cards);
+  byId("pages").textContent = commas(pageCount());
+  byId("pager").hidden = pageCount() === 1;
   byId("previous").disabled = page === 1;
-  byId("next").disabled = page === pages;
+  byId("next").disabled = page === pageCount();
+  writeAddress(page);
 }
 
-async function turnPage(by) {
-  await showPage(Number(byId("page").value) + by);
+/** A card that stays is not touched, or a click that has begun on it would be lost. */
+function placeCards(cards) {
+  for (const [key, old] of shown) if (cards.get(key) !== old) old.node.remove();
+  shown = cards;
+  const list = [...cards.values()];
+  list.forEach(({ node }, at) => node.isConnected || byId("cards").insertBefore(node, byId("cards").children[at] ?? null));
+  makeCurrent(list.includes(currentCard) ? currentCard : list[0]);
+  showMarks();
+}
+
+function makeCurrent(chosen) {
+  currentCard = chosen;
+  for (const one of shown.values()) one.node.ariaCurrent = one === chosen ? "true" : null;
+}
+
+async function turnPage(wanted) {
+  await showPage(wanted);
   byId("filters").scrollIntoView();
 }
 
-function showTab() {
-  const links = [...document.querySelectorAll("nav a")];
-  const current = links.find((link) => link.hash === location.hash) ?? links[0];
-  for (const link of links) {
-    link.ariaCurrent = link === current ? "page" : null;
-    byId(link.hash.slice(1)).hidden = link !== current;
-  }
+function setFilters(values) {
+  for (const [field, value] of values) field.value = value;
+  applyFilters();
 }
 
-for (const link of document.querySelectorAll("a[data-show], a[data-guard]")) {
-  link.addEventListener("click", () => {
-    for (const field of filters) field.value = link.dataset[field.name] ?? "";
-    applyFilters();
+// Not "change": a text field sends that as a click takes the focus from it.
+byId("filters").addEventListener("input", () => applyFilters());
+byId("filters").addEventListener("submit", (event) => event.preventDefault());
+byId("clear").addEventListener("click", () => setFilters(fields.map((field) => [field, usualValue(field)])));
+byId("widen").addEventListener("click", () => setFilters([[filters.show, "all"]]));
+byId("previous").addEventListener("click", () => turnPage(page - 1));
+byId("next").addEventListener("click", () => turnPage(page + 1));
+byId("page").addEventListener("change", ({ target }) => turnPage(Number(target.value)));
+for (const name of ["focusin", "pointerdown"]) {
+  byId("cards").addEventListener(name, ({ target }) => {
+    makeCurrent([...shown.values()].find(({ node }) => node.contains(target)) ?? currentCard);
   });
 }
-byId("filters").addEventListener("change", applyFilters);
-byId("filters").addEventListener("submit", (event) => event.preventDefault());
-filters.find.addEventListener("input", () => filters.find.value || applyFilters());
-byId("previous").addEventListener("click", () => turnPage(-1));
-byId("next").addEventListener("click", () => turnPage(1));
-byId("page").addEventListener("change", () => turnPage(0));
-addEventListener("hashchange", showTab);
-showTab();
-applyFilters();
+addEventListener("hashchange", () => {
+  scrollTo(0, 0);
+  applyFilters(readAddress());
+});
+applyFilters(readAddress());

@@ -3,20 +3,32 @@
 function element(tag, attributes, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  // Half of a UTF-16 pair looks the same either way, but crashes Chromium's --dump-dom.
+  // Half of a UTF-16 pair looks the same either way, but trips tools that read the page.
   for (const child of children.flat(Infinity)) if (child) node.append(child.toWellFormed?.() ?? child);
   return node;
 }
 
-function editMark({ kind, form, old, text }) {
-  const title = form ? `${kind}: ${form}` : kind;
-  return [old && element("del", {}, old), element("mark", { "data-kind": kind, title }, text)];
+const sortName = ({ kind, form }) => (form ? `${kind}: ${form}` : kind);
+
+function editMark(edit) {
+  const added = edit.text && element("mark", { "data-kind": edit.kind, title: sortName(edit) }, edit.text);
+  return [edit.old && element("del", {}, edit.old), added];
+}
+
+/** The words that it would have replaced or moved are still in the text, just before it. */
+function removedMark(edit) {
+  const words = edit.moves ? "move" : edit.text.trim() || "delete";
+  const title = `Not in the text. The guard removed this ${sortName(edit)}, which ${edit.reason}.`;
+  return element("s", { class: "removed", "data-kind": edit.kind, title }, words);
 }
 
 function runMark(run) {
-  const words = run.kind ? editMark(run) : run.answer ? element("span", { class: "answer" }, run.text) : run.text;
+  if (run.removed) return removedMark(run.removed);
+  let words = run.dropped ? element("del", {}, run.dropped) : run.kind ? editMark(run) : run.text;
+  if (run.answer) words = element("span", { class: "answer" }, words);
+  if (run.spared) words = element("span", { class: "spared" }, words);
   if (!run.moved) return words;
-  return element("span", { class: "moved", "data-kind": run.moved, title: `${run.moved}: moved here` }, words);
+  return element("span", { class: "moved", "data-kind": run.moved.kind, title: `${sortName(run.moved)}, moved here` }, words);
 }
 
 function folded(summary, isOpen, ...children) {
@@ -24,50 +36,67 @@ function folded(summary, isOpen, ...children) {
 }
 
 function paragraphOf(copy, showRemoved) {
-  const removed = copy.removed.map((edit) =>
-    element("li", {}, editMark(edit), element("span", { class: "note" }, ` ${edit.kind}: ${edit.reason}`)),
-  );
+  const removed = copy.runs
+    .flatMap((run) => run.removed ?? [])
+    .map((edit) => element("li", {}, editMark(edit), element("span", { class: "note" }, ` ${sortName(edit)} ${edit.reason}`)));
   return [
     element("p", { class: "text edited", dir: "auto" }, copy.runs.map(runMark)),
     repliesOf(copy),
     folded("The original paragraph", false, element("p", { class: "text", dir: "auto" }, copy.source)),
-    removed.length && folded(`Removed by the guard (${removed.length})`, showRemoved, element("ul", {}, removed)),
+    removed.length && folded(`Why the guard removed ${counted(removed.length, "edit")}`, showRemoved, element("ul", {}, removed)),
   ];
 }
 
 function repliesOf(copy) {
-  const cell = ([text, f1, isRight]) =>
-    element("td", { class: isRight ? "right" : "wrong", title: `F1 ${f1}` }, text || element("i", {}, "no answer"));
+  const note = (...words) => element("span", { class: "note" }, words);
   const rows = copy.replies.flatMap((replies, reader) => {
-    const name = element("th", { title: index.readers[reader] }, `Reader ${reader + 1}`);
-    return replies ? element("tr", {}, name, replies.map(cell)) : [];
+    if (!replies) return [];
+    const name = index.readers[reader];
+    const cells = replies.answers.map(([text, f1, grade]) =>
+      element("td", { class: grade, dir: "auto" }, text || element("i", {}, "no answer"), " ", note(`F1\u00a0${f1}`)),
+    );
+    if (replies.culprits.length) cells[1].append(element("div", {}, note(`fooled by ${replies.culprits.join(" or ")} alone`)));
+    return element("tr", {}, element("th", { title: name }, `Reader ${reader + 1}`, element("div", {}, note(name.split("/").at(-1)))), cells);
   });
-  const headings = ["", "before", "after"].map((text) => element("th", {}, text));
+  const headings = ["", "on the original", "on this copy"].map((text) => element("th", {}, text));
   return rows.length && element("table", {}, element("tr", {}, headings), rows);
 }
 
-function questionButton(copy) {
+function questionOf(copy) {
   const gold = copy.answers.length ? copy.answers.join(" · ") : element("i", {}, "unanswerable");
-  return element(
-    "button",
-    { class: "question" },
-    element("span", { dir: "auto" }, copy.question),
-    element("span", { class: "gold", dir: "auto" }, gold),
-    element("span", { class: "note" }, copy.id, copy.team && ` · team ${copy.team}`),
-  );
+  return [element("span", { dir: "auto" }, copy.question), element("span", { class: "gold", dir: "auto" }, gold)];
 }
 
-/** The guard gives each question its own text, so the card shows the text of the one that is chosen. */
-function card(copies, showRemoved) {
-  const text = element("div", {});
-  const buttons = copies.map(questionButton);
+function heading(copy, number) {
+  const buttons = VERDICTS.map((verdict) => {
+    const button = element("button", { class: "verdict", value: verdict, "aria-keyshortcuts": verdict[0] }, verdict);
+    button.addEventListener("click", () => {
+      keepMark(number, marks.get(number) === verdict ? "" : verdict);
+      showMarks();
+    });
+    return button;
+  });
+  const name = element("span", { class: "note" }, element("span", { class: "id" }, copy.id), copy.team && ` · team ${copy.team}`);
+  const asked = element("div", { class: "words" }, questionOf(copy), name);
+  return element("header", { "data-copy": number }, asked, element("div", { role: "group", "aria-label": "Mark this copy" }, buttons));
+}
+
+/** Each question has its own text, so the card shows that of the one that is `chosen`. */
+function card(numbers, copies, showRemoved) {
+  const main = element("div", { class: "copy" });
+  const buttons = copies.map((copy, at) => element("button", { class: "question", "data-copy": numbers[at] }, questionOf(copy)));
+  const hint = element("p", { class: "note" }, `${copies.length} questions, each with its own text`);
+  const list = copies.length > 1 && element("aside", {}, hint, element("div", { class: "questions" }, buttons));
+  const self = { numbers, node: element("article", { tabindex: -1 }, list, main), choose };
   function choose(chosen) {
-    buttons.forEach((button, at) => button.setAttribute("aria-pressed", at === chosen));
-    text.replaceChildren(element("div", {}, paragraphOf(copies[chosen], showRemoved)));
+    self.chosen = chosen;
+    buttons.forEach((button, at) => (button.ariaPressed = at === chosen));
+    main.replaceChildren(heading(copies[chosen], numbers[chosen]), element("div", {}, paragraphOf(copies[chosen], showRemoved)));
+    if (!self.node.isConnected) return;
+    buttons[chosen].scrollIntoView({ block: "nearest" });
+    showMarks();
   }
   buttons.forEach((button, at) => button.addEventListener("click", () => choose(at)));
   choose(0);
-  const hint = copies.length > 1 && element("p", { class: "note" }, `${copies.length} questions: choose one to see its text.`);
-  const questions = element("div", { class: "questions" }, buttons);
-  return element("article", {}, text, element("div", {}, hint, questions));
+  return self;
 }

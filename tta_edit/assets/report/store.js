@@ -1,6 +1,8 @@
 // The copies lie in gzipped chunks, and only those on show are unpacked.
 
 const byId = (id) => document.getElementById(id);
+const commas = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${commas(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 function unpack(id) {
   const packed = atob(byId(id).textContent);
@@ -27,9 +29,12 @@ function tagged(tags) {
   return [...index.tags.keys()].filter((number) => fits[index.tags[number]]);
 }
 
+/** Text as a search compares it: without capitals or accents. */
+const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
+
 function mentions(copy, words) {
-  const texts = [copy.id, copy.question, copy.runs.map((run) => run.text).join(""), copy.source];
-  return texts.some((text) => text.toLowerCase().includes(words));
+  const text = plain([copy.id, copy.question, copy.runs.map((run) => run.text).join(""), copy.source].join("\n"));
+  return words.every((word) => text.includes(word));
 }
 
 /** Numbers of copies, in a list for each paragraph. */

@@ -1,0 +1,1 @@
+"""Dropping the copies that a review found bad."""

@@ -1,0 +1,110 @@
+"""Writing an augmented file and its edit log again, without the copies that were marked bad."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tta_edit.data.convert import convert
+from tta_edit.data.edit_log import EditLog, Questions, open_log, reading_note, skipped_entry
+from tta_edit.data.formats import kind_of, write_records
+from tta_edit.data.ids import Ids
+from tta_edit.data.load import read_records
+from tta_edit.data.log_file import LogEntry, log_path, writing_log
+from tta_edit.data.options import ReadOptions
+from tta_edit.data.outputs import Outputs
+from tta_edit.data.records import Record
+from tta_edit.data.rows.columns import shorten
+from tta_edit.data.scratch import scratch_database, spooled
+from tta_edit.data.survey import Survey
+from tta_edit.errors import InputError
+from tta_edit.filtering.verdicts import Verdict, copy_digest, read_verdicts
+
+MARKED_BAD = "its copies were marked bad"
+
+
+@dataclass(frozen=True)
+class FilterSummary:
+    """Counts of questions. All are kept but the `dropped`."""
+
+    dropped: int
+    good: int
+    unmarked: int
+    originals: int
+    #: Cells of a CSV file that a spreadsheet would have run as formulas.
+    escaped: int
+
+
+def filter_file(
+    augmented: str | Path,
+    verdicts: str | Path | Sequence[str | Path],
+    output: str | Path,
+    options: ReadOptions | None = None,
+    overwrite: bool = False,
+) -> FilterSummary:
+    """Write `augmented` and its edit log without the copies that are marked bad, as `tta-edit filter`."""
+    augmented, output = Path(augmented), Path(output)
+    files = [Path(verdicts)] if isinstance(verdicts, str | Path) else list(map(Path, verdicts))
+    kind_of(output)
+    outputs = Outputs([augmented, log_path(augmented), *files], [output, log_path(output)], overwrite)
+    outputs.check()
+    given = [verdict for file in files for verdict in read_verdicts(file)]
+    log, questions = open_log(augmented, options)
+    copies = {entry["id"] for entry in log if entry["id"] is not None}
+    last = last_verdicts(given, questions, copies, augmented)
+    bad, good = ({name for name in copies if last.get(name) == word} for word in ("bad", "good"))
+
+    layout, unread = read_records(augmented, log.reading)
+    with spooled(unread) as records, scratch_database() as database:
+        if problems := Survey.of(str(augmented), records).problems:
+            raise InputError(problems[0])  # `augment` writes no such row, and none may be lost.
+        kept = without(map(Ids(database, records).label, records), bad)
+        written, converted = convert(layout, kept, output)
+        header = log.header | reading_note(log.reading, written)
+        with outputs.open() as (stream, log_stream), writing_log(log_stream, header) as writer:
+            escaped = write_records(stream, output, written, converted)
+            for entry in entries_without(log, bad):
+                writer.add(entry)
+    unmarked = len(copies) - len(bad) - len(good)
+    return FilterSummary(len(bad), len(good), unmarked, len(questions) - len(copies), escaped)
+
+
+def last_verdicts(
+    verdicts: Iterable[Verdict], questions: Questions, copies: Container[str], augmented: Path
+) -> dict[str, str]:
+    """The last word on each id, once all the verdicts are known to be about this file."""
+    last: dict[str, Verdict] = {}
+    cure = "give the file that was reviewed, or remove the line"
+    for verdict in verdicts:
+        name = verdict.id if verdict.id in questions else verdict.id.strip()
+        if name not in questions:
+            raise InputError(f"{verdict.place}: {augmented} has no question {shorten(name)}: {cure}")
+        if verdict.digest and verdict.digest != copy_digest(*questions[name]):
+            raise InputError(
+                f"{verdict.place}: it judges another text than {shorten(name)} has in {augmented}: {cure}"
+            )
+        last[name] = verdict
+    for name, verdict in last.items():
+        if verdict.word == "bad" and name not in copies:
+            raise InputError(
+                f"{verdict.place}: {shorten(name)} is an original, which is never dropped: "
+                "give the id of its copy, or remove the line"
+            )
+    return {name: verdict.word for name, verdict in last.items()}
+
+
+def without(records: Iterable[Record], names: Container[str]) -> Iterator[Record]:
+    for record in records:
+        entries = tuple(entry for entry in record.entries if entry.question.id not in names)
+        if entries or not record.entries:
+            yield replace(record, entries=entries)
+
+
+def entries_without(log: EditLog, names: Container[str]) -> Iterator[LogEntry]:
+    """A question that loses all its copies gets a line that says so, like any other that has none."""
+    logged = {entry["source_id"] for entry in log if entry["id"] not in names}
+    for entry in log:
+        if entry["id"] not in names:
+            yield entry
+        elif entry["source_id"] not in logged:
+            logged.add(entry["source_id"])
+            yield skipped_entry(entry["source_id"], entry["source"], MARKED_BAD, [])
