@@ -73,7 +73,7 @@ def shown(edits, removed=()):
     copy = Copy(Question("q", "Why?"), text, MILL, 0, None, edits, tuple((x, "") for x in removed), None)
     parts = []
     for run in runs(copy):
-        gone = run.get("old") or run.get("dropped")
+        gone = run.get("old", "").strip() or run.get("dropped")
         part = f"<{gone}>" * bool(gone) + (f"[{run['text']}]" if "kind" in run else run["text"])
         part = f"({run['removed']['text']})" if "removed" in run else part
         part = f"~{part}~" if "spared" in run else part
@@ -82,14 +82,22 @@ def shown(edits, removed=()):
     return "".join(parts).replace("}{", "")
 
 
-def test_a_fold_shows_what_it_moved_rewrote_and_left_out():
+def test_a_fold_shows_what_it_rewrote_and_left_out_and_no_move():
     year, farmers, there, bridge = (MILL.index(x) for x in (". Farmers", "Farmers", " there", " The big"))
     layout = (Run(year, year + 1, ", where"), Run(year + 1, farmers), Run(farmers, farmers + 7, "farmers"))
     layout += (Run(farmers + 7, there), Run(bridge - 1, bridge))
     fold = Edit("insert", farmers, bridge, MILL[farmers:bridge], to=year, form="fold", layout=layout)
     swap = Edit("swap", MILL.index("bought"), MILL.index(" flour"), "got")
-    assert "1851<.>[, where] {farmers <bought>[got] flour}<there>{.} The" in shown((fold, swap))
-    assert "{farmers ~bought~}(got){ flour}" in shown((fold,), [swap])
+    assert "1851<.>[, where] farmers <bought>[got] flour<there>. The" in shown((fold, swap))
+    assert "farmers ~bought~(got) flour" in shown((fold,), [swap])
+
+
+def test_a_move_that_mends_a_capital_is_marked_as_moved_and_not_as_new():
+    bridge, year, end = MILL.index("The big"), MILL.index("in 1902"), len(MILL) - 1
+    layout = (Run(year, year + 2, "In"), Run(year + 2, end), Run(year - 1, year, ", "))
+    layout += (Run(bridge, bridge + 3, "the"), Run(bridge + 3, year - 1))
+    move = Edit("reorder", year, end, "in 1902", to=bridge, layout=layout)
+    assert shown((move,)).endswith("there. {In 1902}[, ]the big bridge fell.")
 
 
 def test_removed_edits_stand_where_they_would_have():

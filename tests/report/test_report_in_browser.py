@@ -181,6 +181,7 @@ def test_filters_live_in_the_address_and_can_be_cleared(page, address):
 def test_links_lead_to_what_fooled_a_reader_and_to_a_removed_edit_in_its_place(page, address):
     visit(page, f"{address}#readers")
     link = page.locator(".weakness a")
+    expect(link).to_be_in_viewport()
     count = re.search(r"\d+ questions", link.inner_text())[0]
     link.click()
     expect(page.locator("#status")).to_have_text(re.compile(f"^{count} .* among the 12 that readers"))

@@ -98,12 +98,13 @@ def test_the_tab_says_who_lost_more_and_to_what_and_links_to_the_questions(tmp_p
     worse, better = page.find_class("weakness")
     assert [mark.text for mark in worse.findall("mark")] == ["distractor", "sentence"]
     assert worse.find("a").text == "See the 6 questions that fooled it"
+    assert "For 6 of them, distractor alone is enough" in worse.text_content()
     assert worse.find("a").get("href") == "#paragraphs?show=fooled-2"
     assert tagged(page, "fooled-2") == tagged(page, "fooled-2:distractor") == [f"q{n}-tta1" for n in range(6)]
     assert tagged(page, "fooled-1") == tagged(page, "fooled-2:swap") == []
     assert "No question fooled it" in better.text_content() and better.find("mark") is None
     steady, fooled = cards_of(page)[0]["replies"]
-    assert [answer[1:] for answer in steady["answers"]] == [[22, "right"]] * 2
+    assert [answer[1:] for answer in steady["answers"]] == [[20, "right"]] * 2
     assert fooled == {
         "answers": [["1851", 100, "right"], ["1874", 0, "wrong"]],
         "culprits": ["distractor: sentence"],

@@ -24,7 +24,7 @@ def described(edit: Edit, source: str) -> Run:
 
 def runs(copy: Copy) -> Iterator[Run]:
     mutation, source = copy.mutation(), copy.source
-    moves = [edit for edit in copy.edits if edit.to is not None]
+    moves = [edit for edit in copy.edits if changes_order(edit, source)]
     answers = [answer.span for answer in copy.question.answers]
     spared = [(edit.start, edit.end) for edit, _ in copy.removed]
     asides = asides_of(copy, mutation)
@@ -51,12 +51,22 @@ def asides_of(copy: Copy, mutation: Mutation) -> dict[int, list[Run]]:
     asides = defaultdict(list)
     for edit in copy.edits:
         for start, end in left_out(edit):
-            if words := copy.source[start:end].strip():
+            if has_words(words := copy.source[start:end].strip()):
                 asides[place_of(start, mutation.pieces)].append({"text": "", "dropped": words})
     for edit, reason in copy.removed:
         removed = described(edit, copy.source) | {"reason": reason}
         asides[place_of(edit.end, mutation.pieces)].append({"text": "", "removed": removed})
     return asides
+
+
+def changes_order(edit: Edit, source: str) -> bool:
+    """A fold may only reword the joint of two clauses, which both stay where they were."""
+    starts = [run.start for run in edit.layout if has_words(source[run.start : run.end])]
+    return edit.to is not None and (not edit.layout or starts != sorted(starts))
+
+
+def has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def left_out(edit: Edit) -> list[Span]:

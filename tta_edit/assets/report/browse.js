@@ -30,6 +30,7 @@ async function search(numbers, turn) {
 async function applyFilters(wantedPage = 1) {
   const turn = ++latestFilter;
   byId("cards").ariaBusy = true;
+  writeAddress(wantedPage);
   const { show, kind, guard, label, mark } = filters;
   const tags = [show.value !== "all" && show.value, ...[kind, guard, label].map(({ name, value }) => value && `${name}:${value}`)];
   const fitsMark = (number) => !mark.value || (marks.get(number) ?? "none") === mark.value;
@@ -39,7 +40,7 @@ async function applyFilters(wantedPage = 1) {
   const { scope } = show.selectedOptions[0].dataset;
   byId("status").textContent = `${counted(numbers.length, "question")} on ${counted(groups.length, "paragraph")}${scope ? `, ${scope}` : ""}.`;
   byId("widen").hidden = !scope || !["sample", "read"].includes(show.value);
-  byId("clear").disabled = !changedFields().length;
+  byId("clear").hidden = !changedFields().length;
   await showPage(wantedPage);
   if (turn === latestFilter) byId("cards").ariaBusy = false;
 }
@@ -83,6 +84,12 @@ async function turnPage(wanted) {
   byId("filters").scrollIntoView();
 }
 
+function followAddress() {
+  applyFilters(readAddress());
+  // The browser has gone to where the tab's section stood while the others were above it.
+  scrollTo(0, 0);
+}
+
 function setFilters(values) {
   for (const [field, value] of values) field.value = value;
   applyFilters();
@@ -101,8 +108,5 @@ for (const name of ["focusin", "pointerdown"]) {
     makeCurrent([...shown.values()].find(({ node }) => node.contains(target)) ?? currentCard);
   });
 }
-addEventListener("hashchange", () => {
-  scrollTo(0, 0);
-  applyFilters(readAddress());
-});
-applyFilters(readAddress());
+addEventListener("hashchange", followAddress);
+followAddress();

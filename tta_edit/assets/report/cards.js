@@ -12,12 +12,12 @@ const sortName = ({ kind, form }) => (form ? `${kind}: ${form}` : kind);
 
 function editMark(edit) {
   const added = edit.text && element("mark", { "data-kind": edit.kind, title: sortName(edit) }, edit.text);
-  return [edit.old && element("del", {}, edit.old), added];
+  return [edit.old?.trim() && element("del", {}, edit.old), added];
 }
 
 /** The words that it would have replaced or moved are still in the text, just before it. */
 function removedMark(edit) {
-  const words = edit.moves ? "move" : edit.text.trim() || "delete";
+  const words = edit.moves ? sortName(edit) : edit.text.trim() || "delete";
   const title = `Not in the text. The guard removed this ${sortName(edit)}, which ${edit.reason}.`;
   return element("s", { class: "removed", "data-kind": edit.kind, title }, words);
 }
@@ -38,7 +38,7 @@ function folded(summary, isOpen, ...children) {
 function paragraphOf(copy, showRemoved) {
   const removed = copy.runs
     .flatMap((run) => run.removed ?? [])
-    .map((edit) => element("li", {}, editMark(edit), element("span", { class: "note" }, ` ${sortName(edit)} ${edit.reason}`)));
+    .map((edit) => element("li", {}, editMark(edit), element("span", { class: "note" }, ` ${edit.reason} (${sortName(edit)})`)));
   return [
     element("p", { class: "text edited", dir: "auto" }, copy.runs.map(runMark)),
     repliesOf(copy),
