@@ -16,6 +16,8 @@ NUMBER = re.compile(
     r"|(six|seven|eigh|nine)ty|hundred|thousand|[mb]illion"
 )
 DENIAL = re.compile(r"(?i)\b(?:not|never|no|neither|nor|cannot|before|after|except)\b|n['’]t\b")
+#: By name, since a logged edit keeps no note of its false answer, and its kind may not be loaded.
+INVENTING = ("distractor", "addsent", "addany")
 #: An answer with more words than this from other sentences is quoting the paragraph, not answering.
 MOST_QUOTED = 3
 
@@ -35,7 +37,7 @@ def grade(given: Mark, question: Question, source: str, edits: Sequence[Edit] = 
     evidence = " ".join(x for x in sentences if any(answer.text in x for answer in question.answers))
     asked, known = content(question.text), content(" ".join([evidence, *question.golds]))
     own = content(given.text) - asked
-    if (own - known) & content(" ".join(edit.text for edit in edits if edit.kind == "distractor")):
+    if (own - known) & content(" ".join(edit.text for edit in edits if edit.kind in INVENTING)):
         return Grade.WRONG
     quotes = len((own - known) & content(source)) > MOST_QUOTED
     denies = denials(given.text) - denials(" ".join([question.text, *question.golds]))

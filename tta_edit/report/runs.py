@@ -48,7 +48,7 @@ def runs(copy: Copy) -> Iterator[Run]:
 
 def asides_of(copy: Copy, mutation: Mutation) -> dict[int, list[Run]]:
     """By offset in the copy: the words that a move left out, and the edits that the guard removed."""
-    asides = defaultdict(list)
+    asides: dict[int, list[Run]] = defaultdict(list)
     for edit in copy.edits:
         for start, end in left_out(edit):
             if has_words(words := copy.source[start:end].strip()):
