@@ -6,7 +6,13 @@ from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Question
-from tta_edit.labels.objections import BREAKS_ANSWER
+from tta_edit.labels.objections import (
+    BREAKS_ANSWER,
+    CHANGES_EVIDENCE,
+    GIVES_ANSWER,
+    NO_SPAN,
+    against_free_form,
+)
 
 
 class Guarded(NamedTuple):
@@ -28,4 +34,11 @@ def objection(edit: Edit, question: Question, context: str) -> str | None:
     """Why this edit is unsafe for this question, or None if it is safe."""
     if any(edit.breaks(span) for span in (*(answer.span for answer in question.answers), *question.keep)):
         return BREAKS_ANSWER
-    return kind_of(edit).objection(edit, question, context)
+    kind = kind_of(edit)
+    if not question.is_free_form:
+        return kind.objection(edit, question, context)
+    if not kind.keeps_meaning:
+        return NO_SPAN
+    # With no span to go by, the kinds hold it to their rules for an unanswerable question.
+    reason = against_free_form(edit, question, context) or kind.objection(edit, question, context)
+    return CHANGES_EVIDENCE if reason == GIVES_ANSWER else reason

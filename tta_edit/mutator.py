@@ -4,7 +4,7 @@ import copy
 import hashlib
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -131,6 +131,20 @@ class Mutator:
         drawing = self._drawing(paragraph.context, variants, seed)
         scored = self._score(paragraph.context, self.kinds, drawing.team)
         return drawing.guarded(scored, paragraph.questions, variants, self.blind)
+
+    def guarded_apart(
+        self, paragraph: Paragraph, group_of: Callable[[Edit], str], seed: int | None = None
+    ) -> dict[str, list[Guarded]]:
+        """For each group of edits, what `guarded` would give each question if there were no other edits."""
+        drawing = self._drawing(paragraph.context, 1, seed)
+        scored = self._score(paragraph.context, self.kinds, drawing.team)
+        groups = list(map(group_of, scored.edits))
+        alone = {group: scored.only([own == group for own in groups]) for group in dict.fromkeys(groups)}
+        return {
+            group: version
+            for group, own in alone.items()
+            for version in drawing.guarded(own, paragraph.questions, 1, self.blind)
+        }
 
     def augment(
         self,

@@ -1,67 +1,165 @@
-"""`tta_edit.evaluate`."""
+"""`tta_edit.evaluate`, and writing its questions out for a reader that runs elsewhere."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from tta_edit.api.arguments import AdversarySource, grouped, listed_data, listed_readers, open_adversary
+from tta_edit.data.formats import kind_of
 from tta_edit.data.load import Data, load_paragraphs, name_of
 from tta_edit.data.options import ReadOptions
+from tta_edit.data.outputs import Outputs
 from tta_edit.errors import InputError
-from tta_edit.evaluation.cases import Subset, choose_cases, mutate_cases
-from tta_edit.evaluation.result import Evaluation, score_readers
-from tta_edit.kinds.registry import check_forms
+from tta_edit.evaluation.cases import PROFILE_QUESTIONS, Case, Subset, choose_cases, mutate_cases
+from tta_edit.evaluation.predictions import Predictions
+from tta_edit.evaluation.result import Evaluation, numbered, score_readers
+from tta_edit.evaluation.rows import question_rows, write_answers, write_questions
+from tta_edit.labels.examples import Paragraph
+from tta_edit.models.address import is_url
 from tta_edit.models.opening import ReaderSource, open_reader
-from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
+from tta_edit.models.reader_settings import DEFAULT_READERS, AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
+
+if TYPE_CHECKING:
+    from tta_edit.mutator import Mutator
+
+#: One adversary, a list of them, or a dict that names them.
+Adversaries: TypeAlias = "AdversarySource | Sequence[AdversarySource] | Mapping[str, AdversarySource] | None"
+
+
+@dataclass(frozen=True)
+class Asking:
+    """What decides the questions and their texts, besides the data and the adversaries."""
+
+    variants: int = 1
+    blind: bool = False
+    forms: Sequence[str] | None = None
+    only: Subset | None = None
+    max_questions: int | None = None
+    profile_questions: int = PROFILE_QUESTIONS
+    worst_case: bool = False
+    seed: int = 0
+    device: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.only not in (None, *get_args(Subset)):
+            raise InputError(f"only is {self.only!r}: give {' or '.join(get_args(Subset))}")
+        if self.variants < 1 or self.max_questions is not None and self.max_questions < 1:
+            raise InputError("variants and max_questions are counts: give 1 or more")
+        if self.profile_questions < 0:
+            raise InputError("profile_questions is a count: give 0 or more")
+
+    def named(self, adversary: Adversaries) -> "dict[str, AdversarySource]":
+        if isinstance(adversary, Mapping):
+            return dict(adversary)
+        if adversary is None:
+            return {"shipped": "shipped"} if self.variants > 1 or self.blind or self.forms is not None else {}
+        sources = (
+            [adversary] if isinstance(adversary, str) or not isinstance(adversary, Sequence) else adversary
+        )
+        names = numbered([str(one) if isinstance(one, str | Path) else "adversary" for one in sources])
+        return dict(zip(names, sources, strict=True))
+
+    def chosen(self, sources: Sequence[Data], options: ReadOptions) -> tuple[list[Paragraph], list[Case]]:
+        paragraphs = [one for source in sources for one in load_paragraphs(source, options=options)]
+        cases = choose_cases(paragraphs, self.only, self.max_questions, self.seed, self.worst_case)
+        if not cases:
+            names = ", ".join(map(name_of, sources))
+            raise InputError(f"{names}: no {self.only or 'labelled'} questions to score: give data with some")
+        return paragraphs, cases
+
+    def edited(
+        self,
+        paragraphs: list[Paragraph],
+        cases: list[Case],
+        adversaries: "Mapping[str, AdversarySource]",
+        track: Track,
+    ) -> list[Case]:
+        mutators = list(map(self._opened, adversaries.values()))
+        for number, mutator in enumerate(mutators):
+            cases = mutate_cases(cases, paragraphs, mutator, self.variants, self.seed, track, number)
+        if not mutators:
+            return cases
+        from tta_edit.evaluation.skills import add_skill_trials  # It brings in spaCy.
+
+        return add_skill_trials(cases, mutators[0], self.profile_questions, self.seed, track)
+
+    def _opened(self, source: AdversarySource) -> "Mutator":
+        from tta_edit.kinds.registry import check_forms
+
+        mutator = copy.copy(open_adversary(source, device=self.device))
+        mutator.blind = mutator.blind or self.blind
+        mutator.forms = mutator.forms if self.forms is None else check_forms(self.forms, mutator.kinds)
+        return mutator
 
 
 def evaluate(
     data: Data | Sequence[str | Path],
-    readers: ReaderSource | Sequence[ReaderSource] = DEFAULT_READERS,
-    adversary: "AdversarySource | None" = None,
+    readers: ReaderSource | Sequence[ReaderSource] | None = None,
+    adversary: Adversaries = None,
     *,
-    variants: int = 1,
-    blind: bool = False,
-    forms: Sequence[str] | None = None,
-    only: Subset | None = None,
-    max_questions: int | None = None,
-    worst_case: bool = False,
-    seed: int = 0,
-    device: str | None = None,
+    predictions: str | Path | Sequence[str | Path] = (),
+    rows: str | Path | None = None,
+    overwrite: bool = False,
     track: Track = progress_bar,
     **settings: Any,
 ) -> Evaluation:
-    """Score readers by exact match and F1. With an `adversary`, score mutated text too, and give the drop.
+    """Score readers. With an `adversary`, score mutated text too, and give each reader's profile.
 
     `data` is a path or a list of paths, a hub id, rows or a data frame. A reader is a model's folder or hub
-    id, a function `(question, context) -> answer`, or an `Answerer`. `adversary` is "shipped", "uniform",
-    a folder, a hub id or a `Mutator`. Other keywords are named as the flags of `tta-edit evaluate` for
-    readers and files are, such as `window=256` or `context_column="body"`.
+    id, an endpoint's URL, a function `(question, context) -> answer` or its "MODULE:FUNCTION", or an
+    `Answerer`. `adversary` is "shipped", "uniform", a folder, a hub id or a `Mutator`; a list of them, or a
+    dict that names them, is compared. Other keywords are named as the flags of `tta-edit evaluate` are,
+    such as `max_questions=200`, `seed=1`, `blind=True`, `model="llama"` or `context_column="body"`.
     """
-    reading, options = grouped(settings, ReaderSettings, ReadOptions)
-    sources, wanted = listed_data(data), listed_readers(readers)
-    if not wanted:
+    asking, reading, options = grouped(settings, Asking, AnyReaderSettings, ReadOptions)
+    files = [predictions] if isinstance(predictions, str | Path) else list(predictions)
+    wanted = listed_readers((() if files else DEFAULT_READERS) if readers is None else readers)
+    if not wanted and not files:
         raise InputError("there is no reader to score: give one or more")
-    if only not in (None, *get_args(Subset)):
-        raise InputError(f"only is {only!r}: give {' or '.join(get_args(Subset))}")
-    if variants < 1 or max_questions is not None and max_questions < 1:
-        raise InputError("variants and max_questions are counts: give 1 or more")
-    if (variants > 1 or blind or forms is not None) and adversary is None:
-        adversary = "shipped"
+    if reading.model and not any(isinstance(reader, str) and is_url(reader) for reader in wanted):
+        raise InputError(
+            "--model names an endpoint's model: give its URL as --reader, or the model as --reader"
+        )
+    sources, adversaries = listed_data(data), asking.named(adversary)
+    outputs = None if rows is None else checked_outputs(Path(rows), [*sources, *files], overwrite)
 
-    paragraphs = [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]
-    cases = choose_cases(paragraphs, only, max_questions, seed, whole_families=worst_case)
-    if not cases:
-        names = ", ".join(map(name_of, sources))
-        raise InputError(f"{names}: no {only or 'labelled'} questions to score: give data with some")
-    opened = [open_reader(reader, reading, device) for reader in wanted]
-    if adversary is not None:
-        mutator = open_adversary(adversary, device=device)
-        if blind or forms is not None:
-            mutator = copy.copy(mutator)
-            mutator.blind = mutator.blind or blind
-            mutator.forms = mutator.forms if forms is None else check_forms(forms, mutator.kinds)
-        cases = mutate_cases(cases, paragraphs, mutator, variants, seed, track)
-    return score_readers(opened, cases, worst_case, seed, track)
+    paragraphs, cases = asking.chosen(sources, options)
+    opened = [*(open_reader(reader, reading, asking.device) for reader in wanted), *map(Predictions, files)]
+    cases = asking.edited(paragraphs, cases, adversaries, track)
+    result = score_readers(opened, cases, asking.worst_case, asking.seed, track, list(adversaries))
+    if outputs:
+        with outputs.open() as (stream,):
+            write_answers(stream, outputs.paths[0], result.rows())
+    return result
+
+
+def export_questions(
+    data: Data | Sequence[str | Path],
+    output: str | Path,
+    adversary: Adversaries = None,
+    *,
+    overwrite: bool = False,
+    track: Track = progress_bar,
+    **settings: Any,
+) -> int:
+    """Write all that `evaluate` would ask with these arguments as a data set, and count its questions.
+
+    Predictions for it are what `evaluate(predictions=...)` needs.
+    """
+    asking, options = grouped(settings, Asking, ReadOptions)
+    sources = listed_data(data)
+    outputs = checked_outputs(Path(output), sources, overwrite)
+    rows = question_rows(asking.edited(*asking.chosen(sources, options), asking.named(adversary), track))
+    with outputs.open() as (stream,):
+        write_questions(stream, Path(output), rows)
+    return len(rows)
+
+
+def checked_outputs(path: Path, sources: Sequence[Data], overwrite: bool) -> Outputs:
+    kind_of(path)
+    outputs = Outputs([Path(one) for one in sources if isinstance(one, str | Path)], [path], overwrite)
+    outputs.check()
+    return outputs

@@ -14,7 +14,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
 from tta_edit.errors import InputError
 from tta_edit.models.opening import ReaderSource, open_reader
-from tta_edit.models.reader_settings import ReaderSettings
+from tta_edit.models.reader_settings import AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
 
 if TYPE_CHECKING:
@@ -40,9 +40,10 @@ def augment_file(
 ) -> AugmentSummary | None:
     """Write `source` with mutated copies of its questions, and an edit log beside it, as `tta-edit augment`.
 
-    Other keywords are `ReadOptions`' fields. Under `accelerate launch`, the first process gets the summary.
+    Other keywords are the fields of `AnyReaderSettings` and `ReadOptions`. Under `accelerate launch`, the
+    first process gets the summary.
     """
-    (options,) = grouped(settings, ReadOptions)
+    reading, options = grouped(settings, AnyReaderSettings, ReadOptions)
     given = [value is not None for value in (best_of, ally, enemy)]
     if any(given) and not all(given):
         raise InputError("--best-of, --ally and --enemy go together: give all three")
@@ -51,7 +52,7 @@ def augment_file(
 
     def load_maker() -> MutatedCopies:
         mutator = open_adversary(adversary, device=device)
-        readers = [open_reader(reader, device=device) for reader in (ally, enemy) if reader is not None]
+        readers = [open_reader(reader, reading, device) for reader in (ally, enemy) if reader is not None]
         return MutatedCopies(mutator, variants, best_by_readers(best_of, *readers) if best_of else None)
 
     return Job(source, Path(output), load_maker, seed, originals, overwrite, resume, options, track).run()
@@ -113,14 +114,14 @@ def write_report(
 ) -> ReportSummary:
     """Write one self-contained HTML page about an augmented file, as `tta-edit report`.
 
-    Other keywords are the fields of `ReaderSettings` and `ReadOptions`.
+    Other keywords are the fields of `AnyReaderSettings` and `ReadOptions`.
     """
     from tta_edit.report.contents import read_contents
     from tta_edit.report.curves import read_charts, run_log_path
     from tta_edit.report.page import render
     from tta_edit.report.readings import ask
 
-    reading, options = grouped(settings, ReaderSettings, ReadOptions)
+    reading, options = grouped(settings, AnyReaderSettings, ReadOptions)
     augmented, run_log = Path(augmented), None if run is None else run_log_path(Path(run))
     outputs = Outputs([augmented, log_path(augmented), *filter(None, [run_log])], [Path(output)], overwrite)
     outputs.check()

@@ -50,6 +50,7 @@ def finetune(
     schedule, learning, reading, options = grouped(
         settings, FinetuneSettings, LearnerSettings, ReaderSettings, ReadOptions
     )
+    options.require_spans()
     check_unused(Path(output))
     sources = listed_data(data)
     paragraphs = [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]

@@ -18,12 +18,13 @@ def question_key(context: str, question: Question) -> bytes:
 
 def as_json(question: Question) -> str:
     answers = [(answer.text, answer.start) for answer in question.answers]
-    return json.dumps([question.text, answers, question.keep])
+    return json.dumps([question.text, answers, question.keep, *question.accepted])
 
 
 def from_json(name: str, stored: str) -> Question:
-    text, answers, keep = json.loads(stored)
-    return Question(name, text, tuple(Answer(*answer) for answer in answers), tuple(map(tuple, keep)))
+    text, answers, keep, *accepted = json.loads(stored)
+    spans = tuple(Answer(*answer) for answer in answers)
+    return Question(name, text, spans, tuple(map(tuple, keep)), tuple(accepted))
 
 
 class Plan:

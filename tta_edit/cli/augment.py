@@ -20,6 +20,7 @@ from tta_edit.cli.options import (
 from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
+from tta_edit.models.reader_settings import AnyReaderSettings
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class BestOfOptions:
     best_of: int | None = flag(
         "Draw N variants, and keep what the ally still answers and the enemy finds hardest.", "N"
     )
-    ally: str | None = flag("With --best-of: the reader that must still answer.", "NAME")
-    enemy: str | None = flag("With --best-of: the reader to fool.", "NAME")
+    ally: str | None = flag("With --best-of: the reader that must still answer.", "NAME|MODULE:FUNCTION|URL")
+    enemy: str | None = flag("With --best-of: the reader to fool.", "NAME|MODULE:FUNCTION|URL")
 
 
 @settings_as_flags
@@ -37,6 +38,7 @@ def augment(
     output: Output,
     editing: MutatorOptions,
     choosing: BestOfOptions,
+    reader_settings: AnyReaderSettings,
     read_options: ReadOptions,
     variants: Variants = 1,
     originals: Originals = True,
@@ -59,6 +61,7 @@ def augment(
             overwrite=overwrite,
             resume=resume,
             **asdict(choosing),
+            **asdict(reader_settings),
             **asdict(read_options),
         )
     except KeyboardInterrupt:

@@ -1,32 +1,36 @@
 """`tta-edit evaluate`."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
-from tta_edit.cli.options import Json, MutatorOptions, settings_as_flags
+from tta_edit.cli.options import ComparedMutators, Json, Overwrite, Predictions, Readers, settings_as_flags
 from tta_edit.data.options import ReadOptions
-from tta_edit.evaluation.cases import Subset
-from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
+from tta_edit.data.survey import counted
+from tta_edit.errors import InputError
+from tta_edit.evaluation.cases import PROFILE_QUESTIONS, Subset
+from tta_edit.models.reader_settings import AnyReaderSettings
 
 
 @settings_as_flags
 def evaluate(
     data: Annotated[list[str], typer.Argument(metavar="DATA", help="Files or hub data sets, scored as one.")],
-    editing: MutatorOptions,
-    reader_settings: ReaderSettings,
+    editing: ComparedMutators,
+    reader_settings: AnyReaderSettings,
     read_options: ReadOptions,
-    reader: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME", help="A QA model's folder or hub id. By default the two default readers."
-        ),
-    ] = None,
+    reader: Readers = None,
+    predictions: Predictions = None,
     only: Annotated[Subset | None, typer.Option(help="Score these questions alone.")] = None,
     max_questions: Annotated[int | None, typer.Option(min=1, metavar="N", help="Score a random N.")] = None,
+    profile_questions: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Try each skill alone on a random N of them.")
+    ] = PROFILE_QUESTIONS,
     worst_case: Annotated[
         bool, typer.Option("--worst-case", help="Add each question's lowest score over its attacked copies.")
     ] = False,
@@ -34,27 +38,46 @@ def evaluate(
     seed: Annotated[
         int, typer.Option(metavar="N", help="Fixes the subset, the edits and the intervals.")
     ] = 0,
+    rows: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write every answer, as .csv, .jsonl and so on.")
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Score nothing: write the questions that --predictions needs."),
+    ] = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Score readers by exact match and F1.
+    """Score readers, by default the two default ones, and say where they fail.
 
-    With --adversary, or any other flag for editing, also score them on mutated text and give the paired drop.
+    With --adversary, or any other flag for editing, also score them on mutated text, skill by skill.
     """
     from tta_edit.api import evaluating
 
-    result = evaluating.evaluate(
-        data,
-        reader or DEFAULT_READERS,
-        editing.build if variants > 1 or editing != MutatorOptions(device=editing.device) else None,
-        variants=variants,
-        only=only,
-        max_questions=max_questions,
-        worst_case=worst_case,
-        seed=seed,
-        device=editing.device,
-        **asdict(reader_settings),
+    is_editing = variants > 1 or editing != ComparedMutators(device=editing.device)
+    settings: dict[str, Any] = {
+        "adversary": editing.builders() if is_editing else None,
+        "variants": variants,
+        "only": only,
+        "max_questions": max_questions,
+        "profile_questions": profile_questions,
+        "worst_case": worst_case,
+        "seed": seed,
+        "device": editing.device,
+        "overwrite": overwrite,
         **asdict(read_options),
-    )
+    }
+    if export:
+        if reader or predictions or rows or as_json:
+            raise InputError("--export scores nothing: leave out --reader, --predictions, --rows and --json")
+        count = evaluating.export_questions(data, export, **settings)
+        print(f"Wrote {counted(count, 'question')} to {export}.")
+        print("Answer them, then run this again with --predictions FILE in place of --export.")
+        return
+    with redirect_stdout(sys.stderr):  # What a user's function prints is no part of the result.
+        result = evaluating.evaluate(
+            data, reader, predictions=predictions or (), rows=rows, **settings, **asdict(reader_settings)
+        )
     if as_json:
         print(json.dumps(result.to_dict(), indent=2))
     else:

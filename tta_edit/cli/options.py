@@ -31,6 +31,17 @@ Variants = Annotated[int, typer.Option(min=1, metavar="N", help="The most copies
 Originals = Annotated[bool, typer.Option(help="Write the input's own questions too.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier output.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue a run that was cut short.")]
+#: These go with the flags of `AnyReaderSettings`.
+Readers = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME|MODULE:FUNCTION|URL",
+        help="A model's folder or hub id, a function, or an OpenAI-compatible endpoint. Repeat it to compare.",
+    ),
+]
+Predictions = Annotated[
+    list[str] | None, typer.Option(metavar="FILE", help="Answers by id, in SQuAD's format, as a reader.")
+]
 
 
 def flag(text: str, metavar: str | None = None) -> Any:
@@ -90,6 +101,22 @@ class MutatorOptions:
         )
         mutator.budget = replace(mutator.budget, **given)
         return mutator
+
+
+@dataclass(frozen=True)
+class ComparedMutators(MutatorOptions):
+    """`--adversary` may be repeated. The other flags hold for each."""
+
+    adversary: list[str] | None = flag(  # type: ignore[assignment]
+        "A training run's folder, a hub id, 'shipped', or 'uniform' for random choice. Repeat it to compare.",
+        "FOLDER|HUB_ID|uniform",
+    )
+
+    def builders(self) -> dict[str, Callable[[], "Mutator"]]:
+        return {
+            name: MutatorOptions(**vars(self) | {"adversary": name}).build
+            for name in self.adversary or ["shipped"]
+        }
 
 
 def split_commas(values: list[str]) -> list[str]:

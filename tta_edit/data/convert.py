@@ -21,6 +21,8 @@ TABLES = ("csv", "excel")
 MRQA_ONLY = (mrqa.ANSWERS, mrqa.TOKENS, "question_tokens")
 #: Holds the rows of an untitled article together.
 ARTICLE_ID = "article_id"
+#: The start of an answer that is no span. It is a number, so that a column of starts has one type.
+NO_OFFSET = -1
 ROW_COLUMNS = Columns("context", "question", "answers", None, "id")
 CELL_COLUMNS = Columns("context", "question", "answer_text", "answer_start", "id")
 
@@ -49,7 +51,9 @@ def answers_of(record: Record, entry: Entry) -> list[Fields] | None:
     """The answers as SQuAD writes them, each with its own extra fields. None if the row is unlabelled."""
     if entry.unlabelled:
         return None
-    answers = [{"text": answer.text, "answer_start": answer.start} for answer in entry.question.answers]
+    answers: list[Fields] = [{"text": one.text, "answer_start": one.start} for one in entry.question.answers]
+    if entry.loose:
+        return answers + [{"text": text, "answer_start": NO_OFFSET} for text in entry.loose]
     value = answer_value(entry.fields, entry.columns, record.context)
     if mrqa.ANSWERS in entry.fields or not is_structured(value):
         return answers

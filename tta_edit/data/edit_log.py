@@ -88,7 +88,7 @@ class EditLog:
                 self.tick_off(entry, unlogged)
         copies = find_originals(question for question, _ in questions.values())
         for name, (question, _) in unlogged.items():
-            if question.answers and name in copies:
+            if question.golds and name in copies:
                 raise self.mismatch(f"the log lacks the copy {shorten(name)}")
 
     def tick_off(self, entry: LogEntry, unlogged: Questions) -> None:

@@ -25,6 +25,9 @@ class ReadOptions:
     start_column: str | None = setting("The column or field with the answer's offset.")
     id_column: str | None = setting("The column or field with the question's id.")
     empty_answers: str = setting("What a blank answer means.", "unlabelled", "unlabelled|unanswerable")
+    free_form: bool = field(
+        default=False, metadata={"help": "Admit answers that are no span of their context. Not for training."}
+    )
 
     def __post_init__(self) -> None:
         if self.empty_answers not in ("unlabelled", "unanswerable"):
@@ -33,6 +36,11 @@ class ReadOptions:
             codecs.lookup(self.encoding)
         except LookupError:
             raise InputError(f"--encoding {self.encoding} is unknown: try cp1252 or utf-16") from None
+
+    def require_spans(self) -> None:
+        """A trainer would take an answer that is no span for no answer."""
+        if self.free_form:
+            raise InputError("training needs answers that are spans: leave --free-form out")
 
     def column(self, role: str) -> str | None:
         return getattr(self, f"{role}_column")

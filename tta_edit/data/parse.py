@@ -28,6 +28,9 @@ class Finder:
     answers: list[Answer] = field(default_factory=list)
     keep: list[Span] = field(default_factory=list)
     mended: int = 0
+    free_form: bool = False
+    #: With `free_form`, the answers that are no one span of the context.
+    loose: list[str] = field(default_factory=list)
 
     def find(self, text: str, start: int | None) -> Answer:
         answer = locate(self.context, text, start)
@@ -36,8 +39,14 @@ class Finder:
         self.mended += 1
         return Mended(answer.text, answer.start)
 
-    def answer(self, text: str, start: int | None) -> Answer:
-        answer = self.find(text, start)
+    def answer(self, text: str, start: int | None) -> Answer | None:
+        try:
+            answer = self.find(text, start)
+        except BadRow:
+            if not self.free_form:
+                raise
+            self.loose.append(text)
+            return None
         self.answers.append(Answer(answer.text, answer.start))
         return answer
 
@@ -156,18 +165,19 @@ def parse_entry(fields: Any, place: str, finder: Finder, tokens: Any, options: R
 def read_question(entry: Entry, finder: Finder, tokens: Any, options: ReadOptions) -> Entry:
     fields, columns = entry.fields, entry.columns
     text = read_text(fields, columns.question, "question", options)
+    finder.free_form = options.free_form
     impossible = as_flag(fields.get(find_name(fields, "is_impossible")))
     for role in ("answer", "start", "id"):
         if options.column(role) and getattr(columns, role) is None:
             raise BadRow(no_such_column(role, fields, options))
     entry, said_none = read_answers(entry, finder, tokens, bool(impossible), options)
-    fields = entry.fields
-    if impossible and finder.answers:
+    fields, answered = entry.fields, finder.answers or finder.loose
+    if impossible and answered:
         raise BadRow("it has an answer, but is_impossible is true: correct one of them")
-    blank = not finder.answers and not impossible and not said_none
+    blank = not answered and not impossible and not said_none
     if blank and options.empty_answers == "unlabelled":
         return replace(entry, question=Question("", text), unlabelled=True)
-    if impossible is False and not finder.answers:
+    if impossible is False and not answered:
         raise BadRow("it has no answer, but is_impossible is false: correct one of them")
     answers = tuple(finder.answers)
     entry = replace(entry, fields=move_plausible(fields, finder.extra), question=Question("", text, answers))
@@ -175,7 +185,10 @@ def read_question(entry: Entry, finder: Finder, tokens: Any, options: ReadOption
     spans = [answer.span for answer in answers]
     keep = dict.fromkeys([*finder.keep, *(span for span in spared if span not in spans)])
     accepted = mrqa.accepted_answers(fields, [answer.text for answer in answers])
-    return replace(entry, question=Question("", text, answers, tuple(keep), accepted), mended=finder.mended)
+    if finder.loose:
+        accepted = tuple(dict.fromkeys([*accepted, *(answer.text for answer in answers), *finder.loose]))
+    question = Question("", text, answers, tuple(keep), accepted)
+    return replace(entry, question=question, mended=finder.mended, loose=tuple(finder.loose))
 
 
 def read_answers(

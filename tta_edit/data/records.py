@@ -36,6 +36,8 @@ class Entry:
     #: The answer is blank, and nobody has said that this means unanswerable.
     unlabelled: bool = False
     mended: int = 0
+    #: The answers that `--free-form` admitted, which have no offset.
+    loose: tuple[str, ...] = ()
     #: In a copy, the fields that looked like offsets but could not follow the edits.
     emptied: frozenset[str] = frozenset()
 

@@ -23,6 +23,7 @@ class Survey:
     usable: int = 0
     mended: int = 0
     unlabelled: int = 0
+    free_form: int = 0
     set_aside: int = 0
     #: The place and the cure for each of the first rows that were set aside.
     problems: list[str] = field(default_factory=list)
@@ -34,6 +35,7 @@ class Survey:
             survey.usable += entry.usable
             survey.mended += entry.mended
             survey.unlabelled += entry.unlabelled
+            survey.free_form += entry.question.is_free_form
             survey.set_aside += entry.problem is not None
             if entry.problem and survey.set_aside <= MOST_NAMED:
                 survey.problems.append(f"{name}, {entry.place}: {entry.problem}")
@@ -61,6 +63,11 @@ class Survey:
         lines = [f"Set aside {counted(self.set_aside, 'row')}."] if self.set_aside else []
         if self.mended:
             lines.append(f"Mended {counted(self.mended, 'wrong or missing offset')}.")
+        if self.free_form:
+            lines.append(
+                f"Took {counted(self.free_form, 'answer')} as free-form: "
+                "such a question gets only edits that keep the meaning."
+            )
         if self.unlabelled:
             lines.append(
                 f"Took {counted(self.unlabelled, 'blank answer')} as unlabelled: "

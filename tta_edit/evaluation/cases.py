@@ -2,11 +2,12 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from tta_edit.data.ids import find_originals
+from tta_edit.data.ids import digest, find_originals
+from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
@@ -17,6 +18,27 @@ if TYPE_CHECKING:
 Subset = Literal["answerable", "unanswerable"]
 #: The number of a paragraph, and of a question in it.
 Place = tuple[int, int]
+#: How many questions a profile covers, unless the user says.
+PROFILE_QUESTIONS = 300
+
+
+class Skill(NamedTuple):
+    #: Its place in the table.
+    rank: int
+    name: str
+
+
+class Trial(NamedTuple):
+    """An edited text for one question: an adversary's mutation, or its edits of one skill alone."""
+
+    mutation: Mutation
+    adversary: int = 0
+    skill: Skill | None = None
+    #: With a skill, an edit that bears on the question.
+    bearing: Edit | None = None
+
+    def is_variant_of(self, adversary: int) -> bool:
+        return self.skill is None and self.adversary == adversary
 
 
 @dataclass(frozen=True)
@@ -27,7 +49,24 @@ class Case:
     context: str
     place: Place
     original: Place
-    mutated: tuple[str, ...] = ()
+    trials: tuple[Trial, ...] = ()
+
+    @property
+    def mutated(self) -> tuple[str, ...]:
+        """The first adversary's texts."""
+        return tuple(trial.mutation.text for trial in self.trials if trial.is_variant_of(0))
+
+    @property
+    def asked(self) -> list[tuple[str, Question]]:
+        """The clean text, then each trial's. An id is made from its text, so no prediction fits another."""
+
+        def question_on(text: str) -> Question:
+            if text == self.context:
+                return self.question
+            return replace(self.question, id=f"{self.question.id}-tta{int.from_bytes(digest(text)[:4])}")
+
+        texts = (self.context, *(trial.mutation.text for trial in self.trials))
+        return [(text, question_on(text)) for text in texts]
 
 
 def choose_cases(
@@ -42,7 +81,7 @@ def choose_cases(
         (number, position): question
         for number, paragraph in enumerate(paragraphs)
         for position, question in enumerate(paragraph.questions)
-        if only is None or bool(question.answers) == (only == "answerable")
+        if only is None or bool(question.golds) == (only == "answerable")
     }
     originals = original_places(questions)
     units = originals if whole_families else {place: place for place in questions}
@@ -84,14 +123,21 @@ def mutate_cases(
     variants: int = 1,
     seed: int = 0,
     track: Track = untracked,
+    adversary: int = 0,
 ) -> list[Case]:
-    by_paragraph = defaultdict(list)
-    for case in cases:
-        by_paragraph[case.place[0]].append(case)
+    """The cases with a trial for each variant. `adversary` is the mutator's number among those compared."""
     done = []
-    for number in track(list(by_paragraph), "Editing"):
+    for own in track(by_paragraph(cases), "Editing"):
         # The whole paragraph goes in, so that a subset of its questions meets the same edits as all would.
-        mutations = mutations_by_question(mutator, paragraphs[number], variants, seed)
-        for case in by_paragraph[number]:
-            done.append(replace(case, mutated=tuple(one.text for one in mutations[case.place[1]])))
+        mutations = mutations_by_question(mutator, paragraphs[own[0].place[0]], variants, seed)
+        for case in own:
+            trials = (Trial(mutation, adversary) for mutation in mutations[case.place[1]])
+            done.append(replace(case, trials=(*case.trials, *trials)))
     return done
+
+
+def by_paragraph(cases: Iterable[Case]) -> list[list[Case]]:
+    groups = defaultdict(list)
+    for case in cases:
+        groups[case.place[0]].append(case)
+    return list(groups.values())

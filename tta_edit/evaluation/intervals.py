@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 RESAMPLES = 2000
+_AT_ONCE = 100
 
 
 class Estimate(NamedTuple):
@@ -34,6 +35,6 @@ def bootstrap(values: Iterable[float], groups: Iterable[Hashable], seed: int = 0
         return Estimate(float(scores.mean()), math.nan, math.nan, len(scores))
     sums, sizes = np.bincount(members, scores), np.bincount(members)
     random = np.random.default_rng(abs(seed))
-    draws = (random.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
-    low, high = np.percentile([sums[draw].sum() / sizes[draw].sum() for draw in draws], [2.5, 97.5])
+    draws = (random.integers(len(sums), size=(_AT_ONCE, len(sums))) for _ in range(RESAMPLES // _AT_ONCE))
+    low, high = np.percentile([sums[draw].sum(1) / sizes[draw].sum(1) for draw in draws], [2.5, 97.5])
     return Estimate(float(scores.mean()), float(low), float(high), len(scores))

@@ -1,19 +1,23 @@
-"""An evaluation's result, as JSON, as text or as a data frame."""
+"""An evaluation's result, and how it is reached."""
 
 import io
 import math
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 
+from tta_edit.errors import InputError
+from tta_edit.evaluation import printing
 from tta_edit.evaluation.cases import Case
-from tta_edit.evaluation.intervals import Estimate
 from tta_edit.evaluation.marking import Mark
-from tta_edit.evaluation.scoring import Scores, estimate_scores, mark_cases, mark_sheet, subtract
+from tta_edit.evaluation.profile import SkillScore, fair_metric, profile_of
+from tta_edit.evaluation.rows import Row, answer_rows
+from tta_edit.evaluation.scoring import MarkSheet, Scores, estimate_scores, mark_cases, mark_sheet, subtract
+from tta_edit.evaluation.verdict import verdict_of
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 
@@ -23,62 +27,123 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True)
+class LeftOut(NamedTuple):
+    """Questions that a reader could not be asked. No reader is scored on them, so that all stay paired."""
+
+    reader: str
+    reason: str
+    ids: list[str]
+
+
+class Rival(NamedTuple):
+    """A later adversary. By reader: its scores, and the first adversary's minus those."""
+
+    name: str
+    scores: list[Scores]
+    differences: list[Scores]
+
+
+@dataclass(frozen=True, repr=False)
 class Evaluation:
-    """`differences` are the first reader's scores minus each later reader's."""
+    """Lists go by reader. Mutated text is the first adversary's, except in `rivals`."""
 
     cases: Sequence[Case]
     readers: Sequence[Answerer]
     #: By reader and case, as `mark_cases` gives them.
     marks: Sequence[list[list[Mark]]]
-    scores: Sequence[Scores]
-    differences: Sequence[Scores]
-    seed: int
+    adversaries: Sequence[str] = ()
+    left_out: Sequence[LeftOut] = ()
+    worst_case: bool = False
+    seed: int = 0
+
+    @property
+    def names(self) -> list[str]:
+        return numbered([reader.name for reader in self.readers])
+
+    @cached_property
+    def scores(self) -> list[Scores]:
+        return [estimate_scores(sheet, self.seed) for sheet in self._sheets(0)]
+
+    @cached_property
+    def differences(self) -> list[Scores]:
+        """The first reader's scores minus each later reader's."""
+        first, *others = self._sheets(0)
+        return [estimate_scores(subtract(first, sheet), self.seed) for sheet in others]
+
+    @cached_property
+    def rivals(self) -> list[Rival]:
+        first = self._sheets(0)
+        return [
+            Rival(
+                name,
+                [estimate_scores(sheet, self.seed) for sheet in self._sheets(number)],
+                [estimate_scores(gap, self.seed) for gap in map(subtract, first, self._sheets(number))],
+            )
+            for number, name in enumerate(self.adversaries[1:], 1)
+        ]
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        """What each reader's verdict goes by: "f1", or "contains" for a wordy one."""
+        return [fair_metric(self.cases, own) for own in self.marks]
+
+    @cached_property
+    def profiles(self) -> list[dict[str, SkillScore]]:
+        pairs = zip(self.marks, self.metrics, strict=True)
+        return [profile_of(self.cases, own, metric, self.seed) for own, metric in pairs]
+
+    @property
+    def verdict(self) -> str | None:
+        """A line for each reader and each comparison, or None if there was no adversary."""
+        return "\n".join(verdict_of(self)) if self.adversaries else None
 
     @property
     def changed(self) -> int | None:
         """How many questions met a changed context, or None if there was no adversary."""
-        if not self.cases[0].mutated:
+        if not self.adversaries:
             return None
         return sum(set(case.mutated) != {case.context} for case in self.cases)
 
+    def _sheets(self, adversary: int) -> list[MarkSheet]:
+        return [mark_sheet(self.cases, own, self.worst_case, adversary) for own in self.marks]
+
     def to_dict(self) -> dict[str, Any]:
-        first, *others = self.readers
-        return {
+        names = self.names
+        own = zip(names, self.readers, self.scores, self.metrics, self.profiles, strict=True)
+        result = {
             "version": FORMAT_VERSION,
             "seed": self.seed,
             "questions": len(self.cases),
             "changed": self.changed,
+            "verdict": self.verdict,
+            "left_out": self.left_out,
+            "adversaries": self.adversaries,
             "readers": [
-                {"name": reader.name, "can_abstain": reader.can_abstain, "scores": as_json(scores)}
-                for reader, scores in zip(self.readers, self.scores, strict=True)
+                {"name": name, "can_abstain": reader.can_abstain, "scores": scores}
+                | {"metric": metric, "profile": profile}
+                for name, reader, scores, metric, profile in own
             ],
             "differences": [
-                {"first": first.name, "second": other.name, "scores": as_json(scores)}
-                for other, scores in zip(others, self.differences, strict=True)
+                {"first": names[0], "second": name, "scores": scores}
+                for name, scores in zip(names[1:], self.differences, strict=True)
+            ],
+            "rivals": [
+                {"adversary": rival.name, "reader": name, "scores": scores, "difference": difference}
+                for rival in self.rivals
+                for name, scores, difference in zip(names, rival.scores, rival.differences, strict=True)
             ],
         }
+        return as_json(result)
+
+    def rows(self) -> Iterator[Row]:
+        """A row for each reader, question and text. Scores are in points out of 100."""
+        for name, by_case in zip(self.names, self.marks, strict=True):
+            yield from answer_rows(name, self.cases, by_case, self.adversaries)
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """A row for each reader, question and text. Scores are in points out of 100."""
         import pandas
 
-        return pandas.DataFrame(
-            {
-                "reader": reader.name,
-                "id": case.question.id,
-                "text": "mutated" if number else "clean",
-                "question": case.question.text,
-                "context": context,
-                "golds": list(case.question.golds),
-                "answer": one.text,
-                "exact": 100 * one.exact,
-                "f1": 100 * one.f1,
-            }
-            for reader, by_case in zip(self.readers, self.marks, strict=True)
-            for case, own in zip(self.cases, by_case, strict=True)
-            for number, (context, one) in enumerate(zip((case.context, *case.mutated), own, strict=True))
-        )
+        return pandas.DataFrame(self.rows())
 
     def __repr__(self) -> str:
         text = io.StringIO()
@@ -86,19 +151,7 @@ class Evaluation:
         return text.getvalue().rstrip()
 
     def show(self, console: Console) -> None:
-        first, *others = self.readers
-        titles = [
-            reader.name + ("" if reader.can_abstain else " (never abstains)") for reader in self.readers
-        ]
-        titles += [f"{first.name} minus {other.name}" for other in others]
-        for title, scores in zip(titles, [*self.scores, *self.differences], strict=True):
-            console.out(title, style="bold", highlight=False)
-            console.print(as_table(scores))
-        if self.changed is not None:
-            console.out(
-                f"{self.changed} of {len(self.cases)} questions had their context changed.", highlight=False
-            )
-        console.out("In brackets: 95% intervals, bootstrapped over paragraphs.", highlight=False)
+        printing.show(self, console)
 
 
 def score_readers(
@@ -107,33 +160,39 @@ def score_readers(
     worst_case: bool = False,
     seed: int = 0,
     track: Track = untracked,
+    adversaries: Sequence[str] = (),
 ) -> Evaluation:
-    marks = [mark_cases(reader, cases, track) for reader in readers]
-    sheets = [mark_sheet(cases, own, worst_case) for own in marks]
-    scores = [estimate_scores(sheet, seed) for sheet in sheets]
-    differences = [estimate_scores(subtract(sheets[0], sheet), seed) for sheet in sheets[1:]]
-    return Evaluation(cases, readers, marks, scores, differences, seed)
+    """`adversaries` names those that made the cases' trials."""
+    marks: list[dict[Case, list[Mark]]] = []
+    left_out = []
+    for reader, name in zip(readers, numbered([reader.name for reader in readers]), strict=True):
+        ids = defaultdict(list)
+        marks.append({})
+        for case, own in zip(cases, mark_cases(reader, cases, track), strict=True):
+            if isinstance(own, str):
+                ids[own].append(case.question.id)
+            else:
+                marks[-1][case] = own
+        left_out += [LeftOut(name, reason, own) for reason, own in ids.items()]
+        if not (cases := list(marks[-1])):
+            raise InputError(
+                f"{name} leaves no question to score. For {left_out[-1].ids[0]!r}, {left_out[-1].reason}"
+            )
+    kept = [[own[case] for case in cases] for own in marks]
+    return Evaluation(cases, readers, kept, adversaries, left_out, worst_case, seed)
 
 
-def as_json(node: Estimate | dict[str, Any]) -> dict[str, Any]:
-    if isinstance(node, Estimate):
-        return {
-            name: None if math.isnan(value) else round(value, 4) for name, value in node._asdict().items()
-        }
-    return {name: as_json(child) for name, child in node.items()}
+def numbered(names: Sequence[str]) -> list[str]:
+    """Names that repeat, as "<lambda>" may, are told apart by their place."""
+    counts = Counter(names)
+    return [f"{name} ({number})" if counts[name] > 1 else name for number, name in enumerate(names, 1)]
 
 
-def as_table(scores: Scores) -> Table:
-    table = Table("questions", "text", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in ("n", "exact match", "F1"):
-        table.add_column(heading, justify="right", overflow="fold")
-    for subset, texts in scores.items():
-        for text, row in texts.items():
-            label = subset.replace("_", " ") if text == "clean" else ""
-            table.add_row(label, text, str(row["f1"].n), as_text(row["exact"]), as_text(row["f1"]))
-    return table
-
-
-def as_text(estimate: Estimate) -> str:
-    interval = "" if math.isnan(estimate.low) else f" ({estimate.low:.1f}, {estimate.high:.1f})"
-    return f"{estimate.mean:.2f}{interval}"
+def as_json(node: Any) -> Any:
+    if isinstance(node, float):
+        return None if math.isnan(node) else round(node, 4)
+    if hasattr(node, "_asdict"):
+        return as_json(node._asdict())
+    if isinstance(node, dict):
+        return {name: as_json(child) for name, child in node.items()}
+    return list(map(as_json, node)) if isinstance(node, list | tuple) else node

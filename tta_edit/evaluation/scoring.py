@@ -3,19 +3,22 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from tta_edit.evaluation.cases import Case, Place
 from tta_edit.evaluation.intervals import Estimate, bootstrap
-from tta_edit.evaluation.marking import Mark, mark
+from tta_edit.evaluation.marking import Mark, mark_answerable, with_false_answers
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 
+METRICS = ("exact", "f1", "contains")
+
 
 class Points(NamedTuple):
-    """A row of exact match and F1, in points, for each question, and the paragraph that it comes from."""
+    """A row of the metrics, in points, for each question, and the paragraph that it comes from."""
 
     points: np.ndarray
     groups: list[int]
@@ -26,28 +29,40 @@ class Points(NamedTuple):
 
 #: By questions (overall, answerable, unanswerable, worst_case) and text (clean, mutated, drop).
 MarkSheet = dict[tuple[str, str], Points]
-#: By questions, text and metric (exact, f1).
+#: By questions, text and metric.
 Scores = dict[str, dict[str, dict[str, Estimate]]]
 
 
-def mark_cases(reader: Answerer, cases: Sequence[Case], track: Track = untracked) -> list[list[Mark]]:
-    """For each case, its mark on the clean text, and then on each mutated one."""
-    asked = [(context, case.question) for case in cases for context in (case.context, *case.mutated)]
-    marks = iter(mark(reader, asked, track=track))
-    return [list(islice(marks, 1 + len(case.mutated))) for case in cases]
+def mark_cases(reader: Answerer, cases: Sequence[Case], track: Track = untracked) -> list[list[Mark] | str]:
+    """For each case, its mark on the clean text and then in each trial; or why it cannot have them all."""
+    given = iter(mark_answerable(reader, [pair for case in cases for pair in case.asked], track))
+    return [_case_marks(case, list(islice(given, 1 + len(case.trials)))) for case in cases]
 
 
-def mark_sheet(cases: Sequence[Case], by_case: Sequence[list[Mark]], worst_case: bool = False) -> MarkSheet:
+def _case_marks(case: Case, given: list[Mark | str]) -> list[Mark] | str:
+    if reasons := [one for one in given if isinstance(one, str)]:
+        return reasons[0]
+    clean, *others = (one for one in given if isinstance(one, Mark))
+    pairs = zip(others, case.trials, strict=True)
+    return [clean, *(with_false_answers(one, case.question, trial.mutation) for one, trial in pairs)]
+
+
+def mark_sheet(
+    cases: Sequence[Case], by_case: Sequence[list[Mark]], worst_case: bool = False, adversary: int = 0
+) -> MarkSheet:
     """A question's mutated mark is the mean over its variants, or in the worst case their lowest."""
-    points = [100 * np.array([[one.exact, one.f1] for one in own]) for own in by_case]
+    points = [100 * np.array(list(map(attrgetter(*METRICS), own))) for own in by_case]
     texts = {"clean": [own[:1] for own in points]}
-    if cases[0].mutated:
-        texts["mutated"] = [own[1:] for own in points]
+    if cases[0].trials:
+        texts["mutated"] = [
+            own[1:][[trial.is_variant_of(adversary) for trial in case.trials]]
+            for case, own in zip(cases, points, strict=True)
+        ]
 
     subsets = {
         "overall": list(range(len(cases))),
-        "answerable": [index for index, case in enumerate(cases) if case.question.answers],
-        "unanswerable": [index for index, case in enumerate(cases) if not case.question.answers],
+        "answerable": [index for index, case in enumerate(cases) if case.question.golds],
+        "unanswerable": [index for index, case in enumerate(cases) if not case.question.golds],
     }
     sheet: MarkSheet = {}
     for text, marks in texts.items():
@@ -81,6 +96,6 @@ def subtract(first: MarkSheet, second: MarkSheet) -> MarkSheet:
 def estimate_scores(sheet: MarkSheet, seed: int = 0) -> Scores:
     scores: Scores = {}
     for (subset, text), marks in sheet.items():
-        exact, f1 = (bootstrap(column, marks.groups, seed) for column in marks.points.T)
-        scores.setdefault(subset, {})[text] = {"exact": exact, "f1": f1}
+        estimates = (bootstrap(column, marks.groups, seed) for column in marks.points.T)
+        scores.setdefault(subset, {})[text] = dict(zip(METRICS, estimates, strict=True))
     return scores

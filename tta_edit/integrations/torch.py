@@ -44,9 +44,10 @@ class FreshEdits(Dataset[dict[str, Any]]):
             raise InputError(
                 "padding on the left would shift the labels: set tokenizer.padding_side = 'right'"
             )
+        (options := options or ReadOptions()).require_spans()
         self.seed, self.level = seed, checked_level(level)
         read = (row for n, item in enumerate(rows, 1) for row in rows_in(item, n, f"row {n}"))
-        records = list(within_limit(parse(row, options or ReadOptions()) for row in read))
+        records = list(within_limit(parse(row, options) for row in read))
         #: How many rows were mended, set aside or without a label.
         self.survey = Survey.of("rows", records).require_usable()
         self.survey.warn()

@@ -17,7 +17,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
-    """A question without `answers` is unanswerable. `keep` lists other spans that must survive editing."""
+    """A question without `golds` is unanswerable. `keep` lists other spans that must survive editing."""
 
     id: str
     text: str
@@ -30,6 +30,11 @@ class Question:
     def golds(self) -> list[str]:
         """What a prediction is scored against."""
         return list(self.accepted) or [answer.text for answer in self.answers]
+
+    @property
+    def is_free_form(self) -> bool:
+        """Whether it has an answer, but none that is a span of its context."""
+        return bool(self.accepted) and not self.answers
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def grounds(question: Question, context: str) -> tuple[Span, ...]:
         return ((0, len(context)),)
     spans = [_best_match(question, context), *(answer.span for answer in question.answers)]
     if not question.answers:
-        asked = terms_of(question.text)
+        asked = terms_of(" ".join([question.text, *question.golds]))
         spans += [s for s in sentence_spans(context) if asked.shares_word(terms_of(context[slice(*s)]))]
     return tuple(_with_antecedent(span, context) for span in spans)
 

@@ -13,6 +13,7 @@ SECOND_ANSWER = "may give a second answer"
 GIVES_ANSWER = "may answer an unanswerable question"
 ASKED_WORD = "changes a word that is asked about"
 CHANGES_EVIDENCE = "may change what the question rests on"
+NO_SPAN = "may change an answer that is no span"
 
 #: Added words that hold this share of a question's content words may answer it.
 ENOUGH_TO_ANSWER = 0.5
@@ -59,8 +60,30 @@ def against_rewording(edit: Edit, question: Question, context: str) -> str | Non
     if not question.answers:
         # The question may have been made unanswerable with just this word.
         return GIVES_ANSWER if asked.shares_word(new) and not asked.shares_word(old) else None
+    return ASKED_WORD if asks_about(old, question) else None
+
+
+def asks_about(words: Terms, question: Question) -> bool:
+    asked = terms_of(question.text)
     quoted = '"' in question.text or "“" in question.text or asked.has_any(_ASKS_ABOUT_WORDS)
-    return ASKED_WORD if quoted and asked.shares_word(old) else None
+    return quoted and asked.shares_word(words)
+
+
+def against_free_form(edit: Edit, question: Question, context: str) -> str | None:
+    """A right answer is scored by its words, so the text must go on offering those of the gold one."""
+    for gold in question.golds:
+        quotes = re.finditer(rf"(?i)(?<!\w){re.escape(gold.strip(' .'))}(?!\w)", context)
+        if any(edit.breaks(quote.span()) for quote in quotes):
+            return BREAKS_ANSWER
+    if edit.to is not None:
+        return None
+    old, new = terms_of(context[edit.start : edit.end]), terms_of(edit.text)
+    golds = terms_of(" ".join(question.golds))
+    if golds.shares_word(old.without(new)):
+        return BREAKS_ANSWER
+    if golds.shares_word(new.without(old)):
+        return REPEATS_ANSWER
+    return ASKED_WORD if asks_about(old, question) else None
 
 
 def against_aside(edit: Edit, question: Question, context: str) -> str | None:

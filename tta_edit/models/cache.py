@@ -3,18 +3,14 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tta_edit.atomic import OWNER
 from tta_edit.errors import InputError
-from tta_edit.models.protocol import Answerer, Reading
-
-if TYPE_CHECKING:
-    from tta_edit.models.reader import Item
+from tta_edit.models.protocol import Answerer, Item, Reading
 
 
 class ReaderCache:
@@ -31,37 +27,56 @@ class ReaderCache:
         except (sqlite3.DatabaseError, OSError) as error:
             raise InputError(f"cannot use {path} as a cache ({error}): delete it, or give another") from error
 
-    def read(self, reader: Answerer, items: "Sequence[Item]") -> list[Reading]:
+    def read(self, reader: Answerer, items: Sequence[Item]) -> list[Reading]:
         return self._readings(reader, items, with_answers=True)
 
-    def losses(self, reader: Answerer, items: "Sequence[Item]") -> np.ndarray:
+    def losses(self, reader: Answerer, items: Sequence[Item]) -> np.ndarray:
         losses = [reading.loss for reading in self._readings(reader, items, with_answers=False)]
         if None in losses:
             raise InputError(f"the reader {reader.name} has no loss: give a Hugging Face model")
         return np.array(losses)
 
-    def _readings(self, reader: Answerer, items: "Sequence[Item]", with_answers: bool) -> list[Reading]:
-        if (prefix := reader.cache_key) is None:
-            return reader.read(items)
-        keys = [_key(prefix, item) for item in items]
-        needed = "answer" if with_answers else "loss"
-        query = f"SELECT answer, loss FROM readings_v1 WHERE key = ? AND {needed} IS NOT NULL"
-        known = {key: _reading(*row) for key in set(keys) for row in self._database.execute(query, (key,))}
-        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in known}
-        new = dict(zip(missing, reader.read(list(missing.values())), strict=True)) if missing else {}
-        rows = [(key, json.dumps(one[:2]) if with_answers else None, one.loss) for key, one in new.items()]
-        # All or nothing, so that a resumed run batches the reader just as an unbroken one does.
+    def find(self, prefix: str, items: Sequence[Item], with_answers: bool = True) -> dict[Item, Reading]:
+        """The stored readings that have all that their items ask for."""
+        query = "SELECT answer, loss FROM readings_v1 WHERE key = ?"
+        return {
+            item: _reading(answer, loss)
+            for item in set(items)
+            for answer, loss in self._database.execute(query, (_key(prefix, item),))
+            if (answer is not None or not with_answers) and (loss is not None or not item.with_loss)
+        }
+
+    def keep(self, prefix: str, readings: Mapping[Item, Reading], with_answers: bool = True) -> None:
+        """All or nothing, so that a resumed run batches the reader just as an unbroken one does."""
+        rows = [
+            (_key(prefix, item), json.dumps(one[:2]) if with_answers else None, one.loss)
+            for item, one in readings.items()
+        ]
         with self._database:
             self._database.executemany("INSERT OR REPLACE INTO readings_v1 VALUES (?, ?, ?)", rows)
-        known |= new
-        return [known[key] for key in keys]
+
+    def _readings(self, reader: Answerer, items: Sequence[Item], with_answers: bool) -> list[Reading]:
+        if (prefix := reader.cache_key) is None:
+            return reader.read(items)
+        items = [item._replace(id="") for item in items]
+        known = self.find(prefix, items, with_answers)
+        if missing := [item for item in dict.fromkeys(items) if item not in known]:
+            if not with_answers and hasattr(reader, "losses"):  # Writing an answer costs far more.
+                readings = [Reading("", None, loss) for loss in reader.losses(missing)]
+            else:
+                readings = reader.read(missing)
+            new = dict(zip(missing, readings, strict=True))
+            self.keep(prefix, new, with_answers)
+            known |= new
+        return [known[item] for item in items]
 
     def close(self) -> None:
         self._database.close()
 
 
-def _key(prefix: str, item: "Item") -> bytes:
-    return hashlib.blake2b(ascii((prefix, *item._replace(id=""))).encode(), digest_size=16).digest()
+def _key(prefix: str, item: Item) -> bytes:
+    facts = (prefix, item.question, item.context, item.answers, "")  # The spelling is part of the format.
+    return hashlib.blake2b(ascii(facts).encode(), digest_size=16).digest()
 
 
 def _reading(answer: str | None, loss: float | None) -> Reading:

@@ -1,17 +1,49 @@
 """A Python function as a reader."""
 
+import importlib
 import os
+import re
+import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from pathlib import Path
 
 from tta_edit.errors import InputError
-from tta_edit.models.protocol import Reading
-
-if TYPE_CHECKING:
-    from tta_edit.models.reader import Item
+from tta_edit.models.protocol import Item, Reading
 
 #: From a question and its context to the answer, or to "" for none.
 AnswerFunction = Callable[[str, str], str]
+
+_DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
+
+
+def names_function(name: str) -> bool:
+    """MODULE:FUNCTION or FILE.py:FUNCTION, and no folder: "C:model" can be either."""
+    return bool(re.fullmatch(rf"(?:{_DOTTED}|.+\.py):{_DOTTED}", name)) and not Path(name).exists()
+
+
+def import_function(name: str) -> AnswerFunction:
+    """The current directory, or the file's, comes first on the path, as it does for a script."""
+    place, _, attribute = name.rpartition(":")
+    file = Path(place) if place.endswith(".py") else None
+    folder, wanted = (file.parent, file.stem) if file else (Path(), place)
+    if (first := str(folder.resolve())) not in sys.path:
+        sys.path.insert(0, first)
+    try:
+        module = importlib.import_module(wanted)
+    except ModuleNotFoundError as error:
+        cure = "check the name, and run from its folder" if f"{wanted}.".startswith(f"{error.name}.") else ""
+        raise InputError(f"cannot import {name} ({error}): {cure or 'install that'}") from error
+    found = getattr(module, "__file__", None) or wanted
+    if file and Path(found).resolve() != file.resolve():
+        raise InputError(f"cannot import {file}, since {found} has that name: rename the file")
+    try:
+        function = attrgetter(attribute)(module)
+    except AttributeError:
+        function = None
+    if not callable(function):
+        raise InputError(f"{found} has no function {attribute}: name one of question and context")
+    return function
 
 
 class FunctionReader:
@@ -19,16 +51,16 @@ class FunctionReader:
     #: Nobody can tell what a function's answers depend on.
     cache_key = None
 
-    def __init__(self, answer: AnswerFunction) -> None:
+    def __init__(self, answer: AnswerFunction, name: str | None = None) -> None:
         self.answer = answer
-        self.name = getattr(answer, "__name__", type(answer).__name__)
+        self.name = name or getattr(answer, "__name__", type(answer).__name__)
         #: Two closures of one function can answer differently, and so can one function in two runs.
         self.fingerprint = f"{self.name} {os.getpid()} {id(answer)}"
 
     def __repr__(self) -> str:
         return f"FunctionReader({self.name})"
 
-    def read(self, items: "Sequence[Item]") -> list[Reading]:
+    def read(self, items: Sequence[Item]) -> list[Reading]:
         return [Reading(self._checked(self.answer(item.question, item.context))) for item in items]
 
     def _checked(self, answer: object) -> str:

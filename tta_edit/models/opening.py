@@ -1,13 +1,21 @@
 """From whatever names a reader to the reader. Every command that only reads opens its readers here."""
 
+import re
+from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tta_edit.errors import InputError
-from tta_edit.models.function import AnswerFunction, FunctionReader
+from tta_edit.models.address import is_url
+from tta_edit.models.endpoint import EndpointReader
+from tta_edit.models.function import AnswerFunction, FunctionReader, import_function, names_function
 from tta_edit.models.protocol import Answerer
-from tta_edit.models.reader_settings import ReaderSettings
+from tta_edit.models.reader_settings import AnyReaderSettings, ReaderSettings
 
-#: A model's folder or hub id, a function, or a ready reader.
+if TYPE_CHECKING:
+    import torch
+
+#: A model's folder or hub id, "MODULE:FUNCTION", an endpoint's URL, a function, or a ready reader.
 ReaderSource = str | Path | AnswerFunction | Answerer
 
 
@@ -15,10 +23,13 @@ def open_reader(
     source: ReaderSource, settings: ReaderSettings | None = None, device: str | None = None
 ) -> Answerer:
     """A ready reader keeps its own settings and device."""
+    settings = settings or ReaderSettings()
+    if isinstance(source, str) and is_url(source):
+        return EndpointReader(source, AnyReaderSettings(**asdict(settings)))
+    if isinstance(source, str) and names_function(source):
+        return FunctionReader(import_function(source), source)
     if isinstance(source, str | Path):
-        from tta_edit.models.reader import Reader
-
-        return Reader(source, settings or ReaderSettings(), device)
+        return open_model(source, settings, device)
     if isinstance(source, Answerer):
         return source
     if callable(source):
@@ -26,3 +37,17 @@ def open_reader(
     raise InputError(
         f"{type(source).__name__} is no reader: give a model's name, or a function of question and context"
     )
+
+
+def open_model(name: str | Path, settings: ReaderSettings, device: "str | torch.device | None") -> Answerer:
+    """A Hugging Face model, of the sort that its config says. Only these have a loss."""
+    if is_url(str(name)) or names_function(str(name)):
+        raise InputError("an endpoint or a function has no loss to train on: give a Hugging Face model")
+    if not Path(name).exists() and re.search(r"[\w\]]:\d+(?:/|$)|\?\w+=", str(name)):
+        raise InputError("a reader looks like an address: begin it with http:// or https://")
+    from tta_edit.models.generative import GenerativeReader
+    from tta_edit.models.reader import Reader, is_generative
+
+    if is_generative(name):
+        return GenerativeReader(name, settings, device)
+    return Reader(name, settings, device)

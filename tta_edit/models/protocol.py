@@ -1,12 +1,22 @@
 """What scoring, attacking and training need of a reader."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from tta_edit.edits.edit import Span
+from tta_edit.errors import InputError
 
-if TYPE_CHECKING:
-    from tta_edit.models.reader import Item
+
+class Item(NamedTuple):
+    """A question on a context, with the spans of its gold answers: none if it is unanswerable."""
+
+    question: str
+    context: str
+    answers: tuple[Span, ...] = ()
+    #: The question's id, for a reader that looks its answers up.
+    id: str = ""
+    #: Off, it spares a reader for which the loss is a second pass.
+    with_loss: bool = True
 
 
 class Reading(NamedTuple):
@@ -17,6 +27,15 @@ class Reading(NamedTuple):
     span: Span | None = None
     #: The negative log-likelihood of the item's gold answer, if the reader has one.
     loss: float | None = None
+
+
+class Unanswered(InputError):
+    """Items that a reader can never answer, each with the cause and the cure. It can answer the others."""
+
+    def __init__(self, reader: str, reasons: Mapping[Item, str]) -> None:
+        item, reason = next(iter(reasons.items()))
+        super().__init__(f"{reader} cannot answer {item.id or item.question[:60]!r}: {reason}")
+        self.reasons = reasons
 
 
 @runtime_checkable
@@ -38,5 +57,5 @@ class Answerer(Protocol):
     def cache_key(self) -> str | None:
         """All that a reading depends on, besides its item's texts. With None, no reading is stored."""
 
-    def read(self, items: "Sequence[Item]") -> list[Reading]:
+    def read(self, items: Sequence[Item]) -> list[Reading]:
         """One reading an item, in order. A reader that fails raises: no failure passes for an answer."""

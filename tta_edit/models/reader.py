@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer
 
-from tta_edit.edits.edit import Span
 from tta_edit.errors import InputError
 from tta_edit.models.decoding import TokenizedContext, decode
-from tta_edit.models.protocol import Reading
+from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
 from tta_edit.runtime.loading import fast_dtype, load_pretrained, pick_device, use_fast_attention
@@ -37,16 +36,7 @@ UNANSWERABLE_PROBES = (
     "Where was the library's second director born?",
     "Why did the railway company go bankrupt?",
 )
-
-
-class Item(NamedTuple):
-    """A question on a context, with the spans of its gold answers: none if it is unanswerable."""
-
-    question: str
-    context: str
-    answers: tuple[Span, ...] = ()
-    #: The question's id, for a reader that looks its answers up.
-    id: str = ""
+PROBES = [Item(question, PROBE_CONTEXT) for question in UNANSWERABLE_PROBES]
 
 
 class Reader:
@@ -64,8 +54,7 @@ class Reader:
         model = self._load()
         #: The same for one model under two names, and at any precision.
         self.fingerprint = digest_weights(model)
-        dtypes = {"auto": fast_dtype(self.device), "fp32": torch.float32, "bf16": torch.bfloat16}
-        self.model = cast_body(model, dtypes[settings.precision]).to(self.device)
+        self.model = cast_body(model, reading_dtype(settings, self.device)).to(self.device)
         use_fast_attention(self.model, self.device)
         self.tokenizer = load_pretrained(AutoTokenizer, name)
         length = min(settings.window, self.tokenizer.model_max_length)
@@ -92,8 +81,7 @@ class Reader:
         """Whether it may give no answer. A SQuAD 1.1 model was never taught when to."""
         if self.settings.abstain != "auto":
             return self.settings.abstain == "always-allowed"
-        readings = self._read([Item(question, PROBE_CONTEXT) for question in UNANSWERABLE_PROBES], 0.0)
-        return 2 * sum(reading.span is None for reading in readings) >= len(readings)
+        return declines_probes([reading.span is None for reading in self._read(PROBES, 0.0)])
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
         """One reading an item, in order. Its loss is the gold answer's negative log-likelihood.
@@ -138,7 +126,29 @@ class Reader:
         return [found[index] for index in range(len(windows))]
 
 
+def declines_probes(declined: Sequence[bool]) -> bool:
+    return 2 * sum(declined) >= len(declined)
+
+
+def reading_dtype(settings: ReaderSettings, device: torch.device) -> torch.dtype:
+    return {"auto": fast_dtype(device), "fp32": torch.float32, "bf16": torch.bfloat16}[settings.precision]
+
+
+def load_config(name: str | Path) -> Any:
+    return load_pretrained(AutoConfig, name)
+
+
+def is_generative(name: str | Path) -> bool:
+    heads = ("ForCausalLM", "ForConditionalGeneration", "LMHeadModel")
+    return any(architecture.endswith(heads) for architecture in load_config(name).architectures or ())
+
+
 def load_qa_model(name: str, new_head: bool = False) -> Any:
+    if new_head and is_generative(name):
+        raise InputError(
+            f"'{name}' is generative, and only extractive readers are trained here: "
+            "give one of those, or use it frozen, without --co-train"
+        )
     model, report = load_pretrained(
         AutoModelForQuestionAnswering, name, dtype=torch.float32, output_loading_info=True
     )
@@ -155,7 +165,7 @@ def digest_weights(model: torch.nn.Module) -> str:
     digest = hashlib.sha256()
     for name, weights in sorted(model.named_parameters()):
         digest.update(name.encode())
-        digest.update(weights.contiguous().numpy().data)
+        digest.update(weights.contiguous().flatten().view(torch.uint8).numpy().data)
     return digest.hexdigest()
 
 

@@ -88,6 +88,7 @@ class TrainConfig:
             least, value = entry.metadata.get("least"), getattr(self, entry.name)
             if least is not None and not least <= value < float("inf"):
                 raise InputError(f"{entry.name} is {value}: give a number, {least} or more")
+        self.files.require_spans()
         if len(self.reader) not in (1, 2):
             raise InputError(
                 f"a tag team has two readers, not {len(self.reader)}: give --reader once or twice"

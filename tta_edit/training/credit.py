@@ -16,7 +16,7 @@ from tta_edit.labels.examples import Paragraph
 from tta_edit.labels.grounds import evidence
 from tta_edit.labels.objections import BREAKS_ANSWER
 from tta_edit.models.cache import ReaderCache
-from tta_edit.models.reader import Item, Reader
+from tta_edit.models.protocol import Answerer, Item
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.probes import excerpts
 
@@ -49,7 +49,7 @@ class CreditAssigner:
     """Without a cache, the readers may change between calls, and nothing is remembered."""
 
     def __init__(
-        self, readers: Sequence[Reader], cache: ReaderCache | None, config: TrainConfig, gate: Gate
+        self, readers: Sequence[Answerer], cache: ReaderCache | None, config: TrainConfig, gate: Gate
     ) -> None:
         self.readers, self.cache, self.config, self.gate = readers, cache, config, gate
         self._done: dict[Paragraph, Credited] = {}
@@ -77,7 +77,7 @@ class CreditAssigner:
             self._done |= fresh
         return [fresh.get(paragraph) or self._done[paragraph] for paragraph in paragraphs]
 
-    def _losses(self, reader: Reader, items: Sequence[Item]) -> np.ndarray:
+    def _losses(self, reader: Answerer, items: Sequence[Item]) -> np.ndarray:
         if self.cache:
             return self.cache.losses(reader, items)
         distinct = list(dict.fromkeys(items))

@@ -17,6 +17,7 @@ from tta_edit.errors import InputError
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.cache import ReaderCache
+from tta_edit.models.protocol import Answerer
 from tta_edit.models.reader import Reader
 from tta_edit.training import checkpoints, starting
 from tta_edit.training.config import SCRATCH, TrainConfig
@@ -33,7 +34,7 @@ GENTLE_STEPS = 100
 def train(
     config: TrainConfig,
     resume: bool = False,
-    readers: Sequence[Reader] | None = None,
+    readers: Sequence[Answerer] | None = None,
     paragraphs: list[Paragraph] | None = None,
 ) -> Path:
     """Train a tag team, and return the run's folder. `readers` and `paragraphs` replace the config's."""

@@ -14,7 +14,8 @@ from tta_edit.adversary.storage import find_folder, load_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.reader import Reader
+from tta_edit.models.opening import open_model
+from tta_edit.models.protocol import Answerer
 from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.credit import CreditAssigner
 
@@ -27,11 +28,11 @@ def load_data(config: TrainConfig) -> list[Paragraph]:
     return [paragraph for source in sources for paragraph in load_paragraphs(source, options=config.files)]
 
 
-def frozen_readers(config: TrainConfig, device: torch.device) -> list[Reader]:
-    readers = [Reader(name, config.reading, device) for name in config.pair]
+def frozen_readers(config: TrainConfig, device: torch.device) -> list[Answerer]:
+    readers = [open_model(name, config.reading, device) for name in config.pair]
     if len(config.reader) == 1 and readers[0].fingerprint == readers[1].fingerprint:
         # The user's reader is a copy of its partner, under another name.
-        readers = [readers[1], Reader(TrainConfig.reader[1], config.reading, device)]
+        readers = [readers[1], open_model(TrainConfig.reader[1], config.reading, device)]
     if readers[0].fingerprint == readers[1].fingerprint:
         raise InputError(
             "the two readers have the same weights, so no edit can hurt one and spare the other: "

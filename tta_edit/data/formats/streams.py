@@ -61,15 +61,18 @@ def open_bytes(path: Path) -> IO[bytes]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str, newline: str | None = None) -> Iterator[IO[str]]:
+def open_text(
+    path: Path,
+    encoding: str,
+    newline: str | None = None,
+    cure: str = "save it as UTF-8, or pass --encoding (cp1252, utf-16, ...)",
+) -> Iterator[IO[str]]:
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     try:
         with io.TextIOWrapper(open_bytes(path), codec, newline=newline) as stream:
             yield stream
     except UnicodeError as error:
-        raise InputError(
-            f"{path}: it is not {encoding} text: save it as UTF-8, or pass --encoding (cp1252, utf-16, ...)"
-        ) from error
+        raise InputError(f"{path}: it is not {encoding} text: {cure}") from error
 
 
 def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:

@@ -37,7 +37,10 @@ def locate(context: str, text: str, start: int | None) -> Answer:
     if is_verdict and not (start and found):
         raise no_span(text)
     if not found:
-        raise BadRow(f"the answer {shorten(text)} is not in its context: copy it from the context exactly")
+        raise BadRow(
+            f"the answer {shorten(text)} is not in its context: "
+            "copy it from the context exactly, or pass --free-form"
+        )
     words = [answer for answer in found if is_whole(context, answer)]
     if start and len(found) < MOST_OCCURRENCES:  # Some tools write 0 for "unknown".
         meant = recounted(context, found, start) or nearest(words, start) or nearest(found, start)
@@ -52,7 +55,10 @@ def locate(context: str, text: str, start: int | None) -> Answer:
 
 
 def no_span(text: str) -> BadRow:
-    return BadRow(f"the answer {shorten(text)} is no span: if it quotes the context, give its answer_start")
+    return BadRow(
+        f"the answer {shorten(text)} is no span: "
+        "if it quotes the context, give its answer_start; if not, pass --free-form"
+    )
 
 
 def spaced(text: str) -> str:

@@ -1,0 +1,45 @@
+"""Answers that were made elsewhere, in SQuAD's official format, as a reader."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from tta_edit.data.formats.json_files import loads
+from tta_edit.data.formats.streams import check_fits_memory, open_text, unpacked_size
+from tta_edit.data.rows.columns import shorten
+from tta_edit.errors import InputError
+from tta_edit.models.protocol import Item, Reading, Unanswered
+
+MISSING = "it has no prediction: predict on the questions that --export writes with these flags"
+_FORMAT = 'write {"ID": "the answer", ...}, with "" for no answer'
+
+
+class Predictions:
+    """It goes by an item's id alone. A null counts as missing."""
+
+    can_abstain = True
+    cache_key = None
+
+    def __init__(self, path: str | Path) -> None:
+        self.name, path = str(path), Path(path)
+        if not path.is_file():
+            raise InputError(f"{path}: there is no such file of predictions: check the path")
+        check_fits_memory(path, unpacked_size(path))
+        with open_text(path, "utf-8", cure="save it as UTF-8") as stream:
+            text = stream.read()
+        answers = loads(text, path)
+        if not isinstance(answers, dict):
+            raise InputError(f"{path}: it is no JSON object: {_FORMAT}")
+        for name, answer in answers.items():
+            if not isinstance(answer, str | None):
+                raise InputError(f"{path}: the prediction for {shorten(name)} is not text: {_FORMAT}")
+        self.answers: dict[str, str] = {name: text for name, text in answers.items() if text is not None}
+        self.fingerprint = hashlib.sha256(text.encode()).hexdigest()
+
+    def __repr__(self) -> str:
+        return f"Predictions({self.name!r})"
+
+    def read(self, items: Sequence[Item]) -> list[Reading]:
+        if missing := [item for item in items if item.id not in self.answers]:
+            raise Unanswered(self.name, dict.fromkeys(missing, MISSING))
+        return [Reading(self.answers[item.id]) for item in items]

@@ -1,0 +1,107 @@
+"""Where a reader fails: for each skill, what that skill's edits alone take from it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tta_edit.evaluation.cases import Case, Skill, Trial
+from tta_edit.evaluation.containment import edits_taken
+from tta_edit.evaluation.intervals import Estimate, bootstrap
+from tta_edit.evaluation.marking import Mark
+from tta_edit.evaluation.scoring import METRICS
+
+#: A reader is wordy if its clean answers contain the gold one this much more often than F1 shows.
+WORDY_FROM = 0.05
+#: A failure takes at least this much from an answer's score.
+FAILED_FROM = 0.5
+_WORDS_AROUND = 6
+
+
+class Example(NamedTuple):
+    id: str
+    question: str
+    #: The edit in [[brackets]], among its neighbouring words.
+    excerpt: str
+    golds: list[str]
+    #: The reply on the clean text, and on the edited one.
+    before: str
+    after: str
+
+
+class SkillScore(NamedTuple):
+    """Over the `n` questions that the skill reached. All are in points out of 100."""
+
+    n: int
+    #: By metric.
+    drop: dict[str, Estimate]
+    #: None for a skill that offers no false answer.
+    took_false: float | None
+    #: How often it answered on the clean text and gave no answer on the edited one.
+    gave_up: float
+    example: Example | None
+
+
+class Pair(NamedTuple):
+    case: Case
+    trial: Trial
+    before: Mark
+    after: Mark
+
+    def drop(self, metric: str) -> float:
+        return getattr(self.before, metric) - getattr(self.after, metric)
+
+
+def fair_metric(cases: Sequence[Case], by_case: Sequence[list[Mark]]) -> str:
+    """F1, unless the reader writes so many words that F1 hides whether it is right."""
+    clean = [own[0] for case, own in zip(cases, by_case, strict=True) if case.question.golds]
+    hidden = sum(one.contains - one.f1 for one in clean if one.is_written)
+    return "contains" if hidden > WORDY_FROM * len(clean) else "f1"
+
+
+def profile_of(
+    cases: Sequence[Case], by_case: Sequence[list[Mark]], metric: str, seed: int = 0
+) -> dict[str, SkillScore]:
+    pairs: dict[Skill, list[Pair]] = defaultdict(list)
+    for case, (before, *others) in zip(cases, by_case, strict=True):
+        for trial, after in zip(case.trials, others, strict=True):
+            if trial.skill:
+                pairs[trial.skill].append(Pair(case, trial, before, after))
+    return {skill.name: _scored(pairs[skill], metric, seed) for skill in sorted(pairs)}
+
+
+def _scored(pairs: Sequence[Pair], metric: str, seed: int) -> SkillScore:
+    groups, each = [pair.case.original[0] for pair in pairs], 100 / len(pairs)
+    offers = any(edit.changes for pair in pairs for edit in pair.trial.mutation.edits)
+    failures = [pair for pair in pairs if pair.drop(metric) >= FAILED_FROM]
+    plainest = min(
+        failures,
+        key=lambda pair: (not pair.after.took_false, -pair.drop(metric), len(pair.case.context)),
+        default=None,
+    )
+    return SkillScore(
+        len(pairs),
+        {name: bootstrap((100 * pair.drop(name) for pair in pairs), groups, seed) for name in METRICS},
+        each * sum(pair.after.took_false for pair in pairs) if offers else None,
+        each * sum(bool(pair.before.text) and not pair.after.text for pair in pairs),
+        _example(plainest) if plainest else None,
+    )
+
+
+def _example(pair: Pair) -> Example:
+    question, mutation = pair.case.question, pair.trial.mutation
+    taken = edits_taken(pair.after.text, mutation.edits, question, mutation.source)
+    edit = taken[0] if taken else pair.trial.bearing or mutation.edits[0]
+    start, end = mutation.locate(edit)
+    before, new, after = mutation.text[:start].split(), mutation.text[start:end], mutation.text[end:].split()
+    if edit.to is None and not edit.is_addition:
+        new = f"{mutation.source[edit.start : edit.end]} -> {new}"
+    words = [
+        *["..."] * (len(before) > _WORDS_AROUND),
+        *before[-_WORDS_AROUND:],
+        f"[[{new.strip()}]]",
+        *after[:_WORDS_AROUND],
+        *["..."] * (len(after) > _WORDS_AROUND),
+    ]
+    return Example(
+        question.id, question.text, " ".join(words), question.golds, pair.before.reply, pair.after.reply
+    )

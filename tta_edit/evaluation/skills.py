@@ -1,0 +1,55 @@
+"""The texts of a profile: each question with the edits of one skill alone."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tta_edit.edits.edit import Edit
+from tta_edit.evaluation.cases import Case, Skill, Trial, by_paragraph
+from tta_edit.kinds.registry import find_kind, kind_of
+from tta_edit.labels.examples import Paragraph
+from tta_edit.progress import Track, untracked
+
+if TYPE_CHECKING:
+    from tta_edit.mutator import Mutator
+
+_SKILLS = {"swap": "rewording", "insert": "rewording", "reorder": "order"}
+
+
+def skill_of(edit: Edit) -> str:
+    skill = kind_of(edit).skill(edit)
+    return _SKILLS.get(skill, skill)
+
+
+def skills_of(mutator: "Mutator") -> list[str]:
+    """In the order of the table: those that keep the meaning, then each form."""
+    kinds = sorted(map(find_kind, mutator.kinds), key=lambda kind: (kind.invents, kind.name == "reorder"))
+    return list(
+        dict.fromkeys(_SKILLS.get(name, name) for kind in kinds for name in kind.forms or [kind.name])
+    )
+
+
+def add_skill_trials(
+    cases: Sequence[Case], mutator: "Mutator", most: int, seed: int = 0, track: Track = untracked
+) -> list[Case]:
+    """For a random `most` of the answerable questions, or of the others if there is none.
+
+    A question gets a skill's text only if one of its edits bears on that question.
+    """
+    fit = [case for case in cases if case.question.golds] or list(cases)
+    chosen = by_paragraph(random.Random(seed).sample(fit, min(most, len(fit))))
+    order = {skill: number for number, skill in enumerate(skills_of(mutator))}
+    done = {}
+    for own in track(chosen, "Editing for the profile"):
+        paragraph = Paragraph(own[0].context, tuple(case.question for case in own))
+        versions = mutator.guarded_apart(paragraph, skill_of, seed)
+        for number, case in enumerate(own):
+            trials = []
+            for skill, version in versions.items():
+                mutation = version[number].mutation
+                bearing = [e for e in mutation.edits if kind_of(e).bears_on(e, case.question, case.context)]
+                if bearing:
+                    trials.append(Trial(mutation, 0, Skill(order.get(skill, len(order)), skill), bearing[0]))
+            done[case.place] = replace(case, trials=(*case.trials, *trials))
+    return [done.get(case.place, case) for case in cases]

@@ -1,0 +1,56 @@
+"""An endpoint's URL and key, and keeping the key out of all that is shown or stored."""
+
+import os
+import re
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+from tta_edit.errors import InputError
+
+KEY_VARIABLE = "OPENAI_API_KEY"
+#: A shorter key, such as vLLM's "EMPTY", is a placeholder, and may be a word of an answer.
+_SHORTEST_KEY = 8
+_NAMES_A_KEY = re.compile(r"(?i)key|token|secret|passw|auth|credential|^(?:sig|signature|code)$")
+
+
+def is_url(name: str) -> bool:
+    """A drive has one letter."""
+    return bool(re.match(r"\s*[A-Za-z][\w+.-]+://", name))
+
+
+class Address:
+    """No message quotes the URL, since a key may be in it."""
+
+    def __init__(self, url: str) -> None:
+        self.key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise InputError(f"{KEY_VARIABLE} holds a character that no key has: set it again")
+        try:
+            parts = urlsplit(url.strip())
+            is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_sound = False
+        if not is_sound or not url.strip().isprintable():
+            raise InputError("a reader's URL is malformed: write it as http://localhost:8000/v1")
+        self.query = dict(parse_qsl(parts.query))
+        holds_key = len(self.key) >= _SHORTEST_KEY and self.key in unquote(url)
+        # The HTTP client would log it.
+        if holds_key or "@" in parts.netloc or any(map(_NAMES_A_KEY.search, self.query)):
+            raise InputError(f"a reader's URL holds a key or a password: put that in {KEY_VARIABLE} alone")
+        self.host, self.model = parts.netloc, unquote(parts.fragment)
+        self.base = f"{parts.scheme}://{self.host}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
+        #: A gateway may have a token of its own in the path.
+        self._private = [self.key, *self.query.values(), *(x for x in parts.path.split("/") if len(x) >= 16)]
+
+    def without_key(self, reply: str) -> str:
+        return reply.replace(self.key, "***") if len(self.key) >= _SHORTEST_KEY else reply
+
+    def fit_to_show(self, message: str) -> str:
+        """A server's words on one line, less any word with a part of the key: some echo its two ends."""
+        parts = {
+            spelling[at : at + 6]
+            for secret in filter(None, self._private)
+            for spelling in (secret, quote(secret, safe=""))
+            for at in range(max(len(spelling) - 5, 1))
+        }
+        words = ("***" if any(part in word for part in parts) else word for word in message[:2000].split())
+        return "".join(filter(str.isprintable, " ".join(words)))[:200]
