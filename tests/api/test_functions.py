@@ -36,7 +36,8 @@ def test_a_function_is_a_reader(mutator):
     scores, rows = result.scores[0]["overall"], result.to_pandas()
     assert scores["clean"]["f1"].mean == 100
     assert scores["drop"]["f1"].mean == pytest.approx(100 * result.changed / len(result.cases)) != 0
-    assert rows.groupby("text").f1.mean().to_dict() == {x: scores[x]["f1"].mean for x in ("clean", "mutated")}
+    means = rows.groupby("text").f1.mean()
+    assert all(means[text] == scores[text]["f1"].mean for text in ("clean", "mutated"))
     assert "knows_the_originals" in repr(result) and "drop" in repr(result)
 
 
@@ -48,6 +49,9 @@ def test_a_function_is_a_reader(mutator):
         ({"readers": lambda question, context: None}, "returned NoneType"),
         ({"only": "easy"}, "give answerable or unanswerable"),
         ({"max_questions": 0}, "1 or more"),
+        ({"profile_questions": -1}, "0 or more"),
+        ({"readers": knows_the_originals, "model": "llama"}, "--model is for an endpoint"),
+        ({"readers": knows_the_originals, "prompt": "{context} {question}"}, "no reader takes a prompt"),
         ({"windw": 9}, "unknown setting 'windw'"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import sys
 from importlib.resources import files
 
 import pytest
@@ -51,6 +52,20 @@ def test_an_adversary_adds_the_drop_and_two_readers_their_difference(readers):
     assert report(*arguments) == result
 
 
+def test_a_function_in_the_current_folder_meets_several_adversaries(tmp_path, monkeypatch):
+    (tmp_path / "my_pipeline.py").write_text("def answer(q, context):\n print('hi')\n return context[:40]")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    flags = ["--reader", "my_pipeline:answer", "--adversary", "shipped", "--adversary", "uniform"]
+    flags += ["--max-questions", "2", "--rows", "rows.jsonl"]
+    result = report(*flags)
+    assert result["adversaries"] == ["shipped", "uniform"]
+    assert [(x["adversary"], x["reader"]) for x in result["rivals"]] == [("uniform", "my_pipeline:answer")]
+    written = (tmp_path / "rows.jsonl").read_text("utf-8")
+    assert {json.loads(row)["adversary"] for row in written.splitlines()} == {None, "shipped", "uniform"}
+    assert "already exists" in evaluate(*flags).stderr
+
+
 def test_a_subset_meets_the_same_edits_as_the_whole(mutator):
     paragraphs = load_paragraphs(SAMPLE)[:3]
     whole, subset = (
@@ -63,9 +78,9 @@ def test_a_subset_meets_the_same_edits_as_the_whole(mutator):
 
 def test_the_table_shows_names_as_they_are(readers):
     result = evaluate(*readers, "--abstain", "never", "--worst-case", "--max-questions", "1")
-    assert f"{readers[1]} (never abstains)" in result.stdout
-    assert f"{readers[1]} minus {readers[3]}" in result.stdout
-    assert "worst case" in result.stdout and "nan" not in result.stdout.split()
+    assert f"{readers[1]} (never abstains)" in " ".join(result.stdout.split())
+    assert f"{readers[1]} minus {readers[3]}" in " ".join(result.stdout.split())
+    assert "worst case" in " ".join(result.stdout.split()) and "nan" not in result.stdout.split()
 
 
 def test_faults_are_one_line(readers, tmp_path):
@@ -75,6 +90,8 @@ def test_faults_are_one_line(readers, tmp_path):
     faults = {
         "absent.json": evaluate(*readers, data=tmp_path / "absent.json"),
         "no-model": evaluate("--reader", str(tmp_path / "no-model")),
+        "scores nothing": evaluate(*readers, "--export", str(tmp_path / "asked.json")),
+        "is the input": evaluate(*readers, "--rows", str(answerable), "--overwrite", data=answerable),
         "stride": evaluate(*readers, "--stride", "999"),
         "no unanswerable questions": evaluate(*readers, "--only", "unanswerable", data=answerable),
     }

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tta_edit import Edit, Mutation
 from tta_edit.evaluation import metrics
-from tta_edit.evaluation.cases import Case, choose_cases
+from tta_edit.evaluation.cases import Case, Trial, choose_cases
 from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.evaluation.result import score_readers
 from tta_edit.labels.examples import Answer, Paragraph, Question
@@ -92,12 +93,12 @@ def test_the_worst_case_is_over_copies_or_else_the_original():
 
 def test_drops_and_differences_are_paired_and_nothing_is_read_twice():
     mutations = {"right": ("wrong right", "right wrong"), "right or right": ("right or right",)}
-    cases = [
-        Case(paragraph(context, "q").questions[0], context, (number, 0), (number, 0), mutated)
-        for number, (context, mutated) in enumerate(mutations.items())
-    ]
+    cases = []
+    for number, (context, texts) in enumerate(mutations.items()):
+        trials = tuple(Trial(Mutation(context, (Edit("any", 0, len(context), text),))) for text in texts)
+        cases.append(Case(paragraph(context, "q").questions[0], context, (number, 0), (number, 0), trials))
     first, last = WordReader(0), WordReader(-1)
-    summary = score_readers([first, last], cases, worst_case=True)
+    summary = score_readers([first, last], cases, worst_case=True, adversaries=["any"])
     assert summary.scores[0]["overall"]["drop"]["f1"] == (25, 0, 50, 2)
     assert summary.scores[0]["worst_case"]["drop"]["f1"].mean == 50
     assert summary.differences[0]["overall"]["drop"]["f1"] == (0, 0, 0, 2)

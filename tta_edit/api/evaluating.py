@@ -13,11 +13,13 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import PROFILE_QUESTIONS, Case, Subset, choose_cases, mutate_cases
+from tta_edit.evaluation.marking import mark_answerable
 from tta_edit.evaluation.predictions import Predictions
 from tta_edit.evaluation.result import Evaluation, numbered, score_readers
 from tta_edit.evaluation.rows import question_rows, write_answers, write_questions
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.address import is_url
+from tta_edit.models.endpoint import EndpointReader
 from tta_edit.models.opening import ReaderSource, open_reader
 from tta_edit.models.reader_settings import DEFAULT_READERS, AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
@@ -56,9 +58,8 @@ class Asking:
             return dict(adversary)
         if adversary is None:
             return {"shipped": "shipped"} if self.variants > 1 or self.blind or self.forms is not None else {}
-        sources = (
-            [adversary] if isinstance(adversary, str) or not isinstance(adversary, Sequence) else adversary
-        )
+        is_list = isinstance(adversary, Sequence) and not isinstance(adversary, str)
+        sources: Any = adversary if is_list else [adversary]
         names = numbered([str(one) if isinstance(one, str | Path) else "adversary" for one in sources])
         return dict(zip(names, sources, strict=True))
 
@@ -120,16 +121,25 @@ def evaluate(
     if not wanted and not files:
         raise InputError("there is no reader to score: give one or more")
     if reading.model and not any(isinstance(reader, str) and is_url(reader) for reader in wanted):
-        raise InputError(
-            "--model names an endpoint's model: give its URL as --reader, or the model as --reader"
-        )
+        raise InputError("--model is for an endpoint: give its URL as --reader, or else leave --model out")
     sources, adversaries = listed_data(data), asking.named(adversary)
     outputs = None if rows is None else checked_outputs(Path(rows), [*sources, *files], overwrite)
 
     paragraphs, cases = asking.chosen(sources, options)
-    opened = [*(open_reader(reader, reading, asking.device) for reader in wanted), *map(Predictions, files)]
+    stored = list(map(Predictions, files))
+    opened = [open_reader(reader, reading, asking.device) for reader in wanted]
+    if reading.prompt is not None and not any(hasattr(reader, "prompt") for reader in opened):
+        raise InputError("no reader takes a prompt: leave --prompt out, or give a generative one")
+    shortest = min(cases, key=lambda case: len(case.context))
+    for reader in opened:
+        if isinstance(reader, EndpointReader):  # A wrong URL or key should cost no editing.
+            mark_answerable(reader, shortest.asked)
     cases = asking.edited(paragraphs, cases, adversaries, track)
-    result = score_readers(opened, cases, asking.worst_case, asking.seed, track, list(adversaries))
+    for file in stored:
+        file.require_mutated(cases)
+    result = score_readers(
+        [*opened, *stored], cases, asking.worst_case, asking.seed, track, list(adversaries)
+    )
     if outputs:
         with outputs.open() as (stream,):
             write_answers(stream, outputs.paths[0], result.rows())

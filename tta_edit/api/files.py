@@ -14,7 +14,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
 from tta_edit.errors import InputError
 from tta_edit.models.opening import ReaderSource, open_reader
-from tta_edit.models.reader_settings import AnyReaderSettings
+from tta_edit.models.reader_settings import AnyReaderSettings, ReaderSettings
 from tta_edit.progress import Track, progress_bar
 
 if TYPE_CHECKING:
@@ -114,14 +114,14 @@ def write_report(
 ) -> ReportSummary:
     """Write one self-contained HTML page about an augmented file, as `tta-edit report`.
 
-    Other keywords are the fields of `AnyReaderSettings` and `ReadOptions`.
+    Other keywords are the fields of `ReaderSettings` and `ReadOptions`.
     """
     from tta_edit.report.contents import read_contents
     from tta_edit.report.curves import read_charts, run_log_path
     from tta_edit.report.page import render
     from tta_edit.report.readings import ask
 
-    reading, options = grouped(settings, AnyReaderSettings, ReadOptions)
+    reading, options = grouped(settings, ReaderSettings, ReadOptions)
     augmented, run_log = Path(augmented), None if run is None else run_log_path(Path(run))
     outputs = Outputs([augmented, log_path(augmented), *filter(None, [run_log])], [Path(output)], overwrite)
     outputs.check()

@@ -36,7 +36,7 @@ Readers = Annotated[
     list[str] | None,
     typer.Option(
         metavar="NAME|MODULE:FUNCTION|URL",
-        help="A model's folder or hub id, a function, or an OpenAI-compatible endpoint. Repeat it to compare.",
+        help="A model's folder or hub id, a function, or an OpenAI-compatible endpoint; may be repeated.",
     ),
 ]
 Predictions = Annotated[

@@ -19,7 +19,7 @@ Subset = Literal["answerable", "unanswerable"]
 #: The number of a paragraph, and of a question in it.
 Place = tuple[int, int]
 #: How many questions a profile covers, unless the user says.
-PROFILE_QUESTIONS = 300
+PROFILE_QUESTIONS = 500
 
 
 class Skill(NamedTuple):

@@ -8,9 +8,11 @@ from tta_edit.data.formats.json_files import loads
 from tta_edit.data.formats.streams import check_fits_memory, open_text, unpacked_size
 from tta_edit.data.rows.columns import shorten
 from tta_edit.errors import InputError
+from tta_edit.evaluation.cases import Case
 from tta_edit.models.protocol import Item, Reading, Unanswered
 
-MISSING = "it has no prediction: predict on the questions that --export writes with these flags"
+_CURE = "answer the questions that --export writes with these flags"
+MISSING = f"a prediction is missing: {_CURE}"
 _FORMAT = 'write {"ID": "the answer", ...}, with "" for no answer'
 
 
@@ -38,6 +40,12 @@ class Predictions:
 
     def __repr__(self) -> str:
         return f"Predictions({self.name!r})"
+
+    def require_mutated(self, cases: Sequence[Case]) -> None:
+        """Or else only the questions that no edit reached would be scored, with a drop of 0."""
+        ids = {question.id for case in cases for text, question in case.asked if text != case.context}
+        if ids and ids.isdisjoint(self.answers):
+            raise InputError(f"{self.name} has no prediction for a mutated text: {_CURE}")
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
         if missing := [item for item in items if item.id not in self.answers]:

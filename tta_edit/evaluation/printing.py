@@ -27,11 +27,11 @@ def show(result: "Evaluation", console: Console) -> None:
     for reader, reason, ids in result.left_out:
         more = f" and {len(ids) - MOST_NAMED:,} more" if len(ids) > MOST_NAMED else ""
         page.prose(f"Left out {counted(len(ids), 'question')}, for {reader}: {reason}.")
-        page.prose(f"{', '.join(ids[:MOST_NAMED])}{more}", "  ")
+        page.prose(f"{', '.join(ids[:MOST_NAMED])}{more}", "  ", "  ")
     if result.adversaries:
         page.gap()
         for sentence in verdict_of(result):
-            page.prose(sentence)
+            page.prose(sentence, hanging="  ")
     writes = any(one.is_written for by_case in result.marks for own in by_case for one in own)
     if any(result.profiles):
         page.table(list(profile_lines(result, ["f1", "contains"] if writes else ["f1"])))
@@ -54,12 +54,12 @@ class Page:
         if not self.is_blank:
             self.line("")
 
-    def prose(self, text: str, opening: str = "", style: str | None = None) -> None:
+    def prose(self, text: str, opening: str = "", hanging: str = "", style: str | None = None) -> None:
         lines = textwrap.wrap(
             " ".join(text.split()),
             min(self.console.width, WIDEST_PROSE),
             initial_indent=opening,
-            subsequent_indent=" " * len(opening),
+            subsequent_indent=hanging,
             break_long_words=False,
             break_on_hyphens=False,
         )
@@ -71,13 +71,15 @@ class Page:
         rows = [line for line in lines if isinstance(line, list)]
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         self.gap()
-        for line in lines:
+        for number, line in enumerate(lines):
             if isinstance(line, str):
+                if number > 1:
+                    self.gap()
                 self.prose(line, style="bold")
                 continue
             cells = [line[0].ljust(first), *map(str.rjust, line[1:], widths)]
             self.line("  ".join(cells))
-            if line is lines[0]:
+            if number == 0:
                 self.line("-" * len("  ".join(cells)), "dim")
 
 
@@ -103,16 +105,15 @@ def show_examples(result: "Evaluation", page: Page) -> None:
         if failures:
             _, name, example = max(failures)
             page.gap()
-            page.prose(quoted(example.question), f"{skill}: ", "bold")
-            page.prose(textwrap.shorten(example.excerpt, 2 * LONGEST_QUOTE), "  ")
-            page.prose(f"{name if len(result.readers) > 1 else 'It'} {outcome(example)}", "  ")
+            page.prose(quoted(example.question), f"{skill}: ", "  ", "bold")
+            page.prose(textwrap.shorten(example.excerpt, 2 * LONGEST_QUOTE), "  ", "    ")
+            page.prose(f"{name if len(result.readers) > 1 else 'It'} {outcome(example)}", "  ", "    ")
 
 
 def outcome(example: Example) -> str:
     said = f'said "{quoted(example.after)}"' if example.after else "gave no answer"
-    return (
-        f'{said}; the answer is "{quoted(example.golds[0])}".' if example.golds else f"{said}; there is none."
-    )
+    truth = f'the answer is "{quoted(example.golds[0])}"' if example.golds else "there is no answer"
+    return f"{said}; {truth}."
 
 
 def quoted(text: str) -> str:
@@ -128,10 +129,8 @@ def total_lines(result: "Evaluation", metrics: Sequence[str]) -> Iterator[Line]:
     def block(title: str, scores: Scores, subsets: Sequence[str], texts: Sequence[str]) -> Iterator[Line]:
         yield title
         for subset in subsets:
-            name = subset.replace("_", " ")
-            yield from rows(
-                scores, subset, {text: name if text == "clean" else f"  {text}" for text in texts}
-            )
+            labels = {text: f"  {text}" for text in texts} | {"clean": subset.replace("_", " ")}
+            yield from rows(scores, subset, labels)
 
     names, subsets = result.names, distinct_subsets(result)
     texts = list(result.scores[0]["overall"])
@@ -162,6 +161,8 @@ def notes(result: "Evaluation", writes: bool) -> Iterator[str]:
         yield f"Unless another is named, the adversary is {result.adversaries[0]}."
     if result.changed is not None:
         yield f"{result.changed} of {len(result.cases)} questions had their context changed."
+    if any(result.profiles):
+        yield "Each skill was tried alone, on the n questions that it reached."
     if result.worst_case and "worst_case" not in distinct_subsets(result):
         yield "No question has attacked copies, so the worst case is the plain score."
     if writes:

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from tta_edit.errors import InputError
 from tta_edit.evaluation import printing
-from tta_edit.evaluation.cases import Case
+from tta_edit.evaluation.cases import Case, Place
 from tta_edit.evaluation.marking import Mark
 from tta_edit.evaluation.profile import SkillScore, fair_metric, profile_of
 from tta_edit.evaluation.rows import Row, answer_rows
@@ -163,8 +163,8 @@ def score_readers(
     adversaries: Sequence[str] = (),
 ) -> Evaluation:
     """`adversaries` names those that made the cases' trials."""
-    marks: list[dict[Case, list[Mark]]] = []
-    left_out = []
+    marks: list[dict[Place, list[Mark]]] = []
+    left_out: list[LeftOut] = []
     for reader, name in zip(readers, numbered([reader.name for reader in readers]), strict=True):
         ids = defaultdict(list)
         marks.append({})
@@ -172,13 +172,12 @@ def score_readers(
             if isinstance(own, str):
                 ids[own].append(case.question.id)
             else:
-                marks[-1][case] = own
+                marks[-1][case.place] = own
         left_out += [LeftOut(name, reason, own) for reason, own in ids.items()]
-        if not (cases := list(marks[-1])):
-            raise InputError(
-                f"{name} leaves no question to score. For {left_out[-1].ids[0]!r}, {left_out[-1].reason}"
-            )
-    kept = [[own[case] for case in cases] for own in marks]
+        if not (cases := [case for case in cases if case.place in marks[-1]]):
+            _, reason, (first, *_) = left_out[-1]
+            raise InputError(f"{name} can answer no question, such as {first!r}: {reason}")
+    kept = [[own[case.place] for case in cases] for own in marks]
     return Evaluation(cases, readers, kept, adversaries, left_out, worst_case, seed)
 
 

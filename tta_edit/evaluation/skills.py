@@ -25,9 +25,8 @@ def skill_of(edit: Edit) -> str:
 def skills_of(mutator: "Mutator") -> list[str]:
     """In the order of the table: those that keep the meaning, then each form."""
     kinds = sorted(map(find_kind, mutator.kinds), key=lambda kind: (kind.invents, kind.name == "reorder"))
-    return list(
-        dict.fromkeys(_SKILLS.get(name, name) for kind in kinds for name in kind.forms or [kind.name])
-    )
+    names = (name for kind in kinds for name in kind.forms or [kind.name])
+    return list(dict.fromkeys(_SKILLS.get(name, name) for name in names))
 
 
 def add_skill_trials(

@@ -21,9 +21,9 @@ def main_subset(scores: Scores) -> str:
     return "answerable" if "answerable" in scores else "unanswerable"
 
 
-def as_text(estimate: Estimate) -> str:
+def as_text(estimate: Estimate, metric: str | None = None) -> str:
     interval = "" if math.isnan(estimate.low) else f" ({estimate.low:z.1f}, {estimate.high:z.1f})"
-    return f"{estimate.mean:z.1f}{interval}"
+    return f"{estimate.mean:z.1f}{f' {UNITS[metric]}' if metric else ''}{interval}"
 
 
 def sign_of(estimate: Estimate) -> int:
@@ -54,12 +54,12 @@ def _total(scores: Scores, metric: str, adversary: str) -> str:
     clean, mutated, drop = (scores[subset][text][metric] for text in ("clean", "mutated", "drop"))
     course = f"from {clean.mean:.1f} to {mutated.mean:.1f} on {counted(drop.n, f'{subset} question')}"
     if sign_of(drop) > 0:
-        return f"loses {as_text(drop)} {UNITS[metric]} to {adversary}, {course}."
+        return f"loses {as_text(drop, metric)} to {adversary}, {course}."
     if sign_of(drop) < 0:
-        return f"gains {as_text(negated(drop))} {UNITS[metric]} from {adversary}, {course}."
+        return f"gains {as_text(negated(drop), metric)} from {adversary}, {course}."
     if drop.n < FEWEST or math.isnan(drop.low):
         return f"goes, in {UNITS[metric]}, {course}: too little data for a verdict."
-    return f"loses nothing beyond noise to {adversary}: {as_text(drop)} {UNITS[metric]}, {course}."
+    return f"loses nothing beyond noise to {adversary}: {as_text(drop, metric)}, {course}."
 
 
 def _weakest(profile: dict[str, SkillScore], metric: str) -> str:
@@ -69,9 +69,7 @@ def _weakest(profile: dict[str, SkillScore], metric: str) -> str:
 
 
 def _compared(first: str, second: str, gap: Estimate, sentence: str, metric: str) -> str:
-    if sign_of(gap) < 0:
+    if gap.mean < 0:
         first, second, gap = second, first, negated(gap)
     doubt = "" if sign_of(gap) else ", which may be noise"
-    if gap.mean < 0:
-        sentence, gap = sentence.replace("more", "less"), negated(gap)
-    return sentence.format(first, f"{as_text(gap)} {UNITS[metric]}", second) + f"{doubt}."
+    return sentence.format(first, as_text(gap, metric), second) + f"{doubt}."

@@ -47,9 +47,8 @@ class EndpointReader:
         self.can_abstain = settings.abstain != "never"
         usual = prompts.ABSTAINING_PROMPT if self.can_abstain else prompts.ANSWERING_PROMPT
         self.prompt = usual if settings.prompt is None else prompts.load_prompt(settings.prompt)
-        self._body = {
-            k: v for k, v in ({"temperature": 0} | settings.request_fields).items() if v is not None
-        }
+        body = {"temperature": 0} | settings.request_fields
+        self._body = {name: value for name, value in body.items() if value is not None}
         facts = [self._address.base, self._address.query, self.model, self.prompt, self._body]
         self.fingerprint = self.cache_key = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
         try:

@@ -47,6 +47,7 @@ class GenerativeReader:
         self.tokenizer = load_pretrained(AutoTokenizer, name)
         self._is_chat = not self._has_encoder and bool(self.tokenizer.chat_template)
         self._is_plain = not (self._has_encoder or self._is_chat)
+        self._markers = [x.content for x in self.tokenizer.added_tokens_decoder.values() if x.special]
         self._pad = self.tokenizer.pad_token_id or self.tokenizer.eos_token_id or 0
         #: T5's positions are relative, and have no end.
         self._positions = getattr(config.get_text_config(), "max_position_embeddings", None)
@@ -107,9 +108,7 @@ class GenerativeReader:
             encoded = [self._prompt_tokens(prompts.filled(prompt, item)) for item in items]
         if self._positions:
             room = self._positions - (0 if self._has_encoder else self.settings.longest_reply)
-            reason = (
-                f"its prompt is over the {room:,} tokens that the model has room for: shorten the context"
-            )
+            reason = f"the prompt is over the model's room of {room:,} tokens: shorten the context"
             if long := [item for item, tokens in zip(items, encoded, strict=True) if len(tokens) > room]:
                 raise Unanswered(self.name, dict.fromkeys(long, reason))
         return encoded
@@ -123,7 +122,7 @@ class GenerativeReader:
             tokenize=False,
             enable_thinking=False,
         )
-        if not any(marker in text for marker in self.tokenizer.added_tokens_encoder):
+        if not any(marker in text for marker in self._markers):
             return self._tokens(chat, with_markers=True)
         # An end-of-turn marker in a user's text is text.
         before, text, after = chat.partition(text.strip())

@@ -46,9 +46,7 @@ def load_prompt(prompt: str) -> str:
         except UnicodeError:
             raise InputError(f"{prompt}: it is not UTF-8 text: save it as UTF-8") from None
     if len(set(_FIELD.findall(prompt))) < 2:
-        raise InputError(
-            "the prompt must hold {context} and {question}: give such a text, or a file with one"
-        )
+        raise InputError("the prompt must hold {context} and {question}: give such a text or file")
     return prompt
 
 
