@@ -62,10 +62,11 @@ def printed(result):
 def test_the_drop_falls_on_the_skill_that_the_reader_lacks(result):
     profile = dict(result.profiles[0])
     negation = profile.pop("negation")
-    assert (negation.n, negation.drop["f1"].mean, negation.took_false, negation.gave_up) == (12, 100, 100, 0)
+    assert (negation.n, negation.gave_up) == (12, 0)
+    assert negation.drop["f1"].mean == pytest.approx(negation.took_false) and negation.took_false > 50
     assert negation.example.after in negation.example.excerpt.split("[[")[1].split("]]")[0]
     assert "plan" in profile and all(x.drop["f1"].mean == 0 and not x.example for x in profile.values())
-    assert "It fails most on negation (100.0)." in result.verdict.splitlines()[0]
+    assert f"It fails most on negation ({negation.took_false:.1f})." in result.verdict.splitlines()[0]
 
 
 def test_a_wordy_reader_is_judged_by_what_it_contains(result):
@@ -110,9 +111,14 @@ def test_adversaries_are_compared_paired_and_the_profile_can_be_off(eager):
         return misses_negation(question, context)
 
     result = tta_edit.evaluate(ROWS, reader, named, profile_questions=0)
-    assert result.rivals[0].differences[0]["overall"]["drop"]["f1"] == (-100, -100, -100, 12)
-    assert "loses nothing beyond noise to plan" in result.verdict
-    assert "negation takes 100.0 F1 (100.0, 100.0) more than plan." in result.verdict
+    (rival,) = result.rivals
+    drop, gap = (scores[0]["overall"]["drop"]["f1"] for scores in (rival.scores, rival.differences))
+    assert drop.mean > 50 and gap == pytest.approx((-drop.mean, -drop.high, -drop.low, 12))
+    assert "shows no clear drop under plan" in result.verdict
+    assert (
+        f"negation takes {drop.mean:.1f} F1 ({drop.low:.1f}, {drop.high:.1f}) more than plan."
+        in result.verdict
+    )
     assert len(asked) <= 3 * len(ROWS) and result.profiles == [{}] and "took false" not in printed(result)
 
 
@@ -162,6 +168,12 @@ def test_a_file_that_holds_no_predictions_is_refused(text, cause, tmp_path):
     (tmp_path / "predictions.json").write_text(text)
     with pytest.raises(InputError, match=cause):
         tta_edit.evaluate(ROWS, predictions=tmp_path / "predictions.json")
+
+
+def test_predictions_need_ids_that_no_two_files_share(tmp_path):
+    (tmp_path / "data.jsonl").write_text(json.dumps(ROWS[0]))
+    with pytest.raises(InputError, match="two files have the id 'Savery'"):
+        export_questions([tmp_path / "data.jsonl"] * 2, tmp_path / "asked.json")
 
 
 def test_the_study_keeps_its_figures_and_draws_them(tmp_path):

@@ -120,7 +120,7 @@ def test_a_request_is_as_the_flags_say(server):
     request = '{"temperature": null, "max_tokens": 9}'
     result = evaluate(url, model=None, request=request, prompt="{question}|{context}")
     assert result.names == [f"llama3:8b at 127.0.0.1:{server.server_port}"]
-    assert server.seen[0] == {
+    assert min(server.seen, key=lambda request: request["year"]) == {
         "year": 1850,
         "key": f"Bearer {KEY}",
         "path": "/v1/chat/completions?api-version=2",
@@ -173,9 +173,18 @@ def test_an_answer_is_stored_before_the_next_is_asked_for(server):
 )
 def test_a_rejected_request_is_left_out_and_named(reply, reason, server):
     server.respond = lambda year: reply if year == 1852 else None
-    result = evaluate(server.url, cache="none")
-    assert contains(result)[::3] == (100, 5) and len(server.seen) == 6
-    assert result.left_out[0].ids == ["q2"] and reason in result.left_out[0].reason
+    for result in (evaluate(server.url), evaluate(server.url)):
+        assert contains(result)[::3] == (100, 5)
+        assert result.left_out[0].ids == ["q2"] and reason in result.left_out[0].reason
+    assert len(server.seen) == (6 if reply[0] == 200 else 7)  # What was paid for is not sent again.
+
+
+def test_a_server_that_rejects_everything_stops_the_run_before_any_editing(server):
+    server.respond = lambda year: (400, {"error": {"message": "no temperature here"}})
+    rows = [ROWS[0] | {"id": str(n), "question": f"When, {n}?"} for n in range(20)]
+    with pytest.raises(InputError, match="answered no request.*no temperature here"):
+        tta_edit.evaluate(rows, f"{server.url}#mock", lambda: pytest.fail("it loaded the adversary"))
+    assert len(server.seen) == 8
 
 
 def test_thoughts_are_no_part_of_the_answer_and_a_refusal_is_none(server):
@@ -189,7 +198,7 @@ def test_thoughts_are_no_part_of_the_answer_and_a_refusal_is_none(server):
     [
         ((401, {"error": {"message": f"Wrong key {KEY[:5]}***{KEY[-4:]}"}}), "OPENAI_API_KEY"),
         ((404, {"detail": f"no route for Bearer {KEY[:12]}..."}), "ends in /v1"),
-        ((400, {"error": {"message": f"bad\n{KEY}"}}), "answered no request"),
+        ((400, {"error": {"message": f"bad\n{KEY}"}}), "status 400"),
         ((502, f"<html>\x1b[2J{KEY}</html>"), "status 502"),
         ((200, f"<html>{KEY}</html>"), "no chat completion"),
         ((200, {"choices": []}), "no chat completion"),

@@ -74,6 +74,7 @@ def test_a_batch_reads_greedily_as_each_item_does_alone(sort, folders):
     assert [one.text for one in together] == [one.text for one in alone]
     assert [one.loss for one in together] == pytest.approx([one.loss for one in alone], abs=1e-3)
     assert reader.read([TRUE._replace(with_loss=False)])[0].loss is None
+    assert opened(folders[sort], precision="bf16").read([TRUE])[0].loss == pytest.approx(alone[0].loss, 0.1)
 
 
 def test_the_loss_is_the_models_own_for_the_likeliest_gold(folders):

@@ -14,12 +14,12 @@ from tta_edit.data.outputs import Outputs
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import PROFILE_QUESTIONS, Case, Subset, choose_cases, mutate_cases
 from tta_edit.evaluation.marking import mark_answerable
-from tta_edit.evaluation.predictions import Predictions
+from tta_edit.evaluation.predictions import Predictions, require_distinct_ids
 from tta_edit.evaluation.result import Evaluation, numbered, score_readers
 from tta_edit.evaluation.rows import question_rows, write_answers, write_questions
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.address import is_url
-from tta_edit.models.endpoint import EndpointReader
+from tta_edit.models.endpoint import TRIAL_REQUESTS, EndpointReader
 from tta_edit.models.opening import ReaderSource, open_reader
 from tta_edit.models.reader_settings import DEFAULT_READERS, AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
@@ -126,14 +126,16 @@ def evaluate(
     outputs = None if rows is None else checked_outputs(Path(rows), [*sources, *files], overwrite)
 
     paragraphs, cases = asking.chosen(sources, options)
+    if files:
+        require_distinct_ids(cases)
     stored = list(map(Predictions, files))
     opened = [open_reader(reader, reading, asking.device) for reader in wanted]
     if reading.prompt is not None and not any(hasattr(reader, "prompt") for reader in opened):
         raise InputError("no reader takes a prompt: leave --prompt out, or give a generative one")
-    shortest = min(cases, key=lambda case: len(case.context))
+    shortest = sorted(cases, key=lambda case: len(case.context))[:TRIAL_REQUESTS]
     for reader in opened:
         if isinstance(reader, EndpointReader):  # A wrong URL or key should cost no editing.
-            mark_answerable(reader, shortest.asked)
+            mark_answerable(reader, [(case.context, case.question) for case in shortest])
     cases = asking.edited(paragraphs, cases, adversaries, track)
     for file in stored:
         file.require_mutated(cases)
@@ -162,7 +164,9 @@ def export_questions(
     asking, options = grouped(settings, Asking, ReadOptions)
     sources = listed_data(data)
     outputs = checked_outputs(Path(output), sources, overwrite)
-    rows = question_rows(asking.edited(*asking.chosen(sources, options), asking.named(adversary), track))
+    paragraphs, cases = asking.chosen(sources, options)
+    require_distinct_ids(cases)
+    rows = question_rows(asking.edited(paragraphs, cases, asking.named(adversary), track))
     with outputs.open() as (stream,):
         write_questions(stream, Path(output), rows)
     return len(rows)

@@ -1,6 +1,7 @@
 """Answers that were made elsewhere, in SQuAD's official format, as a reader."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,13 @@ from tta_edit.models.protocol import Item, Reading, Unanswered
 _CURE = "answer the questions that --export writes with these flags"
 MISSING = f"a prediction is missing: {_CURE}"
 _FORMAT = 'write {"ID": "the answer", ...}, with "" for no answer'
+
+
+def require_distinct_ids(cases: Sequence[Case]) -> None:
+    """Each file's ids are distinct, but two files may share some."""
+    name, uses = Counter(case.question.id for case in cases).most_common(1)[0]
+    if uses > 1:
+        raise InputError(f"two files have the id {shorten(name)}, and predictions go by id: score them apart")
 
 
 class Predictions:

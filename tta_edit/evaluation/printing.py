@@ -36,7 +36,8 @@ def show(result: "Evaluation", console: Console) -> None:
     if any(result.profiles):
         page.table(list(profile_lines(result, ["f1", "contains"] if writes else ["f1"])))
         show_examples(result, page)
-    page.table(list(total_lines(result, [name for name in HEADINGS if writes or name != "contains"])))
+    metrics = [name for name in HEADINGS if writes or name != "contains"]
+    page.table(list(total_lines(result, metrics)), spare=2)
     page.gap()
     page.prose(" ".join(notes(result, writes)))
 
@@ -66,10 +67,13 @@ class Page:
         for line in lines:
             self.line(line, style)
 
-    def table(self, lines: Sequence[Line]) -> None:
-        """The first line names the columns. The first column is set to the left."""
+    def table(self, lines: Sequence[Line], spare: int | None = None) -> None:
+        """The first line names the columns. The `spare` one loses its intervals if the page is narrow."""
         rows = [line for line in lines if isinstance(line, list)]
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+        if first + sum(widths) + 2 * len(widths) > self.console.width and spare:
+            self.table([x if isinstance(x, str) else without_interval(x, spare) for x in lines])
+            return
         self.gap()
         for number, line in enumerate(lines):
             if isinstance(line, str):
@@ -81,6 +85,10 @@ class Page:
             self.line("  ".join(cells))
             if number == 0:
                 self.line("-" * len("  ".join(cells)), "dim")
+
+
+def without_interval(cells: list[str], column: int) -> list[str]:
+    return [*cells[:column], cells[column].partition(" (")[0], *cells[column + 1 :]]
 
 
 def profile_lines(result: "Evaluation", metrics: Sequence[str]) -> Iterator[Line]:
@@ -152,8 +160,11 @@ def distinct_subsets(result: "Evaluation") -> list[str]:
     subsets = list(result.scores[0])
     if not {"answerable", "unanswerable"} <= set(subsets):
         subsets.remove("overall")
-    has_copies = any(case.original != case.place or len(case.mutated) > 1 for case in result.cases)
-    return [subset for subset in subsets if subset != "worst_case" or has_copies]
+    every = [*result.scores, *(scores for rival in result.rivals for scores in rival.scores)]
+    # By their text, since an interval that is NaN equals nothing.
+    if all(repr(scores.get("worst_case")) == repr(scores["overall"]) for scores in every):
+        subsets.remove("worst_case")
+    return subsets
 
 
 def notes(result: "Evaluation", writes: bool) -> Iterator[str]:
@@ -164,7 +175,7 @@ def notes(result: "Evaluation", writes: bool) -> Iterator[str]:
     if any(result.profiles):
         yield "Each skill was tried alone, on the n questions that it reached."
     if result.worst_case and "worst_case" not in distinct_subsets(result):
-        yield "No question has attacked copies, so the worst case is the plain score."
+        yield "The worst case is the same as the plain score."
     if writes:
         yield '"Contains" counts the replies that hold the gold answer and no false one.'
     yield "In brackets: 95% intervals, bootstrapped over paragraphs."

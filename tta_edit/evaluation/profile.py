@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tta_edit.edits.edit import Edit
+from tta_edit.edits.mutation import Mutation
 from tta_edit.evaluation.cases import Case, Skill, Trial
 from tta_edit.evaluation.containment import edits_taken
 from tta_edit.evaluation.intervals import Estimate, bootstrap
@@ -14,7 +16,8 @@ from tta_edit.evaluation.scoring import METRICS
 WORDY_FROM = 0.05
 #: A failure takes at least this much from an answer's score.
 FAILED_FROM = 0.5
-_WORDS_AROUND = 6
+#: The most characters that an excerpt shows on each side of its edit.
+_AROUND = 40
 
 
 class Example(NamedTuple):
@@ -91,17 +94,25 @@ def _example(pair: Pair) -> Example:
     question, mutation = pair.case.question, pair.trial.mutation
     taken = edits_taken(pair.after.text, mutation.edits, question, mutation.source)
     edit = taken[0] if taken else pair.trial.bearing or mutation.edits[0]
-    start, end = mutation.locate(edit)
-    before, new, after = mutation.text[:start].split(), mutation.text[start:end], mutation.text[end:].split()
-    if edit.to is None and not edit.is_addition:
-        new = f"{mutation.source[edit.start : edit.end]} -> {new}"
-    words = [
-        *["..."] * (len(before) > _WORDS_AROUND),
-        *before[-_WORDS_AROUND:],
-        f"[[{new.strip()}]]",
-        *after[:_WORDS_AROUND],
-        *["..."] * (len(after) > _WORDS_AROUND),
-    ]
     return Example(
-        question.id, question.text, " ".join(words), question.golds, pair.before.reply, pair.after.reply
+        question.id,
+        question.text,
+        _excerpt(mutation, edit),
+        question.golds,
+        pair.before.reply,
+        pair.after.reply,
     )
+
+
+def _excerpt(mutation: Mutation, edit: Edit) -> str:
+    text, (start, end) = mutation.text, mutation.locate(edit)
+    words = text[start:end].strip()
+    start = text.index(words, start)
+    before, after = text[:start], text[start + len(words) :]
+    if edit.to is None and not edit.is_addition:
+        words = f"{mutation.source[edit.start : edit.end]} -> {words}"
+    if len(before) > _AROUND:
+        before = "... " + before[-_AROUND:].partition(" ")[2]
+    if len(after) > _AROUND:
+        after = after[:_AROUND].rpartition(" ")[0] + " ..."
+    return f"{before}[[{words}]]{after}"

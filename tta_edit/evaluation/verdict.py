@@ -59,7 +59,7 @@ def _total(scores: Scores, metric: str, adversary: str) -> str:
         return f"gains {as_text(negated(drop), metric)} from {adversary}, {course}."
     if drop.n < FEWEST or math.isnan(drop.low):
         return f"goes, in {UNITS[metric]}, {course}: too little data for a verdict."
-    return f"loses nothing beyond noise to {adversary}: {as_text(drop, metric)}, {course}."
+    return f"shows no clear drop under {adversary}: {as_text(drop, metric)}, {course}."
 
 
 def _weakest(profile: dict[str, SkillScore], metric: str) -> str:

@@ -21,8 +21,11 @@ from tta_edit.models.reader_settings import AnyReaderSettings
 logger = logging.getLogger(__name__)
 
 NO_CACHE = "none"
+#: If it rejects this many before it answers any, the fault is not in the questions.
+TRIAL_REQUESTS = 8
 #: The server rejects this request, such as for its length, and would again.
 _REJECTED = (400, 413, 422)
+_UNUSABLE = " unusable"
 _CURES = {
     401: f"put a key that it accepts in {KEY_VARIABLE}",
     403: f"put a key that may use this model in {KEY_VARIABLE}",
@@ -33,6 +36,10 @@ _CURES = {
 
 class Rejected(Exception):
     """Why one request got no answer, where others may."""
+
+
+class Unusable(Rejected):
+    """A reply that holds no answer. It was paid for, so it is remembered as an answer is."""
 
 
 def default_cache() -> Path:
@@ -64,6 +71,7 @@ class EndpointReader:
         )
         self._cache = None if settings.cache == NO_CACHE else Path(settings.cache or default_cache())
         self._known: dict[Item, Reading] = {}
+        self._rejected: dict[Item, str] = {}
         self._told_of_cache = False
 
     def __repr__(self) -> str:
@@ -71,14 +79,17 @@ class EndpointReader:
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
         asked = [Item(item.question, item.context, with_loss=False) for item in items]
-        self._recall([item for item in asked if item not in self._known])
-        reasons = self._ask_all([item for item in dict.fromkeys(asked) if item not in self._known])
-        if reasons and not self._known:
-            raise InputError(f"{self.name} answered no request: {next(iter(reasons.values()))}")
-        if reasons:
-            pairs = zip(items, asked, strict=True)
-            raise Unanswered(self.name, {item: reasons[bare] for item, bare in pairs if bare in reasons})
+        self._recall(self._new(asked))
+        self._ask_all(self._new(asked))
+        pairs = zip(items, asked, strict=True)
+        if reasons := {item: self._rejected[bare] for item, bare in pairs if bare in self._rejected}:
+            if not self._known and len(self._rejected) >= TRIAL_REQUESTS:
+                raise InputError(f"{self.name} answered no request: {next(iter(reasons.values()))}")
+            raise Unanswered(self.name, reasons)
         return [self._known[item] for item in asked]
+
+    def _new(self, items: Sequence[Item]) -> list[Item]:
+        return [x for x in dict.fromkeys(items) if x not in self._known and x not in self._rejected]
 
     @contextmanager
     def _opened_cache(self) -> Iterator[ReaderCache | None]:
@@ -93,29 +104,25 @@ class EndpointReader:
     def _recall(self, items: Sequence[Item]) -> None:
         with self._opened_cache() as cache:
             found = cache.find(self.cache_key, items) if cache else {}
+            unusable = cache.find(self.cache_key + _UNUSABLE, items) if cache else {}
         self._known |= found
-        if found and not self._told_of_cache:
+        self._rejected |= {item: reason.text for item, reason in unusable.items()}
+        if (found or unusable) and not self._told_of_cache:
             self._told_of_cache = True
             logger.warning(
                 "%s: using the answers in %s. If the model has changed, pass --cache %s.",
                 *(self.name, self._cache, NO_CACHE),
             )
 
-    def _ask_all(self, items: Sequence[Item]) -> dict[Item, str]:
-        """Why some were rejected. After a failure or Ctrl-C, none is sent, and those under way are kept."""
-        reasons: dict[Item, str] = {}
+    def _ask_all(self, items: Sequence[Item]) -> None:
+        """After a failure or Ctrl-C no more is sent, and the answers that are under way are kept."""
         stop = threading.Event()
 
         def ask(item: Item) -> None:
             if stop.is_set():
                 return
             try:
-                self._known[item] = reading = Reading(self._reply(item))
-                with self._opened_cache() as cache:
-                    if cache:
-                        cache.keep(self.cache_key, {item: reading})
-            except Rejected as reason:
-                reasons[item] = str(reason)
+                self._ask(item)
             except BaseException:
                 stop.set()
                 raise
@@ -125,7 +132,19 @@ class EndpointReader:
                 list(pool.map(ask, items))
             finally:
                 stop.set()
-        return reasons
+
+    def _ask(self, item: Item) -> None:
+        try:
+            self._known[item] = Reading(self._reply(item))
+            prefix, reading = self.cache_key, self._known[item]
+        except Rejected as reason:
+            self._rejected[item] = str(reason)
+            if not isinstance(reason, Unusable):
+                return
+            prefix, reading = self.cache_key + _UNUSABLE, Reading(str(reason))
+        with self._opened_cache() as cache:
+            if cache:
+                cache.keep(prefix, {item: reading})
 
     def _reply(self, item: Item) -> str:
         import openai
@@ -167,7 +186,7 @@ class EndpointReader:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise self._failure("its reply is no chat completion", _CURES[404]) from None
         if ending == "content_filter":
-            raise Rejected("the server's content filter withheld the reply: leave the question out")
+            raise Unusable("the server's content filter withheld the reply: leave the question out")
         if reply is None or not (reply or declined or ending == "stop"):
-            raise Rejected("the reply ended before any answer: allow it more tokens with --request")
+            raise Unusable("the reply ended before any answer: allow it more tokens with --request")
         return self._address.without_key(reply)

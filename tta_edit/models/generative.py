@@ -41,7 +41,7 @@ class GenerativeReader:
         self.fingerprint = digest_weights(model.eval().requires_grad_(False))
         dtype = reading_dtype(settings, self.device)
         # T5 overflows in fp16. Buffers, such as rotary frequencies, keep their precision.
-        for weight in model.parameters():
+        for weight in filter(torch.is_floating_point, model.parameters()):
             weight.data = weight.data.to(torch.float32 if dtype == torch.float16 else dtype)
         self.model = model.to(self.device)
         self.tokenizer = load_pretrained(AutoTokenizer, name)

@@ -1,6 +1,5 @@
 """From whatever names a reader to the reader. Every command that only reads opens its readers here."""
 
-import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,10 +40,6 @@ def open_reader(
 
 def open_model(name: str | Path, settings: ReaderSettings, device: "str | torch.device | None") -> Answerer:
     """A Hugging Face model, of the sort that its config says. Only these have a loss."""
-    if is_url(str(name)) or names_function(str(name)):
-        raise InputError("an endpoint or a function has no loss to train on: give a Hugging Face model")
-    if not Path(name).exists() and re.search(r"[\w\]]:\d+(?:/|$)|\?\w+=", str(name)):
-        raise InputError("a reader looks like an address: begin it with http:// or https://")
     from tta_edit.models.generative import GenerativeReader
     from tta_edit.models.reader import Reader, is_generative
 

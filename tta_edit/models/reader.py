@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +14,9 @@ import torch
 from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer
 
 from tta_edit.errors import InputError
+from tta_edit.models.address import is_url
 from tta_edit.models.decoding import TokenizedContext, decode
+from tta_edit.models.function import names_function
 from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
@@ -135,6 +138,11 @@ def reading_dtype(settings: ReaderSettings, device: torch.device) -> torch.dtype
 
 
 def load_config(name: str | Path) -> Any:
+    """An address is not quoted, since a key may be in it."""
+    if is_url(str(name)) or names_function(str(name)):
+        raise InputError("an endpoint or a function has no loss to train on: give a Hugging Face model")
+    if not Path(name).exists() and re.search(r"[\w\]]:\d+(?:/|$)|\?\w+=", str(name)):
+        raise InputError("a reader looks like an address: begin it with http:// or https://")
     return load_pretrained(AutoConfig, name)
 
 
