@@ -42,6 +42,7 @@ def paragraph(context, *ids):
         ("old mill", ["river", "the mill on stilts"], 0, 0.4),
         ("mill mill", ["mill"], 0, 2 / 3),
         ("1,000", ["1000"], 1, 1),
+        ("cafe\u0301", ["caf\u00e9"], 1, 1),
         ("north-east", ["north east"], 0, 0),
         ("", [], 1, 1),
         ("mill", [], 0, 0),

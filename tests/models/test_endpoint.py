@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -148,6 +149,20 @@ def test_a_failed_run_scores_nothing_and_pays_for_nothing_twice(server, tmp_path
         server.seen = []
         evaluate(server.url, **other)
         assert len(server.seen) == 6
+
+
+def test_ctrl_c_keeps_the_answers_that_were_under_way(server):
+    def respond(year):
+        if year == 1852:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    server.respond, handler = respond, signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            evaluate(server.url, concurrency=2)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert contains(evaluate(server.url))[::3] == (100, 6) and len(server.seen) == 6
 
 
 def test_an_answer_is_stored_before_the_next_is_asked_for(server):

@@ -113,10 +113,8 @@ class ComparedMutators(MutatorOptions):
     )
 
     def builders(self) -> dict[str, Callable[[], "Mutator"]]:
-        return {
-            name: MutatorOptions(**vars(self) | {"adversary": name}).build
-            for name in self.adversary or ["shipped"]
-        }
+        shared = MutatorOptions(**vars(self))
+        return {name: replace(shared, adversary=name).build for name in self.adversary or ["shipped"]}
 
 
 def split_commas(values: list[str]) -> list[str]:

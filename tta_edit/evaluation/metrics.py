@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -21,7 +22,8 @@ def f1(prediction: str, golds: Iterable[str]) -> float:
 
 
 def words_of(answer: str) -> list[str]:
-    return ARTICLES.sub(" ", answer.lower().translate(PUNCTUATION)).split()
+    """Unlike the official script, it does not matter how accents are stored."""
+    return ARTICLES.sub(" ", unicodedata.normalize("NFC", answer).lower().translate(PUNCTUATION)).split()
 
 
 def gold_words(golds: Iterable[str]) -> list[list[str]]:
