@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tta_edit.edits.edit import Edit
+from tta_edit.edits.edit import Edit, overlap
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Question
@@ -26,6 +26,14 @@ def guard(mutation: Mutation, question: Question) -> Guarded:
 
 def objection(edit: Edit, question: Question, context: str) -> str | None:
     """Why this edit is unsafe for this question, or None if it is safe."""
-    if any(edit.breaks(span) for span in (*(answer.span for answer in question.answers), *question.keep)):
+    spans = (*(answer.span for answer in question.answers), *question.keep)
+    if any(map(edit.breaks, spans)) or _crosses_edge(edit, question, context):
         return BREAKS_ANSWER
     return kind_of(edit).objection(edit, question, context)
+
+
+def _crosses_edge(edit: Edit, question: Question, context: str) -> bool:
+    """A kept space is the edge of a longer span, such as evidence. No words may move in or out of that."""
+    return edit.to is not None and any(
+        overlap(span, edit.reach) and context[slice(*span)].isspace() for span in question.keep
+    )

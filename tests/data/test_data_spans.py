@@ -13,6 +13,8 @@ from tta_edit.data.parse import parse
 from tta_edit.data.rows.cells import decode
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
+from tta_edit.guard import objection
+from tta_edit.labels.objections import BREAKS_ANSWER
 
 MILL = (
     "The Lindau mill opened in 1851 and quickly became the biggest employer in the valley. "
@@ -146,15 +148,16 @@ def test_a_stretch_takes_in_the_edits_inside_it_but_no_addition_at_its_edges():
     assert swapped.map_stretch(0, 130) is swapped.map_stretch(94, 168) is None
 
 
-def test_names_are_spared_but_stretches_are_edited_and_no_sentence_leaves_them():
-    extra = {"entities": [[163, 167, "DATE"]], "long_answer": {"text": MILL[86:], "start": 86}}
-    keep = read(ROW | extra).entries[0].question.keep
-
-    def is_refused(edit):
-        return any(map(edit.breaks, keep))
+def test_names_are_spared_but_stretches_are_edited_and_no_words_leave_them():
+    def is_refused(edit, start=86, end=168):
+        stretch = {"text": MILL[start:end], "start": start}
+        (entry,) = read(ROW | {"entities": [[163, 167, "DATE"]], "long_answer": stretch}).entries
+        return objection(edit, entry.question, MILL) == BREAKS_ANSWER
 
     assert is_refused(Edit("swap", 163, 167, "1903")) and is_refused(Edit("move", 0, 85, MILL[:85], to=130))
     assert not any(map(is_refused, [*EDITS, Edit("move", 86, 130, MILL[86:130], to=168)]))
+    year = Edit("move", 23, 30, "in 1851", to=0)
+    assert is_refused(year, 16, 85) and not is_refused(year, 0, 85)
 
 
 def test_a_wrong_end_is_mended_and_counted():

@@ -1,6 +1,5 @@
 """Carrying a row's spans through a mutation."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,7 +11,6 @@ from tta_edit.edits.mutation import Mutation
 
 #: Up to this many words, a span names a thing and is spared. A longer one is a stretch, and is edited.
 MOST_SPARED_WORDS = 6
-SENTENCE_BREAK = re.compile(r"[.!?][\"'”’)]*\s+\S")
 
 
 def spared_spans(sites: Iterable[Site], context: str) -> list[Span]:
@@ -26,8 +24,8 @@ def spared_spans(sites: Iterable[Site], context: str) -> list[Span]:
         words = context[start:end]
         if len(words.split()) <= MOST_SPARED_WORDS and not words.rstrip().endswith((".", "!", "?")):
             short.setdefault(site.found.names, []).append(site.span)
-        elif SENTENCE_BREAK.search(words):
-            # No sentence can move in or out while the spaces at the edges stay.
+        else:
+            # The guard lets no move cross the spaces at its edges.
             ats = (start - 1, start, end - 1, end)
             edges += [(at, at + 1) for at in ats if at >= 0 and context[at : at + 1].isspace()]
     # A list of all the tokens would leave nothing to edit.
