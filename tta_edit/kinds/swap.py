@@ -22,7 +22,7 @@ _TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
 
 class Swap(Kind):
     name = "swap"
-    version = "2"
+    version = "3"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
@@ -83,6 +83,9 @@ def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]
     ):
         return True
     phrase = token.head if token.dep_ == "amod" else token
+    # "Reasonable efforts", care, force and doubt are standards in law.
+    if any(word.lower_ == "reasonable" for word in phrase.lefts):
+        return True
     if token.pos_ != "VERB":
         governor = phrase.head.head if phrase.head.lower_ == "as" else phrase.head
         if phrase.dep_ in ("oprd", "appos", "pobj") and governor.lemma_ in _NAMING_WORDS:
