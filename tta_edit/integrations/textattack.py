@@ -14,7 +14,7 @@ import numpy as np
 
 from tta_edit.adversary.choice import Selection
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.edits.mutation import Mutation
+from tta_edit.edits.mutation import Mutation, Piece
 from tta_edit.integrations.flair_import import import_flair
 from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator, needs_extra
 
@@ -113,21 +113,21 @@ class Chain:
         """Where each of the first text's words is now. TextAttack writes -1 for one that is gone."""
         by_span = {span: index for index, span in enumerate(self.new_words)}
         places = [by_span.get(self.mutation.map_span(*span) or (0, 0), -1) for span in self.words]
-        # A word that a move gave a capital, or took one from, is still there.
-        by_start = {start: index for index, (start, _) in enumerate(self.new_words)}
-        source, pieces = self.mutation.source, self.mutation.pieces
-        recased = {p.start: p.offset for p in pieces if p.edit and p.text.strip() and not p.is_new(source)}
-        for old, (start, _) in enumerate(self.words):
-            if start in recased:
-                places[old] = by_start.get(recased[start], -1)
-        for edit in self.mutation.edits:
-            if edit.to is None and not edit.is_addition:
-                for old, new in zip(self.touched(edit), self.written(edit), strict=False):
+        # A word lives on in what replaces it: a synonym, a pronoun's referent, or itself with a capital.
+        for piece in self.mutation.pieces:
+            if piece.edit:
+                replaced = within(self.words, (piece.start, piece.end))
+                for old, new in zip(replaced, self._words_of(piece), strict=False):
                     places[old] = new
         return places
 
-    def written(self, edit: Edit) -> list[int]:
-        return within(self.new_words, self.mutation.locate(edit))
+    def written(self, edit: Edit) -> set[int]:
+        """The words that an edit brought or moved, and those that a move mended beside them."""
+        mended = (self._words_of(piece) for piece in self.mutation.pieces if piece.edit == edit)
+        return set(within(self.new_words, self.mutation.locate(edit))).union(*mended)
+
+    def _words_of(self, piece: Piece) -> list[int]:
+        return within(self.new_words, (piece.offset, piece.offset + len(piece.text)))
 
     def attacked_text(self, newest: Edit, previous: AttackedText) -> AttackedText:
         text, before, places = self.mutation.text, self.first.attack_attrs, [*self.word_places, -1]
@@ -137,7 +137,7 @@ class Chain:
         attributes = {
             _CHAIN: self,
             "previous_attacked_text": previous,
-            "newly_modified_indices": set(self.written(newest)),
+            "newly_modified_indices": self.written(newest),
             "modified_indices": modified.union(*map(self.written, self.mutation.edits)),
             "original_index_map": np.array(places)[before["original_index_map"]],
         }

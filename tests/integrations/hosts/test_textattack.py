@@ -7,6 +7,10 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
+from tta_edit import Budget, Mutator
+
+pytestmark = pytest.mark.usefixtures("open_gate")
+
 
 @pytest.fixture(scope="module")
 def ours(eager, tmp_path_factory):
@@ -42,12 +46,12 @@ def attack(host, transformation, search, text, suspect):
 def test_the_example(ours, run_example):
     texts = run_example("TextAttack")["texts"]
     assert 1 <= len(texts) <= 3
-    assert all(len(text.split()) == 12 for text in texts)
+    assert "The film is truly wonderful, and the actors quickly begin to shine." not in texts
 
 
 def test_the_budget_holds_however_much_the_augmenter_asks_for(ours, host, eager, review):
-    transformation = ours.TagTeamTransformation(eager, seed=0)
-    assert "distractor" not in transformation.kinds
+    assert "distractor" not in ours.TagTeamTransformation(eager).kinds
+    transformation = ours.TagTeamTransformation(eager, kinds=["swap"], seed=0)
     augmenter = host.augmentation.Augmenter(
         transformation, pct_words_to_swap=1, transformations_per_example=2
     )
@@ -56,22 +60,53 @@ def test_the_budget_holds_however_much_the_augmenter_asks_for(ours, host, eager,
         assert 0 < sum(old != new for old, new in pairs if old != "an") <= int(0.3 * len(review.split()))
 
 
+def check_indices(first, step):
+    """A word that is not marked as modified is the first text's, and the map says which."""
+    attributes = step.attack_attrs
+    places, modified = attributes["original_index_map"].tolist(), attributes["modified_indices"]
+    assert set() < attributes["newly_modified_indices"] <= modified
+    present = [place for place in places if place != -1]
+    assert len(set(present)) == len(present)
+    assert set(present) | modified == set(range(step.num_words))
+    for word, place in zip(first.words, places, strict=True):
+        assert place == -1 or place in modified or step.words[place] == word
+    return places
+
+
 def test_word_indices_stay_true_along_a_chain(ours, host, eager, paragraph):
     transformation = ours.TagTeamTransformation(eager, seed=0)
     first = current = host.shared.AttackedText(paragraph)
     kinds = set()
     while steps := transformation(current):
         for step in steps:
-            attributes = step.attack_attrs
-            places, modified = attributes["original_index_map"], attributes["modified_indices"]
-            assert set() < attributes["newly_modified_indices"] <= modified
-            assert len(set(places)) == len(places) and min(places) >= 0
-            assert set(places) | modified == set(range(step.num_words))
-            for word, place in zip(first.words, places, strict=True):
-                assert place in modified or step.words[place] == word
-            kinds |= {edit.kind for edit in attributes["tta_edit"].mutation.edits}
+            check_indices(first, step)
+            edits = step.attack_attrs["tta_edit"].mutation.edits
+            assert sum(edit.to is not None for edit in edits) <= eager.budget.reorders
+            kinds |= {edit.kind for edit in edits}
         current = steps[len(steps) // 2]
     assert kinds == {"swap", "insert", "reorder"}
+
+
+@pytest.mark.parametrize(
+    ("form", "text"),
+    [
+        ("phrase", "The council built a harbor in 1851."),
+        ("clause", "Although the pan is heavy, it heats evenly."),
+        ("list", "Farmers sell wheat and barley."),
+        ("adverb", "However, the mill closed in winter."),
+        ("fold", "The mill closed in 1930. It was built in 1851."),
+    ],
+)
+def test_word_indices_follow_a_move_that_mends_its_sentence(ours, host, form, text):
+    mutator = Mutator(keep_bias=-1000, temperature=100, budget=Budget(swap=0))
+    first = host.shared.AttackedText(text)
+    steps = ours.TagTeamTransformation(mutator, seed=0, variants=40)(first)
+    steps = [step for step in steps if step.attack_attrs["tta_edit"].mutation.edits[0].form == form]
+    assert steps
+    for step in steps:
+        places = check_indices(first, step)
+        if form not in ("clause", "fold"):  # These may reword a pronoun.
+            assert [step.words[place].lower() for place in places] == [word.lower() for word in first.words]
 
 
 def test_columns_and_constraints_are_respected(ours, host, eager, review, paragraph):
@@ -90,7 +125,9 @@ def test_another_transformation_s_words_are_left_alone(ours, host, eager, review
     text = host.shared.AttackedText(review).replace_word_at_index(5, "fantastic")
     steps = ours.TagTeamTransformation(eager, seed=0)(text)
     assert steps
-    assert all(step.words[5] == "fantastic" and 5 in step.attack_attrs["modified_indices"] for step in steps)
+    for step in steps:
+        place = step.attack_attrs["original_index_map"][5]
+        assert step.words[place] == "fantastic" and place in step.attack_attrs["modified_indices"]
 
 
 @pytest.mark.parametrize(
