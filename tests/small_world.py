@@ -62,13 +62,13 @@ def config(folder, encoder, question="What was by it?", answer="mill", **setting
         "enemy_weight": 1.0,
         "judge_weight": 0.0,
         "edit_reward": 0.0,
-        "entropy_weight": 0.3,
+        "entropy_weight": 0.1,
         "probes": 6,
         "batch_size": 4,
         "judge_batch_size": 4,
         "judge_warmup_steps": 5,
         "warm_start_steps": 25,
-        "max_steps": 40,
+        "max_steps": 60,
         "learning_rate": 0.01,
     }
     places = {

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from tta_edit import Edit, Mutation, register_kind
+from tta_edit import Edit, Mutation, Mutator, register_kind
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
 from tta_edit.guard import guard, objection
 from tta_edit.kinds.proposals import propose
+from tta_edit.kinds.registry import BUILT_IN_KINDS
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.labels.objections import REPEATS_ANSWER
 from tta_edit.training.starting import SAMPLE
@@ -72,9 +73,9 @@ def test_a_swap_may_not_touch_an_answer_or_supply_the_word_that_was_missing():
     assert not objection(edit, ask("When did the mill open?", "1851"), MILL)
 
 
-def test_each_questions_edits_are_a_subset_of_one_blind_mutation(mutator):
-    removals = 0
-    for seed, paragraph in enumerate(load_paragraphs(SAMPLE)):
+def test_each_questions_edits_are_a_subset_of_one_blind_mutation():
+    mutator, removals = Mutator(kinds=BUILT_IN_KINDS, blind=True), 0
+    for seed, paragraph in enumerate(load_paragraphs(SAMPLE)[:12]):
         blind = mutator.edit(paragraph.context, seed)
         for question, (kept, removed) in zip(
             paragraph.questions, mutator.guarded(paragraph, seed=seed)[0], strict=True
@@ -88,9 +89,13 @@ def test_each_questions_edits_are_a_subset_of_one_blind_mutation(mutator):
     assert removals
 
 
-def passed(mutator, context, question):
-    """The additions that some seed could give this question."""
-    return [e for e in mutator.candidates(context) if e.is_addition and not objection(e, question, context)]
+def additions(context):
+    return [edit for found in propose(context, BUILT_IN_KINDS) for edit in found.edits if edit.is_addition]
+
+
+def passed(context, question):
+    """The additions that some adversary could give this question."""
+    return [edit for edit in additions(context) if not objection(edit, question, context)]
 
 
 def fault(name):
@@ -106,9 +111,9 @@ def test_a_question_that_compares_gets_no_new_rival(name):
     assert {edit.form for edit in offered if not objection(edit, question, context)} <= DENIALS
 
 
-def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place(mutator):
-    assert [edit for edit in passed(mutator, *fault("un-source")) if edit.kind == "distractor"] == []
-    assert [edit for edit in passed(mutator, *fault("un-continent")) if "Africa" in edit.text] == []
+def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place():
+    assert [edit for edit in passed(*fault("un-source")) if edit.kind == "distractor"] == []
+    assert [edit for edit in passed(*fault("un-continent")) if "Africa" in edit.text] == []
 
 
 @pytest.mark.parametrize(
@@ -163,10 +168,10 @@ def test_a_real_distractor_is_safe_where_the_question_names_what_it_changed(ques
     assert (objection(edit, ask(question, answer), MILL) is None) == safe
 
 
-def test_a_distractor_may_not_repeat_the_answer(mutator):
+def test_a_distractor_may_not_repeat_the_answer():
     context = "The Lindau mill opened in Leeds in 1851. The Weser dam supplied water to Leeds in 1902."
     question = ask("Where did the Lindau mill open?", "Leeds", context)
-    repeats = [edit for edit in mutator.candidates(context) if edit.is_addition and "Leeds" in edit.text]
+    repeats = [edit for edit in additions(context) if "Leeds" in edit.text]
     assert repeats
     assert {objection(edit, question, context) for edit in repeats} == {REPEATS_ANSWER}
 

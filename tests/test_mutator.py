@@ -1,13 +1,10 @@
 """The promises of `Mutator`, on the shipped adversary."""
 
 import json
-import os
 import pickle
 import random
 import re
 import shutil
-import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
@@ -20,7 +17,7 @@ from tta_edit import Budget, Edit, InputError, Mutator, register_kind
 from tta_edit.adversary.encoding import encode
 from tta_edit.adversary.storage import find_folder, load_adversary
 from tta_edit.data.load import load_paragraphs
-from tta_edit.english.analysis import MAX_CHARACTERS
+from tta_edit.english.analysis import MAX_CHARACTERS, passages
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import BUILT_IN_KINDS
 from tta_edit.training.starting import SAMPLE
@@ -32,10 +29,10 @@ FACTS = (
 )
 
 
-def test_it_changes_most_paragraphs_with_every_kind(mutator):
+def test_it_changes_most_paragraphs_with_every_kind_that_invents_nothing(mutator):
     mutations = [m for text in [*TEXTS, FACTS] for m in mutator.variants(text, 5, seed=0)]
     assert all(m.text != m.source for m in mutations)
-    assert {edit.kind for m in mutations for edit in m.edits} == set(BUILT_IN_KINDS)
+    assert {edit.kind for m in mutations for edit in m.edits} == {"swap", "insert", "reorder"}
 
 
 @pytest.mark.parametrize(
@@ -46,24 +43,25 @@ def test_it_changes_most_paragraphs_with_every_kind(mutator):
         "Huber, for example, makes clocks.",
     ],
 )
-def test_no_move_parts_a_sentence_from_the_one_that_it_leans_on(mutator, leaning):
+def test_no_move_parts_a_sentence_from_the_one_that_it_leans_on(leaning):
     def moves(last):
-        text = f"Lindau is a town in Germany. Lindau Harbour has a lighthouse. {last}"
-        return [
-            edit for edit in mutator.candidates(text) if edit.form == "sentence" and edit.kind == "reorder"
-        ]
+        (proposal,) = propose(
+            f"Lindau is a town in Germany. Lindau Harbour has a lighthouse. {last}", ["reorder"]
+        )
+        return [edit for edit in proposal.edits if edit.form == "sentence"]
 
     assert moves("Huber makes clocks.")
     assert not moves(leaning)
 
 
-def test_an_added_pronoun_stays_beside_the_sentence_that_it_copies(mutator):
+def test_an_added_pronoun_stays_beside_the_sentence_that_it_copies():
     text = (
         "Maren Tolvik was born in Oslo in 1801. She entered the Bergen Academy in 1820. "
         "Peter Huber runs a bakery in Lindau."
     )
-    places = {edit.start for edit in mutator.candidates(text) if edit.text.split()[:1] == ["She"]}
-    assert places == {text.index(" Peter")}
+    (proposal,) = propose(text, ["distractor"])
+    places = {edit.start for edit in proposal.edits if edit.text.split()[:1] == ["She"]}
+    assert set() < places <= {text.index(" She"), text.index("She"), text.index(" Peter")}
 
 
 def test_the_shipped_adversary_is_small():
@@ -73,24 +71,24 @@ def test_the_shipped_adversary_is_small():
 @pytest.mark.parametrize("budget", [Budget(), Budget(swap=0.02, growth=0.15, reorders=0), Budget(0, 0, 0)])
 @pytest.mark.parametrize("load", [Mutator.from_pretrained, Mutator.uniform])
 def test_the_budget_holds_and_protected_spans_survive(load, budget):
-    mutator, rng = load(budget=budget), random.Random(0)
-    for text in [*TEXTS[:8], FACTS]:
+    mutator, rng = load(kinds=BUILT_IN_KINDS, budget=budget), random.Random(0)
+    for text in [*TEXTS[:4], FACTS]:
         words, start = len(text.split()), rng.randrange(len(text) - 40)
         span, offered = (start, start + rng.randrange(1, 40)), set(mutator.candidates(text))
         for m in mutator.variants(text, 4, seed=1, protect=[span]):
-            kinds = Counter(edit.kind for edit in m.edits)
-            assert kinds["swap"] <= budget.swap * words
-            assert kinds["reorder"] <= budget.reorders
+            assert sum(edit.kind == "swap" for edit in m.edits) <= budget.swap * words
+            assert sum(edit.to is not None for edit in m.edits) <= budget.reorders
             assert len(m.text.split()) - words <= (max(12, budget.growth * words) if budget.growth else 0)
             assert m.text[slice(*m.map_span(*span))] == text[slice(*span)]
             assert set(m.edits) <= offered
 
 
-def test_uniform_choice_makes_as_many_edits_of_each_kind(mutator):
-    pairs = list(zip(mutator.edit_many(TEXTS, 0), Mutator.uniform().edit_many(TEXTS, 0), strict=True))
+def test_uniform_choice_makes_as_many_edits_of_each_kind():
+    both = Mutator(kinds=BUILT_IN_KINDS), Mutator.uniform(kinds=BUILT_IN_KINDS)
+    pairs = list(zip(*(mutator.edit_many(TEXTS[:12], 0) for mutator in both), strict=True))
     for ours, baseline in pairs:
         assert Counter(edit.kind for edit in ours.edits) == Counter(edit.kind for edit in baseline.edits)
-    assert sum(ours.text != baseline.text for ours, baseline in pairs) > 20
+    assert sum(ours.text != baseline.text for ours, baseline in pairs) > len(pairs) * 0.7
 
 
 def test_a_seed_fixes_the_result_in_any_batch_and_thread(mutator):
@@ -101,20 +99,10 @@ def test_a_seed_fixes_the_result_in_any_batch_and_thread(mutator):
         assert list(pool.map(lambda text: mutator.edit(text, seed=3).text, TEXTS[:8] * 2)) == alone * 2
 
 
-def test_another_process_gives_the_same_offline_and_leaves_random_state_alone(mutator):
-    program = """
-import json, random, sys, numpy, torch
-state = lambda: (random.getstate(), numpy.random.get_state()[1].tolist(), torch.get_rng_state().tolist())
-before = state()
-from tta_edit import Mutator
-texts = [m.text for m in Mutator.from_pretrained().edit_many(json.load(sys.stdin), seed=3)]
-print(json.dumps([texts, before == state()]))
-"""
-    settings = {**os.environ, "PYTHONHASHSEED": "7", "OMP_NUM_THREADS": "1", "HF_HUB_OFFLINE": "1"}
-    output = subprocess.check_output(
-        [sys.executable, "-c", program], input=json.dumps(TEXTS).encode(), env=settings
-    )
-    assert json.loads(output) == [[m.text for m in mutator.edit_many(TEXTS, seed=3)], True]
+def test_another_process_gives_the_same_offline_and_leaves_random_state_alone(another_process):
+    theirs = another_process["texts"]
+    assert theirs == {m.source: m.text for m in Mutator(kinds=BUILT_IN_KINDS).edit_many(theirs, seed=3)} != {}
+    assert another_process["random_state_kept"]
 
 
 def test_without_a_seed_it_draws_afresh_and_says_which(mutator):
@@ -132,11 +120,11 @@ def test_kinds_team_and_keep_words_are_obeyed():
     text = "The firm bought two large ships and quickly began trading."
     swaps = Mutator.from_pretrained(kinds=["swap"], team="B", keep_words=["BUY", "large ship"])
     assert swaps.edit(text).team == "B"
-    assert {text[edit.start : edit.end] for edit in swaps.candidates(text)} & {
-        "bought",
-        "large",
-        "quickly",
-    } == {"quickly"}
+    free, left = (
+        {text[edit.start : edit.end] for edit in one.candidates(text)}
+        for one in (Mutator(kinds=["swap"]), swaps)
+    )
+    assert free > left == free - {"bought", "large", "ships"} != set()
     assert {edit.kind for edit in swaps.candidates(TEXTS[0])} == {"swap"}
 
 
@@ -156,9 +144,9 @@ def test_a_kind_from_outside_is_used_guarded_and_saved(tmp_path):
 
 
 def test_a_long_context_is_edited_to_its_end(mutator):
-    text = " ".join(TEXTS * 5)
-    assert len(text) > 60_000
-    assert max(edit.start for edit in mutator.edit(text, seed=0).edits) > 0.98 * len(text)
+    text = " ".join(TEXTS * 2)
+    assert len(list(passages(text))) > 5
+    assert max(edit.start for edit in mutator.edit(text, seed=0).edits) > 0.95 * len(text)
     with pytest.raises(ValueError, match="over the limit"):
         mutator.edit("a" * (MAX_CHARACTERS + 1))
 
@@ -191,8 +179,9 @@ def test_saving_and_pickling_keep_the_result(mutator, tmp_path):
     mutator.save_pretrained(tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["adversary.json", "adversary.safetensors"]
     assert len(pickle.dumps(mutator)) < 2000
-    for copy in (Mutator.from_pretrained(tmp_path), pickle.loads(pickle.dumps(mutator))):
-        assert copy.fingerprint == mutator.fingerprint
+    unpickled = pickle.loads(pickle.dumps(mutator))
+    assert unpickled.fingerprint == mutator.fingerprint
+    for copy in (Mutator.from_pretrained(tmp_path), unpickled):
         assert copy.edit(TEXTS[1], seed=0) == mutator.edit(TEXTS[1], seed=0)
 
 

@@ -17,9 +17,16 @@ TEXT = "The Lindau mill opened in 1851. Farmers bought large amounts of flour th
 TIGHT = Budget(swap=0.1, growth=0.2, reorders=0, retractions=0)
 
 
+@pytest.fixture(scope="module")
+def plain(mutator, tmp_path_factory):
+    """A folder in today's format. Saving an older one adds heads, and so changes its fingerprint."""
+    mutator.save_pretrained(folder := tmp_path_factory.mktemp("plain"))
+    return folder
+
+
 @pytest.mark.parametrize("load", [Mutator.from_pretrained, Mutator.uniform])
-def test_it_reloads_with_its_budget_and_its_way_of_choosing(load, tmp_path):
-    saved = load(budget=TIGHT)
+def test_it_reloads_with_its_budget_and_its_way_of_choosing(load, plain, tmp_path):
+    saved = load(plain, budget=TIGHT)
     saved.save_pretrained(tmp_path)
     for loaded in (Mutator.from_pretrained(tmp_path), MutatorOptions(adversary=str(tmp_path)).build()):
         assert (loaded.budget, loaded.at_random) == (TIGHT, saved.at_random)
@@ -27,17 +34,17 @@ def test_it_reloads_with_its_budget_and_its_way_of_choosing(load, tmp_path):
         assert loaded.variants(TEXT, 3, seed=0) == saved.variants(TEXT, 3, seed=0)
 
 
-def test_settings_override_only_what_they_name(tmp_path):
-    Mutator.uniform(budget=TIGHT).save_pretrained(tmp_path)
+def test_settings_override_only_what_they_name(plain, tmp_path):
+    Mutator.uniform(plain, budget=TIGHT).save_pretrained(tmp_path)
     assert MutatorOptions(adversary=str(tmp_path), swap=0.5).build().budget == replace(TIGHT, swap=0.5)
-    assert Mutator(tmp_path, budget=Budget(), at_random=False).fingerprint == Mutator().fingerprint
+    assert Mutator(tmp_path, budget=Budget(), at_random=False).fingerprint == Mutator(plain).fingerprint
 
 
-def test_the_folder_is_of_version_2_with_no_words_of_the_user_and_a_checked_budget(tmp_path):
+def test_the_folder_is_of_version_3_with_no_words_of_the_user_and_a_checked_budget(tmp_path):
     Mutator(keep_words=["Tolvik"]).save_pretrained(tmp_path)
     path = tmp_path / "adversary.json"
     fields = json.loads(path.read_text())
-    assert fields["format_version"] == 2
+    assert fields["format_version"] == 3
     assert "Tolvik" not in path.read_text()
     path.write_text(json.dumps(fields | {"budget": {"swap": 7}}))
     with pytest.raises(InputError, match="bad 'budget'"):

@@ -3,19 +3,21 @@ import os
 import resource
 import signal
 import socket
-import subprocess
-import sys
 import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import torch
+from accelerate import PartialState
+from torch.multiprocessing import ProcessExitedException, start_processes
 
 import tta_edit
 from tta_edit.augmenting import job as job_module
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
 from tta_edit.augmenting.journal import journal_path, open_journal
+from tta_edit.cli import app
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
 
@@ -168,17 +170,23 @@ def test_a_full_disk_leaves_the_output_whole(job, mutator, room):
     assert written(job) == unbroken(job)
 
 
-KILLED_WHILE_WRITING = """
-import os, signal
-from tta_edit.cli import main
-os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
-main()
-"""
+def run_in_forks(job, prepare, count=1):
+    """Each process calls `prepare(rank)`, then runs the command. A fork need not load the models again."""
+
+    def run(rank):
+        torch.set_num_threads(1)
+        prepare(rank)
+        app(["augment", str(job.source), "-o", str(job.output), "--seed", "0", "--overwrite"])
+
+    start_processes(run, nprocs=count, start_method="fork")
 
 
 def test_a_run_killed_while_writing_resumes_without_editing_again(job, mutator):
-    flags = ["augment", job.source, "-o", job.output, "--seed", "0", "--overwrite"]
-    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, *flags]).returncode == -signal.SIGKILL
+    def die_while_writing(_):
+        os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+
+    with pytest.raises(ProcessExitedException, match="SIGKILL"):
+        run_in_forks(job, die_while_writing)
     assert job.output.read_bytes() == EARLIER
     counting = Counting(mutator)
     replace(job, resume=True, load_maker=lambda: MutatedCopies(counting)).run()
@@ -187,21 +195,20 @@ def test_a_run_killed_while_writing_resumes_without_editing_again(job, mutator):
     assert written(job) == unbroken(job)
 
 
-def test_two_processes_write_what_one_would(job):
+def test_two_processes_write_what_one_would(job, capfd):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    launch = f"-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_port {port}"
-    flags = ["-m", "tta_edit.cli", "augment", job.source, "-o", job.output, "--seed", "0", "--overwrite"]
-    cpu = {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
-    run = subprocess.run(
-        [sys.executable, *launch.split(), "--num_machines", "1", *flags],
-        env=os.environ | cpu,
-        capture_output=True,
-        text=True,
-    )
-    assert run.returncode == 0, run.stderr
-    assert run.stdout.count("Wrote") == run.stdout.count("Edited in 2 processes") == 1
+
+    def as_accelerate_launches(rank):
+        PartialState._reset_state()
+        place = {"RANK": rank, "LOCAL_RANK": rank, "WORLD_SIZE": 2, "MASTER_PORT": port}
+        os.environ.update({name: str(value) for name, value in place.items()})
+        os.environ.update(MASTER_ADDR="127.0.0.1", GLOO_SOCKET_IFNAME="lo", ACCELERATE_USE_CPU="true")
+
+    run_in_forks(job, as_accelerate_launches, 2)
+    printed = capfd.readouterr().out
+    assert printed.count("Wrote") == printed.count("Edited in 2 processes") == 1
     assert written(job) == unbroken(job)
 
 

@@ -254,7 +254,8 @@ def test_the_input_is_never_overwritten(augment, tmp_path):
 
 def test_a_newer_log_is_refused(augment):
     output = augment(INPUTS / "squad2.json", "out.json")
-    log_path(output).write_text(log_path(output).read_text("utf-8").replace('"version": 2', '"version": 3'))
+    header, *entries = lines_of(log_path(output))
+    jsonl(log_path(output), [header | {"version": header["version"] + 1}, *entries])
     with pytest.raises(InputError, match="upgrade"):
         read_log(output)
 

@@ -5,6 +5,7 @@ import pytest
 
 from recipes.benchmark import environment
 from recipes.benchmark.__main__ import main
+from recipes.benchmark.contenders import CONTENDERS
 from recipes.benchmark.editor import changed_words
 from recipes.benchmark.table import interval
 
@@ -22,6 +23,8 @@ def test_a_peer_that_cannot_be_installed_stops_the_benchmark(tmp_path, capsys):
 def test_a_peer_that_dies_stops_the_benchmark(tmp_path, monkeypatch, capsys):
     venv.create(tmp_path)  # It holds no nlpaug.
     monkeypatch.setattr(environment, "build", lambda folder: None)
+    # The peer is heard first, which saves the wait for our own models.
+    monkeypatch.setattr("recipes.benchmark.__main__.CONTENDERS", dict(reversed(CONTENDERS.items())))
     with pytest.raises(SystemExit, match="`SynonymAug` did not run .*No module named"):
         main([*BRIEF, "--only", "nlpaug-wordnet", "--peers", str(tmp_path)])
     assert not capsys.readouterr().out

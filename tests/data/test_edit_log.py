@@ -26,7 +26,7 @@ ROWS = [
 
 @pytest.fixture
 def augment(mutator, tmp_path):
-    def run(rows, name="out.jsonl", **settings):
+    def run(rows, name="out.jsonl", mutator=mutator, **settings):
         source = tmp_path / "in.jsonl"
         source.write_text("\n".join(map(json.dumps, rows)))
         Job(source, tmp_path / name, lambda: MutatedCopies(mutator, 2), seed=0, **settings).run()
@@ -43,13 +43,14 @@ def test_each_source_is_written_once_and_every_entry_gets_it_back(augment, mutat
     assert list(read_log(output)[1]) == mutator.augment(ROWS, seed=0, variants=2).log
 
 
-def test_many_questions_on_a_long_context_repeat_neither_it_nor_its_edits(augment, mutator):
-    context = " ".join([MILL, *(paragraph.context for paragraph in PARAGRAPHS)])[:20_000]
+def test_many_questions_on_a_long_context_repeat_neither_it_nor_its_edits(augment, open_gate):
+    mutator = tta_edit.Mutator(keep_bias=-1000)
+    context = " ".join([MILL, *(paragraph.context for paragraph in PARAGRAPHS)])[:14_000]
     answers = [{"text": "1851", "answer_start": context.index("1851")}]
     rows = [
         {"context": context, "question": f"When did mill {n} open?", "answers": answers} for n in range(12)
     ]
-    output = augment(rows)
+    output = augment(rows, mutator=mutator)
     entries = list(read_log(output)[1])
     assert entries == mutator.augment(rows, seed=0, variants=2).log
     assert len(entries) == 24 and all(len(entry["edits"]) > MOST_SPELLED_OUT for entry in entries)

@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import datasets
 import pytest
 import torch
@@ -51,17 +47,10 @@ def test_streaming(eager, squad, squad_file):
     assert list(stream.map(AugmentBatch(eager), batched=True, batch_size=3)) == eager.augment(squad, seed=0)
 
 
-def test_the_fingerprint_holds_across_use_and_processes_and_follows_the_settings(squad):
+def test_the_fingerprint_holds_across_use_and_processes_and_follows_the_settings(squad, another_process):
     used = AugmentBatch(keep_words=["port", "map"])
     Dataset.from_list(squad).map(used, batched=True)
-    script = (
-        "from datasets.fingerprint import Hasher; from tta_edit.integrations.datasets import AugmentBatch;"
-        "print(Hasher.hash(AugmentBatch(keep_words=['map', 'port'])))"
-    )
-    environment = {**os.environ, "PYTHONHASHSEED": "7"}
-    assert subprocess.check_output(
-        [sys.executable, "-c", script], env=environment, text=True
-    ).strip() == Hasher.hash(used)
+    assert another_process["batch_hash"] == Hasher.hash(used)
     others = [
         AugmentBatch(**x) for x in ({}, {"seed": 1}, {"variants": 2}, {"team": "A"}, {"kinds": ["swap"]})
     ]

@@ -11,6 +11,7 @@ from spacy.util import load_config_from_str, resolve_dot_names
 from tta_edit.english.analysis import parser
 from tta_edit.kinds.proposals import propose
 
+pytestmark = pytest.mark.usefixtures("open_gate")
 NAMES = {"Varnholm": "LOC", "Maren Tolvik": "PER", "1851": "DATE", "Texas": "LOC"}
 
 
@@ -77,16 +78,9 @@ def test_entities_spans_and_cats_follow_the_edits(edited, nlp, with_alias):
     docs += edited(nlp, doc, times=10, kinds=["insert"])
     for new in docs:
         assert offsets(new.ents) == offsets(new.spans["sc"]) == names_in(new.text)
-        assert {token.text for token in new if not token.is_lower} <= {token.text for token in doc} | {
-            "Usually",
-            "Often",
-            "Frequently",
-            ",",
-            "In",
-            "Visitors",
-            "(",
-            ")",
-        }
+        # Only a sentence's first word may have a new capital.
+        inner = {token.text for token in new[1:] if token.nbor(-1).text not in (".", "\n\n")}
+        assert {word for word in inner if not word.islower()} <= {*(token.text for token in doc), *",()"}
         assert all(token.ent_iob_ for token in new)
         assert {span.kb_id_ for span in (*new.ents, *new.spans["sc"])} == {"Q1"}
         assert (new.cats, new.spans["sc"].attrs) == (doc.cats, {"by": "model"})

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from tta_edit import InputError
 from tta_edit.integrations.tokens import TaggedEditor, join
 
+pytestmark = pytest.mark.usefixtures("open_gate")
 NAMES = {"Varnholm": "B-LOC", "Maren": "B-PER", "Tolvik": "I-PER", "1851": "B-DATE", "Texas": "B-LOC"}
 
 
@@ -28,10 +31,16 @@ def test_every_name_has_its_tag_wherever_it_lands(eager, tokens):
     for new, tags in results:
         assert tags == tags_of(new)
         assert set(NAMES) <= set(new)
-        allowed = {*tokens, *map(str.title, tokens), ",", "Visitors"}
-        assert {token for token in new if not token.islower()} <= allowed
-    assert any(new.index("Tourists") < new.index("Engineers") for new, _ in results), "nothing moved"
-    assert any("tremendous" in new for new, _ in results), "nothing was swapped"
+        # Only a sentence's first word may have a new capital.
+        assert {token for before, token in pairwise(new) if before != "." and not token.islower()} <= {
+            *tokens,
+            ",",
+        }
+    names = [[token for token in new if token in NAMES] for new, _ in results]
+    assert any(order != names[0] and sorted(order) == sorted(names[0]) for order in names), "no name moved"
+    assert any(set(map(str.lower, tokens)) - set(map(str.lower, new)) for new, _ in results), (
+        "nothing was swapped"
+    )
 
 
 def test_a_copied_word_keeps_its_tag(eager, with_alias):

@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tta_edit import Mutation
+from tta_edit import Mutation, Mutator
 from tta_edit.english import lexicon
+from tta_edit.kinds.registry import BUILT_IN_KINDS
+
+pytestmark = pytest.mark.usefixtures("open_gate")
 
 LINES = (Path(__file__).parents[1] / "inputs/texts.jsonl").read_text("utf-8").splitlines()
 ROWS = [json.loads(line) for line in LINES]
@@ -22,9 +25,9 @@ def outcomes(mutator, text, kind=None):
 
 
 @pytest.mark.parametrize("row", ROWS, ids=[row["right"][:40] for row in ROWS])
-def test_protected_spans_and_all_but_letters_survive(mutator, row):
+def test_protected_spans_and_all_but_letters_survive(row):
     text, spans = row["text"], [tuple(span) for span in row["protect"]]
-    for mutation in (m for seed in range(8) for m in mutator.variants(text, 5, seed, spans)):
+    for mutation in Mutator(kinds=BUILT_IN_KINDS, temperature=100).variants(text, 40, 0, spans):
         for start, end in spans:
             assert mutation.text[slice(*mutation.map_span(start, end))] == text[start:end]
         for edit in mutation.edits:
@@ -62,8 +65,13 @@ def test_no_candidate_breaks_these(mutator, start, kept):
 
 
 def captures(edit):
-    """Whether an addition sets down a new "she" or "it", other than in brackets or denied in place."""
-    in_place = edit.form == "retraction" or "place=in" in edit.features or edit.text.startswith(" (")
+    """Whether an addition sets down a new "she" or "it", other than in brackets or denied in place.
+
+    An aside's "it", as in "it may be noted", stands for nothing.
+    """
+    in_place = (
+        edit.form in ("retraction", "aside") or "place=in" in edit.features or edit.text.startswith(" (")
+    )
     only_dates = edit.changes and all(change.new.isdigit() for change in edit.changes)
     return not (in_place or only_dates)
 
@@ -105,10 +113,10 @@ def test_no_obscene_word_or_slur_is_ever_offered(mutator):
     wordnet = lexicon.wordnet()
     domains = {wordnet.synset(name) for name in ("obscenity.n.02", "ethnic_slur.n.01")}
     offered = {
-        word
+        synonym.lemma
         for pos in ("NOUN", "VERB", "ADJ", "ADV")
         for row in lexicon.synonyms(pos).values()
-        for word in row
+        for synonym in row
     }
     offered |= lexicon._vetted_nouns()
     rude = {
@@ -126,12 +134,12 @@ def test_no_obscene_word_or_slur_is_ever_offered(mutator):
 
 
 @pytest.mark.parametrize("pos", ["NOUN", "VERB", "ADJ", "ADV"])
-def test_every_swap_is_a_wordnet_synonym(pos):
-    wordnet, tag = lexicon.wordnet(), {"ADV": "r"}.get(pos, pos[0].lower())
+def test_every_swap_is_within_two_steps_in_wordnet(pos):
+    def near(word):
+        return lexicon.neighbours(word, pos) | {word}
+
     for word, row in lexicon.synonyms(pos).items():
-        assert set(row) <= {name for sense in wordnet.synsets(word, tag) for name in sense.lemma_names()}, (
-            word
-        )
+        assert [synonym.lemma for synonym in row if near(word).isdisjoint(near(synonym.lemma))] == [], word
 
 
 @pytest.mark.parametrize(

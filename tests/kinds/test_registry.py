@@ -1,16 +1,16 @@
 """Kinds and forms as objects, and kinds from other packages."""
 
-import os
 import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
-from tta_edit import Budget, Edit, InputError, Kind, Mutation, Mutator, register_kind
+from tta_edit import Budget, Edit, Form, InputError, Kind, Mutation, Mutator, register_form, register_kind
+from tta_edit.cli import app
 from tta_edit.guard import guard
 from tta_edit.kinds import registry
-from tta_edit.kinds.distractor.form import Form
-from tta_edit.kinds.distractor.kind import FORMS
+from tta_edit.kinds.distractor import registry as form_registry
 from tta_edit.labels.examples import Answer, Question
 
 TEXT = "The mill opened in 1851. Farmers bought flour there."
@@ -43,6 +43,7 @@ def hush(passage):
 @pytest.fixture(autouse=True)
 def own_registry(monkeypatch):
     monkeypatch.setattr(registry, "_KINDS", dict(registry._KINDS))
+    monkeypatch.setattr(form_registry, "_FORMS", dict(form_registry._FORMS))
 
 
 class Shout(Kind):
@@ -70,13 +71,13 @@ def test_a_kind_answers_for_its_cost_its_objection_and_its_version():
     assert mutator.fingerprint != before
 
 
-def test_a_form_answers_for_its_candidates_its_cost_and_its_objection(monkeypatch):
+def test_a_form_answers_for_its_candidates_its_cost_and_its_objection():
     class Aside(Form):
         name = "aside"
 
-        def candidates(self, passage, index, gaps):
-            end = passage.sentences[index].end
-            return [Edit("distractor", end, end, " Or not.", form=self.name)] * (index == 0)
+        def candidates(self, source):
+            end = source.sentence.end
+            return [Edit("distractor", end, end, " Or not.", form=self.name)] * (source.sentence.start == 0)
 
         def cost(self, edit, source):
             return {"reorders": 1}
@@ -84,7 +85,7 @@ def test_a_form_answers_for_its_candidates_its_cost_and_its_objection(monkeypatc
         def objection(self, edit, question, context):
             return "doubts a date" if question is WHEN else None
 
-    monkeypatch.setitem(FORMS, Aside.name, Aside())
+    register_form(Aside())
 
     def asides(**limits):
         mutator = Mutator(kinds=["distractor"], keep_bias=-50, budget=Budget(growth=0, **limits))
@@ -103,7 +104,7 @@ def test_what_is_no_new_kind_is_refused():
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
+def site(tmp_path_factory):
     """A folder into which pip has installed a package with entry points."""
     project, site = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("site")
     (project / "pyproject.toml").write_text(PROJECT)
@@ -113,19 +114,19 @@ def installed(tmp_path_factory):
     return site
 
 
+@pytest.fixture
+def installed(site, monkeypatch):
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setattr(registry, "_installed", registry._installed.__wrapped__)
+
+
 def test_the_command_line_finds_the_kinds_of_an_installed_package(installed, tmp_path):
     Mutator(keep_bias=-50).save_pretrained(tmp_path)
-    path = os.pathsep.join(filter(None, [str(installed), os.environ.get("PYTHONPATH")]))
-    command = [sys.executable, "-m", "tta_edit.cli", "edit", TEXT, "--adversary", tmp_path, "--swap", "1"]
-    edited = subprocess.check_output(
-        [*command, "--kinds", "shout,hush"], env={**os.environ, "PYTHONPATH": path}, text=True
-    )
-    assert edited.strip() == TEXT.replace("The mill", "the MILL")
+    command = ["edit", TEXT, "--adversary", str(tmp_path), "--swap", "1", "--kinds", "shout,hush"]
+    assert CliRunner().invoke(app, command).stdout.strip() == TEXT.replace("The mill", "the MILL")
 
 
-def test_installed_kinds_are_listed_and_must_keep_their_names(installed, monkeypatch):
-    monkeypatch.syspath_prepend(installed)
-    monkeypatch.setattr(registry, "_installed", registry._installed.__wrapped__)
+def test_installed_kinds_are_listed_and_must_keep_their_names(installed):
     with pytest.raises(InputError, match="unknown kind of edit 'whisper'.*hush"):
         registry.find_kind("whisper")
     with pytest.raises(InputError, match="use one name"):

@@ -12,7 +12,7 @@ from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 from transformers import AutoModelForQuestionAnswering
 from typer.testing import CliRunner
 
-from tta_edit import InputError
+from tta_edit import InputError, Mutator
 from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.cli import app
 from tta_edit.data.edit_log import read_log
@@ -137,7 +137,8 @@ def test_decoys_are_drawn_more_often_and_leave_the_unanswerable_share_alone():
     assert sum(item in items[-2:] for item in drawn) / 2000 == pytest.approx(0.3, abs=0.04)
 
 
-def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_path):
+@pytest.mark.parametrize("aiming", [[], ["--blind"]], ids=["aimed", "blind"])
+def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_path, open_gate, aiming):
     context = "The Lindau mill opened in 1851. " + "It is old and it is cold. " * 3 + "It grinds rye."
     asked = {"year": ("When did the Lindau mill open?", "1851"), "grain": ("What does it grind?", "rye")}
     rows = (
@@ -146,18 +147,19 @@ def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_
     )
     source, augmented = tmp_path / "in.jsonl", str(tmp_path / "out.jsonl")
     source.write_text("\n".join(map(json.dumps, rows)))
-    CliRunner().invoke(app, ["augment", str(source), "-o", augmented, "--variants", "12", "--seed", "0"])
+    Mutator(temperature=100).save_pretrained(tmp_path / "noisy")
+    any_form = ["--adversary", str(tmp_path / "noisy"), "--variants", "40", "--seed", "0", *aiming]
+    CliRunner().invoke(app, ["augment", str(source), "-o", augmented, *any_form])
     copies = [entry for entry in read_log(augmented)[1] if entry["id"]]
-    other_years = {
+    verbs = {"year": "opened in", "grain": "grinds"}
+    rivals = {
         entry["id"]
         for entry in copies
         for edit in entry["edits"]
-        if entry["source_id"] == "year"
-        and edit.get("form") in ("entity", "kin")
-        and "opened in" in edit["text"]
+        if edit.get("form") in ("entity", "kin") and verbs[entry["source_id"]] in edit["text"]
     }
-    assert decoy_ids(augmented) == other_years
-    assert 0 < len(other_years) < len(copies)
+    assert decoy_ids(augmented) == rivals
+    assert 0 < len(rivals) < len(copies)
     assert not decoy_ids(source)
 
     command = ["finetune", augmented, "--reader", str(tiny_reader(tmp_path / "base")), "--max-steps", "1"]

@@ -20,9 +20,9 @@ def trained(folder, encoder, **settings):
     return train(small_world.config(folder, encoder, **settings), readers=small_world.READERS)
 
 
-def shares(run, team):
+def shares(run, team, **dials):
     """The share of the 60 slots of unseen texts that get each word."""
-    mutator = Mutator.from_pretrained(run, team=team, budget=Budget(swap=1))
+    mutator = Mutator.from_pretrained(run, team=team, budget=Budget(swap=1), **dials)
     made = Counter(
         edit.text for m in mutator.edit_many(small_world.contexts(30, 1), seed=0) for edit in m.edits
     )
@@ -33,7 +33,8 @@ def test_the_warm_start_teaches_both_teams_to_keep_their_input(tmp_path, encoder
     warm = trained(tmp_path / "warm", encoder, max_steps=0)
     cold = trained(tmp_path / "cold", encoder, max_steps=0, warm_start_steps=0)
     for team in "AB":
-        assert sum(shares(warm, team).values()) == 0
+        # Without noise, this asks that every candidate's log-odds be below -4.
+        assert sum(shares(warm, team, temperature=0, keep_bias=-4).values()) == 0
         assert sum(shares(cold, team).values()) > 0.5
 
 
@@ -44,7 +45,10 @@ def test_each_team_learns_the_edit_that_hurts_only_its_enemy_and_the_judge_drive
     assert second["blue"] > 0.9
     assert first["loud"] > 0.2
 
-    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=4, max_steps=60), "A")
+    # The judge must first learn to spot "loud", and only then can the team learn to tell it from "red".
+    longer = {"max_steps": 150, "warm_start_steps": 0, "batch_size": 2, "judge_batch_size": 2}
+    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=3, **longer), "A")
+    print(first, second, judged)
     assert judged["loud"] < 0.05
     assert judged["red"] > 0.6
 

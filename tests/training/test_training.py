@@ -17,8 +17,11 @@ from safetensors.torch import load_file
 from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 
 import tta_edit
-from tta_edit import Budget, Edit, InputError, Mutation, Mutator
+from tta_edit import Budget, Edit, InputError, Mutator
+from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.network import Adversary
+from tta_edit.adversary.scored import Scored
+from tta_edit.edits.edit import Change
 from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Reader, ReaderSettings
@@ -29,6 +32,7 @@ from tta_edit.training.cotraining import lessons
 from tta_edit.training.loop import train
 
 ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests/inputs/squad2.json"
 SHORT = {"max_steps": 4, "save_steps": 2, "warm_start_steps": 1, "batch_size": 2}
 
 
@@ -37,7 +41,7 @@ def base(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     readers = tuple(str(tiny_reader(folder / name, name)) for name in ("bert", "deberta"))
     encoder = str(tiny_encoder(folder / "encoder", num_hidden_layers=3))
-    return TrainConfig(reader=readers, encoder=encoder, data=str(ROOT / "tests/inputs/squad2.json"), **SHORT)
+    return TrainConfig(reader=readers, encoder=encoder, data=(str(DATA),), **SHORT)
 
 
 @pytest.fixture
@@ -60,7 +64,7 @@ def log_of(run):
 
 def flags(config):
     readers = [part for name in config.reader for part in ("--reader", name)]
-    values = {**SHORT, "encoder": config.encoder, "data": config.data, "output_dir": config.output_dir}
+    values = {**SHORT, "encoder": config.encoder, "data": config.data[0], "output_dir": config.output_dir}
     return readers + [f"--{name.replace('_', '-')}={value}" for name, value in values.items()]
 
 
@@ -173,7 +177,7 @@ def test_identical_readers_are_refused_under_any_name(config, tmp_path):
 def test_it_trains_on_a_data_set_folder(config, tmp_path):
     rows = [json.loads(line) for line in (ROOT / "tests/inputs/hugging-face.jsonl").read_text().splitlines()]
     datasets.Dataset.from_list(rows).to_parquet(tmp_path / "set/data/validation-00000-of-00001.parquet")
-    main([*flags(replace(config, data=str(tmp_path / "set"))), "--split", "validation"])
+    main([*flags(replace(config, data=(str(tmp_path / "set"),))), "--split", "validation"])
     assert len(log_of(Path(config.output_dir))) == 4
 
 
@@ -187,7 +191,7 @@ def parsed(monkeypatch):
 
 def test_the_command_has_the_syntax_of_the_others(parsed):
     config, resume = parsed("in.json", "-o", "out", "--kinds", "swap,insert", "--kinds=reorder", "--resume")
-    assert (config.data, config.output_dir, resume) == ("in.json", "out", True)
+    assert (config.data, config.output_dir, resume) == (("in.json",), "out", True)
     assert config.kinds == ("swap", "insert", "reorder")
     assert parsed()[0] == TrainConfig()
     assert parsed("--keep-bias", "-1", "--lambda", "2", "--abstain", "never")[0] == TrainConfig(
@@ -197,7 +201,7 @@ def test_the_command_has_the_syntax_of_the_others(parsed):
 
 
 def test_the_function_trains_on_rows_as_on_their_file(config, unbroken):
-    articles = json.loads(Path(config.data).read_text())["data"]
+    articles = json.loads(DATA.read_text())["data"]
     run = tta_edit.train(
         articles, readers=config.reader, encoder=config.encoder, output_dir=Path(config.output_dir), **SHORT
     )
@@ -296,14 +300,17 @@ def test_twin_readers_co_train_apart_and_resume_to_the_same_weights(config, tmp_
     assert {"reader1/loss", "reader2/loss", "judge/accuracy"} <= log_of(run)[-1].keys()
 
 
-def test_readers_learn_from_clean_and_guarded_contexts():
+@pytest.mark.parametrize("blind", [False, True])
+def test_readers_learn_from_clean_and_guarded_contexts_with_distractors_aimed_unless_blind(blind):
     context = "The mill opened in 1851 beside a big river."
     paragraph = Paragraph(context, (Question("q", "When did the mill open?", (Answer("1851", 19),)),))
     harmless, harmful = Edit("swap", 0, 3, "A"), Edit("swap", 19, 23, "1900")
-    items = lessons(
-        [paragraph] * 200, [Mutation(context, (harmless, harmful))], 0.25, np.random.default_rng(0)
-    )
-    assert {item.context for item in items} == {context, "A" + context[3:]}
+    plan, changes = " The mill was to open in 1836.", (Change((19, 23), "1851", "1836"),)
+    distractor = Edit("distractor", len(context), len(context), plan, form="plan", changes=changes)
+    scored = Scored(context, [harmless, harmful, distractor], np.array([1, 1, -1]), np.ones(3))
+    turns = [(Drawing(Budget(swap=1), 0, 0, "A"), scored)]
+    items = lessons([paragraph] * 200, turns, TrainConfig(blind=blind), np.random.default_rng(0))
+    assert {item.context for item in items} == {context, "A" + context[3:] + ("" if blind else plan)}
     assert 30 < sum(item.context == context for item in items) < 70
     assert all(item.context[slice(*item.answers[0])] == "1851" for item in items)
 
@@ -331,7 +338,7 @@ command.main()
     launch += ["--num_machines=1", "--main_process_port=29611", tmp_path / "spy.py"]
     settings = {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
     readers = str(as_transposed_bin(shutil.copytree(config.reader[0], tmp_path / "bert"))), config.reader[1]
-    arguments = flags(replace(config, reader=readers, data=str(ROOT / "tta_edit/assets/sample.json")))
+    arguments = flags(replace(config, reader=readers, data=(str(ROOT / "tta_edit/assets/sample.json"),)))
     subprocess.run([*launch, *arguments, "--co-train"], env={**os.environ, **settings}, check=True)
     for name in ("adversary", "bert", "deberta"):
         assert (tmp_path / f"{name}-rank0").read_bytes() == (tmp_path / f"{name}-rank1").read_bytes()

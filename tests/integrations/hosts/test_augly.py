@@ -20,7 +20,7 @@ def test_metadata_is_json_that_replays_the_edits(eager, review, paragraph):
     assert 0 < entry["intensity"] <= 100
     assert "distractor" not in entry["kinds"]
     for source, text, mutation in zip(sources, texts, entry["mutations"], strict=True):
-        assert Mutation(source, tuple(Edit(**edit) for edit in mutation["edits"])).text == text
+        assert Mutation(source, tuple(map(Edit.from_dict, mutation["edits"]))).text == text
 
 
 def test_seeds_and_probability(eager, paragraph):

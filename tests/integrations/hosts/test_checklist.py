@@ -33,7 +33,7 @@ def test_docs_and_meta(eager, paragraph):
     for text, edits in zip(texts, edit_lists, strict=True):
         assert edits
         assert all(edit["kind"] != "distractor" for edit in edits)
-        assert all(edit["text"] in text for edit in edits if edit["kind"] != "reorder")
+        assert all(edit["text"] in text for edit in edits if "to" not in edit)
 
 
 def test_pairs_are_refused(eager, review):

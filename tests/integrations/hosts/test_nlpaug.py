@@ -22,7 +22,7 @@ def test_n_texts_are_distinct_and_repeatable(eager, review):
 def test_texts_stay_in_step_with_their_labels(eager, review):
     augmenter = TagTeamAug(eager)
     edited, *others = augmenter.augment([f"  {review}\n", "", "Ok."], num_thread=2)
-    assert edited.startswith("  The") and edited.endswith(".\n") and edited.strip() != review
+    assert edited == f"  {edited.strip()}\n" != f"  {review}\n"
     assert others == ["", "Ok."]
     assert augmenter.augment("Ok.", n=2) == ["Ok.", "Ok."]
     assert augmenter.augment("") == []
