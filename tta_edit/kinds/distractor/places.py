@@ -1,6 +1,7 @@
 """Where a distractor goes: beside its source, joined to it, or in the slot's own place."""
 
 import random
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -213,3 +214,41 @@ def _opens_phrase(preposition: Token, whole: Tokens) -> bool:
         counts = owner.lemma_ in _AMOUNTS and owner.left_edge.lower_ != "the"
         return owner.pos_ == "NOUN" and not counts and not owner.ent_type_
     return owner.pos_ in ("VERB", "AUX", "NOUN", "ADJ")
+
+
+def changed_words(slot: Slot, source: Source) -> Tokens | None:
+    """Where nothing else fits: "two [(not three)] hooks", or "(1368[, not 1350])"."""
+    (start, end), text = slot.span, source.passage.text
+    earlier, after = text[source.sentence.start : start], text[end : end + 2]
+    if earlier.count("(") > earlier.count(")"):
+        fits = earlier.endswith("(") and after[:1] == ")"
+    else:
+        fits = not earlier[-1:].strip() and bool(re.match(r" [a-z]|[,.;](?!\S)", after))
+    fits = fits and source.passage.is_free(*edge(end))
+    return slot.head.doc.char_span(start, end) if fits else None
+
+
+def edge(offset: int) -> tuple[int, int]:
+    return offset - 1, offset + 1
+
+
+def is_whole(slot: Slot, source: Source) -> bool:
+    """Whether the phrase is complete, outside brackets, and has room after it."""
+    head, phrase, text = slot.head, slot.phrase, source.passage.text
+    earlier, after = text[source.sentence.start : phrase.start_char], head.doc[phrase.end : phrase.end + 1]
+    if not after or after.text in ("(", "'s", "’s", "'") or earlier.count("(") > earlier.count(")"):
+        return False
+    complete = head.right_edge.i < phrase.end or after.text in (",", "and", "or") and bool(head.conjuncts)
+    spaced = phrase[-1].whitespace_ or after.text in (",", ".", ";", "!")
+    free = source.passage.is_free(max(0, phrase.start_char - 1), phrase.end_char + 1)
+    return (
+        bool(complete and spaced) and free and is_plain(phrase) and head.dep_ not in ("poss", "nmod", "dep")
+    )
+
+
+def before_brackets(target: Target, source: Source) -> Tokens | None:
+    """The words that a false answer in brackets can follow."""
+    if target.stance != "asserted":
+        return None
+    copied = target.slot.phrase if is_whole(target.slot, source) else changed_words(target.slot, source)
+    return None if copied is None or source.passage.text[copied.end_char] == ")" else copied

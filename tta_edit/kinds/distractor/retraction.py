@@ -11,11 +11,12 @@ from tta_edit.english import lexicon
 from tta_edit.english.analysis import Tokens
 from tta_edit.english.render import render, words_of
 from tta_edit.english.slots import Slot
+from tta_edit.english.standins import Option
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.distractor.hearsay import ASKS_ABOUT_CLAIMS, HINTS_AT_CLAIMS
 from tta_edit.kinds.distractor.people import brings_discredit
-from tta_edit.kinds.distractor.places import governed_phrase, is_plain
+from tta_edit.kinds.distractor.places import before_brackets, governed_phrase, is_plain, is_whole
 from tta_edit.kinds.distractor.source import Source, Target, distractor
 
 _REFERENCE = (
@@ -65,7 +66,7 @@ class Spot(NamedTuple):
 
 class Retraction(Denial):
     name = "retraction"
-    version = "3"
+    version = "4"
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS | {"also", "some"}
 
@@ -76,33 +77,51 @@ class Retraction(Denial):
             spot = None if slot.is_guess or brings_discredit(target) else _spot(target, source)
             if spot is None:
                 continue
-            after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
             wordings = rng.sample(spot.wordings, min(len(slot.foils), len(spot.wordings)))
             for foil, wording in zip(slot.foils, wordings, strict=False):
-                words = render(words_of(spot.copied), foil.changes)
-                if len(words.split()) > _LONGEST_FOIL:
-                    continue
-                features = (
-                    f"wording={wording}",
-                    f"spot={spot.name}",
-                    f"governor={target.verb.lemma_}",
-                    f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
-                    f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
-                    f"next={after[0].tag_ if after else ''}",
-                    f"shared={min(3, len(_content(words) & _content(spot.copied.text)))}",
-                    f"sentence length={min(6, len(source.sentence.tokens) // 10)}",
-                    f"in sentence={min(source.index, 4)}",
-                )
-                groups = (*source.sentence.aside_groups(spot.at), wording, f"in place of {slot.head.i}")
-                text = wording.format(words) + spot.link
-                if spot.at == source.sentence.start:
-                    text = text[0].upper() + text[1:]
-                yield distractor(self.name, target, foil, spot.at, text, features=features, groups=groups)
+                if edit := _retraction(source, target, spot, foil, wording):
+                    yield edit
+
+    def aside(self, source: Source, target: Target) -> Edit | None:
+        if brings_discredit(target) or (copied := before_brackets(target, source)) is None:
+            return None
+        wordings = _OWN_BRACKETS if source.personal else _IN_BRACKETS[1:]
+        wording = source.rng(f"aside {target.slot.span}").choice(wordings)
+        spot = Spot("brackets", copied, copied.end_char, wordings)
+        return _retraction(source, target, spot, target.slot.foils[0], wording)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
         """A reader can learn its few wordings, so it has a limit of its own."""
         price = super().cost(edit, source)
         return {**price, "retractions": price["growth"]}
+
+
+def only_mentions(edit: Edit, target: Target) -> bool:
+    """Whether it gives its false answer as a slip of the pen, and claims nothing with it."""
+    return edit.form == Retraction.name and (edit.text.endswith(")") or target.stance != "asserted")
+
+
+def _retraction(source: Source, target: Target, spot: Spot, foil: Option, wording: str) -> Edit | None:
+    slot, words = target.slot, render(words_of(spot.copied), foil.changes)
+    if len(words.split()) > _LONGEST_FOIL:
+        return None
+    after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
+    features = (
+        f"wording={wording}",
+        f"spot={spot.name}",
+        f"governor={target.verb.lemma_}",
+        f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
+        f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
+        f"next={after[0].tag_ if after else ''}",
+        f"shared={min(3, len(_content(words) & _content(spot.copied.text)))}",
+        f"sentence length={min(6, len(source.sentence.tokens) // 10)}",
+        f"in sentence={min(source.index, 4)}",
+    )
+    groups = (*source.sentence.aside_groups(spot.at), wording, f"in place of {slot.head.i}")
+    text = wording.format(words) + spot.link
+    if spot.at == source.sentence.start:
+        text = text[0].upper() + text[1:]
+    return distractor(Retraction.name, target, foil, spot.at, text, features=features, groups=groups)
 
 
 def _content(text: str) -> frozenset[str]:
@@ -120,7 +139,7 @@ def _spot(target: Target, source: Source) -> Spot | None:
     if _ends_statement(slot, source):
         wordings = _wordings(source, target) if slot.head.dep_ == "pobj" else _corrections(source)
         return Spot("last", phrase, phrase.start_char, wordings)
-    if not asserted or not _is_whole(slot, source):
+    if not asserted or not is_whole(slot, source):
         return None
     if slot.head.dep_ in ("nsubj", "nsubjpass") and phrase[-1].nbor().pos_ in ("VERB", "AUX", "ADV"):
         if slot.head.conjuncts or slot.is_abstract:
@@ -163,20 +182,6 @@ def _opening_date(slot: Slot, source: Source) -> Tokens | None:
     return head.doc[preposition.i : slot.phrase.end] if whole else None
 
 
-def _is_whole(slot: Slot, source: Source) -> bool:
-    """Whether the phrase is complete, outside brackets, and has room after it."""
-    head, phrase, text = slot.head, slot.phrase, source.passage.text
-    earlier, after = text[source.sentence.start : phrase.start_char], head.doc[phrase.end : phrase.end + 1]
-    if not after or after.text in ("(", "'s", "’s", "'") or earlier.count("(") > earlier.count(")"):
-        return False
-    complete = head.right_edge.i < phrase.end or after.text in (",", "and", "or") and bool(head.conjuncts)
-    spaced = phrase[-1].whitespace_ or after.text in (",", ".", ";", "!")
-    free = source.passage.is_free(max(0, phrase.start_char - 1), phrase.end_char + 1)
-    return (
-        bool(complete and spaced) and free and is_plain(phrase) and head.dep_ not in ("poss", "nmod", "dep")
-    )
-
-
 def _can_follow_not(phrase: Tokens, source: Source) -> bool:
     """Only a name keeps its capital when it no longer opens the sentence."""
     first = phrase[0]
@@ -196,7 +201,7 @@ def _ends_statement(slot: Slot, source: Source) -> bool:
         return False
     listed = head.dep_ == "pobj" or slot.top.pos_ == head.pos_ and slot.top.head.lower_ != "between"
     ranged = before.lower_ == "to" and slot.sort in ("date", "number")
-    return listed and not ranged and after.text in (".", "!", ";") and _is_whole(slot, source)
+    return listed and not ranged and after.text in (".", "!", ";") and is_whole(slot, source)
 
 
 def _after_verb(target: Target, source: Source) -> Tokens | None:
