@@ -46,9 +46,8 @@ def test_each_team_learns_the_edit_that_hurts_only_its_enemy_and_the_judge_drive
     assert first["loud"] > 0.2
 
     # The judge must first learn to spot "loud", and only then can the team learn to tell it from "red".
-    longer = {"max_steps": 150, "warm_start_steps": 0, "batch_size": 2, "judge_batch_size": 2}
+    longer = {"max_steps": 150, "warm_start_steps": 0}
     judged = shares(trained(tmp_path / "judged", encoder, judge_weight=3, **longer), "A")
-    print(first, second, judged)
     assert judged["loud"] < 0.05
     assert judged["red"] > 0.6
 
