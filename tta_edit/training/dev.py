@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -61,7 +62,7 @@ class DevSet:
     @property
     def baselines(self) -> dict[str, np.ndarray]:
         if not self._baselines:
-            alike = {"kinds": self.config.kinds, "budget": self.config.budget}
+            alike: dict[str, Any] = {"kinds": self.config.kinds, "budget": self.config.budget}
             self._baselines = {
                 "shipped": self._drops(Mutator.from_pretrained(**alike)),
                 "uniform": self._drops(Mutator.uniform(**alike)),
