@@ -1,6 +1,6 @@
 """Aiming: of the distractors that the policy scored blind, those that bear on one question."""
 
-from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,21 +14,18 @@ from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Question
 
 MOST_AIMED = 2
+#: Some real answers are no slot, and get no distractor. So as many unanswerable questions get none.
+_ANSWERS_IN_A_SLOT = 0.9
 
 
 def aimed_at(inventions: Scored, question: Question, rng: np.random.Generator) -> Scored:
     """The candidates that offer this question a false answer, and that the guard passes."""
     context = inventions.context
-    offers = inventions.only(
-        [
-            kind_of(edit).bears_on(edit, question, context) and not objection(edit, question, context)
-            for edit in inventions.edits
-        ]
-    )
-    if question.answers or not offers.edits:
-        return offers
-    slot = _seeming_answer(offers, question, rng)
-    return offers.only([edit.slot == slot for edit in offers.edits])
+    offers = inventions.only([kind_of(edit).bears_on(edit, question, context) for edit in inventions.edits])
+    if offers.edits and not question.answers:
+        slot, has_slot = _seeming_answer(offers, question, rng), rng.random() < _ANSWERS_IN_A_SLOT
+        offers = offers.only([has_slot and edit.slot == slot for edit in offers.edits])
+    return offers.only([not objection(edit, question, context) for edit in offers.edits])
 
 
 def _seeming_answer(offers: Scored, question: Question, rng: np.random.Generator) -> Span | None:
@@ -44,18 +41,10 @@ def _seeming_answer(offers: Scored, question: Question, rng: np.random.Generator
     return max(merits, key=lambda slot: merits[slot] + 0.1 * rng.random())
 
 
-def choose_aimed(
-    offers: Scored,
-    scores: np.ndarray,
-    allowed: np.ndarray,
-    used: Counter[str | None],
-    budget: Budget,
-    most: int,
-) -> list[Edit]:
-    """The best that fit, each of another form. Forms that earlier variants `used` least come first."""
+def choose_aimed(offers: Scored, order: Iterable[int], budget: Budget, most: int) -> list[Edit]:
+    """The first that fit, each of another form."""
     selection = Selection(offers.context, budget)
-    for index in sorted(np.flatnonzero(allowed), key=lambda i: (used[offers.edits[i].form], -scores[i])):
-        edit = offers.edits[index]
+    for edit in (offers.edits[index] for index in order):
         if len(selection.edits) < most and all(edit.form != other.form for other in selection.edits):
             selection.add(edit)
     return selection.edits

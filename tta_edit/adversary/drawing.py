@@ -90,11 +90,13 @@ class Drawing:
         forms, used, drawn = Forms(offers.edits), Counter[str | None](), []
         for _ in range(count):
             scores = offers.aimed + rng.logistic(size=len(offers.edits)) * self.temperature
-            in_play = forms.in_play(scores > 0, rng)
-            chosen = choose_aimed(offers, scores, in_play & (scores > 0), used, self.budget, MOST_AIMED)
+            # Forms that earlier variants used least come first, and then those that are in play.
+            turns = ~forms.in_play(scores > 0, rng), [used[edit.form] for edit in offers.edits]
+            order = np.lexsort((-scores, *turns))
+            chosen = choose_aimed(offers, order[scores[order] > 0], self.budget, MOST_AIMED)
             if self.at_random:
-                luck = baseline_rng.random(len(scores))
-                chosen = choose_aimed(offers, luck, in_play, used, self.budget, len(chosen))
+                order = np.lexsort((baseline_rng.random(len(scores)), *turns))
+                chosen = choose_aimed(offers, order, self.budget, len(chosen))
             used.update(edit.form for edit in chosen)
             drawn.append(chosen)
         return drawn

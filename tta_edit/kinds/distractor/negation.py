@@ -38,6 +38,7 @@ _SHIFTS_SCOPE = frozenset("until till without despite no not never unlike except
 class Negation(Denial):
     name = "negation"
     version = "3"
+    frequency = 0.4
     asked_by = frozenset("deny reject untrue false".split())
     hinted_by = frozenset("stop cease lose ignore ban prohibit prevent unnecessary".split())
 

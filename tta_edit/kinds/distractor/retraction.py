@@ -67,6 +67,7 @@ class Spot(NamedTuple):
 class Retraction(Denial):
     name = "retraction"
     version = "4"
+    frequency = 0.5
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS | {"also", "some"}
 

@@ -30,6 +30,10 @@ class Insert(Kind):
         cost = super().cost(edit, source)
         return cost | {"growth": max(1, cost["growth"])}
 
+    def frequency(self, edit: Edit) -> float:
+        """Nearly every paragraph has room for an aside, which says nothing."""
+        return 0.16 if edit.form == "aside" else 1.0
+
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
         if edit.form in ("aside", "expand"):
             return objections.REPEATS_ANSWER if objections.repeats_answer(edit.text, question) else None
