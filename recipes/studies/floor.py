@@ -43,13 +43,13 @@ def main() -> None:
     seconds = seconds[2:]
     print_row("job", "ms a paragraph", "over the floor", "paragraphs")
     print_row(*["---"] * 4)
-    for name, column in zip(jobs, seconds.T, strict=True):
-        mean, low, high = np.exp(bootstrap(np.log(column / seconds[:, 0]), range(len(column)))[:3])
+    for name, taken in zip(jobs, seconds.T, strict=True):
+        mean, low, high = np.exp(bootstrap(np.log(taken / seconds[:, 0]), range(len(taken)))[:3])
         print_row(
             name,
-            round(1000 * column.mean() / ROUND),
+            round(1000 * taken.mean() / ROUND),
             f"{mean:.2f} ({low:.2f}, {high:.2f})",
-            ROUND * len(column),
+            ROUND * len(taken),
         )
 
 
