@@ -9,11 +9,10 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from huggingface_hub import snapshot_download
+from mock_endpoint import completion, serving
 from typer.testing import CliRunner
 
 import tta_edit
@@ -34,28 +33,6 @@ ROWS = [
 ]
 
 
-def completion(content, ending="stop", **message):
-    return 200, {"choices": [{"message": {"content": content, **message}, "finish_reason": ending}]}
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        year = int(body["messages"][0]["content"].split("opened in ")[1][:4])
-        self.server.seen.append(
-            {"year": year, "key": self.headers["Authorization"], "path": self.path} | body
-        )
-        status, reply = self.server.respond(year) or completion(f"It opened in {year}.")
-        with suppress(OSError):
-            self.send_response(status)
-            self.send_header("retry-after-ms", "1")
-            self.end_headers()
-            self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture(autouse=True)
 def environment(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
@@ -65,12 +42,8 @@ def environment(tmp_path, monkeypatch):
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
-        mock.seen, mock.respond = [], lambda year: None
-        mock.url = f"http://127.0.0.1:{mock.server_port}/v1"
-        threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
+    with serving() as mock:
         yield mock
-        mock.shutdown()
 
 
 def evaluate(url, **settings):

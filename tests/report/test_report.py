@@ -70,7 +70,9 @@ def test_edits_and_answers_are_marked_and_tagged(tmp_path):
 def shown(edits, removed=()):
     """A copy of MILL as its card has it: [new], {moved}, <struck out>, ~spared~ and (removed)."""
     text = Mutation(MILL, edits).text
-    copy = Copy(Question("q", "Why?"), text, MILL, 0, None, edits, tuple((x, "") for x in removed), None)
+    copy = Copy(
+        Question("q", "Why?"), text, MILL, 0, None, edits, tuple((x, "") for x in removed), None, "q0"
+    )
     parts = []
     for run in runs(copy):
         gone = run.get("old", "").strip() or run.get("dropped")

@@ -6,7 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tta_edit.errors import InputError
-from tta_edit.models.opening import ReaderSource
+from tta_edit.models.address import is_url
+from tta_edit.models.opening import ReaderSource, open_reader
+from tta_edit.models.protocol import Answerer
+from tta_edit.models.reader_settings import AnyReaderSettings
 
 if TYPE_CHECKING:
     from tta_edit.data.load import Data
@@ -29,6 +32,22 @@ def open_adversary(source: AdversarySource, **settings: Any) -> "Mutator":
 
 def listed_readers(readers: ReaderSource | Sequence[ReaderSource]) -> list[ReaderSource]:
     return list(readers) if isinstance(readers, Sequence) and not isinstance(readers, str) else [readers]
+
+
+def open_readers(
+    readers: Sequence[ReaderSource], settings: AnyReaderSettings, device: str | None
+) -> list[Answerer]:
+    """A setting that none of them would heed is an error."""
+    if settings.model and not any(isinstance(reader, str) and is_url(reader) for reader in readers):
+        raise InputError("--model is for an endpoint: give its URL as a reader, or else leave --model out")
+    opened = [open_reader(reader, settings, device) for reader in readers]
+    if settings.prompt is not None and not any(hasattr(reader, "prompt") for reader in opened):
+        raise InputError("no reader takes a prompt: leave --prompt out, or give a generative one")
+    return opened
+
+
+def listed_paths(paths: str | Path | Sequence[str | Path]) -> list[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else list(paths)
 
 
 def listed_data(data: "Data | Sequence[str | Path]") -> "list[Data]":

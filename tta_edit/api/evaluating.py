@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
-from tta_edit.api.arguments import AdversarySource, grouped, listed_data, listed_readers, open_adversary
+from tta_edit.api.arguments import (
+    AdversarySource,
+    grouped,
+    listed_data,
+    listed_paths,
+    listed_readers,
+    open_adversary,
+    open_readers,
+)
 from tta_edit.data.formats import kind_of
 from tta_edit.data.load import Data, load_paragraphs, name_of
 from tta_edit.data.options import ReadOptions
@@ -18,9 +26,8 @@ from tta_edit.evaluation.predictions import Predictions, require_distinct_ids
 from tta_edit.evaluation.result import Evaluation, numbered, score_readers
 from tta_edit.evaluation.rows import question_rows, write_answers, write_questions
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.address import is_url
 from tta_edit.models.endpoint import TRIAL_REQUESTS, EndpointReader
-from tta_edit.models.opening import ReaderSource, open_reader
+from tta_edit.models.opening import ReaderSource
 from tta_edit.models.reader_settings import DEFAULT_READERS, AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
 
@@ -116,12 +123,10 @@ def evaluate(
     such as `max_questions=200`, `seed=1`, `blind=True`, `model="llama"` or `context_column="body"`.
     """
     asking, reading, options = grouped(settings, Asking, AnyReaderSettings, ReadOptions)
-    files = [predictions] if isinstance(predictions, str | Path) else list(predictions)
+    files = listed_paths(predictions)
     wanted = listed_readers((() if files else DEFAULT_READERS) if readers is None else readers)
     if not wanted and not files:
         raise InputError("there is no reader to score: give one or more")
-    if reading.model and not any(isinstance(reader, str) and is_url(reader) for reader in wanted):
-        raise InputError("--model is for an endpoint: give its URL as --reader, or else leave --model out")
     sources, adversaries = listed_data(data), asking.named(adversary)
     outputs = None if rows is None else checked_outputs(Path(rows), [*sources, *files], overwrite)
 
@@ -129,9 +134,7 @@ def evaluate(
     if files:
         require_distinct_ids(cases)
     stored = list(map(Predictions, files))
-    opened = [open_reader(reader, reading, asking.device) for reader in wanted]
-    if reading.prompt is not None and not any(hasattr(reader, "prompt") for reader in opened):
-        raise InputError("no reader takes a prompt: leave --prompt out, or give a generative one")
+    opened = open_readers(wanted, reading, asking.device)
     shortest = sorted(cases, key=lambda case: len(case.context))[:TRIAL_REQUESTS]
     for reader in opened:
         if isinstance(reader, EndpointReader):  # A wrong URL or key should cost no editing.

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tta_edit.api.arguments import AdversarySource, grouped, listed_readers, open_adversary
+from tta_edit.api.arguments import (
+    AdversarySource,
+    grouped,
+    listed_paths,
+    listed_readers,
+    open_adversary,
+    open_readers,
+)
 from tta_edit.augmenting.best_of import best_by_readers
 from tta_edit.augmenting.copies import AugmentSummary
 from tta_edit.augmenting.copy_maker import MutatedCopies
@@ -13,8 +20,9 @@ from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
 from tta_edit.errors import InputError
-from tta_edit.models.opening import ReaderSource, open_reader
-from tta_edit.models.reader_settings import AnyReaderSettings, ReaderSettings
+from tta_edit.evaluation.predictions import Predictions
+from tta_edit.models.opening import ReaderSource
+from tta_edit.models.reader_settings import AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
 
 if TYPE_CHECKING:
@@ -52,7 +60,7 @@ def augment_file(
 
     def load_maker() -> MutatedCopies:
         mutator = open_adversary(adversary, device=device)
-        readers = [open_reader(reader, reading, device) for reader in (ally, enemy) if reader is not None]
+        readers = open_readers([one for one in (ally, enemy) if one is not None], reading, device)
         return MutatedCopies(mutator, variants, best_by_readers(best_of, *readers) if best_of else None)
 
     return Job(source, Path(output), load_maker, seed, originals, overwrite, resume, options, track).run()
@@ -103,6 +111,7 @@ def write_report(
     output: str | Path,
     readers: ReaderSource | Sequence[ReaderSource] = (),
     *,
+    predictions: str | Path | Sequence[str | Path] = (),
     max_questions: int = 200,
     run: str | Path | None = None,
     sample: int = 50,
@@ -114,30 +123,31 @@ def write_report(
 ) -> ReportSummary:
     """Write one self-contained HTML page on an augmented file, a training run or both, as `tta-edit report`.
 
-    Other keywords are the fields of `ReaderSettings` and `ReadOptions`.
+    Other keywords are the fields of `AnyReaderSettings` and `ReadOptions`.
     """
     from tta_edit.report.contents import read_contents
     from tta_edit.report.page import data_fields, render
-    from tta_edit.report.readings import ask
+    from tta_edit.report.readings import NO_PREDICTION, ask, paired
     from tta_edit.report.training import read_training, run_log_path
 
-    reading, options = grouped(settings, ReaderSettings, ReadOptions)
-    readers = listed_readers(readers)
-    if augmented is None and (readers or run is None):
-        cure = "for the readers to answer" if readers else "or a training run with --run"
+    reading, options = grouped(settings, AnyReaderSettings, ReadOptions)
+    readers, files = listed_readers(readers), listed_paths(predictions)
+    if augmented is None and (readers or files or run is None):
+        cure = "for the readers to answer" if readers or files else "or a training run with --run"
         raise InputError(f"there is no data to report on: give a file that `tta-edit augment` wrote, {cure}")
     data = [] if augmented is None else [Path(augmented), log_path(augmented)]
     run_log = None if run is None else run_log_path(Path(run))
-    outputs = Outputs([*data, *filter(None, [run_log])], [Path(output)], overwrite)
+    outputs = Outputs([*data, *map(Path, files), *filter(None, [run_log])], [Path(output)], overwrite)
     outputs.check()
     training = read_training(run_log) if run_log else None
     fields, summary = {}, ReportSummary(0, None)
     if augmented is not None:
         contents = read_contents(Path(augmented), options)
         # All load first, so that a mistyped name costs no reading.
-        opened = [open_reader(reader, reading, device) for reader in readers]
+        stored = [Predictions(file, NO_PREDICTION) for file in files]
+        opened = [*open_readers(readers, reading, device), *stored]
         chosen = contents.sample(max_questions, seed)
-        readings = [ask(reader, contents.copies, chosen, track) for reader in opened]
+        readings = paired([ask(reader, contents.copies, chosen, track) for reader in opened])
         fields = data_fields(contents, readings, sample, seed)
         summary = ReportSummary(len(contents.copies), len(chosen) if opened else None)
     with outputs.open() as (page,):

@@ -40,6 +40,8 @@ class Attack(ABC):
         self, context: str, question: Question, count: int, seed: int | None = None
     ) -> list[Mutation]:
         """From one to `count` distinct attacked contexts. Raises `NoAttack`."""
+        if question.is_free_form:
+            raise NoAttack("its answer is no span, so added words cannot be checked")
         if not question.answers:
             raise NoAttack("it is unanswerable, and added words might answer it")
         seed = draw_seed() if seed is None else seed

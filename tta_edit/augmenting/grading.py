@@ -7,8 +7,8 @@ from enum import IntEnum
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english.terms import SENTENCE_END, terms_of
+from tta_edit.evaluation.containment import holds
 from tta_edit.evaluation.marking import Mark
-from tta_edit.evaluation.metrics import words_of
 from tta_edit.labels.examples import Question
 
 NUMBER = re.compile(
@@ -34,7 +34,8 @@ def grade(given: Mark, question: Question, source: str, edits: Sequence[Edit] = 
     if given.exact:
         return Grade.RIGHT
     sentences = SENTENCE_END.split(source)
-    evidence = " ".join(x for x in sentences if any(answer.text in x for answer in question.answers))
+    texts = [answer.text for answer in question.answers] or question.golds
+    evidence = " ".join(x for x in sentences if any(text in x for text in texts))
     asked, known = content(question.text), content(" ".join([evidence, *question.golds]))
     own = content(given.text) - asked
     if (own - known) & content(" ".join(edit.text for edit in edits if edit.kind in INVENTING)):
@@ -46,9 +47,9 @@ def grade(given: Mark, question: Question, source: str, edits: Sequence[Edit] = 
     def against(gold: str) -> Grade:
         extra = own - content(gold)
         has_rival = any(sort & content(gold) and sort & extra for sort in sorts)
-        if holds(given.text, gold):
+        if holds(given.text, [gold]):
             # To "X or Y?", a sentence names both whichever it chooses.
-            is_choice = holds(question.text, gold) and content(given.text) != content(gold)
+            is_choice = holds(question.text, [gold]) and content(given.text) != content(gold)
             return Grade.PARTLY if has_rival or quotes or denies or is_choice else Grade.RIGHT
         return Grade.PARTLY if own & content(gold) and extra <= known and not has_rival else Grade.WRONG
 
@@ -61,11 +62,6 @@ def content(text: str) -> set[str]:
 
 def denials(text: str) -> set[str]:
     return set(DENIAL.findall(text.lower()))
-
-
-def holds(text: str, gold: str) -> bool:
-    whole, part = (" ".join(words_of(re.sub(r"[^\w.,]", " ", x))) for x in (text, gold))
-    return bool(part) and f" {part} " in f" {whole} "
 
 
 def numbers_and_names(source: str, answer: str) -> tuple[set[str], set[str]]:

@@ -6,16 +6,16 @@ from typing import Annotated
 
 import typer
 
-from tta_edit.cli.options import Overwrite, settings_as_flags
+from tta_edit.cli.options import Overwrite, Predictions, Readers, settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.survey import counted
-from tta_edit.models.reader_settings import ReaderSettings
+from tta_edit.models.reader_settings import AnyReaderSettings
 
 
 @settings_as_flags
 def report(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="The HTML page to write.")],
-    reader_settings: ReaderSettings,
+    reader_settings: AnyReaderSettings,
     read_options: ReadOptions,
     augmented: Annotated[
         Path | None,
@@ -24,10 +24,8 @@ def report(
             help="A file from `augment`, with its edit log beside it. With --run it may be left out.",
         ),
     ] = None,
-    reader: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A reader, as in `evaluate`. Give two or more to compare them."),
-    ] = None,
+    reader: Readers = None,
+    predictions: Predictions = None,
     max_questions: Annotated[
         int, typer.Option(min=1, metavar="N", help="The readers answer a random N of the mutated questions.")
     ] = 200,
@@ -49,6 +47,7 @@ def report(
         augmented,
         output,
         list(dict.fromkeys(reader or [])),
+        predictions=predictions or (),
         max_questions=max_questions,
         run=run,
         sample=sample,

@@ -53,10 +53,10 @@ def mark(
 
 
 def mark_answerable(
-    reader: Answerer, asked: Sequence[tuple[str, Question]], track: Track = untracked
+    reader: Answerer, asked: Sequence[tuple[str, Question]], track: Track = untracked, with_loss: bool = False
 ) -> list[Mark | str]:
     """As `mark`, but where the reader can never answer, the reason stands in place of a mark."""
-    items = _items(reader, asked, with_loss=False)
+    items = _items(reader, asked, with_loss)
     readings: dict[Item, Reading] = {}
     reasons: dict[Item, str] = {}
     for step in track(_steps(items), reader.name):

@@ -25,12 +25,13 @@ def require_distinct_ids(cases: Sequence[Case]) -> None:
 
 
 class Predictions:
-    """It goes by an item's id alone. A null counts as missing."""
+    """It goes by an item's id alone. A null counts as missing, and `missing` is the reason then given."""
 
     can_abstain = True
     cache_key = None
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, missing: str = MISSING) -> None:
+        self._missing = missing
         self.name, path = str(path), Path(path)
         if not path.is_file():
             raise InputError(f"{path}: there is no such file of predictions: check the path")
@@ -57,5 +58,5 @@ class Predictions:
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
         if missing := [item for item in items if item.id not in self.answers]:
-            raise Unanswered(self.name, dict.fromkeys(missing, MISSING))
+            raise Unanswered(self.name, dict.fromkeys(missing, self._missing))
         return [Reading(self.answers[item.id]) for item in items]

@@ -61,7 +61,7 @@ def tags_of(copy: Copy, number: int, readers: Sequence[Readings], sampled: bool)
         [name for name, is_so in flags.items() if is_so]
         + [fooled_tag(n, sort) for n, x in replies.items() if x.fooled for sort in (None, *x.culprits)]
         + [f"kind:{name_of(sort)}" for edit in copy.edits for sort in sorts_of(edit)]
-        + [f"label:{'answerable' if copy.question.answers else 'unanswerable'}"]
+        + [f"label:{'answerable' if copy.question.golds else 'unanswerable'}"]
         + [f"guard:{reason}" for _, reason in copy.removed]
     )
 
@@ -77,7 +77,8 @@ def card(copy: Copy, number: int, readers: Sequence[Readings]) -> dict[str, Any]
         "id": copy.question.id,
         "digest": copy_digest(copy.question, copy.text),
         "question": copy.question.text,
-        "answers": list(dict.fromkeys(answer.text for answer in copy.question.answers)),
+        "answers": list(dict.fromkeys(answer.text for answer in copy.question.answers))
+        or copy.question.golds,
         "team": copy.team,
         "source": copy.source,
         "runs": list(runs(copy)),

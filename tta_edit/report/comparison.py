@@ -110,7 +110,7 @@ def weakness(table: LossTable) -> Weakness:
 
 
 def half_of(marks: Marks, copies: Sequence[Copy], answerable: bool) -> Marks:
-    return {n: pair for n, pair in marks.items() if bool(copies[n].question.answers) == answerable}
+    return {n: pair for n, pair in marks.items() if bool(copies[n].question.golds) == answerable}
 
 
 def loss_of(marks: Marks, copies: Sequence[Copy], seed: int) -> Estimate:

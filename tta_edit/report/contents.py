@@ -30,6 +30,8 @@ class Copy:
     removed: tuple[Removal, ...]
     #: Where the first answer begins in `source`.
     answer_at: int | None
+    #: The id of the question that it is a copy of.
+    source_id: str
 
     def mutation(self) -> Mutation:
         """Built afresh, since the pieces of 100,000 of them would fill a gigabyte."""
@@ -85,7 +87,17 @@ class Join:
         edits = tuple(map(self.shared, mutation.edits))
         answer_at = in_source(mutation, question.answers[0].start) if question.answers else None
         contents.copies.append(
-            Copy(question, text, source, paragraph, mutation.team, edits, removed, answer_at)
+            Copy(
+                question,
+                text,
+                source,
+                paragraph,
+                mutation.team,
+                edits,
+                removed,
+                answer_at,
+                entry["source_id"],
+            )
         )
 
     def removal(self, fields: LogEntry) -> Removal:

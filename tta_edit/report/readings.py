@@ -1,19 +1,28 @@
 """What readers answer before and after the edits, and under each sort of edit alone."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 from tta_edit.augmenting.grading import Grade, grade
+from tta_edit.data.survey import counted
 from tta_edit.edits.mutation import Mutation
-from tta_edit.evaluation.marking import mark
+from tta_edit.errors import InputError
+from tta_edit.evaluation.marking import mark_answerable
+from tta_edit.evaluation.predictions import Predictions
+from tta_edit.labels.examples import Question
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 from tta_edit.report.contents import Copy
 from tta_edit.report.tallies import Sort, in_order, sorts_of
 
+logger = logging.getLogger(__name__)
+
 #: The kind whose forms are also read apart, since each tests a skill of its own.
 PROBE = "distractor"
+NO_PREDICTION = "a prediction is missing: answer each copy and its original, under their own ids"
 
 
 class Reply(NamedTuple):
@@ -47,25 +56,51 @@ class Readings:
     name: str
     can_abstain: bool
     replies: dict[int, Replies]
+    #: By the copy's number, why the reader could not be asked one of its texts.
+    left_out: dict[int, str] = field(default_factory=dict)
+    #: A file of predictions has answers for the data's own texts, and none for a sort of edit alone.
+    read_alone: bool = True
 
 
 def ask(
     reader: Answerer, copies: Sequence[Copy], chosen: Sequence[int], track: Track = untracked
 ) -> Readings:
-    asked = {n: copies[n] for n in chosen if copies[n].question.answers or reader.can_abstain}
-    alone = {n: mutations_by_sort(copy) for n, copy in asked.items()}
-    cases = [
-        (mutation, copy.question)
-        for n, copy in asked.items()
-        for mutation in (Mutation(copy.source), copy.mutation(), *alone[n].values())
-    ]
-    marks = mark(reader, [(mutation.text, question) for mutation, question in cases], track=track)
-    given = (
-        Reply(one.text, 100 * one.f1, grade(one, question, mutation.source, mutation.edits))
-        for one, (mutation, question) in zip(marks, cases, strict=True)
-    )
-    replies = {n: Replies(next(given), next(given), {sort: next(given) for sort in alone[n]}) for n in asked}
-    return Readings(reader.name, reader.can_abstain, replies)
+    readings = Readings(reader.name, reader.can_abstain, {}, read_alone=not isinstance(reader, Predictions))
+    numbers = [n for n in chosen if copies[n].question.golds or reader.can_abstain]
+    alone = {n: mutations_by_sort(copies[n]) if readings.read_alone else {} for n in numbers}
+    cases = {n: cases_of(copies[n], alone[n]) for n in numbers}
+    asked = [(mutation.text, question) for own in cases.values() for mutation, question in own]
+    marks = iter(mark_answerable(reader, asked, track))
+    for number, own in cases.items():
+        given = []
+        for one, (mutation, question) in zip(islice(marks, len(own)), own, strict=True):
+            if isinstance(one, str):
+                readings.left_out.setdefault(number, one)
+            else:
+                given.append(
+                    Reply(one.text, 100 * one.f1, grade(one, question, mutation.source, mutation.edits))
+                )
+        if number not in readings.left_out:
+            before, after, *others = given
+            readings.replies[number] = Replies(before, after, dict(zip(alone[number], others, strict=True)))
+    if readings.left_out and not readings.replies:
+        raise InputError(f"{reader.name} answered no question: {next(iter(readings.left_out.values()))}")
+    return readings
+
+
+def cases_of(copy: Copy, alone: dict[Sort, Mutation]) -> list[tuple[Mutation, Question]]:
+    """The clean text, under the original's id; then the copy, and each sort of edit alone."""
+    clean = Mutation(copy.source), replace(copy.question, id=copy.source_id)
+    return [clean, *((mutation, copy.question) for mutation in (copy.mutation(), *alone.values()))]
+
+
+def paired(readers: Sequence[Readings]) -> list[Readings]:
+    """A copy that one reader could not be asked is left out for all."""
+    for reader in readers:
+        if reasons := list(reader.left_out.values()):
+            logger.warning("%s: %s left out: %s", reader.name, counted(len(reasons), "question"), reasons[0])
+    gone = {number for reader in readers for number in reader.left_out}
+    return [replace(x, replies={n: own for n, own in x.replies.items() if n not in gone}) for x in readers]
 
 
 def mutations_by_sort(copy: Copy) -> dict[Sort, Mutation]:
