@@ -41,7 +41,7 @@ def draw(args: argparse.Namespace) -> None:
         sort = edit.form or (text[edit.start : edit.end], edit.text)
         seen[sort] += 1
         turns[text, edit] = seen[sort] ** 0.5 * rng.random() if edit.form is None else seen[sort]
-    chosen = sorted(turns, key=turns.__getitem__)[: args.count]
+    chosen = (found if args.as_they_come else sorted(turns, key=turns.__getitem__))[: args.count]
     items = [({"key": key_of(text, edit)}, edit_sheet_item(text, edit)) for text, edit in chosen]
     write_sheets(items, args.folder, rng, args.sheets)
     print(json.dumps(Counter(str(edit.form) for _, edit in chosen)), "of", len(found))
@@ -60,6 +60,7 @@ def main() -> None:
     add_corpus_flags(drawing, 800)
     drawing.add_argument("--kind", required=True)
     drawing.add_argument("--count", type=int, default=1500)
+    drawing.add_argument("--as-they-come", action="store_true", help="Favour no rare form or pair.")
     drawing.add_argument("--sheets", type=int, default=2)
     for command, run in ((drawing, draw), (keeping, keep)):
         command.add_argument("--folder", type=Path, required=True)

@@ -15,7 +15,7 @@ class AdversaryConfig:
     lora_rank: int = 8
     lora_layers: int = 2
     #: The default dials of a `Mutator` that loads this adversary.
-    temperature: float = 0.5
+    temperature: float = 2.0
     keep_bias: float = 0.0
     #: Since format version 2. A folder of version 1 has always opened with these defaults.
     budget: Budget = Budget()

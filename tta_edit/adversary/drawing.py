@@ -19,6 +19,8 @@ from tta_edit.labels.examples import Question
 
 #: How many draws may repeat an earlier variant before we stop looking for more.
 _REPEATS = 12
+#: A question has few offers, and its variants differ in form anyway, so they get less of the temperature.
+_AIMED_NOISE = 0.25
 
 
 def seeded_rng(seed: int, *texts: str) -> np.random.Generator:
@@ -87,15 +89,16 @@ class Drawing:
         offers = aimed_at(inventions, question, rng)
         if not offers.edits:
             return []
-        forms, used, drawn = Forms(offers.edits), Counter[str | None](), []
+        handicaps = np.array([kind_of(edit).handicap(edit) for edit in offers.edits])
+        used, drawn = Counter[str | None](), []
         for _ in range(count):
-            scores = offers.aimed + rng.logistic(size=len(offers.edits)) * self.temperature
-            # Forms that earlier variants used least come first, and then those that are in play.
-            turns = ~forms.in_play(scores > 0, rng), [used[edit.form] for edit in offers.edits]
-            order = np.lexsort((-scores, *turns))
+            scores = offers.aimed + rng.logistic(size=len(offers.edits)) * self.temperature * _AIMED_NOISE
+            # Forms that earlier variants used least come first.
+            uses = [used[edit.form] for edit in offers.edits]
+            order = np.lexsort((handicaps - scores, uses))
             chosen = choose_aimed(offers, order[scores[order] > 0], self.budget, MOST_AIMED)
             if self.at_random:
-                order = np.lexsort((baseline_rng.random(len(scores)), *turns))
+                order = np.lexsort((baseline_rng.random(len(scores)), uses))
                 chosen = choose_aimed(offers, order, self.budget, len(chosen))
             used.update(edit.form for edit in chosen)
             drawn.append(chosen)

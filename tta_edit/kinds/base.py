@@ -62,6 +62,10 @@ class Kind(ABC):
         """In what share of mutations the edit's form is on offer. Lower keeps a common form in check."""
         return 1.0
 
+    def handicap(self, edit: Edit) -> float:
+        """Log-odds by which an aimed edit must beat a question's other offers."""
+        return 0.0
+
     def skill(self, edit: Edit) -> str:
         """The name of what a reader needs in order to withstand the edit."""
         return self.name

@@ -8,6 +8,7 @@ from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token, span_of
 from tta_edit.english.terms import terms_of
+from tta_edit.english.ties import is_personal
 from tta_edit.kinds.base import Kind
 from tta_edit.labels.examples import Question
 
@@ -16,6 +17,13 @@ _NAMING_WORDS = frozenset("call term name word dub phrase know".split())
 #: These add a time or a place to any verb, so the verb's synonym need not list them.
 _FREE_PREPOSITIONS = frozenset(
     "during after before since until throughout within near despite because between across while".split()
+)
+#: Nobody who writes a review or a post of their own doings chooses these.
+_FORMAL_WORDS = frozenset(
+    "utilize employ numerous observe state scarcely beverage wish require locate commence possess reside "
+    "obtain acquire sufficient endeavor desire construct demonstrate permit inform remark assist conclude "
+    "term notion famed genuinely swiftly rapidly subsequently formerly merely solely terminate encounter "
+    "retain depart comprehend function inquire cease consume dwelling residence individual portion".split()
 )
 _TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
 
@@ -37,6 +45,7 @@ def _swaps(passage: Passage) -> Iterator[Edit]:
     doc = passage.doc
     nouns = Counter(token.lemma_ for token in doc if token.pos_ == "NOUN")
     phrases = Counter((token.lower_, token.head.lemma_) for token in doc if token.dep_ == "amod")
+    stiff = _FORMAL_WORDS if is_personal(doc) else ()
     for sentence in passage.sentences:
         if not sentence.editable:
             continue
@@ -53,7 +62,7 @@ def _swaps(passage: Passage) -> Iterator[Edit]:
                 continue
             frames = frames_of(token)
             for rank, synonym in enumerate(options):
-                if synonym.lemma not in nearby and frames <= synonym.frames:
+                if synonym.lemma not in nearby and synonym.lemma not in stiff and frames <= synonym.frames:
                     edit = _swap(token, synonym.lemma, passage)
                     if edit and passage.is_free(edit.start, edit.end):
                         features = _features(token, synonym, rank, frames, nouns[token.lemma_])
@@ -81,6 +90,9 @@ def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]
     if token.dep_ in ("compound", "nmod") or any(
         child.dep_ in ("compound", "prt") for child in token.children
     ):
+        return True
+    # "So many" and "many took ship" take no other word.
+    if token.lower_ == "many" and (token.dep_ != "amod" or token.n_lefts):
         return True
     phrase = token.head if token.dep_ == "amod" else token
     # "Reasonable efforts", care, force and doubt are standards in law.

@@ -41,7 +41,7 @@ _MAY_CHANGE = {
     "warm_start_steps",
 }
 #: A run of version 1 that left these at their defaults goes on under today's.
-_DEFAULTS_IN_VERSION_1 = {"reorders": 1, "judge_weight": 0.01, "probes": 2}
+_DEFAULTS_IN_VERSION_1 = {"reorders": 1, "judge_weight": 0.01, "probes": 2, "temperature": 0.5}
 
 
 def _numbered(folder: Path, prefix: str) -> dict[int, Path]:

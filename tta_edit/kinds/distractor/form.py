@@ -27,15 +27,15 @@ class Form(ABC):
     version: str = "1"
     #: Whether its wording gives it away, whatever the question.
     is_marked: bool = False
-    #: In what share of mutations it is on offer. Lower keeps a common form from crowding out the rest.
-    frequency: float = 1.0
+    #: Taken off its scores when a question's offers are ranked, so that it does not crowd out the rest.
+    handicap: float = 0.0
 
     @abstractmethod
     def candidates(self, source: Source) -> Iterable[Edit]:
         """Additions built from one sentence, of kind "distractor" and with this form's name."""
 
-    def aside(self, source: Source, target: Target) -> Edit | None:
-        """A false answer in brackets, where most words will do, for a slot whose candidates are flawed."""
+    def fallback(self, source: Source, target: Target) -> Edit | None:
+        """For a slot with no sound candidate of this form: a wording that suits most false answers."""
         return None
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:

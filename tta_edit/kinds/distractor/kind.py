@@ -52,8 +52,8 @@ class Distractor(Kind):
             return form_of(edit).targets_answer(edit, question)
         return super().bears_on(edit, question, context)
 
-    def frequency(self, edit: Edit) -> float:
-        return form_of(edit).frequency
+    def handicap(self, edit: Edit) -> float:
+        return form_of(edit).handicap
 
     def skill(self, edit: Edit) -> str:
         return form_of(edit).name

@@ -38,7 +38,7 @@ _SHIFTS_SCOPE = frozenset("until till without despite no not never unlike except
 class Negation(Denial):
     name = "negation"
     version = "3"
-    frequency = 0.4
+    handicap = 12.5
     asked_by = frozenset("deny reject untrue false".split())
     hinted_by = frozenset("stop cease lose ignore ban prohibit prevent unnecessary".split())
 
@@ -96,8 +96,8 @@ class Negation(Denial):
             return None
         return self._beside(source, target, foil, wording, copied, at)
 
-    def aside(self, source: Source, target: Target) -> Edit | None:
-        if (copied := before_brackets(target, source)) is None:
+    def fallback(self, source: Source, target: Target) -> Edit | None:
+        if target.slot.is_guess or (copied := before_brackets(target, source)) is None:
             return None
         wording = source.rng(f"aside {target.slot.span}").choice(_AFTER_TRUTH)
         return self._beside(source, target, target.slot.foils[-1], wording, copied, copied.end_char)

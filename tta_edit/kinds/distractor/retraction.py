@@ -16,7 +16,7 @@ from tta_edit.english.terms import terms_of
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.distractor.hearsay import ASKS_ABOUT_CLAIMS, HINTS_AT_CLAIMS
 from tta_edit.kinds.distractor.people import brings_discredit
-from tta_edit.kinds.distractor.places import before_brackets, governed_phrase, is_plain, is_whole
+from tta_edit.kinds.distractor.places import changed_words, governed_phrase, is_plain, is_whole
 from tta_edit.kinds.distractor.source import Source, Target, distractor
 
 _REFERENCE = (
@@ -43,6 +43,7 @@ _AFTER_SUBJECT = (
 )
 #: These mend the wording alone, and so vouch for nothing and reach no further than one item of a list.
 _CORRECTIONS = ("{}, or rather ", "{}, or more correctly ", "{}, or to correct that, ")
+_ENDS_OF_SLIPS = tuple(wording.format("") for wording in (*_SLIPS, *_CORRECTIONS))
 _BEFORE_SUBJECT = (
     "not {}, as some wrongly say, but ",
     "not {}, as was first thought, but ",
@@ -67,7 +68,7 @@ class Spot(NamedTuple):
 class Retraction(Denial):
     name = "retraction"
     version = "4"
-    frequency = 0.5
+    handicap = 18.0
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS | {"also", "some"}
 
@@ -83,12 +84,12 @@ class Retraction(Denial):
                 if edit := _retraction(source, target, spot, foil, wording):
                     yield edit
 
-    def aside(self, source: Source, target: Target) -> Edit | None:
-        if brings_discredit(target) or (copied := before_brackets(target, source)) is None:
+    def fallback(self, source: Source, target: Target) -> Edit | None:
+        """A slip that is put right at once, since a reader ignores a false answer in brackets."""
+        spot = None if brings_discredit(target) else _spot(target, source)
+        if spot is None or spot.at > spot.copied.start_char or spot.name == "subject":
             return None
-        wordings = _OWN_BRACKETS if source.personal else _IN_BRACKETS[1:]
-        wording = source.rng(f"aside {target.slot.span}").choice(wordings)
-        spot = Spot("brackets", copied, copied.end_char, wordings)
+        wording = source.rng(f"slip {target.slot.span}").choice(_corrections(source))
         return _retraction(source, target, spot, target.slot.foils[0], wording)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
@@ -97,9 +98,9 @@ class Retraction(Denial):
         return {**price, "retractions": price["growth"]}
 
 
-def only_mentions(edit: Edit, target: Target) -> bool:
+def only_mentions(edit: Edit) -> bool:
     """Whether it gives its false answer as a slip of the pen, and claims nothing with it."""
-    return edit.form == Retraction.name and (edit.text.endswith(")") or target.stance != "asserted")
+    return edit.form == Retraction.name and edit.text.endswith((")", *_ENDS_OF_SLIPS))
 
 
 def _retraction(source: Source, target: Target, spot: Spot, foil: Option, wording: str) -> Edit | None:
@@ -140,6 +141,8 @@ def _spot(target: Target, source: Source) -> Spot | None:
     if _ends_statement(slot, source):
         wordings = _wordings(source, target) if slot.head.dep_ == "pobj" else _corrections(source)
         return Spot("last", phrase, phrase.start_char, wordings)
+    if slip := _slip(slot, source):
+        return slip
     if not asserted or not is_whole(slot, source):
         return None
     if slot.head.dep_ in ("nsubj", "nsubjpass") and phrase[-1].nbor().pos_ in ("VERB", "AUX", "ADV"):
@@ -155,6 +158,27 @@ def _spot(target: Target, source: Source) -> Spot | None:
     if slot.top != slot.head or slot.head.conjuncts or not slot.foils[0].source:
         return Spot("brackets", phrase, phrase.end_char, _OWN_BRACKETS if source.personal else _IN_BRACKETS)
     return None
+
+
+def _slip(slot: Slot, source: Source) -> Spot | None:
+    """Before any object of a preposition, or a figure or a modifier: "with [three, or rather] two hooks"."""
+    whole = slot.head.dep_ in ("pobj", "dobj", "attr") and slot.width != "part" and is_whole(slot, source)
+    words = (
+        slot.phrase
+        if whole
+        else changed_words(slot, source)
+        if slot.width == "part" or slot.sort == "number"
+        else None
+    )
+    if words is None or words.start <= source.sentence.tokens.start:
+        return None
+    before = words[0].nbor(-1)
+    # An article would have to suit both words, and a range or a comparison would take in both.
+    tied = before.lower_ in ("a", "an", "than", "between", "per", "like") or before.like_num
+    ranged = slot.sort in ("date", "number") and before.lower_ in ("from", "to", "and", "or")
+    if tied or ranged or not before.whitespace_ or not source.passage.is_free(before.idx, words.end_char):
+        return None
+    return Spot("slip", words, words.start_char, _corrections(source))
 
 
 def _corrections(source: Source) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ class Screen:
     _badly_cut: dict[int, bool] = field(default_factory=dict)
 
     def sound(self, edits: Iterable[Edit]) -> list[Edit]:
-        """Those with no flaw. A slot that loses all of its own gets asides."""
+        """Those with no flaw. A slot that loses some gets the fallback of each form that it lacks."""
         kept, lost = [], {}
         for edit in edits:
             target = self._targets[edit.slot, edit.origin]
@@ -29,14 +29,14 @@ class Screen:
                 lost[edit.slot] = target
             else:
                 kept.append(edit)
-        covered = {edit.slot for edit in kept}
-        asides = (
-            form.aside(self.source, target)
+        covered = {(edit.slot, edit.form) for edit in kept}
+        fallbacks = (
+            form.fallback(self.source, target)
             for slot, target in lost.items()
-            if slot not in covered
             for form in forms().values()
+            if (slot, form.name) not in covered
         )
-        return kept + [edit for edit in asides if edit]
+        return kept + [edit for edit in fallbacks if edit]
 
     @cached_property
     def _targets(self) -> dict[tuple[Span | None, Span | None], Target]:
@@ -45,7 +45,7 @@ class Screen:
     def _is_flawed(self, draft: Draft) -> bool:
         clause, form = draft.clause, draft.edit.form or ""
         if clause is None:
-            return not only_mentions(draft.edit, draft.target) and any(
+            return not only_mentions(draft.edit) and any(
                 sign(swap) for swap in draft.swaps for sign in words.MISFITS
             )
         if self._is_badly_cut(clause):
