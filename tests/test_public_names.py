@@ -56,7 +56,7 @@ def test_the_training_scripts_take_the_commands_flags(script, pytestconfig):
 
 
 def test_dir_lists_the_public_names():
-    assert {"evaluate", "train", "finetune", "Mutator", "__version__"} <= set(dir(tta_edit))
+    assert {"evaluate", "train", "finetune", "harden", "Mutator", "__version__"} <= set(dir(tta_edit))
     assert all(hasattr(tta_edit, name) for name in dir(tta_edit))
     assert CliRunner().invoke(app, ["--version"]).output == f"tta-edit {tta_edit.__version__}\n"
 

@@ -10,6 +10,7 @@ from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
     from tta_edit.api.evaluating import evaluate
+    from tta_edit.api.hardening import harden
     from tta_edit.api.training import finetune, train
     from tta_edit.kinds.base import Kind
     from tta_edit.kinds.distractor.form import Form
@@ -28,6 +29,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "finetune",
+    "harden",
     "register_form",
     "register_kind",
     "train",
@@ -42,6 +44,7 @@ _LAZY = {
     "register_form": "tta_edit.kinds.distractor.registry",
     "evaluate": "tta_edit.api.evaluating",
     "finetune": "tta_edit.api.training",
+    "harden": "tta_edit.api.hardening",
     "register_kind": "tta_edit.kinds.registry",
     "train": "tta_edit.api.training",
 }

@@ -14,6 +14,8 @@ from typing import IO
 
 OWNER, GROUP, OTHERS = 0o600, 0o060, 0o006
 _INNER_DRAFT = ".draft.part"
+#: Where a run keeps its work, if the folder that it is to fill exists.
+UNFINISHED = ".unfinished"
 
 
 @contextmanager
@@ -96,7 +98,7 @@ def in_use(folder: Path) -> bool:
     """A fresh volume comes with a lost+found."""
     if not folder.is_dir():
         return folder.exists()
-    return any(path.name not in (_INNER_DRAFT, "lost+found") for path in folder.iterdir())
+    return any(path.name not in (_INNER_DRAFT, UNFINISHED, "lost+found") for path in folder.iterdir())
 
 
 def open_draft(draft: Path, path: Path, sources: Sequence[Path]) -> IO[bytes]:

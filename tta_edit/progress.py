@@ -21,3 +21,10 @@ def progress_bar(steps: Any, job: str) -> Iterable[Any]:
     return progress.track(
         steps, escape(job), console=console, transient=True, disable=not console.is_terminal
     )
+
+
+def timed_bar(steps: Any, job: str) -> Iterable[Any]:
+    """For a job of hours: it gives the time left, in a log too, and stays."""
+    from tqdm.auto import tqdm
+
+    return tqdm(steps, job, mininterval=1, disable=not steps)

@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+import shutil
 from itertools import islice
 from types import SimpleNamespace
 
@@ -12,6 +14,7 @@ from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 from transformers import AutoModelForQuestionAnswering
 from typer.testing import CliRunner
 
+from recipes.studies.rows import write_rows
 from tta_edit import InputError, Mutator
 from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.cli import app
@@ -168,3 +171,75 @@ def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_
             app, [*command, "--batch-size", "1", "--decoys", share, "-o", str(tmp_path / share)]
         )
     assert not torch.equal(*(weights(tmp_path / share)["qa_outputs.weight"] for share in ("0", "1")))
+
+
+def test_rows_are_drawn_evenly_by_default(tmp_path, monkeypatch):
+    seen = []
+    monkeypatch.setattr(Learner, "learn", lambda _, batch, seed: seen.extend(batch) or 0.0)
+    data = list(riddles(16, 0))
+    finetune(data, str(tiny_reader(tmp_path / "base")), tmp_path / "out", decoy_ids={"1", "2", "4", "5"})
+    assert sorted(item.context for item in seen) == sorted(paragraph.context for paragraph in data)
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_a_resumed_run_ends_as_an_unbroken_one_and_refuses_other_settings(tmp_path, monkeypatch, rank):
+    base, data, update = str(tiny_encoder(tmp_path / "base")), list(riddles(32, 0)), Learner.update
+
+    def run(name, resume=False, seed=0):
+        settings, learning = (
+            FinetuneSettings(save_minutes=0, seed=seed),
+            LearnerSettings(reader_lora_rank=rank),
+        )
+        return finetune(data, base, tmp_path / name, settings, learning, resume=resume)
+
+    def stopping(learner, step, steps):
+        if step == 3:
+            with pytest.raises(InputError, match="another run"):
+                run("out", resume=True)
+            raise KeyboardInterrupt
+        update(learner, step, steps)
+
+    losses, steps = run("unbroken"), []
+    monkeypatch.setattr(Learner, "update", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        run("out")
+    assert not (tmp_path / "out").exists()
+    shutil.copytree(tmp_path / "out.unfinished", tmp_path / "again.unfinished")
+    monkeypatch.setattr(Learner, "update", lambda *given: steps.append(given[1]) or update(*given))
+    with pytest.raises(InputError, match="differs in its seed"):
+        run("out", resume=True, seed=1)
+    assert run("out", resume=True) == losses
+    torch.testing.assert_close(weights(tmp_path / "out"), weights(tmp_path / "unbroken"), rtol=0, atol=0)
+    assert run("again", seed=1) != losses
+    assert steps == [3, 4, 1, 2, 3, 4]
+    assert not list(tmp_path.glob("*.unfinished"))
+
+
+def test_a_folder_of_the_users_in_the_way_is_left_alone(tmp_path):
+    (mine := tmp_path / "out.unfinished/.notes").parent.mkdir()
+    mine.write_text("mine")
+    with pytest.raises(InputError, match="in the way"):
+        finetune(list(riddles(4, 0)), str(tiny_reader(tmp_path / "base")), tmp_path / "out")
+    assert mine.read_text() == "mine"
+
+
+def test_dev_data_is_scored_before_and_after_and_may_not_be_trained_on(tmp_path):
+    write_rows(riddles(90, 0), tmp_path / "train.jsonl")
+    dev = [
+        Paragraph(f"{word} mill", (Question(word, "what opened", (Answer("mill", 4),)),))
+        for word in ("red", "the")
+    ]
+    write_rows(dev, tmp_path / "dev.jsonl")
+    base = tiny_encoder(tmp_path / "base", initializer_range=0.02)
+    command = [
+        "finetune",
+        f"{tmp_path}/train.jsonl",
+        f"--reader={base}",
+        "--reader-learning-rate=5e-3",
+        "--epochs=3",
+    ]
+    refused = CliRunner().invoke(app, [*command, f"--dev={tmp_path}/train.jsonl", "-o", f"{tmp_path}/out"])
+    assert "paragraphs with the training data" in refused.output
+    shown = CliRunner().invoke(app, [*command, f"--dev={tmp_path}/dev.jsonl", "-o", f"{tmp_path}/out"]).stdout
+    before, after, difference = map(float, re.findall(r"(\S+) \(", re.search("dev  .*", shown)[0]))
+    assert before < after == 100 and difference == pytest.approx(after - before, abs=0.1)

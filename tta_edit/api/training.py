@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tta_edit.api.arguments import grouped, listed_data
 from tta_edit.augmenting.decoys import decoy_ids
-from tta_edit.data.load import Data, load_paragraphs
+from tta_edit.data.load import Data, load_paragraphs, name_of
 from tta_edit.data.options import ReadOptions
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.model_folder import check_unused
 from tta_edit.models.reader_settings import ReaderSettings
 from tta_edit.training.config import load_config
 from tta_edit.training.finetune_settings import FinetuneSettings
+
+if TYPE_CHECKING:
+    from tta_edit.training.finetune import Losses
 
 
 def train(
@@ -39,22 +42,36 @@ def train(
 
 
 def finetune(
-    data: Data | Sequence[str | Path], reader: str | Path, output: str | Path, **settings: Any
-) -> list[float]:
-    """Train a reader, save it in the new folder `output`, and return the loss at each step.
+    data: Data | Sequence[str | Path],
+    reader: str | Path,
+    output: str | Path,
+    *,
+    dev: Data | None = None,
+    resume: bool = False,
+    **settings: Any,
+) -> "Losses":
+    """Train a reader, save it in the new folder `output`, and return a list of the loss at each step.
 
     `data` is a path or a list of paths, a hub id, rows or a data frame. `reader` is the folder or hub id of a
-    QA model or a bare encoder. Other keywords are named as the flags of `tta-edit finetune` are, such as
-    `epochs=2` or `reader_lora_rank=8`.
+    QA model or a bare encoder. With `dev`, the list's `dev` holds the scores before and after. Other keywords
+    are named as the flags of `tta-edit finetune` are, such as `epochs=2` or `reader_lora_rank=8`.
     """
     schedule, learning, reading, options = grouped(
         settings, FinetuneSettings, LearnerSettings, ReaderSettings, ReadOptions
     )
     options.require_spans()
-    check_unused(Path(output))
+    if not resume:
+        check_unused(Path(output))
     sources = listed_data(data)
     paragraphs = [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]
     decoys = {name for source in sources for name in decoy_ids(source, options)}
     from tta_edit.training.finetune import finetune as train_reader
 
-    return train_reader(paragraphs, str(reader), Path(output), schedule, learning, reading, decoys)
+    held_out = []
+    if dev is not None:
+        from tta_edit.training.dev import unseen  # It brings in spaCy.
+
+        held_out = unseen(load_paragraphs(dev, options=options), paragraphs, name_of(dev))
+    return train_reader(
+        paragraphs, str(reader), Path(output), schedule, learning, reading, decoys, held_out, resume
+    )

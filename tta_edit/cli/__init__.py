@@ -7,7 +7,19 @@ import typer
 from typer.core import TyperGroup
 
 from tta_edit import __version__
-from tta_edit.cli import attack, augment, download, edit, evaluate, filter, finetune, report, split, train
+from tta_edit.cli import (
+    attack,
+    augment,
+    download,
+    edit,
+    evaluate,
+    filter,
+    finetune,
+    harden,
+    report,
+    split,
+    train,
+)
 from tta_edit.errors import InputError
 
 
@@ -39,6 +51,7 @@ app.command()(evaluate.evaluate)
 app.command()(split.split)
 app.command()(train.train)
 app.command()(finetune.finetune)
+app.command()(harden.harden)
 app.command()(report.report)
 app.command("filter")(filter.filter_copies)
 app.add_typer(attack.app, name="attack")

@@ -1,9 +1,6 @@
 """`tta-edit augment`."""
 
-import sys
 from dataclasses import asdict, dataclass
-
-import typer
 
 from tta_edit.cli.options import (
     MutatorOptions,
@@ -15,6 +12,7 @@ from tta_edit.cli.options import (
     Source,
     Variants,
     flag,
+    resumable,
     settings_as_flags,
 )
 from tta_edit.data.log_file import log_path
@@ -49,7 +47,7 @@ def augment(
     """Write a data set with mutated copies of its questions, and an edit log beside it."""
     from tta_edit.api.files import augment_file
 
-    try:
+    with resumable():
         summary = augment_file(
             source,
             output,
@@ -64,9 +62,6 @@ def augment(
             **asdict(reader_settings),
             **asdict(read_options),
         )
-    except KeyboardInterrupt:
-        print("Interrupted: add --resume to the same command to continue.", file=sys.stderr)
-        raise typer.Exit(130) from None
     if summary is not None:
         print(summary)
         print(f"The data is in {output}, and the edit log in {log_path(output)}.")

@@ -7,7 +7,9 @@ def command(source: Path, editing: MutatorOptions, seed: Seed = None) -> None:
 
 import functools
 import inspect
-from collections.abc import Callable, Container
+import sys
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -31,6 +33,12 @@ Variants = Annotated[int, typer.Option(min=1, metavar="N", help="The most copies
 Originals = Annotated[bool, typer.Option(help="Write the input's own questions too.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier output.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue a run that was cut short.")]
+BaseReader = Annotated[
+    str, typer.Option(metavar="NAME", help="The folder or hub id of a QA model, or of a bare encoder.")
+]
+ModelFolder = Annotated[
+    Path, typer.Option("--output", "-o", metavar="DIR", help="A new or empty folder for the model.")
+]
 #: These go with the flags of `AnyReaderSettings`.
 Readers = Annotated[
     list[str] | None,
@@ -115,6 +123,15 @@ class ComparedMutators(MutatorOptions):
     def builders(self) -> dict[str, Callable[[], "Mutator"]]:
         shared = MutatorOptions(**vars(self))
         return {name: replace(shared, adversary=name).build for name in self.adversary or ["shipped"]}
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Interrupted: add --resume to the same command to continue.", file=sys.stderr)
+        raise typer.Exit(130) from None
 
 
 def split_commas(values: list[str]) -> list[str]:

@@ -24,6 +24,8 @@ LEVELS = ("", "paragraph_", "article_")
 #: What a change of layout calls an untitled article that holds the whole file.
 ONLY_ARTICLE = ("article", "article-1")
 NO_TITLE = ("untitled", "none", "null", "n/a", "unknown")
+#: Unless the user says, near-duplicates share this much of their three-word phrases.
+SIMILARITY = 0.3
 #: A context is compared with this many earlier ones for each of its phrases, which keeps the time linear.
 MOST_HOLDERS = 30
 

@@ -61,15 +61,29 @@ def load_paragraphs(
     Offsets are mended and ids made unique. What was mended or left out is logged as a warning.
     """
     options = options or ReadOptions()
-    records = list(records_in(source, replace(options, split=split or options.split)))
-    survey = Survey.of(name_of(source), records).require_usable()
+    records = records_in(source, replace(options, split=split or options.split))
+    return paragraphs_of(with_ids(surveyed(name_of(source), records)))
+
+
+def surveyed(name: str, unread: Iterable[Record]) -> list[Record]:
+    """All the records, of which some are usable. What was mended or left out is logged."""
+    records = list(unread)
+    survey = Survey.of(name, records).require_usable()
     survey.warn()
     for line in survey.lines():
         logger.warning("%s: %s", survey.name, line)
-    groups: dict[str, list[Question]] = {}
+    return records
+
+
+def with_ids(records: list[Record]) -> list[Record]:
     with scratch_database() as database:
-        for record in map(Ids(database, records).label, records):
-            for entry in record.entries:
-                if entry.usable:
-                    groups.setdefault(record.context, []).append(entry.question)
+        return list(map(Ids(database, records).label, records))
+
+
+def paragraphs_of(records: Iterable[Record]) -> list[Paragraph]:
+    groups: dict[str, list[Question]] = {}
+    for record in records:
+        for entry in record.entries:
+            if entry.usable:
+                groups.setdefault(record.context, []).append(entry.question)
     return [Paragraph(context, tuple(questions)) for context, questions in groups.items()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from tta_edit.data.families import documents_of, find_families
+from tta_edit.data.families import SIMILARITY, documents_of, find_families
 from tta_edit.data.formats.json_files import to_json
 from tta_edit.data.ids import digest, find_originals
 from tta_edit.data.records import Entry, Record
@@ -32,7 +32,7 @@ class SplitSettings:
         },
     )
     similarity: float = field(
-        default=0.3,
+        default=SIMILARITY,
         metadata={"help": "Near-duplicates share this much of their three-word phrases.", "metavar": "SHARE"},
     )
     seed: int = field(default=0, metadata={"help": "Another seed gives another split.", "metavar": "N"})

@@ -10,13 +10,11 @@ from tta_edit.data.convert import convert
 from tta_edit.data.edit_log import EditLog, log_of, questions_of, reading_note
 from tta_edit.data.formats import kind_of, write_records
 from tta_edit.data.formats.streams import is_gzipped
-from tta_edit.data.ids import Ids
-from tta_edit.data.load import read_records
+from tta_edit.data.load import read_records, with_ids
 from tta_edit.data.log_file import log_path, writing_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.records import Record
-from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey
 from tta_edit.splitting.sides import MUTATED, TRAIN, SplitSettings, deal, family_names, tested_families
 
@@ -61,12 +59,8 @@ def split_file(
     records = list(unread)
     survey = Survey.of(str(source), records).require_usable(allow_unlabelled=True)
     survey.warn()
-    kept = [x for x in records if not x.entries or not all(entry.problem for entry in x.entries)]
-    with scratch_database() as database:
-        labelled = list(map(Ids(database, records).label, kept))
+    labelled, families, parts = split_records(source, records, settings)
     log = log_of(source, questions_of(labelled)) if log_path(source).is_file() else None
-    families = family_names(source, kept, settings)
-    parts = deal(labelled, families, tested_families(source, labelled, families, settings))
     used = files if parts[MUTATED] else files[:MUTATED]
     with outputs.open() as streams:
         notes, escaped = [], 0
@@ -80,6 +74,17 @@ def split_file(
     train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
     logs = list(map(log_path, used)) if log else []
     return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, logs, escaped)
+
+
+def split_records(
+    source: str | Path, records: list[Record], settings: SplitSettings
+) -> tuple[list[Record], list[str], list[list[Record]]]:
+    """The records that are not set aside, with ids; each one's family; and the parts that `deal` makes."""
+    pairs = zip(records, with_ids(records), strict=True)
+    kept = [(record, named) for record, named in pairs if named.entries or not record.entries]
+    labelled = [named for _, named in kept]
+    families = family_names(source, [record for record, _ in kept], settings)
+    return labelled, families, deal(labelled, families, tested_families(source, labelled, families, settings))
 
 
 def divide_log(

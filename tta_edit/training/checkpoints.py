@@ -24,6 +24,8 @@ from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.learner import Learner
 
+Tensors = dict[str, torch.Tensor]
+
 FORMAT_VERSION = 2
 STATE_FILE = "trainer.json"
 OPTIMIZER_FILE = "optimizer.safetensors"
@@ -106,11 +108,10 @@ def save_checkpoint(
 ) -> None:
     with folder_written_whole(run / f"checkpoint-{step}", last=STATE_FILE) as draft:
         save_adversary(adversary, draft)
-        _save_moments(optimizer, draft / OPTIMIZER_FILE)
+        write_whole(draft / OPTIMIZER_FILE, save(_moments(optimizer)))
         for number, learner in enumerate(learners, 1):
-            weights = {name: weight.detach().cpu() for name, weight in learner.weights.items()}
-            write_whole(draft / f"reader-{number}.safetensors", save(weights))
-            _save_moments(learner.optimizer, draft / f"reader-{number}-{OPTIMIZER_FILE}")
+            write_whole(draft / f"reader-{number}.safetensors", save(_weights(learner)))
+            write_whole(draft / f"reader-{number}-{OPTIMIZER_FILE}", save(_moments(learner.optimizer)))
         write_versioned(draft / STATE_FILE, {"step": step, "settings": settings}, FORMAT_VERSION)
 
 
@@ -133,25 +134,56 @@ def load_checkpoint(
                 "resume with the same settings, or start a new run with --init-from"
             )
     adversary.load_state_dict(load_adversary(checkpoint).weights(), strict=False)
-    _load_moments(optimizer, checkpoint / OPTIMIZER_FILE)
+    _load_moments(optimizer, read_tensors(checkpoint / OPTIMIZER_FILE))
     for number, learner in enumerate(learners, 1):
-        weights = read_tensors(path := checkpoint / f"reader-{number}.safetensors")
-        if {k: w.shape for k, w in weights.items()} != {k: w.shape for k, w in learner.weights.items()}:
-            raise InputError(f"{path} does not fit {learner.name}: remove {checkpoint} to use the one before")
-        learner.model.load_state_dict(weights, strict=False)
-        _load_moments(learner.optimizer, checkpoint / f"reader-{number}-{OPTIMIZER_FILE}")
+        path = checkpoint / f"reader-{number}.safetensors"
+        _load_weights(learner, read_tensors(path), path, f"remove {checkpoint} to use the one before")
+        _load_moments(learner.optimizer, read_tensors(checkpoint / f"reader-{number}-{OPTIMIZER_FILE}"))
     return saved["step"]
 
 
-def _save_moments(optimizer: torch.optim.Optimizer, path: Path) -> None:
+def save_learner(path: Path, learner: Learner, losses: list[float]) -> None:
+    """A reader that trains alone has one file, so that each checkpoint replaces the last at a stroke."""
+    parts = {"weights": _weights(learner), "moments": _moments(learner.optimizer)}
+    tensors = {f"{part}/{name}": tensor for part, own in parts.items() for name, tensor in own.items()}
+    write_whole(path, save(tensors | {"losses": torch.tensor(losses, dtype=torch.float64)}))
+
+
+def load_learner(path: Path, learner: Learner) -> list[float]:
+    """Restore what `save_learner` wrote, and return the loss at each step so far."""
+    cure = "remove it to train this reader from the start"
+    try:
+        tensors = read_tensors(path)
+        losses = tensors["losses"].tolist()
+    except (InputError, KeyError) as error:
+        raise InputError(f"{path} is damaged: {cure}") from error
+    weights, moments = (
+        {name.removeprefix(part): tensor for name, tensor in tensors.items() if name.startswith(part)}
+        for part in ("weights/", "moments/")
+    )
+    _load_weights(learner, weights, path, cure)
+    _load_moments(learner.optimizer, moments)
+    return losses
+
+
+def _weights(learner: Learner) -> Tensors:
+    return {name: weight.detach().cpu() for name, weight in learner.weights.items()}
+
+
+def _load_weights(learner: Learner, weights: Tensors, path: Path, cure: str) -> None:
+    if {k: w.shape for k, w in weights.items()} != {k: w.shape for k, w in learner.weights.items()}:
+        raise InputError(f"{path} does not fit {learner.name}: {cure}")
+    learner.model.load_state_dict(weights, strict=False)
+
+
+def _moments(optimizer: torch.optim.Optimizer) -> Tensors:
     state = optimizer.state_dict()["state"]
-    moments = {f"{index}.{name}": value.cpu() for index in state for name, value in state[index].items()}
-    write_whole(path, save(moments))
+    return {f"{index}.{name}": value.cpu() for index in state for name, value in state[index].items()}
 
 
-def _load_moments(optimizer: torch.optim.Optimizer, path: Path) -> None:
-    state: dict[int, dict[str, torch.Tensor]] = {}
-    for key, value in read_tensors(path).items():
+def _load_moments(optimizer: torch.optim.Optimizer, moments: Tensors) -> None:
+    state: dict[int, Tensors] = {}
+    for key, value in moments.items():
         index, name = key.split(".")
         state.setdefault(int(index), {})[name] = value
     optimizer.load_state_dict({**optimizer.state_dict(), "state": state})

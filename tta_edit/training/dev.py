@@ -1,5 +1,6 @@
 """Scoring an adversary on held-out questions as it trains, beside the shipped one and uniform choice."""
 
+import logging
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,8 @@ import numpy as np
 
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import save_adversary
+from tta_edit.data.families import SIMILARITY, near_duplicates
+from tta_edit.data.survey import counted
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import choose_cases, mutate_cases
 from tta_edit.evaluation.intervals import Estimate, bootstrap
@@ -18,6 +21,8 @@ from tta_edit.models.cache import ReaderCache
 from tta_edit.models.protocol import Answerer
 from tta_edit.mutator import Mutator
 from tta_edit.training.config import TrainConfig
+
+logger = logging.getLogger(__name__)
 
 
 class DevSet:
@@ -94,6 +99,24 @@ def check_dev(dev: list[Paragraph], training: list[Paragraph], name: str) -> Non
         raise InputError(
             f"{name} shares {shared:,} paragraphs with the training data: divide them with `tta-edit split`"
         )
+
+
+def unseen(
+    dev: list[Paragraph], training: list[Paragraph], name: str, similarity: float = SIMILARITY
+) -> list[Paragraph]:
+    """`dev`, once checked, less its near-duplicates of training text, such as that text's mutated copies."""
+    check_dev(dev, training, name)
+    seen = dict.fromkeys(paragraph.context for paragraph in training)
+    pairs = near_duplicates([*seen, *(paragraph.context for paragraph in dev)], similarity)
+    alike = {later for later, earlier in pairs if earlier in seen}
+    kept = [paragraph for paragraph in dev if paragraph.context not in alike]
+    if not kept:
+        raise InputError(
+            f"{name} is all but the same as the training data: divide them with `tta-edit split`"
+        )
+    if left_out := len(dev) - len(kept):
+        logger.warning("%s: Left out %s much like the training data's.", name, counted(left_out, "paragraph"))
+    return kept
 
 
 def _shown(estimate: Estimate, sign: str = "") -> str:

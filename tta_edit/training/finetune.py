@@ -1,22 +1,37 @@
 """Training a user's reader."""
 
-import math
 import random
-from collections.abc import Container, Iterator, Sequence
+import time
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
 from accelerate import Accelerator
 from tqdm.auto import tqdm
 
+from tta_edit.data.ids import digest
 from tta_edit.errors import InputError
+from tta_edit.evaluation.cases import Case, choose_cases
+from tta_edit.evaluation.paired import Comparison, compare
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.model_folder import check_unused, check_writable
 from tta_edit.models.reader import Item, ReaderSettings
+from tta_edit.progress import timed_bar
+from tta_edit.training.checkpoints import data_digest, load_learner, save_learner
 from tta_edit.training.finetune_settings import FinetuneSettings
 from tta_edit.training.gradients import average_gradients
+from tta_edit.training.unfinished import Unfinished
+
+
+class Losses(list[float]):
+    """The loss at each step."""
+
+    #: The reader before and after, if there was dev data.
+    dev: Comparison | None = None
 
 
 def finetune(
@@ -27,33 +42,122 @@ def finetune(
     learning: LearnerSettings = LearnerSettings(),  # noqa: B008 (frozen)
     reading: ReaderSettings = ReaderSettings(),  # noqa: B008 (frozen)
     decoy_ids: Container[str] = (),
-) -> list[float]:
-    """Train `reader`, save it in `output`, and return the loss at each step."""
-    check_unused(output)
-    rows = [(question, paragraph.context) for paragraph in paragraphs for question in paragraph.questions]
-    items = [Item(q.text, context, tuple(answer.span for answer in q.answers)) for q, context in rows]
-    decoys = [item for item, (q, _) in zip(items, rows, strict=True) if q.id in decoy_ids]
-    accelerator = Accelerator()
-    together = settings.batch_size * accelerator.num_processes
-    steps = settings.max_steps or math.ceil(settings.epochs * len(items) / together)
-    # No more than one further pass over the decoys, or a long run would learn a few of them by heart.
-    share = min(settings.decoys, len(decoys) / (steps * together))
-    stream = balanced(items, settings.unanswerable, random.Random(settings.seed), decoys, share)
-    check_writable(output.resolve())
-    learner = Learner(reader, reading, learning, accelerator.device, settings.seed)
-    losses = []
-    with tqdm(range(1, steps + 1), unit="step", disable=not accelerator.is_main_process) as bar:
-        for step in bar:
-            batch = list(islice(stream, together))[accelerator.process_index :: accelerator.num_processes]
-            dropout = random.Random(f"{settings.seed} {step} {accelerator.process_index}")
-            losses.append(learner.learn(batch, dropout.getrandbits(32)))
-            average_gradients(learner.weights.values(), accelerator, step)
-            learner.update(step, steps)
-            bar.set_postfix(loss=f"{losses[-1]:.2f}", refresh=False)
-    if accelerator.is_main_process:
-        learner.save(output.resolve())
+    dev: Sequence[Paragraph] = (),
+    resume: bool = False,
+) -> Losses:
+    """Train `reader`, and save it in `output`."""
+    run = Unfinished(output, "finetune", resume, may_restart=True)
+    job = Finetuning(reader, settings, learning, reading)
+    accelerator = job.accelerator
+    identity = job.identity() | {"data": data_digest(paragraphs), "dev": data_digest(dev)}
+    repeated = [q.id for p in paragraphs for q in p.questions if settings.decoys and q.id in decoy_ids]
+    with (
+        run.opened(identity | {"edit_log": digest(repeated).hex()})
+        if accelerator.is_main_process
+        else nullcontext()
+    ):
+        accelerator.wait_for_everyone()
+        result = run.result or {"losses": job.train(paragraphs, run.model, set(repeated))}
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process:
+            if dev and not run.result:
+                readers = {"before": reader, "after": str(run.model)}
+                result["dev"] = job.compare(readers, {"dev": choose_cases(dev)}, paragraphs).to_dict()
+            run.finish(result)
     accelerator.wait_for_everyone()
+    losses = Losses(result["losses"])
+    losses.dev = Comparison.from_dict(result["dev"]) if "dev" in result else None
     return losses
+
+
+@dataclass(frozen=True)
+class Finetuning:
+    """One way to train one reader, on whatever data."""
+
+    reader: str
+    settings: FinetuneSettings
+    learning: LearnerSettings
+    reading: ReaderSettings
+    accelerator: Accelerator = field(default_factory=Accelerator)
+
+    def identity(self) -> dict[str, Any]:
+        """All that the weights depend on, besides the data. It loads the reader, so a bad one fails here."""
+        flags = asdict(self.settings) | asdict(self.learning) | asdict(self.reading)
+        del flags["save_minutes"]
+        return flags | {"reader": self._learner().fingerprint, "processes": self.accelerator.num_processes}
+
+    def train(
+        self,
+        paragraphs: Sequence[Paragraph],
+        folder: Path,
+        decoy_ids: Container[str] = (),
+        label: str = "Training",
+        turn: tuple[int, int] = (1, 1),
+    ) -> list[float]:
+        """Go on from the checkpoint beside `folder`, if there is one, save the model, and return the losses.
+
+        With `turn=(1, 2)` this is the first of two equal runs, and the bar expects the time of both.
+        """
+        settings, accelerator = self.settings, self.accelerator
+        together = settings.batch_size * accelerator.num_processes
+        steps = settings.steps(sum(len(p.questions) for p in paragraphs), accelerator.num_processes)
+        stream = self._stream(paragraphs, decoy_ids, steps * together)
+        learner, checkpoint = self._learner(), folder.with_suffix(".safetensors")
+        losses = load_learner(checkpoint, learner) if checkpoint.exists() else []
+        stream = islice(stream, len(losses) * together, None)
+        saved, done = time.monotonic(), (turn[0] - 1) * steps + len(losses)
+        hidden = not accelerator.is_main_process or len(losses) == steps
+        with tqdm(desc=label, total=turn[1] * steps, initial=done, unit="step", disable=hidden) as bar:
+            for step in range(len(losses) + 1, steps + 1):
+                batch = list(islice(stream, together))[accelerator.process_index :: accelerator.num_processes]
+                dropout = random.Random(f"{settings.seed} {step} {accelerator.process_index}")
+                losses.append(learner.learn(batch, dropout.getrandbits(32)))
+                average_gradients(learner.weights.values(), accelerator, step)
+                learner.update(step, steps)
+                is_due = step == steps or time.monotonic() - saved >= 60 * settings.save_minutes
+                if is_due and accelerator.is_main_process:
+                    save_learner(checkpoint, learner, losses)
+                    saved = time.monotonic()
+                bar.set_postfix(loss=f"{losses[-1]:.2f}", refresh=False)
+                bar.update()
+        if accelerator.is_main_process and not folder.exists():
+            learner.save(folder)
+        return losses
+
+    def compare(
+        self,
+        readers: Mapping[str, str],
+        tests: Mapping[str, Sequence[Case]],
+        trained_on: Sequence[Paragraph],
+        label: str = "Scoring",
+    ) -> Comparison:
+        """Both readers may abstain, or neither: left to itself, each could decide otherwise."""
+        reading, seed = self.reading, self.settings.seed
+        if reading.abstain == "auto":
+            questions = [q for paragraph in trained_on for q in paragraph.questions]
+            questions += [case.question for cases in tests.values() for case in cases]
+            reading = replace(
+                reading, abstain="never" if all(q.golds for q in questions) else "always-allowed"
+            )
+        # A learner can be a bare encoder, which a frozen reader cannot.
+        opened = {
+            name: Learner(source, reading, LearnerSettings(), self.accelerator.device, seed)
+            for name, source in readers.items()
+        }
+        return compare(opened, tests, seed, lambda steps, _: timed_bar(steps, label))
+
+    def _learner(self) -> Learner:
+        return Learner(self.reader, self.reading, self.learning, self.accelerator.device, self.settings.seed)
+
+    def _stream(
+        self, paragraphs: Sequence[Paragraph], decoy_ids: Container[str], draws: int
+    ) -> Iterator[Item]:
+        rows = [(question, paragraph.context) for paragraph in paragraphs for question in paragraph.questions]
+        items = [Item(q.text, context, tuple(answer.span for answer in q.answers)) for q, context in rows]
+        decoys = [item for item, (q, _) in zip(items, rows, strict=True) if q.id in decoy_ids]
+        # No more than one further pass over the decoys, or a long run would learn a few of them by heart.
+        share = min(self.settings.decoys, len(decoys) / draws)
+        return balanced(items, self.settings.unanswerable, random.Random(self.settings.seed), decoys, share)
 
 
 def balanced(

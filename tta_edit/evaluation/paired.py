@@ -1,0 +1,83 @@
+"""Two readers side by side on several tests: figures alone, with none of the texts."""
+
+import io
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from rich.console import Console
+
+from tta_edit.evaluation.cases import Case
+from tta_edit.evaluation.intervals import Estimate
+from tta_edit.evaluation.printing import Line, Page
+from tta_edit.evaluation.result import as_json, score_readers
+from tta_edit.evaluation.verdict import as_text
+from tta_edit.models.protocol import Answerer
+from tta_edit.progress import Track, untracked
+
+HALVES = ("answerable", "unanswerable")
+DIFFERENCE = "difference"
+#: By test, half and metric, in points.
+Figures = dict[str, dict[str, dict[str, Estimate]]]
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    #: The first reader's figures, the second's, and the second's minus the first's.
+    columns: dict[str, Figures]
+
+    def __getitem__(self, column: str) -> Figures:
+        return self.columns[column]
+
+    def to_dict(self) -> dict[str, Any]:
+        return as_json(self.columns)
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Self:
+        def restored(node: dict[str, Any]) -> Any:
+            if "mean" in node:
+                return Estimate(*(math.nan if node[end] is None else node[end] for end in Estimate._fields))
+            return {name: restored(child) for name, child in node.items()}
+
+        return cls(restored(fields))
+
+    def table(self, titles: Mapping[str, str]) -> str:
+        text = io.StringIO()
+        page = Page(Console(file=text, width=100, force_jupyter=False, force_terminal=False))
+        page.table(list(self._lines(titles)))
+        page.gap()
+        page.prose("In brackets: 95% intervals, bootstrapped over paragraphs. The differences are paired.")
+        return text.getvalue().rstrip()
+
+    def __repr__(self) -> str:
+        return self.table({})
+
+    def _lines(self, titles: Mapping[str, str]) -> Iterator[Line]:
+        yield ["F1", "n", *self.columns]
+        tests = self[DIFFERENCE]
+        halves = [half for half in HALVES if any(half in own for own in tests.values())]
+        for half in halves:
+            if len(halves) > 1:
+                yield f"{half} questions"
+            for test in (test for test in tests if half in tests[test]):
+                row = [figures[test][half]["f1"] for figures in self.columns.values()]
+                yield [titles.get(test, test), str(row[0].n), *map(as_text, row)]
+
+
+def compare(
+    readers: Mapping[str, Answerer], tests: Mapping[str, Sequence[Case]], seed: int, track: Track = untracked
+) -> Comparison:
+    """`readers` names two. Each case is scored on its own context."""
+    first, second = readers
+    columns: dict[str, Figures] = {first: {}, second: {}, DIFFERENCE: {}}
+    for test in track(tests, "Scoring"):
+        result = score_readers([readers[second], readers[first]], tests[test], seed=seed)
+        found = (*result.scores, *result.differences)
+        for name, scores in zip((second, first, DIFFERENCE), found, strict=True):
+            columns[name][test] = {
+                half: {metric: scores[half]["clean"][metric] for metric in ("exact", "f1")}
+                for half in HALVES
+                if half in scores
+            }
+    return Comparison(columns)

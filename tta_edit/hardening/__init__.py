@@ -1,0 +1,1 @@
+"""Hardening a reader: from its data to a trained model, a control and a verdict."""

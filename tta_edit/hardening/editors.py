@@ -1,0 +1,132 @@
+"""Each question's edited texts: one to train on, or one for each test."""
+
+import copy
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tta_edit.attacks.addsent import AddSent
+from tta_edit.data.ids import digest
+from tta_edit.edits.edit import Edit
+from tta_edit.edits.mutation import Mutation
+from tta_edit.english.lexicon import words_pattern
+from tta_edit.english.terms import terms_of
+from tta_edit.errors import InputError
+from tta_edit.hardening.settings import Mix
+from tta_edit.kinds.distractor.kind import Distractor, form_of
+from tta_edit.kinds.registry import check_forms
+from tta_edit.labels import objections
+from tta_edit.labels.examples import Paragraph, Question
+from tta_edit.mutator import Mutator
+
+#: A question's texts, by what made them.
+Texts = dict[str, Mutation]
+
+ADDSENT, UNMARKED, MARKED, UNAIMED = "addsent", "unmarked", "marked", "unaimed"
+CLEAN, ATTACKS, LEFT_OUT = "clean", "attacks", "left_out"
+_ADDSENT = AddSent("random", "varied")
+
+
+class Editors:
+    def __init__(self, mutator: Mutator, mix: Mix, seed: int) -> None:
+        if Distractor.name not in mutator.kinds:
+            raise InputError("hardening needs distractors, and this adversary makes none: use another")
+        left_out = check_forms([mix.left_out], [Distractor.name]) if mix.left_out else ()
+        offered = Distractor().forms if mutator.forms is None else mutator.forms
+        forms = [form for form in offered if form not in left_out]
+        others = [kind for kind in mutator.kinds if kind != Distractor.name]
+        self.mix, self.seed = mix, seed
+        self._avoided = words_pattern(mutator.avoid_words)
+        self._taught = _narrowed(mutator, forms)
+        self._unaimed = _narrowed(mutator, forms, blind=True)
+        self._tests = {ATTACKS: _narrowed(mutator, forms, others)}
+        if left_out:
+            self._tests[LEFT_OUT] = _narrowed(mutator, left_out)
+
+    def for_training(self, paragraph: Paragraph) -> list[Texts]:
+        """For each question, the first copy that it can have, in an order that is drawn by the mix."""
+        aimed = self._taught.guarded_apart(paragraph, _group_of, self.seed)
+        found = []
+        for number, question in enumerate(paragraph.questions):
+            offers = {group: version[number].mutation for group, version in aimed.items()}
+            found.append(next(self._copies(paragraph, question, offers), {}))
+        return found
+
+    def for_testing(self, paragraph: Paragraph) -> list[Texts]:
+        """For each question, its text in each test that reaches it."""
+        found: list[Texts] = [{} for _ in paragraph.questions]
+        for test, mutator in self._tests.items():
+            for version in mutator.guarded(paragraph, seed=self.seed):
+                for texts, (mutation, _) in zip(found, version, strict=True):
+                    texts.update({test: mutation} if mutation.edits else {})
+        for texts, question in zip(found, paragraph.questions, strict=True):
+            if attacked := self._addsent(paragraph.context, question):
+                texts[ADDSENT] = attacked
+        return found
+
+    def _copies(self, paragraph: Paragraph, question: Question, aimed: Texts) -> Iterator[Texts]:
+        for source in self._order(paragraph.context, question):
+            if source == ADDSENT and question.answers:
+                mutation = self._addsent(paragraph.context, question)
+            elif source == ADDSENT:
+                mutation = self._borrowed(paragraph, question)
+            elif source == UNAIMED:
+                versions = self._unaimed.guarded(replace(paragraph, questions=(question,)), 3, self.seed)
+                mutation = next((own.mutation for (own,) in versions if own.mutation.edits), None)
+            else:
+                mutation = aimed.get(source)
+            if mutation is not None and mutation.edits:
+                yield {source: mutation}
+
+    def _order(self, context: str, question: Question) -> list[str]:
+        """A source with no share is never used, unless an unanswerable question can have no other."""
+        mix, rng = self.mix, random.Random(digest(self.seed, "mix", context, question.text))
+
+        def drawn(first: list[str], second: list[str], share: float) -> list[str]:
+            first, second = first * (share > 0), second * (share < 1)
+            return first + second if rng.random() < share else second + first
+
+        order = drawn([ADDSENT], drawn([UNMARKED], [MARKED], mix.unmarked_share), mix.addsent_share)
+        return order if question.answers else [*order, UNAIMED]
+
+    def _addsent(self, context: str, question: Question) -> Mutation | None:
+        """AddSent spares the sensitive topics by itself, but knows nothing of the user's own."""
+        mutation = _ADDSENT(context, question, self.seed)
+        if (
+            mutation is not None
+            and self._avoided
+            and self._avoided.search(f"{mutation.text} {question.text}")
+        ):
+            return None
+        return mutation
+
+    def _borrowed(self, paragraph: Paragraph, question: Question) -> Mutation | None:
+        """A sentence made from an unanswerable question might answer it, so it takes another question's."""
+        for other in paragraph.questions:
+            mutation = self._addsent(paragraph.context, replace(other, keep=question.keep))
+            if mutation is not None and _is_beside(mutation.edits[0], question, paragraph.context):
+                return mutation
+        return None
+
+
+def _narrowed(
+    mutator: Mutator, forms: Sequence[str], others: Sequence[str] = (), blind: bool = False
+) -> Mutator:
+    """With distractors of these forms alone, and the `others` of its kinds."""
+    narrowed = copy.copy(mutator)
+    narrowed.kinds = tuple(kind for kind in mutator.kinds if kind in (Distractor.name, *others))
+    narrowed.forms, narrowed.blind = tuple(forms), blind
+    return narrowed
+
+
+def _group_of(edit: Edit) -> str:
+    return MARKED if form_of(edit).is_marked else UNMARKED
+
+
+def _is_beside(edit: Edit, question: Question, context: str) -> bool:
+    """Stricter than the guard, which also passes a sentence that is like the question but for one change."""
+    return not (
+        terms_of(question.text).share_in(terms_of(edit.text)) >= objections.ENOUGH_TO_ANSWER
+        or objections.names_new_word(edit, question, context)
+        or objections.against_statement(edit, question, context)
+    )

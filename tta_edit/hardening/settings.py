@@ -1,0 +1,55 @@
+"""The settings of `harden`. Kept apart so that `--help` loads no torch."""
+
+from dataclasses import dataclass, field, fields
+
+from tta_edit.errors import InputError
+from tta_edit.splitting.sides import SplitSettings
+from tta_edit.training.finetune_settings import FinetuneSettings, Schedule, check_shares
+
+
+@dataclass(frozen=True)
+class Mix:
+    """What the questions are trained on. Each has one text: its own, or one copy."""
+
+    clean_share: float = field(default=0.25, metadata={"help": "The share of questions left unedited."})
+    addsent_share: float = field(
+        default=1 / 3,
+        metadata={"help": "The share of the copies that try AddSent first. The rest are aimed."},
+    )
+    unmarked_share: float = field(
+        default=2 / 3, metadata={"help": "The share of the aimed copies that try entity and kin first."}
+    )
+    leave_out: str = field(
+        default="plan",
+        metadata={"help": "The form of distractor to test but never train on.", "metavar": "FORM|none"},
+    )
+
+    def __post_init__(self) -> None:
+        check_shares(self, "clean_share", "addsent_share", "unmarked_share")
+        if self.clean_share == 1:
+            raise InputError("clean_share is 1, which is the control: give less")
+
+    @property
+    def left_out(self) -> str | None:
+        return None if self.leave_out == "none" else self.leave_out
+
+
+@dataclass(frozen=True)
+class HardenSettings(SplitSettings, Schedule):
+    test_questions: int = field(
+        default=1000, metadata={"help": "Score a random N of the test side's questions.", "metavar": "N"}
+    )
+    seed: int = field(
+        default=0, metadata={"help": "Fixes the split, the copies and the training.", "metavar": "N"}
+    )
+
+    def __post_init__(self) -> None:
+        SplitSettings.__post_init__(self)
+        Schedule.__post_init__(self)
+        if self.test_questions < 1:
+            raise InputError(f"test_questions is {self.test_questions}: give a number above 0")
+
+    @property
+    def finetuning(self) -> FinetuneSettings:
+        """With even draws, so that both readers meet the same questions in the same order."""
+        return FinetuneSettings(**{setting.name: getattr(self, setting.name) for setting in fields(Schedule)})
