@@ -5,6 +5,7 @@ SAMPLE := tta_edit/assets/sample.json
 # A new folder each time, so that `make run` has nothing to delete or replace.
 RUN := runs/sample-$(shell n=1; while [ -e runs/sample-$$n ]; do n=$$((n + 1)); done; echo $$n)
 EDITING := --adversary $(RUN) --seed 0
+READER := distilbert/distilbert-base-uncased-distilled-squad
 HOSTS := .venv-hosts
 HOST_TESTS := tests/integrations/hosts
 HOSTS_INSTALL := $(HOSTS)/bin/python -m pip install --quiet --no-deps --no-compile --no-build-isolation
@@ -25,16 +26,15 @@ $(VENV)/.downloaded: $(VENV)/.installed tta_edit/download.py
 	$(BIN)/tta-edit download
 	touch $@
 
-# Train briefly on the bundled sample, augment it, show three edited paragraphs and score both readers.
+# Train briefly on the bundled sample and augment it. Then show two of the edits, and one reader's profile.
 run: setup
 	mkdir -p $(dir $(RUN:/=))
 	mkdir $(RUN)
-	$(BIN)/accelerate launch recipes/train.py --output-dir $(RUN)
+	$(BIN)/accelerate launch recipes/train.py --output-dir $(RUN) --max-steps 6 --batch-size 4
 	$(BIN)/tta-edit augment $(SAMPLE) -o $(RUN)/augmented.json $(EDITING)
-	@$(BIN)/python -c 'from tta_edit.data.load import load_paragraphs;'\
-	'print(*(p.context for p in load_paragraphs("$(SAMPLE)")[:3]), sep="\n\n")' > $(RUN)/paragraphs.txt
-	$(BIN)/tta-edit edit $(RUN)/paragraphs.txt $(EDITING)
-	$(BIN)/tta-edit evaluate $(SAMPLE) $(EDITING)
+	$(BIN)/python recipes/examples.py $(RUN)/augmented.json
+	@echo
+	$(BIN)/tta-edit evaluate $(SAMPLE) $(EDITING) --reader $(READER) --only answerable --max-questions 40
 
 # The summary says why each skipped test was skipped, such as for want of a browser.
 test: setup

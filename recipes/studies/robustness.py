@@ -2,6 +2,8 @@
 
 What is finished is kept in --folder, so the command can be repeated, or split between processes by --arms.
 The wordnet arm needs the nlpaug extra.
+
+`--tests hardening` is the study of `harden`: by default, its own arms take one pass over 2,400 questions.
 """
 
 import argparse
@@ -14,17 +16,21 @@ import numpy as np
 
 from recipes.studies.plots import plot_gains
 from recipes.studies.robustness_data import (
+    MIXES,
     MUTATORS,
+    PERTURBATIONS,
     UNANSWERABLE_SHARE,
     augmented,
     base_questions,
     final_tests,
+    hardening_tests,
     training_set,
     tuning_tests,
 )
 from recipes.studies.rows import write_rows
 from recipes.studies.study import Asked, interval, print_row, scores
 from tta_edit import Mutation
+from tta_edit.atomic import write_whole
 from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.data.load import load_paragraphs
 from tta_edit.evaluation.intervals import bootstrap
@@ -40,8 +46,21 @@ READER = DEFAULT_READERS[1]
 BATCH = 8
 CO_TRAINED_PARAGRAPHS = 2000
 #: Arms that are trained with three seeds.
-REPEATED = ("clean", "team")
+REPEATED = ("clean", "team", "augment", "harden")
 ARMS = ("untuned", "clean", "wordnet", "uniform", "team", "addsent", "co-training")
+#: What `--tests hardening` has in place of the usual defaults.
+HARDENING = {
+    "arms": ("clean", "augment", "augment-uniform", "addsent-varied", *MIXES),
+    "steps": 2400 // BATCH,
+    "folder": Path("runs/hardening"),
+}
+#: What is compared, besides each arm with the clean one.
+PAIRS = (
+    ("team", "uniform"),
+    ("co-training", "untuned"),
+    ("augment", "augment-uniform"),
+    ("harden", "addsent-varied"),
+)
 
 Tests = dict[str, tuple[list[Asked], list[str]]]
 
@@ -55,7 +74,7 @@ def co_train(run: Path, seed: int, args: argparse.Namespace) -> None:
         output_dir=str(run),
         init_from="shipped",
         co_train=True,
-        reader=(READER, READER),
+        reader=(args.reader, args.reader),
         learning=LearnerSettings(reader_lora_rank=8, reader_layers=args.layers),
         max_steps=args.steps,
         batch_size=math.ceil(CO_TRAINED_PARAGRAPHS / args.steps),
@@ -70,7 +89,7 @@ def co_train(run: Path, seed: int, args: argparse.Namespace) -> None:
 def model(arm: str, seed: int, args: argparse.Namespace) -> str:
     """The arm's reader, trained if it is not there yet."""
     if arm == "untuned":
-        return READER
+        return args.reader
     run = args.folder / f"{arm}-{seed}"
     folder = run / "reader-2" if arm == "co-training" else run
     if folder.exists():
@@ -82,11 +101,12 @@ def model(arm: str, seed: int, args: argparse.Namespace) -> str:
     settings = FinetuneSettings(max_steps=args.steps, batch_size=BATCH, seed=seed)
     if arm in MUTATORS:
         path = augmented(arm, args.data, args.folder)
-        settings = replace(settings, unanswerable=UNANSWERABLE_SHARE)
-        finetune(load_paragraphs(path), READER, folder, settings, learning, decoy_ids=decoy_ids(path))
+        settings = replace(settings, unanswerable=UNANSWERABLE_SHARE, decoys=0.6)
+        paragraphs, decoys = load_paragraphs(path), decoy_ids(path)
     else:
         base = base_questions(args.data, args.steps * BATCH)
-        finetune(training_set(arm, base, seed), READER, folder, settings, learning)
+        paragraphs, decoys = training_set(arm, base, seed, args.folder), set()
+    finetune(paragraphs, args.reader, folder, settings, learning, decoy_ids=decoys, resume=True)
     return str(folder)
 
 
@@ -94,16 +114,15 @@ def load_tests(args: argparse.Namespace) -> Tests:
     """Built once, since AddAny's search is slow."""
     path = args.folder / f"{args.tests}-{args.size}.json"
     if not path.exists():
-        tests = (
-            final_tests(args.data, args.size, READER)
-            if args.tests == "final"
-            else tuning_tests(args.data, args.size)
-        )
+        if args.tests == "final":
+            tests = final_tests(args.data, args.size, args.reader)
+        else:
+            tests = (tuning_tests if args.tests == "tuning" else hardening_tests)(args.data, args.size)
         rows = {
             name: [(q.text, [a.text for a in q.answers], m.text, g) for (q, m), g in zip(*test, strict=True)]
             for name, test in tests.items()
         }
-        path.write_text(json.dumps(rows))
+        write_whole(path, json.dumps(rows).encode())
     return {
         name: (
             [
@@ -129,19 +148,22 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path, help="The folder with the SQuAD and AddSent files.")
     parser.add_argument("--folder", type=Path, default=Path("runs/robustness"), help="One for each setting.")
-    parser.add_argument(
-        "--arms", nargs="+", choices=(*ARMS, "team-unweighted"), default=ARMS, help="To compare."
-    )
+    arms = dict.fromkeys((*ARMS, *PERTURBATIONS, *MIXES))
+    parser.add_argument("--arms", nargs="+", choices=arms, default=ARMS, help="To compare.")
+    parser.add_argument("--reader", default=READER, help="The model that each arm starts from.")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="Other arms take the first.")
     parser.add_argument(
-        "--tests", choices=("tuning", "final"), default="final", help="Tune on the first alone."
+        "--tests", choices=("tuning", "final", "hardening"), default="final", help="Tune on the first alone."
     )
     parser.add_argument("--size", type=int, default=200, help="Rows of each main test.")
     parser.add_argument("--steps", type=int, default=100, help=f"Of {BATCH} questions each.")
-    parser.add_argument("--layers", type=int, default=3, help="Top layers to train.")
+    parser.add_argument("--layers", type=int, default=3, help="Top layers to train; 0 trains all.")
     parser.add_argument("--rate", type=float, default=5e-5, help="The learning rate.")
     parser.add_argument("--plot", type=Path, metavar="IMAGE", help="Draw the gains on the first three tests.")
+    if parser.parse_args().tests == "hardening":
+        parser.set_defaults(**HARDENING)
     args = parser.parse_args()
+    args.layers = args.layers or None
     args.folder.mkdir(parents=True, exist_ok=True)
     models = {
         arm: [model(arm, s, args) for s in args.seeds[: None if arm in REPEATED else 1]] for arm in args.arms
@@ -154,7 +176,7 @@ def main() -> None:
     for arm in runs:
         print_row(arm, *(", ".join(f"{run[test].mean():.1f}" for run in runs[arm]) for test in tests))
     others = [arm for arm in runs if arm not in ("clean", "untuned")]
-    pairs = [*((arm, "clean") for arm in others), ("team", "uniform"), ("co-training", "untuned")]
+    pairs = [*((arm, "clean") for arm in others), *PAIRS]
     for first, second in (pair for pair in pairs if set(pair) <= runs.keys()):
         gains = (
             interval(means[first][test] - means[second][test], groups) for test, (_, groups) in tests.items()

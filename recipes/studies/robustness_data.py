@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from recipes.studies.rows import write_rows
 from recipes.studies.study import Asked
 from tta_edit import Budget, Edit, Mutation, Mutator
 from tta_edit.attacks.addany import AddAny
@@ -14,6 +15,11 @@ from tta_edit.augmenting.job import Job
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.records import moved
 from tta_edit.evaluation.cases import choose_cases
+from tta_edit.evaluation.skills import skill_of
+from tta_edit.hardening.editors import Editors
+from tta_edit.hardening.mixing import mixed
+from tta_edit.hardening.settings import Mix
+from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.reader import Reader
 
@@ -68,10 +74,16 @@ def wordnet_swaps() -> Perturbation:
 PERTURBATIONS: dict[str, Callable[[], Perturbation]] = {
     "clean": lambda: lambda *_: None,
     "wordnet": wordnet_swaps,
-    "team-unweighted": lambda: guarded(Mutator()),
     "addsent": lambda: AddSent(),
+    **dict.fromkeys(("augment", "team-unweighted"), lambda: guarded(Mutator())),
+    "augment-uniform": lambda: guarded(Mutator.uniform()),
+    "addsent-varied": lambda: AddSent("random", "varied"),
 }
-#: Arms that go as a user would: `augment --variants 3` on the whole train part, then `finetune`.
+#: Arms with `harden`'s copies.
+MIXES = {"harden": Mix(), **{f"without-{form}": Mix(leave_out=form) for form in BUILT_IN_FORMS}}
+MIXES["every-form"] = Mix(leave_out="none")
+del MIXES[f"without-{Mix.leave_out}"]  # It is `harden` over again.
+#: Arms that go as a user would: `augment --variants 3` on the whole train part, then `finetune --decoys 0.6`.
 MUTATORS = {"team": Mutator.from_pretrained, "uniform": Mutator.uniform}
 
 
@@ -83,7 +95,21 @@ def augmented(arm: str, data: Path, folder: Path) -> Path:
     return path
 
 
-def training_set(arm: str, base: Sequence[Paragraph], seed: int) -> list[Paragraph]:
+def training_set(arm: str, base: Sequence[Paragraph], seed: int, folder: Path) -> list[Paragraph]:
+    """Made once, since editing is slow."""
+    path = folder / f"{arm}-{seed}.jsonl"
+    if not path.exists():
+        if arm in MIXES:
+            editors = Editors(Mutator(), MIXES[arm], seed)
+            paragraphs = mixed(base, editors, path.with_suffix(".sqlite")).paragraphs
+        else:
+            paragraphs = _perturbed(arm, base, seed)
+        write_rows(paragraphs, draft := path.with_suffix(".part"))
+        draft.rename(path)
+    return load_paragraphs(path)
+
+
+def _perturbed(arm: str, base: Sequence[Paragraph], seed: int) -> list[Paragraph]:
     edit, rng, paragraphs = PERTURBATIONS[arm](), random.Random(seed), []
     for paragraph in base:
         (question,) = paragraph.questions
@@ -92,7 +118,9 @@ def training_set(arm: str, base: Sequence[Paragraph], seed: int) -> list[Paragra
     return paragraphs
 
 
-def _rows(paragraphs: Sequence[Paragraph], count: int, **wanted: bool) -> tuple[list[Asked], list[str]]:
+def _rows(
+    paragraphs: Sequence[Paragraph], count: int | None, **wanted: bool
+) -> tuple[list[Asked], list[str]]:
     """A seeded sample, and each row's paragraph before any attack. `wanted` is `answerable` or `attacked`."""
     cases = choose_cases(paragraphs)
     traits = (
@@ -117,6 +145,34 @@ def tuning_tests(data: Path, size: int) -> dict[str, tuple[list[Asked], list[str
         "clean": clean,
         "our AddSent": _attacked(clean, AddSent()),
         "our AddSent, moved": _attacked(clean, AddSent("random", "varied")),
+        **_forms(clean),
+    }
+
+
+def _forms(rows: tuple[list[Asked], list[str]]) -> dict[str, tuple[list[Asked], list[str]]]:
+    """`augment`'s default output, and then each form alone, on the rows that it reaches."""
+    distractors = Mutator(kinds=["distractor"])
+    tests = {"our edits": _attacked(rows, guarded(Mutator())), **{form: ([], []) for form in BUILT_IN_FORMS}}
+    for question, clean in rows[0]:
+        versions = distractors.guarded_apart(Paragraph(clean.source, (question,)), skill_of, seed=0)
+        for form, ((mutation, _),) in versions.items():
+            if mutation.edits:
+                tests[form][0].append(Asked(question, mutation))
+                tests[form][1].append(clean.source)
+    return {name: test for name, test in tests.items() if test[0]}
+
+
+def hardening_tests(data: Path, size: int) -> dict[str, tuple[list[Asked], list[str]]]:
+    """All of AddOneSent's rows, and `size` rows of the others."""
+    test, one = (load_paragraphs(data / f"{name}.json") for name in ("squad2-dev-test", "addonesent"))
+    answerable = _rows(test, size, answerable=True)
+    return {
+        "AddOneSent": _rows(one, None, attacked=True),
+        "AddOneSent, moved": _rows(move_distractors(one), None, attacked=True),
+        "AddOneSent, clean rows": _rows(one, None, attacked=False),
+        **_forms(answerable),
+        "dev-test answerable": answerable,
+        "dev-test unanswerable": _rows(test, size, answerable=False),
     }
 
 

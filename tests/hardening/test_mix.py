@@ -74,15 +74,13 @@ def test_the_left_out_form_is_only_in_its_own_test_and_the_guard_passes_every_di
 
 
 def test_an_unanswerable_question_borrows_no_sentence_that_might_answer_it(mutator):
-    paragraph = asking(
-        "The old mill opened in 1851. Farmers bought flour there.",
-        ("When did the old mill open?", "1851"),
-        ("When did the new mill open?", None),
-        ("Who painted the chapel?", None),
-    )
-    own, near, far = Editors(mutator, Mix(addsent_share=1), seed=0).for_training(paragraph)
-    assert ADDSENT not in near
-    assert far[ADDSENT].edits[0].text == own[ADDSENT].edits[0].text
+    context, asked = "The old mill opened in 1851. Farmers bought flour there.", "When did the old mill open?"
+    editors = Editors(mutator, Mix(addsent_share=1), seed=0)
+    own, far = editors.for_training(asking(context, (asked, "1851"), ("Who painted the chapel?", None)))
+    sentence = own[ADDSENT].edits[0].text
+    assert far[ADDSENT].edits[0].text == sentence
+    answered = f"When did {sentence.partition(' opened')[0].strip().lower()} open?"
+    assert ADDSENT not in editors.for_training(asking(context, (asked, "1851"), (answered, None)))[1]
 
 
 def test_nothing_is_invented_on_a_sensitive_or_avoided_topic(mutator):

@@ -97,14 +97,14 @@ def _example(pair: Pair) -> Example:
     return Example(
         question.id,
         question.text,
-        _excerpt(mutation, edit),
+        excerpt_of(mutation, edit),
         question.golds,
         pair.before.reply,
         pair.after.reply,
     )
 
 
-def _excerpt(mutation: Mutation, edit: Edit) -> str:
+def excerpt_of(mutation: Mutation, edit: Edit) -> str:
     text, (start, end) = mutation.text, mutation.locate(edit)
     words = text[start:end].strip()
     start = text.index(words, start)
