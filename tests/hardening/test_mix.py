@@ -35,7 +35,8 @@ def test_each_question_comes_once_with_its_label_and_both_halves_get_words_as_of
         edited[bool(own.answers)] += len(paragraph.context) > len(context)
     assert (edited[True], edited[False]) == (54, 18)
     assert (counts["answerable"][CLEAN], counts["unanswerable"][CLEAN]) == (18, 6)
-    assert all(counts["answerable"][source] >= 6 for source in (ADDSENT, UNMARKED, MARKED))
+    assert counts["answerable"][ADDSENT] == pytest.approx(54 / 3, abs=8)
+    assert counts["answerable"][UNMARKED] and counts["answerable"][MARKED]
     assert counts["unanswerable"][ADDSENT]
 
 
@@ -92,7 +93,7 @@ def test_nothing_is_invented_on_a_sensitive_or_avoided_topic(mutator):
     )
     avoiding = copy.copy(mutator)
     avoiding.avoid_words = ("mill",)
-    mix = Mix(addsent_share=0.99)
+    mix = Mix(addsent_share=0.99, unmarked_share=0)
     assert ADDSENT in Editors(mutator, mix, 0).for_training(mill)[0]
     assert Editors(avoiding, mix, 0).for_training(mill) == [{}, {}]
     assert Editors(mutator, mix, 0).for_training(dose) == [{}, {}]

@@ -2,8 +2,9 @@
 
 import copy
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from tta_edit.attacks.addsent import AddSent
 from tta_edit.data.ids import digest
@@ -25,6 +26,7 @@ Texts = dict[str, Mutation]
 ADDSENT, UNMARKED, MARKED, UNAIMED = "addsent", "unmarked", "marked", "unaimed"
 CLEAN, ATTACKS, LEFT_OUT = "clean", "attacks", "left_out"
 _ADDSENT = AddSent("random", "varied")
+_UNAIMED_DRAWS = 3
 
 
 class Editors:
@@ -46,11 +48,23 @@ class Editors:
     def for_training(self, paragraph: Paragraph) -> list[Texts]:
         """For each question, the first copy that it can have, in an order that is drawn by the mix."""
         aimed = self._taught.guarded_apart(paragraph, _group_of, self.seed)
-        found = []
-        for number, question in enumerate(paragraph.questions):
-            offers = {group: version[number].mutation for group, version in aimed.items()}
-            found.append(next(self._copies(paragraph, question, offers), {}))
-        return found
+        unaimed = cache(lambda: self._unaimed.guarded(paragraph, _UNAIMED_DRAWS, self.seed))
+
+        def copies(number: int, question: Question) -> Iterator[Texts]:
+            rng = random.Random(digest(self.seed, "mix", paragraph.context, question.text))
+            for source in self._order(question, rng):
+                offers: Iterable[Mutation | None]
+                if source == ADDSENT and question.answers:
+                    offers = [self._addsent(paragraph.context, question)]
+                elif source == ADDSENT:
+                    offers = self._borrowed(paragraph, question, rng)
+                elif source == UNAIMED:
+                    offers = (version[number].mutation for version in unaimed())
+                else:
+                    offers = [aimed[source][number].mutation] if source in aimed else []
+                yield from ({source: offer} for offer in offers if offer and offer.edits)
+
+        return [next(copies(*pair), {}) for pair in enumerate(paragraph.questions)]
 
     def for_testing(self, paragraph: Paragraph) -> list[Texts]:
         """For each question, its text in each test that reaches it."""
@@ -64,30 +78,14 @@ class Editors:
                 texts[ADDSENT] = attacked
         return found
 
-    def _copies(self, paragraph: Paragraph, question: Question, aimed: Texts) -> Iterator[Texts]:
-        for source in self._order(paragraph.context, question):
-            if source == ADDSENT and question.answers:
-                mutation = self._addsent(paragraph.context, question)
-            elif source == ADDSENT:
-                mutation = self._borrowed(paragraph, question)
-            elif source == UNAIMED:
-                versions = self._unaimed.guarded(replace(paragraph, questions=(question,)), 3, self.seed)
-                mutation = next((own.mutation for (own,) in versions if own.mutation.edits), None)
-            else:
-                mutation = aimed.get(source)
-            if mutation is not None and mutation.edits:
-                yield {source: mutation}
-
-    def _order(self, context: str, question: Question) -> list[str]:
-        """A source with no share is never used, unless an unanswerable question can have no other."""
-        mix, rng = self.mix, random.Random(digest(self.seed, "mix", context, question.text))
-
-        def drawn(first: list[str], second: list[str], share: float) -> list[str]:
-            first, second = first * (share > 0), second * (share < 1)
-            return first + second if rng.random() < share else second + first
-
-        order = drawn([ADDSENT], drawn([UNMARKED], [MARKED], mix.unmarked_share), mix.addsent_share)
-        return order if question.answers else [*order, UNAIMED]
+    def _order(self, question: Question, rng: random.Random) -> list[str]:
+        """With AddSent alone, unanswerable questions still need other sentences, to get as many."""
+        addsent, unmarked = self.mix.addsent_share, self.mix.unmarked_share
+        if addsent == 1:
+            return [ADDSENT] if question.answers else [ADDSENT, UNAIMED]
+        order = [ADDSENT, MARKED] if rng.random() < addsent else [MARKED, ADDSENT]
+        order.insert(0 if rng.random() < unmarked else len(order), UNMARKED)
+        return [*(source for source in order if addsent or source != ADDSENT), UNAIMED]
 
     def _addsent(self, context: str, question: Question) -> Mutation | None:
         """AddSent spares the sensitive topics by itself, but knows nothing of the user's own."""
@@ -100,13 +98,12 @@ class Editors:
             return None
         return mutation
 
-    def _borrowed(self, paragraph: Paragraph, question: Question) -> Mutation | None:
+    def _borrowed(self, paragraph: Paragraph, question: Question, rng: random.Random) -> Iterator[Mutation]:
         """A sentence made from an unanswerable question might answer it, so it takes another question's."""
-        for other in paragraph.questions:
+        for other in rng.sample(paragraph.questions, len(paragraph.questions)):
             mutation = self._addsent(paragraph.context, replace(other, keep=question.keep))
             if mutation is not None and _is_beside(mutation.edits[0], question, paragraph.context):
-                return mutation
-        return None
+                yield mutation
 
 
 def _narrowed(

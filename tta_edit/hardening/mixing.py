@@ -16,10 +16,10 @@ from tta_edit.data.edit_log import edit_of
 from tta_edit.data.records import moved
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
-from tta_edit.evaluation.cases import Case, choose_cases
+from tta_edit.evaluation.cases import Case, Place, choose_cases
 from tta_edit.evaluation.paired import HALVES
 from tta_edit.guard import Guarded
-from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, Editors, Texts
+from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, UNAIMED, UNMARKED, Editors, Texts
 from tta_edit.labels.examples import Paragraph
 from tta_edit.progress import timed_bar
 
@@ -42,20 +42,27 @@ def mixed(paragraphs: Sequence[Paragraph], editors: Editors, notes: Path, label:
         for half in HALVES
         if (own := [pair for pair in offered if bool(pair[0].question.answers) == (half == "answerable")])
     }
-    reached = {half: [case.place for case, texts in own if texts] for half, own in halves.items()}
+    rng = random.Random(editors.seed)
+    reached = {half: _best_first(own, rng) for half, own in halves.items()}
     reaches = (len(reached[half]) / len(own) for half, own in halves.items() if len(own) >= FEWEST_TO_MATCH)
-    share, rng = min([1 - editors.mix.clean_share, *reaches]), random.Random(editors.seed)
-    chosen = {
-        place
-        for half, places in reached.items()
-        for place in rng.sample(places, min(len(places), round(share * len(halves[half]))))
-    }
+    share = min([1 - editors.mix.clean_share, *reaches])
+    chosen = {place for half, own in halves.items() for place in reached[half][: round(share * len(own))]}
     result, counts = [], {half: Counter[str]() for half in halves}
     for case, texts in offered:
         ((source, mutation),) = texts.items() if case.place in chosen else [(CLEAN, Mutation(case.context))]
         result.append(Paragraph(mutation.text, (moved(case.question, mutation),)))
         counts["answerable" if case.question.answers else "unanswerable"][source] += 1
     return Mixed(result, {half: dict(sorted(own.items())) for half, own in counts.items()})
+
+
+def _best_first(offered: list[tuple[Case, Texts]], rng: random.Random) -> list[Place]:
+    """The questions with a copy. Unmarked ones are too few to waste, and unaimed ones only fill up."""
+    ranks = {
+        case.place: (UNMARKED not in texts, UNAIMED in texts, rng.random())
+        for case, texts in offered
+        if texts
+    }
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def attacked(

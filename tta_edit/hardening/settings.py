@@ -14,10 +14,11 @@ class Mix:
     clean_share: float = field(default=0.25, metadata={"help": "The share of questions left unedited."})
     addsent_share: float = field(
         default=1 / 3,
-        metadata={"help": "The share of the copies that try AddSent first. The rest are aimed."},
+        metadata={"help": "The share of questions that try AddSent before an aimed distractor."},
     )
     unmarked_share: float = field(
-        default=2 / 3, metadata={"help": "The share of the aimed copies that try entity and kin first."}
+        default=1.0,
+        metadata={"help": "The share that try entity and kin, which few can have, before all else."},
     )
     leave_out: str = field(
         default="plan",
