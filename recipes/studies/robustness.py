@@ -70,7 +70,7 @@ def co_train(run: Path, seed: int, args: argparse.Namespace) -> None:
     questions = args.folder / "questions.jsonl"
     write_rows(base_questions(args.data, CO_TRAINED_PARAGRAPHS), questions)
     config = TrainConfig(
-        data=str(questions),
+        data=(str(questions),),
         output_dir=str(run),
         init_from="shipped",
         co_train=True,

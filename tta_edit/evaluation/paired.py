@@ -37,7 +37,7 @@ class Comparison:
     def from_dict(cls, fields: dict[str, Any]) -> Self:
         def restored(node: dict[str, Any]) -> Any:
             if "mean" in node:
-                return Estimate(*(math.nan if node[end] is None else node[end] for end in Estimate._fields))
+                return Estimate._make(math.nan if node[x] is None else node[x] for x in Estimate._fields)
             return {name: restored(child) for name, child in node.items()}
 
         return cls(restored(fields))
