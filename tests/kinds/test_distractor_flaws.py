@@ -52,13 +52,13 @@ def test_a_faulty_candidate_is_made_but_not_offered(text, slot, fault, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("text", "slot", "expected"),
+    ("text", "slot", "form", "expected"),
     [
-        ("The firm sells a solar heating system.", "system", r"heating system \([a-z ]+\)\.$"),
-        ("The town is a source of timber.", "source", r"a source \([a-z ]+\) of timber\.$"),
+        ("The firm sells a solar heating system.", "system", "retraction", r"sells .+, or .+ a solar heating"),
+        ("The town is a source of timber.", "source", "retraction", r"is .+, or .+ a source of timber"),
+        ("The firm sells a solar heating system.", "system", "negation", r"system \([a-z ]+\)\.$"),
     ],
 )
-def test_a_slot_that_loses_its_candidates_gets_an_aside(text, slot, expected):
-    [edit] = [edit for edit in on(text, slot) if len(edit.changes) == 1 and slot in edit.changes[0].old]
-    assert edit.form == "retraction"
+def test_a_slot_that_loses_its_candidates_falls_back_on_a_plain_wording(text, slot, form, expected):
+    [edit] = [edit for edit in on(text, slot) if edit.form == form and slot in edit.changes[0].old]
     assert re.search(expected, Mutation(text, (edit,)).text)
