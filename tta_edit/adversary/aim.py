@@ -15,7 +15,7 @@ from tta_edit.labels.examples import Question
 
 MOST_AIMED = 2
 #: Some real answers are no slot, and get no distractor. So as many unanswerable questions get none.
-_ANSWERS_IN_A_SLOT = 0.9
+_ANSWERS_IN_A_SLOT = 0.83
 
 
 def aimed_at(inventions: Scored, question: Question, rng: np.random.Generator) -> Scored:

@@ -54,7 +54,7 @@ HINTS_AT_CLAIMS = frozenset(
 class Hearsay(Denial):
     name = "hearsay"
     version = "3"
-    handicap = 11.0
+    handicap = 13.5
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS
 

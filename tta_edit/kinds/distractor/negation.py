@@ -38,7 +38,7 @@ _SHIFTS_SCOPE = frozenset("until till without despite no not never unlike except
 class Negation(Denial):
     name = "negation"
     version = "3"
-    handicap = 12.5
+    handicap = 14.0
     asked_by = frozenset("deny reject untrue false".split())
     hinted_by = frozenset("stop cease lose ignore ban prohibit prevent unnecessary".split())
 

@@ -52,7 +52,7 @@ _UNPLANNED = frozenset(
 class Plan(Denial):
     name = "plan"
     version = "3"
-    handicap = 10.5
+    handicap = 12.0
     asked_by = frozenset(
         "plan intend intention expect expectation hope suppose schedule anticipate predict prediction "
         "originally initially assume assumption forecast meant wish".split()

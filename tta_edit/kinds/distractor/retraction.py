@@ -68,7 +68,7 @@ class Spot(NamedTuple):
 class Retraction(Denial):
     name = "retraction"
     version = "4"
-    handicap = 18.0
+    handicap = 21.0
     asked_by = ASKS_ABOUT_CLAIMS
     hinted_by = HINTS_AT_CLAIMS | {"also", "some"}
 
