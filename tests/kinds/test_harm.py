@@ -57,6 +57,17 @@ def test_a_plain_sentence_gets_distractors(mutator, text):
     assert inventions(mutator, text)
 
 
+def test_beside_a_crime_no_deed_is_invented_for_a_named_body(mutator):
+    deed = "The Holbeck Company closed the Lindau mill in 1851."
+
+    def forms(opening):
+        made = inventions(mutator, f"{opening} Rain is common in the valley. {deed}")
+        return {edit.form for edit in made if "Holbeck" in edit.text} & {"entity", "kin", "plan"}
+
+    assert forms("Some walks are long.")
+    assert not forms("Some protests are illegal.")
+
+
 def test_avoid_words_adds_a_topic_in_any_inflection(mutator):
     text = f"{MILL} Varnholm paid its dividends in 1902."
     assert any(edit.origin[0] > len(MILL) for edit in inventions(mutator, text))

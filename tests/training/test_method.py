@@ -22,7 +22,7 @@ def trained(folder, encoder, **settings):
 
 def shares(run, team, **dials):
     """The share of the 60 slots of unseen texts that get each word."""
-    mutator = Mutator.from_pretrained(run, team=team, budget=Budget(swap=1), **dials)
+    mutator = Mutator.from_pretrained(run, team=team, budget=Budget(swap=1), **{"temperature": 0.5, **dials})
     made = Counter(
         edit.text for m in mutator.edit_many(small_world.contexts(30, 1), seed=0) for edit in m.edits
     )

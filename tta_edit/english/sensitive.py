@@ -54,6 +54,11 @@ def is_grave(text: str) -> bool:
     return _holds_term(text, ("grave",))
 
 
+@lru_cache(maxsize=16)
+def tells_of_wrongdoing(text: str) -> bool:
+    return _holds_term(text, ("crime", "abuse"))
+
+
 def has_sensitive_words(text: str) -> bool:
     return _holds_term(text, _ALL) or bool(_LIMIT.search(text) and _AMOUNT.search(text))
 

@@ -39,7 +39,7 @@ class Entity(Form):
         rng = source.rng(self.name)
         stand_ins = StandIns(source.passage.vocabulary, rng)
         for target, clause in source.copyable:
-            if could_slur(target):
+            if could_slur(target, source):
                 continue
             others = list(_other_changes(source, target, clause, stand_ins))
             # New names and numbers always read well; new common words only mostly do.

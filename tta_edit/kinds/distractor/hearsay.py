@@ -61,7 +61,7 @@ class Hearsay(Denial):
     def candidates(self, source: Source) -> Iterator[Edit]:
         rng = source.rng(self.name)
         for target, clause in source.deniable:
-            if could_slur(target):
+            if could_slur(target, source):
                 continue
             foil, wording = rng.choice(target.slot.foils), rng.choice(_wordings(source, target, clause))
             subject, rest = target.written(foil.changes)

@@ -65,7 +65,7 @@ class Kin(Form):
             sort = _sort_of_subject(clause, source.personal)
             if not sort or target.in_subject or target.slot.is_abstract and source.personal:
                 continue
-            if could_slur(target) or takes_unique_part(target, clause):
+            if could_slur(target, source) or takes_unique_part(target, clause):
                 continue
             if any(
                 t.lower_ in ("i", "me", "my", "we", "our") and sort == "writer" for t in clause.tokens[1:]
@@ -123,7 +123,7 @@ def _with_new_object(source: Source, target: Target, clause: Clause, rng: random
     if thing is None or thing.n_rights or thing.conjuncts or thing == head or thing.is_ancestor(head):
         return
     tokens = thing.doc[thing.left_edge.i : thing.i + 1]
-    if target.in_subject or could_slur(target) or any(token not in clause.tokens for token in tokens):
+    if target.in_subject or could_slur(target, source) or any(token not in clause.tokens for token in tokens):
         return
     if any(token.tag_ in ("JJS", "RBS") or token.lower_ in ("first", "only", "same") for token in tokens):
         return
