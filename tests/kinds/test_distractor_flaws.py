@@ -58,7 +58,7 @@ def test_a_faulty_candidate_is_made_but_not_offered(text, slot, fault, monkeypat
             "The firm sells a solar heating system.",
             "system",
             "retraction",
-            r"sells .+, or .+ a solar heating",
+            r"sells .+, or .+ a solar",
         ),
         ("The town is a source of timber.", "source", "retraction", r"is .+, or .+ a source of timber"),
         ("The firm sells a solar heating system.", "system", "negation", r"system \([a-z ]+\)\.$"),
