@@ -15,7 +15,6 @@ RUNS: dict[str, dict[str, Any]] = {
     "mu-0": {"judge_weight": 0},
     "mu-1": {"judge_weight": 1},
     "mu-4": {"judge_weight": 4, "edit_reward": 0.8},
-    "lambda-1": {"enemy_weight": 1},
     "no-guard": {"guard": False},
     "no-guard-no-ally": {"guard": False, "ally_weight": 0},
 }

@@ -18,8 +18,9 @@ READERS = (
     "deepset/roberta-base-squad2",
     "distilbert/distilbert-base-uncased-distilled-squad",
     "google/flan-t5-small",
-    "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "google/flan-t5-base",
 )
+FEWEST = 10
 PANELS = {"f1": "F1", "contains": "contains the gold answer and no false one"}
 
 
@@ -54,7 +55,8 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
 
 def draw(figures: dict[str, Any], path: Path) -> None:
     readers = figures["readers"]
-    skills = next(iter(readers.values()))["skills"]
+    whole, *parts = next(iter(readers.values()))["skills"].items()
+    skills = dict([whole, *(part for part in parts if part[1]["n"] >= FEWEST)])
     figure = Figure(figsize=(9, 0.52 * len(skills) + 1.8), layout="constrained")
     panels = figure.subplots(1, len(PANELS), sharex=True, sharey=True)
     for panel, (metric, title) in zip(panels, PANELS.items(), strict=True):
