@@ -1,4 +1,4 @@
-"""The F1 that `augment --best-of` takes on answerable questions. It sees the question, unlike strength.py."""
+"""The F1 that `augment --best-of` takes on answerable questions."""
 
 import argparse
 
@@ -39,17 +39,17 @@ def main() -> None:
         for p in paragraphs
         for question, outcome in zip(p.questions, maker(p, args.seed), strict=True)
     ]
-    blind = mutate(mutator, paragraphs, args.seed)
-    groups = [mutation.source for _, mutation in blind]
+    default = mutate(mutator, paragraphs, args.seed)
+    groups = [mutation.source for _, mutation in default]
     copies = sum(bool(mutation.edits) for _, mutation in chosen)
     print(f"{copies} of {len(chosen)} questions got a copy. The others count as clean.\n")
-    print_row("F1 taken from", "blind", f"best of {args.draws}")
+    print_row("F1 taken from", "the default", f"best of {args.draws}")
     print_row(*["---"] * 3)
     for role, reader in zip(("ally", "enemy"), readers, strict=True):
-        before = scores(reader, unedited(blind))
+        before = scores(reader, unedited(default))
         print_row(
             f"the {role}, {reader.name}",
-            *(interval(before - scores(reader, arm), groups) for arm in (blind, chosen)),
+            *(interval(before - scores(reader, arm), groups) for arm in (default, chosen)),
         )
 
 

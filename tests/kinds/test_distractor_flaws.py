@@ -67,3 +67,12 @@ def test_a_faulty_candidate_is_made_but_not_offered(text, slot, fault, monkeypat
 def test_a_slot_that_loses_its_candidates_falls_back_on_a_plain_wording(text, slot, form, expected):
     [edit] = [edit for edit in on(text, slot) if edit.form == form and slot in edit.changes[0].old]
     assert re.search(expected, Mutation(text, (edit,)).text)
+
+
+def test_no_relative_clause_leaves_an_owner_in_doubt():
+    def relatives(shares):
+        made = on(f"The family sold {shares} to the Halvex Group in 1987.", "1987")
+        return [edit for edit in made if edit.text.startswith(", whose")]
+
+    assert relatives("shares")
+    assert not relatives("its shares")

@@ -88,6 +88,9 @@ def _relative(source: Source, target: Target, clause: Clause, rng: random.Random
         return
     if target.in_subject or target.slot.is_abstract or noun.n_rights or takes_unique_part(target, clause):
         return
+    # In "the family, whose rival sold its shares,", the shares could still be the family's.
+    if any(token.tag_ == "PRP$" for token in clause.tokens):
+        return
     if not (noun.whitespace_ and follows and follows[0].pos_ in ("VERB", "AUX")):
         return
     kin = rng.choice(_KIN_OF_PEOPLE if noun.ent_type_ == "PERSON" else _KIN_OF_THINGS) + "s" * clause.plural
