@@ -94,7 +94,7 @@ class Drawing:
         for _ in range(count):
             scores = offers.aimed + rng.logistic(size=len(offers.edits)) * self.temperature * _AIMED_NOISE
             # Forms that earlier variants used least come first.
-            uses = [used[edit.form] for edit in offers.edits]
+            uses = np.array([used[edit.form] for edit in offers.edits])
             order = np.lexsort((handicaps - scores, uses))
             chosen = choose_aimed(offers, order[scores[order] > 0], self.budget, MOST_AIMED)
             if self.at_random:
