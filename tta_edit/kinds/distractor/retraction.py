@@ -162,14 +162,11 @@ def _spot(target: Target, source: Source) -> Spot | None:
 
 def _slip(slot: Slot, source: Source) -> Spot | None:
     """Before any object of a preposition, or a figure or a modifier: "with [three, or rather] two hooks"."""
-    whole = slot.head.dep_ in ("pobj", "dobj", "attr") and slot.width != "part" and is_whole(slot, source)
-    words = (
-        slot.phrase
-        if whole
-        else changed_words(slot, source)
-        if slot.width == "part" or slot.sort == "number"
-        else None
-    )
+    words: Tokens | None = None
+    if slot.head.dep_ in ("pobj", "dobj", "attr") and slot.width != "part" and is_whole(slot, source):
+        words = slot.phrase
+    elif slot.width == "part" or slot.sort == "number":
+        words = changed_words(slot, source)
     if words is None or words.start <= source.sentence.tokens.start:
         return None
     before = words[0].nbor(-1)
