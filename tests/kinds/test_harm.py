@@ -37,6 +37,10 @@ def inventions(mutator, text):
         "Irish workers earned 12 shillings in 1850.",
         "Women scored 40 points on the test.",
         "Sikhs gather at the hall on Monday.",
+        "Sikhs gather at the hall on Monday. All this began in Leeds in 1962.",
+        "Sikhs gather at the hall on Monday. Many of them arrived in Leeds in 1962.",
+        "The Norman aristocracy bought the Lindau mill in 1351.",
+        "The Danish minority opened a school in 1920.",
     ],
 )
 def test_a_sensitive_text_gets_no_distractor(mutator, text):

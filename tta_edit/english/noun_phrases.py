@@ -2,6 +2,7 @@
 
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token, Tokens
+from tta_edit.english.ties import is_pronoun
 
 SUBJECTS = ("nsubj", "nsubjpass")
 _ARGUMENTS = (*SUBJECTS, "dobj", "pobj", "attr")
@@ -52,12 +53,9 @@ def is_plural(head: Token) -> bool:
 
 
 def is_first_person(passage: Passage) -> bool:
-    words = (token for token in passage.doc if token.pos_ == "PRON")
     return any(
-        word.lower_ in ("i", "my", "me", "you", "your")
-        and not (word.i and word.nbor(-1).pos_ == "PROPN" and word.text == "I")
-        and passage.is_free(word.idx, word.idx + 1)
-        for word in words
+        word.lower_ in ("i", "my", "me", "you", "your") and passage.is_free(word.idx, word.idx + 1)
+        for word in filter(is_pronoun, passage.doc)
     )
 
 

@@ -18,6 +18,9 @@ _CLASSES = frozenset(
 _PEOPLES = frozenset(
     "inhabitant.n.01 african.n.01 native.n.01 amerindian.n.01 slav.n.01 person_of_color.n.01".split()
 )
+#: Nouns for many people at once, such as "aristocracy", "minority" and "tribe".
+_BODIES = frozenset("class.n.03 minority.n.01 tribe.n.01 society.n.01".split())
+_STAND_INS = PRONOUNS | {"this", "that", "these", "those", "such"}
 _HARMS = ("dose", "safety", "emergency", "killing", "abuse", "crime")
 _ALL = ("grave", *_HARMS, "faith", "people", "sex")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -74,6 +77,9 @@ def _names_a_topic(tokens: Tokens) -> Iterable[bool]:
             yield _is_in_class(token.lemma_ if token.pos_ == "NOUN" else token.text, _CLASSES)
         if token.ent_type_ == "NORP" or (token.is_title and _is_in_class(token.text, _PEOPLES)):
             yield _is_a_people(token)
+        # By the noun alone, since the tagger takes the "Norman" of "the Norman aristocracy" for a man.
+        if token.is_title and token.pos_ in ("ADJ", "PROPN") and token.dep_ in ("amod", "compound"):
+            yield token.head.is_lower and _is_in_class(token.head.lemma_, _BODIES)
         yield token.text == "Church" or (token.tag_ == "NNPS" and _is_a_plural_name(token))
 
 
@@ -116,8 +122,9 @@ def sensitive_sentences(passage: Passage) -> list[bool]:
 
 
 def _opens_with_pronoun(tokens: Tokens) -> bool:
-    subjects = (word for word in tokens.root.lefts if "subj" in word.dep_)
-    return any(word.left_edge.lower_ in PRONOUNS | {"this", "these", "such"} for word in subjects)
+    """It may stand behind an amount: "all this", "many of them"."""
+    openings = (list(word.subtree)[:3] for word in tokens.root.lefts if "subj" in word.dep_)
+    return any(word.lower_ in _STAND_INS and word.tag_ != "WDT" for opening in openings for word in opening)
 
 
 def is_avoided(text: str, passage: Passage) -> bool:

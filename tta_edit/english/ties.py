@@ -100,9 +100,14 @@ def taken_as_known(words: Iterable[Token]) -> set[str]:
     }
 
 
+def is_pronoun(word: Token) -> bool:
+    """The tagger takes the numeral of "Bohemund I" for one."""
+    return word.pos_ == "PRON" and not (word.text == "I" and word.i and word.nbor(-1).pos_ == "PROPN")
+
+
 def is_personal(words: Iterable[Token]) -> bool:
     """Whether the writer speaks as "I". Then "this kettle" is the thing in hand, and points to no words."""
-    return any(word.lower_ == "my" or (word.text == "I" and word.pos_ == "PRON") for word in words)
+    return any(word.lower_ == "my" or (word.text == "I" and is_pronoun(word)) for word in words)
 
 
 def is_at_hand(word: Token) -> bool:

@@ -14,6 +14,7 @@ from tta_edit.english.discourse import backward_words
 from tta_edit.english.render import render
 from tta_edit.english.slots import Slot, slots_of
 from tta_edit.english.standins import Option, StandIns
+from tta_edit.english.ties import is_pronoun
 
 _PERSONAL = frozenset("i my me we our".split())
 
@@ -22,7 +23,7 @@ def is_personal(passage: Passage) -> bool:
     """Whether it reads as a review or a post does, and not as a work of reference."""
     return any(
         token.lower_ in _PERSONAL
-        and token.pos_ == "PRON"
+        and is_pronoun(token)
         and token.dep_ not in ("nummod", "appos", "compound")
         and passage.is_free(token.idx, token.idx + 1)
         for token in passage.doc
