@@ -32,7 +32,7 @@ def mutator():
 def open_gate():
     """All that the rules propose is a candidate, so that a module's tests do not rest on the gate's fit."""
     from tta_edit.adversary.gate import shipped_gate
-    from tta_edit.runtime.loading import usable_device
+    from tta_edit.runtime.devices import usable_device
 
     gate = shipped_gate(usable_device(None))
     with pytest.MonkeyPatch.context() as patch:

@@ -29,7 +29,7 @@ from tta_edit.guard import Guarded
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import check_forms, check_kinds, find_kind, kind_of, kind_versions
 from tta_edit.labels.examples import Paragraph
-from tta_edit.runtime.loading import fast_dtype, usable_device
+from tta_edit.runtime.devices import fast_dtype, usable_device
 
 if TYPE_CHECKING:
     from tta_edit.data.augment import Augmented

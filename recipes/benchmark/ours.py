@@ -4,7 +4,7 @@ from tta_edit.adversary.network import ADAPTERS
 from tta_edit.adversary.storage import WEIGHTS_FILE, find_folder, read_tensors
 from tta_edit.edits.mutation import Mutation
 from tta_edit.mutator import Mutator
-from tta_edit.runtime.loading import fast_dtype, pick_device
+from tta_edit.runtime.devices import fast_dtype, pick_device
 
 from .editor import Editor, Settings
 

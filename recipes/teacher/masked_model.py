@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from tta_edit.runtime.loading import fast_dtype, load_pretrained, pick_device
+from tta_edit.runtime.devices import fast_dtype, pick_device
+from tta_edit.runtime.loading import load_pretrained
 
 TEACHER = "distilbert/distilroberta-base"
 

@@ -8,7 +8,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from tta_edit import InputError
 from tta_edit.adversary.config import DEFAULT_ENCODER
-from tta_edit.runtime.loading import load_pretrained, pick_device
+from tta_edit.runtime.devices import pick_device
+from tta_edit.runtime.loading import load_pretrained
 
 
 @pytest.fixture

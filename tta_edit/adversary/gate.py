@@ -25,7 +25,8 @@ from tta_edit.adversary.encoding import Encoded, encode
 from tta_edit.adversary.hashing import bags
 from tta_edit.edits.edit import Edit
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.runtime.loading import MODEL_LOCK, fast_dtype, load_pretrained, use_fast_attention
+from tta_edit.runtime.devices import fast_dtype
+from tta_edit.runtime.loading import MODEL_LOCK, load_pretrained, use_fast_attention
 
 FOLDER = Path(str(files("tta_edit") / "assets" / "gate"))
 #: Of the encoder's six layers, the two above this one carry the adapters.

@@ -14,7 +14,8 @@ from tta_edit.adversary.scored import Scored
 from tta_edit.adversary.storage import load_adversary
 from tta_edit.edits.edit import Edit
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.runtime.loading import MODEL_LOCK, fast_dtype, use_fast_attention
+from tta_edit.runtime.devices import fast_dtype
+from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention
 
 
 class Policy:

@@ -14,7 +14,8 @@ from tta_edit.models.protocol import Item, Reading, Unanswered
 from tta_edit.models.reader import PROBES, declines_probes, digest_weights, load_config, reading_dtype
 from tta_edit.models.reader_settings import ReaderSettings
 from tta_edit.models.windows import batches_by_length
-from tta_edit.runtime.loading import load_pretrained, pick_device, quiet
+from tta_edit.runtime.devices import pick_device
+from tta_edit.runtime.loading import load_pretrained, quiet
 
 Tokens = list[int]
 #: Of a model's own settings for generating, these are kept. The rest would make it other than greedy.

@@ -15,8 +15,9 @@ from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.model_folder import drafted
 from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model
 from tta_edit.models.windows import batches_by_length, label_windows
+from tta_edit.runtime.devices import mixed_precision
 from tta_edit.runtime.layers import upper_blocks, upper_linear_layers
-from tta_edit.runtime.loading import mixed_precision, quiet
+from tta_edit.runtime.loading import quiet
 
 #: On a CPU, padding costs more than small batches do.
 _CPU_BATCH_TOKENS = 512

@@ -20,7 +20,8 @@ from tta_edit.models.function import names_function
 from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
-from tta_edit.runtime.loading import fast_dtype, load_pretrained, pick_device, use_fast_attention
+from tta_edit.runtime.devices import fast_dtype, pick_device
+from tta_edit.runtime.loading import load_pretrained, use_fast_attention
 
 __all__ = ["DEFAULT_READERS", "Item", "Reader", "ReaderSettings", "Reading"]
 

@@ -13,7 +13,8 @@ from tta_edit.adversary.network import ADAPTERS, TEAMS, Adversary
 from tta_edit.adversary.scored import Scored
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.proposals import Proposal
-from tta_edit.runtime.loading import mixed_precision, use_fast_attention
+from tta_edit.runtime.devices import mixed_precision
+from tta_edit.runtime.loading import use_fast_attention
 from tta_edit.training import losses
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.credit import Credited
