@@ -84,7 +84,7 @@ def test_gradients_from_two_processes_reach_the_right_cells_of_transposed_weight
         learner = Learner(str(folder), ReaderSettings(), LearnerSettings(), torch.device("cpu"), 0)
         learner.learn([Item("what opened", "the mill opened", ((4, 8),))], 0)
         # Processes with the same batch have their own gradient as the mean.
-        group = SimpleNamespace(num_processes=processes, reduce=lambda gradients, _: gradients)
+        group = SimpleNamespace(count=processes, mean=lambda gradients: gradients)
         average_gradients(learner.weights.values(), group, 1)
         learner.update(1, 1)
         return learner.weights

@@ -12,7 +12,7 @@ import datasets
 import numpy as np
 import pytest
 import torch
-from accelerate.tracking import GeneralTracker
+from accelerate import tracking
 from safetensors.torch import load_file
 from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 
@@ -86,21 +86,29 @@ def test_the_log_has_each_term_and_the_folders_load(unbroken):
     assert Mutator(unbroken).fingerprint == Mutator(unbroken / "checkpoint-4").fingerprint
 
 
-def test_trackers_get_what_the_log_gets(config):
-    class Tracker(GeneralTracker):
-        name, requires_logging_directory, tracker, steps = "list", False, None, {}
+def test_trackers_get_what_the_log_gets(config, monkeypatch):
+    class Tracker(tracking.GeneralTracker):
+        name, requires_logging_directory, tracker, calls = "list", True, None, []
+
+        def __init__(self, project, folder):
+            self.calls.append(folder)
+
+        def store_init_configuration(self, values):
+            self.calls.append(values["max_steps"])
 
         def log(self, values, step):
-            self.steps[step] = values
+            self.calls.append({"format_version": 1, "step": step, **values})
 
-    start = loop.start_accelerator
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            loop, "start_accelerator", lambda config, run: start(replace(config, log_with=(Tracker(),)), run)
-        )
-        run = train(replace(config, max_steps=1))
-    assert Tracker.steps[1].items() <= log_of(run)[0].items()
-    assert "A/loss" in Tracker.steps[1]
+        def finish(self):
+            self.calls.append("finished")
+
+    monkeypatch.setitem(tracking.LOGGER_TYPE_TO_CLASS, "aim", Tracker)
+    monkeypatch.setattr(tracking, "_available_trackers", [tracking.LoggerType.AIM])
+    for name, cause in (("wandb", "pip install wandb$"), ("wand", "Choose between")):
+        with pytest.raises(InputError, match=cause):
+            train(replace(config, log_with=("aim", name)))
+    run = train(replace(config, max_steps=1, log_with=("aim", "aim")))
+    assert Tracker.calls == [str(run), "1", *log_of(run), "finished"]
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -244,15 +252,8 @@ def test_a_bad_setting_is_one_line(tmp_path, capsys, text, cause):
 
 
 def test_a_launch_config_for_fp16_or_accumulation_leaves_the_gradients_alone(config, unbroken, monkeypatch):
-    start = loop.start_accelerator
-
-    def as_on_a_gpu(*arguments):
-        accelerator = start(*arguments)
-        accelerator.scaler = torch.amp.GradScaler("cpu")
-        monkeypatch.setattr(type(accelerator), "gradient_accumulation_steps", 4)
-        return accelerator
-
-    monkeypatch.setattr(loop, "start_accelerator", as_on_a_gpu)
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp16")
+    monkeypatch.setenv("ACCELERATE_GRADIENT_ACCUMULATION_STEPS", "4")
     assert weights(train(config)) == weights(unbroken)
 
 

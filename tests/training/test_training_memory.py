@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 import pytest
 import torch
-from accelerate import Accelerator
 from tiny import tiny_encoder, tiny_reader
 
 from tta_edit.adversary.network import Adversary
@@ -13,6 +12,7 @@ from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, ReaderSettings
 from tta_edit.training.config import TrainConfig
+from tta_edit.training.processes import Processes
 from tta_edit.training.team import TagTeam
 
 SENTENCE = "the mill opened by the red bridge in the first year . "
@@ -58,7 +58,7 @@ def test_an_adversary_holds_no_more_for_a_long_context(tmp_path):
 
     def learn(sentences, batch_tokens):
         config = TrainConfig(encoder=encoder, reading=ReaderSettings(batch_tokens=batch_tokens))
-        adversary = TagTeam(Adversary(config.adversary), config, Accelerator(cpu=True)).adversary
+        adversary = TagTeam(Adversary(config.adversary), config, Processes("cpu")).adversary
         with graph_sizes() as sizes:
             (encoded,) = adversary.encode("A", [SENTENCE * sentences])
             adversary.encode("judge", [SENTENCE])  # As in a turn, another adapter is on by now.

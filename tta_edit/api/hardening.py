@@ -24,6 +24,7 @@ def harden(
     dev: Data | None = None,
     adversary: AdversarySource = "shipped",
     avoid_words: Iterable[str] = (),
+    device: str | None = None,
     resume: bool = False,
     **settings: Any,
 ) -> "Hardening":
@@ -41,11 +42,12 @@ def harden(
         raise InputError("avoid_words is for an adversary that is given by name: give them to your Mutator")
     from tta_edit.hardening import job, sides
     from tta_edit.training.finetune import Finetuning
+    from tta_edit.training.processes import Processes
     from tta_edit.training.unfinished import Unfinished
 
     run = Unfinished(Path(output), "harden", resume)
     chosen = sides.choose_sides(data, dev, hardening, options)
-    finetuning = Finetuning(str(reader), hardening.finetuning, learning, reading)
-    mutator = open_adversary(adversary, avoid_words=avoid_words)
+    finetuning = Finetuning(str(reader), hardening.finetuning, learning, reading, Processes(device))
+    mutator = open_adversary(adversary, avoid_words=avoid_words, device=device)
     sources = [Path(source) for source in (data, dev) if isinstance(source, str | Path)]
     return job.harden(chosen, finetuning, mutator, mix, run, sources)

@@ -22,6 +22,7 @@ def train(
     data: Data | Sequence[str | Path] | None = None,
     *,
     config: str | Path | None = None,
+    device: str | None = None,
     resume: bool = False,
     **settings: Any,
 ) -> Path:
@@ -32,6 +33,8 @@ def train(
     They override the YAML file `config`.
     """
     is_named = data is not None and all(isinstance(source, str | Path) for source in listed_data(data))
+    if device is not None:
+        settings["device"] = str(device)  # It may be a `torch.device`.
     chosen = load_config(config, settings | ({"data": data} if is_named else {}))
     paragraphs = (
         None if data is None or is_named else load_paragraphs(listed_data(data)[0], options=chosen.files)
@@ -47,6 +50,7 @@ def finetune(
     output: str | Path,
     *,
     dev: Data | None = None,
+    device: str | None = None,
     resume: bool = False,
     **settings: Any,
 ) -> "Losses":
@@ -73,5 +77,5 @@ def finetune(
 
         held_out = unseen(load_paragraphs(dev, options=options), paragraphs, name_of(dev))
     return train_reader(
-        paragraphs, str(reader), Path(output), schedule, learning, reading, decoys, held_out, resume
+        paragraphs, str(reader), Path(output), schedule, learning, reading, decoys, held_out, resume, device
     )

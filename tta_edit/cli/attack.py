@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from tta_edit.cli.options import (
+    Device,
     Originals,
     Output,
     Overwrite,
@@ -83,9 +84,7 @@ def addany(
     ] = 200,
     max_questions: MaxQuestions = None,
     originals: Originals = True,
-    device: Annotated[
-        str | None, typer.Option(help="cpu, cuda and so on. By default CUDA when present.")
-    ] = None,
+    device: Device = None,
     seed: Seed = None,
     overwrite: Overwrite = False,
     resume: Resume = False,
@@ -93,8 +92,9 @@ def addany(
     """Search for ten words that, once appended, make a reader answer wrongly."""
     from tta_edit.attacks.addany import AddAny
     from tta_edit.models.opening import open_reader
+    from tta_edit.runtime.devices import own_device
 
-    attack = AddAny(open_reader(reader, reader_settings, device), queries)
+    attack = AddAny(open_reader(reader, reader_settings, str(own_device(device))), queries)
     run(
         source,
         output,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tta_edit.cli.options import BaseReader, ModelFolder, Resume, resumable, settings_as_flags
+from tta_edit.cli.options import BaseReader, Device, ModelFolder, Resume, resumable, settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import ReaderSettings
@@ -25,6 +25,7 @@ def finetune(
     dev: Annotated[
         str | None, typer.Option(metavar="DATA", help="Held-out data, to score before and after training.")
     ] = None,
+    device: Device = None,
     resume: Resume = False,
 ) -> None:
     """Train a reader, and save it as an ordinary Hugging Face model."""
@@ -32,7 +33,7 @@ def finetune(
 
     given = asdict(settings) | asdict(learning) | asdict(reading) | asdict(read_options)
     with resumable():
-        losses = training.finetune(data, reader, output, dev=dev, resume=resume, **given)
+        losses = training.finetune(data, reader, output, dev=dev, device=device, resume=resume, **given)
     tenth = max(1, len(losses) // 10)
     first, last = fmean(losses[:tenth]), fmean(losses[-tenth:])
     print(f"The loss went from {first:.2f} to {last:.2f} in {len(losses):,} steps.")

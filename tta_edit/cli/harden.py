@@ -8,6 +8,7 @@ import typer
 
 from tta_edit.cli.options import (
     BaseReader,
+    Device,
     Json,
     ModelFolder,
     Resume,
@@ -41,6 +42,7 @@ def harden(
         list[str] | None,
         typer.Option(metavar="WORD,...", help="Topics of your own, about which nothing is invented."),
     ] = None,
+    device: Device = None,
     resume: Resume = False,
     as_json: Json = False,
 ) -> None:
@@ -48,11 +50,9 @@ def harden(
     from tta_edit.api import hardening
 
     given = asdict(settings) | asdict(mix) | asdict(learning) | asdict(reading) | asdict(read_options)
-    avoided = split_commas(avoid_words or [])
+    given |= {"adversary": adversary, "avoid_words": split_commas(avoid_words or []), "device": device}
     with resumable():
-        result = hardening.harden(
-            data, reader, output, dev=dev, adversary=adversary, avoid_words=avoided, resume=resume, **given
-        )
+        result = hardening.harden(data, reader, output, dev=dev, resume=resume, **given)
     if as_json:
         print(json.dumps(result.to_dict(), indent=2))
     else:

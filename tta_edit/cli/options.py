@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from tta_edit.edits.budget import Budget
+from tta_edit.runtime import DEVICE_HELP
 
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Makes the result repeatable.")]
+Device = Annotated[str | None, typer.Option(metavar="NAME", help=DEVICE_HELP)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Source = Annotated[str, typer.Argument(metavar="IN", help="A file, a data set folder or a hub data set.")]
 Output = Annotated[
@@ -90,7 +92,7 @@ class MutatorOptions:
     )
     keep_words: list[str] | None = flag("Words that are never swapped.", "WORD,...")
     avoid_words: list[str] | None = flag("Topics of your own, about which nothing is invented.", "WORD,...")
-    device: str | None = flag("cpu, cuda, cuda:1 and so on. By default CUDA when present.", "DEVICE")
+    device: str | None = flag(DEVICE_HELP, "NAME")
 
     def build(self) -> "Mutator":
         from tta_edit.api.arguments import open_adversary

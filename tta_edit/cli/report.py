@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tta_edit.cli.options import Overwrite, Predictions, Readers, settings_as_flags
+from tta_edit.cli.options import Device, Overwrite, Predictions, Readers, settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.survey import counted
 from tta_edit.models.reader_settings import AnyReaderSettings
@@ -34,10 +34,7 @@ def report(
     ] = None,
     sample: Annotated[int, typer.Option(min=1, metavar="N", help="Questions in the sample to review.")] = 50,
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes the samples and the intervals.")] = 0,
-    device: Annotated[
-        str | None,
-        typer.Option("--device", metavar="DEVICE", help="Where the readers run, such as cpu or cuda."),
-    ] = None,
+    device: Device = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write one self-contained HTML page to review an augmented data set, a training run, or both."""

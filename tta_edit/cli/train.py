@@ -26,6 +26,7 @@ _METAVARS = {
     "encoder": "NAME",
     "kinds": "KIND,...",
     "cache": "FILE",
+    "device": "NAME",
     "log_with": "NAME,...",
 }
 #: A reader's folder may have a comma in its name.

@@ -28,7 +28,7 @@ def harden(
     sides: Sides, job: Finetuning, mutator: Mutator, mix: Mix, run: Unfinished, sources: Sequence[Path]
 ) -> Hardening:
     """Nobody can read the model who cannot read all `sources`."""
-    if job.accelerator.num_processes > 1:
+    if job.processes.count > 1:
         raise InputError("harden runs in one process: start it without `accelerate launch`")
     editors = Editors(mutator, mix, job.settings.seed)
     identity = job.identity() | asdict(mix) | {"adversary": mutator.fingerprint}

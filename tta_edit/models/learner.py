@@ -1,8 +1,7 @@
 """A reader that is being trained."""
 
 import copy
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,23 +14,13 @@ from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.model_folder import drafted
 from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model
 from tta_edit.models.windows import batches_by_length, label_windows
-from tta_edit.runtime.devices import mixed_precision
+from tta_edit.runtime.devices import mixed_precision, seeded
 from tta_edit.runtime.layers import upper_blocks, upper_linear_layers
 from tta_edit.runtime.loading import quiet
 
 #: On a CPU, padding costs more than small batches do.
 _CPU_BATCH_TOKENS = 512
 _WARM_UP_SHARE = 0.1
-
-
-@contextmanager
-def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """Random numbers that depend on `seed` alone. The global state is left as it was."""
-    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
-        torch.default_generator.manual_seed(seed)
-        if device.type == "cuda":
-            torch.cuda.default_generators[device.index or 0].manual_seed(seed)
-        yield
 
 
 class Learner(Reader):

@@ -37,6 +37,7 @@ _MAY_CHANGE = {
     "max_steps",
     "save_steps",
     "cache",
+    "device",
     "log_with",
     "init_from",
     "batch_tokens",

@@ -13,6 +13,7 @@ from tta_edit.edits.budget import Budget
 from tta_edit.errors import InputError
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
+from tta_edit.runtime import DEVICE_HELP
 
 SCRATCH = "scratch"
 
@@ -76,6 +77,7 @@ class TrainConfig:
     cache: str | None = setting(
         None, "A file of the readers' losses that runs may share. By default the run's."
     )
+    device: str | None = setting(None, DEVICE_HELP)
     log_with: tuple[str, ...] = setting((), "An Accelerate tracker, such as tensorboard; may be repeated.")
 
     budget: Budget = Budget()

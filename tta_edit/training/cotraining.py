@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from accelerate import Accelerator
 
 from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.scored import Scored
@@ -16,6 +15,7 @@ from tta_edit.models.reader import Item
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.gradients import average_gradients
 from tta_edit.training.log import RunLog
+from tta_edit.training.processes import Processes
 
 
 def lessons(
@@ -45,17 +45,17 @@ def lessons(
 class ReaderTraining:
     """Both readers get the same lessons, so two copies of one model differ by their seeds alone."""
 
-    def __init__(self, config: TrainConfig, accelerator: Accelerator) -> None:
-        self.config, self.accelerator = config, accelerator
+    def __init__(self, config: TrainConfig, processes: Processes) -> None:
+        self.config, self.processes = config, processes
         self.learners = [
-            Learner(name, config.reading, config.learning, accelerator.device, 2 * config.seed + number)
+            Learner(name, config.reading, config.learning, processes.device, 2 * config.seed + number)
             for number, name in enumerate(config.pair)
         ]
 
     def teach(self, items: Sequence[Item], step: int, rng: np.random.Generator, log: RunLog) -> None:
         for number, learner in enumerate(self.learners, 1):
             log.note(f"reader{number}", loss=learner.learn(items, int(rng.integers(2**32))))
-            average_gradients(learner.weights.values(), self.accelerator, step)
+            average_gradients(learner.weights.values(), self.processes, step)
             learner.update(step, self.config.max_steps)
 
     def save(self, run: Path) -> None:

@@ -42,14 +42,14 @@ class DevSet:
     def scores(self, adversary: Adversary) -> dict[str, float]:
         with tempfile.TemporaryDirectory() as folder:
             save_adversary(adversary, Path(folder))
-            drops = self._drops(Mutator(folder))
+            drops = self._drops(folder)
         leads = {f"over_{name}": (drops - other).mean() for name, other in self.baselines.items()}
         lead = self._estimate(drops - self.baselines["shipped"])
         ends = {} if np.isnan(lead.low) else {"over_shipped_low": lead.low, "over_shipped_high": lead.high}
         return {"drop": drops.mean(), **leads, **ends}
 
     def verdict(self, checkpoint: Path) -> str:
-        drops = self._drops(Mutator(checkpoint))
+        drops = self._drops(checkpoint)
         shipped, uniform = (self._estimate(drops - other) for other in self.baselines.values())
         opening = (
             "Training helped"
@@ -69,13 +69,13 @@ class DevSet:
         if not self._baselines:
             alike: dict[str, Any] = {"kinds": self.config.kinds, "budget": self.config.budget}
             self._baselines = {
-                "shipped": self._drops(Mutator.from_pretrained(**alike)),
-                "uniform": self._drops(Mutator.uniform(**alike)),
+                "shipped": self._drops(None, **alike),
+                "uniform": self._drops(None, at_random=True, **alike),
             }
         return self._baselines
 
-    def _drops(self, mutator: Mutator) -> np.ndarray:
-        mutator.blind = self.config.blind
+    def _drops(self, source: str | Path | None, **settings: Any) -> np.ndarray:
+        mutator = Mutator(source, blind=self.config.blind, device=self.config.device, **settings)
         mutated = {
             c.place: c.mutated[0]
             for c in mutate_cases(self.cases, self.paragraphs, mutator, 1, self.config.seed)

@@ -9,7 +9,6 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from accelerate import Accelerator
 from tqdm.auto import tqdm
 
 from tta_edit.data.ids import digest
@@ -24,6 +23,7 @@ from tta_edit.progress import timed_bar
 from tta_edit.training.checkpoints import data_digest, load_learner, save_learner
 from tta_edit.training.finetune_settings import FinetuneSettings
 from tta_edit.training.gradients import average_gradients
+from tta_edit.training.processes import Processes
 from tta_edit.training.unfinished import Unfinished
 
 
@@ -44,27 +44,24 @@ def finetune(
     decoy_ids: Container[str] = (),
     dev: Sequence[Paragraph] = (),
     resume: bool = False,
+    device: str | None = None,
 ) -> Losses:
     """Train `reader`, and save it in `output`."""
     run = Unfinished(output, "finetune", resume, may_restart=True)
-    job = Finetuning(reader, settings, learning, reading)
-    accelerator = job.accelerator
+    processes = Processes(device)
+    job = Finetuning(reader, settings, learning, reading, processes)
     identity = job.identity() | {"data": data_digest(paragraphs), "dev": data_digest(dev)}
     repeated = [q.id for p in paragraphs for q in p.questions if settings.decoys and q.id in decoy_ids]
-    with (
-        run.opened(identity | {"edit_log": digest(repeated).hex()})
-        if accelerator.is_main_process
-        else nullcontext()
-    ):
-        accelerator.wait_for_everyone()
+    with run.opened(identity | {"edit_log": digest(repeated).hex()}) if processes.is_first else nullcontext():
+        processes.wait()
         result = run.result or {"losses": job.train(paragraphs, run.model, set(repeated))}
-        accelerator.wait_for_everyone()
-        if accelerator.is_main_process:
+        processes.wait()
+        if processes.is_first:
             if dev and not run.result:
                 readers = {"before": reader, "after": str(run.model)}
                 result["dev"] = job.compare(readers, {"dev": choose_cases(dev)}, paragraphs).to_dict()
             run.finish(result)
-    accelerator.wait_for_everyone()
+    processes.finish()
     losses = Losses(result["losses"])
     losses.dev = Comparison.from_dict(result["dev"]) if "dev" in result else None
     return losses
@@ -78,13 +75,13 @@ class Finetuning:
     settings: FinetuneSettings
     learning: LearnerSettings
     reading: ReaderSettings
-    accelerator: Accelerator = field(default_factory=Accelerator)
+    processes: Processes = field(default_factory=Processes)
 
     def identity(self) -> dict[str, Any]:
         """All that the weights depend on, besides the data. It loads the reader, so a bad one fails here."""
         flags = asdict(self.settings) | asdict(self.learning) | asdict(self.reading)
         del flags["save_minutes"]
-        return flags | {"reader": self._learner().fingerprint, "processes": self.accelerator.num_processes}
+        return flags | {"reader": self._learner().fingerprint, "processes": self.processes.count}
 
     def train(
         self,
@@ -98,29 +95,29 @@ class Finetuning:
 
         With `turn=(1, 2)` this is the first of two equal runs, and the bar expects the time of both.
         """
-        settings, accelerator = self.settings, self.accelerator
-        together = settings.batch_size * accelerator.num_processes
-        steps = settings.steps(sum(len(p.questions) for p in paragraphs), accelerator.num_processes)
+        settings, processes = self.settings, self.processes
+        together = settings.batch_size * processes.count
+        steps = settings.steps(sum(len(p.questions) for p in paragraphs), processes.count)
         stream = self._stream(paragraphs, decoy_ids, steps * together)
         learner, checkpoint = self._learner(), folder.with_suffix(".safetensors")
         losses = load_learner(checkpoint, learner) if checkpoint.exists() else []
         stream = islice(stream, len(losses) * together, None)
         saved, done = time.monotonic(), (turn[0] - 1) * steps + len(losses)
-        hidden = not accelerator.is_main_process or len(losses) == steps
+        hidden = not processes.is_first or len(losses) == steps
         with tqdm(desc=label, total=turn[1] * steps, initial=done, unit="step", disable=hidden) as bar:
             for step in range(len(losses) + 1, steps + 1):
-                batch = list(islice(stream, together))[accelerator.process_index :: accelerator.num_processes]
-                dropout = random.Random(f"{settings.seed} {step} {accelerator.process_index}")
+                batch = list(islice(stream, together))[processes.index :: processes.count]
+                dropout = random.Random(f"{settings.seed} {step} {processes.index}")
                 losses.append(learner.learn(batch, dropout.getrandbits(32)))
-                average_gradients(learner.weights.values(), accelerator, step)
+                average_gradients(learner.weights.values(), processes, step)
                 learner.update(step, steps)
                 is_due = step == steps or time.monotonic() - saved >= 60 * settings.save_minutes
-                if is_due and accelerator.is_main_process:
+                if is_due and processes.is_first:
                     save_learner(checkpoint, learner, losses)
                     saved = time.monotonic()
                 bar.set_postfix(loss=f"{losses[-1]:.2f}", refresh=False)
                 bar.update()
-        if accelerator.is_main_process and not folder.exists():
+        if processes.is_first and not folder.exists():
             learner.save(folder)
         return losses
 
@@ -141,13 +138,13 @@ class Finetuning:
             )
         # A learner can be a bare encoder, which a frozen reader cannot.
         opened = {
-            name: Learner(source, reading, LearnerSettings(), self.accelerator.device, seed)
+            name: Learner(source, reading, LearnerSettings(), self.processes.device, seed)
             for name, source in readers.items()
         }
         return compare(opened, tests, seed, lambda steps, _: timed_bar(steps, label))
 
     def _learner(self) -> Learner:
-        return Learner(self.reader, self.reading, self.learning, self.accelerator.device, self.settings.seed)
+        return Learner(self.reader, self.reading, self.learning, self.processes.device, self.settings.seed)
 
     def _stream(
         self, paragraphs: Sequence[Paragraph], decoy_ids: Container[str], draws: int

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 
 import torch
-from accelerate import Accelerator
 
 from tta_edit.errors import InputError
+from tta_edit.training.processes import Processes
 
 
-def average_gradients(parameters: Iterable[torch.nn.Parameter], accelerator: Accelerator, step: int) -> None:
+def average_gradients(parameters: Iterable[torch.nn.Parameter], processes: Processes, step: int) -> None:
     """Adapters are switched many times a step, which DistributedDataParallel cannot follow."""
     weights = list(parameters)
     gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
-    if accelerator.num_processes > 1:
-        flat = accelerator.reduce(torch.cat([gradient.flatten() for gradient in gradients]), "mean")
+    if processes.count > 1:
+        flat = processes.mean(torch.cat([gradient.flatten() for gradient in gradients]))
         gradients = list(flat.split([weight.numel() for weight in weights]))
     if not torch.nn.utils.get_total_norm(gradients).isfinite():
         raise InputError(

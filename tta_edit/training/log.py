@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from accelerate import Accelerator
-from accelerate.utils import gather_object
+from accelerate.tracking import GeneralTracker
 from tqdm.auto import tqdm
 
 from tta_edit.atomic import write_whole
+from tta_edit.training.processes import Processes
 
 LOG_FILE = "log.jsonl"
 FORMAT_VERSION = 1
@@ -17,16 +17,15 @@ FORMAT_VERSION = 1
 
 class RunLog:
     def __init__(
-        self, accelerator: Accelerator, run: Path, done: int, total: int, settings: dict[str, Any]
+        self, processes: Processes, run: Path, done: int, total: int, trackers: Sequence[GeneralTracker]
     ) -> None:
-        self._accelerator, self._path = accelerator, run / LOG_FILE
+        self._processes, self._path, self._trackers = processes, run / LOG_FILE, trackers
         self._values: defaultdict[str, list[float]] = defaultdict(list)
-        self._bar = tqdm(total=total, initial=done, unit="step", disable=not accelerator.is_main_process)
-        if accelerator.is_main_process:
+        self._bar = tqdm(total=total, initial=done, unit="step", disable=not processes.is_first)
+        if processes.is_first:
             # One line a step: those after the checkpoint are about to be written again.
             lines = self._path.read_bytes().splitlines(keepends=True) if self._path.exists() else []
             write_whole(self._path, b"".join(lines[:done]))
-        accelerator.init_trackers("tta-edit", {name: str(value) for name, value in settings.items()})
 
     def note(self, prefix: str, **values: float) -> None:
         for name, value in values.items():
@@ -40,13 +39,14 @@ class RunLog:
     def end_step(self, step: int) -> None:
         """Write the mean of each value noted in this step, over all processes."""
         merged: defaultdict[str, list[float]] = defaultdict(list)
-        for part in gather_object([dict(self._values)]):
+        for part in self._processes.gather(dict(self._values)):
             for name, values in part.items():
                 merged[name] += values
         means = {name: round(sum(values) / len(values), 5) for name, values in sorted(merged.items())}
         self._values.clear()
-        self._accelerator.log(means, step=step)
-        if self._accelerator.is_main_process:
+        for tracker in self._trackers:
+            tracker.log(means, step=step)
+        if self._processes.is_first:
             with self._path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps({"format_version": FORMAT_VERSION, "step": step, **means}) + "\n")
         shown = {
@@ -65,4 +65,5 @@ class RunLog:
 
     def close(self) -> None:
         self._bar.close()
-        self._accelerator.end_training()
+        for tracker in self._trackers:
+            tracker.finish()

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from accelerate import Accelerator
 
 from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.heads import Scores
@@ -20,17 +19,16 @@ from tta_edit.training.config import TrainConfig
 from tta_edit.training.credit import Credited
 from tta_edit.training.gradients import average_gradients
 from tta_edit.training.log import RunLog
+from tta_edit.training.processes import Processes
 
 #: Caps the weight of one unlikely edit, at the price of a little bias.
 _LEAST_CHANCE = 0.2
 
 
 class TagTeam:
-    """Nothing here computes in fp16, so it avoids `accelerator.backward`, which may scale the loss for it."""
-
-    def __init__(self, adversary: Adversary, config: TrainConfig, accelerator: Accelerator) -> None:
-        self.adversary, self.config, self.accelerator = adversary.to(accelerator.device), config, accelerator
-        use_fast_attention(adversary.encoder, accelerator.device)
+    def __init__(self, adversary: Adversary, config: TrainConfig, processes: Processes) -> None:
+        self.adversary, self.config, self.processes = adversary.to(processes.device), config, processes
+        use_fast_attention(adversary.encoder, processes.device)
         adversary.batch_tokens = config.reading.batch_tokens
         self.weights = adversary.weights()
         # Checkpoints number the optimizer's state by this order, and the oldest have no aims.
@@ -42,7 +40,7 @@ class TagTeam:
 
     def scores(self, team: str, proposals: Sequence[Proposal]) -> Scores:
         proposals = [proposal for proposal in proposals if proposal.edits]
-        with mixed_precision(self.accelerator.device):
+        with mixed_precision(self.processes.device):
             encoded = self.adversary.encode(team, [proposal.text for proposal in proposals])
         parts = [self.adversary.policy(team, *pair) for pair in zip(encoded, proposals, strict=True)]
         return Scores(*map(torch.cat, zip(*parts, strict=True)))
@@ -89,7 +87,7 @@ class TagTeam:
         self, team: str, credited: Credited, mutation: Mutation, rng: np.random.Generator, log: RunLog
     ) -> np.ndarray:
         """The judge learns from the mutation, and gives each candidate a penalty."""
-        with mixed_precision(self.accelerator.device):
+        with mixed_precision(self.processes.device):
             verdict = losses.judge(self.adversary, mutation, rng)
         (verdict.loss / self.config.judge_batch_size).backward()
         log.note("judge", loss=verdict.loss.item(), accuracy=verdict.accuracy)
@@ -111,7 +109,7 @@ class TagTeam:
 
     def update(self, rate: float, step: int) -> None:
         """Apply the processes' mean gradient, at `rate` times the learning rates."""
-        average_gradients(self.weights.values(), self.accelerator, step)
+        average_gradients(self.weights.values(), self.processes, step)
         for role in ADAPTERS:
             torch.nn.utils.clip_grad_norm_(self.adversary.weights(role).values(), 1.0)
         for group, peak in zip(

@@ -1,0 +1,59 @@
+"""The processes that share a run, and the device of this one."""
+
+import atexit
+import os
+from datetime import timedelta
+from typing import TypeVar
+
+import torch
+from accelerate import PartialState
+from accelerate.utils import gather_object, reduce
+
+from tta_edit.runtime.devices import own_device
+
+T = TypeVar("T")
+
+#: Where torch's launcher and those of MPI say how many processes they started.
+_SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
+#: The others wait while the first process scores the dev data.
+_PATIENCE = timedelta(hours=12)
+
+
+class Processes:
+    """Accelerate only carries their messages, and a lone process does not start it.
+
+    An `Accelerator` would fix one device and precision for the rest of the caller's program, and reset the
+    gradient accumulation of the caller's own.
+    """
+
+    def __init__(self, device: str | torch.device | None = None) -> None:
+        self.device = own_device(device)
+        self.count, self.index = 1, 0
+        if any(int(os.environ.get(name) or 1) > 1 for name in _SIZES):
+            self._owns_group = not torch.distributed.is_initialized()
+            self._state = PartialState(cpu=self.device.type == "cpu", timeout=_PATIENCE)
+            self.count, self.index = self._state.num_processes, self._state.process_index
+
+    @property
+    def is_first(self) -> bool:
+        return self.index == 0
+
+    def gather(self, value: T) -> list[T]:
+        """Each process's value, in order."""
+        return gather_object([value]) if self.count > 1 else [value]
+
+    def mean(self, values: torch.Tensor) -> torch.Tensor:
+        if self.count == 1:
+            return values
+        # A group that the caller started may talk through another kind of device.
+        return reduce(values.to(self._state.device), "mean").to(values.device)
+
+    def wait(self) -> None:
+        if self.count > 1:
+            self._state.wait_for_everyone()
+
+    def finish(self) -> None:
+        """The group lasts until the program ends, since Accelerate cannot start it a second time."""
+        self.wait()
+        if self.count > 1 and self._owns_group:
+            atexit.register(self._state.destroy_process_group)
