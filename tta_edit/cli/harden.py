@@ -14,9 +14,9 @@ from tta_edit.cli.options import (
     Resume,
     resumable,
     settings_as_flags,
-    split_commas,
 )
 from tta_edit.data.options import ReadOptions
+from tta_edit.edits.protection import split_commas
 from tta_edit.hardening.settings import HardenSettings, Mix
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import ReaderSettings

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from tta_edit.edits.budget import Budget
+from tta_edit.edits.protection import split_commas
 from tta_edit.runtime import DEVICE_HELP
 
 if TYPE_CHECKING:
@@ -134,11 +135,6 @@ def resumable() -> Iterator[None]:
     except KeyboardInterrupt:
         print("Interrupted: add --resume to the same command to continue.", file=sys.stderr)
         raise typer.Exit(130) from None
-
-
-def split_commas(values: list[str]) -> list[str]:
-    """The names in a flag that may be repeated, hold a comma-separated list, or both."""
-    return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
 def settings_as_flags(command: Command) -> Command:

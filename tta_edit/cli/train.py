@@ -7,9 +7,10 @@ from typing import Annotated, Any, get_origin
 
 import typer
 
-from tta_edit.cli.options import split_commas, with_flags
+from tta_edit.cli.options import with_flags
+from tta_edit.edits.protection import split_commas
 from tta_edit.errors import InputError
-from tta_edit.training.config import GROUPS, TrainConfig
+from tta_edit.training.config import COMMA_LISTS, GROUPS, TrainConfig
 
 _SETTINGS = [
     setting
@@ -25,12 +26,11 @@ _METAVARS = {
     "reader": "NAME",
     "encoder": "NAME",
     "kinds": "KIND,...",
+    "avoid_words": "WORD,...",
     "cache": "FILE",
     "device": "NAME",
     "log_with": "NAME,...",
 }
-#: A reader's folder may have a comma in its name.
-_COMMA_LISTS = ("kinds", "log_with")
 
 
 def optional_flag(setting: Field[Any]) -> inspect.Parameter:
@@ -65,7 +65,7 @@ def train(
     from tta_edit.api import training
 
     given = {name: value for name, value in flags.items() if value is not None}
-    given |= {name: split_commas(given[name]) for name in _COMMA_LISTS if name in given}
+    given |= {name: split_commas(given[name]) for name in COMMA_LISTS if name in given}
     if source is not None and given.setdefault("data", [source]) != [source]:
         raise InputError(f"both {source} and --data {given['data'][0]} name the data: give one")
     training.train(config=config, resume=resume, **given)

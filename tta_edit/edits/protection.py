@@ -27,6 +27,11 @@ def in_fixed_order(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted({names} if isinstance(names, str) else set(names)))
 
 
+def split_commas(values: list[str]) -> list[str]:
+    """The names in a flag that may be repeated, hold a comma-separated list, or both."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
 def spares(edits: Sequence[Edit], spans: Iterable[Span]) -> list[bool]:
     """For each edit, whether it leaves all of the spans whole."""
     ordered = sorted(spans)

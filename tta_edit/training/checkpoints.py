@@ -45,6 +45,8 @@ _MAY_CHANGE = {
 }
 #: A run of version 1 that left these at their defaults goes on under today's.
 _DEFAULTS_IN_VERSION_1 = {"reorders": 1, "judge_weight": 0.01, "probes": 2, "temperature": 0.5}
+#: What a run that is older than these settings did.
+_BEFORE_THEY_EXISTED: dict[str, Any] = {"avoid_words": []}
 
 
 def _numbered(folder: Path, prefix: str) -> dict[int, Path]:
@@ -128,7 +130,7 @@ def load_checkpoint(
     if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
         raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
     outdated = _DEFAULTS_IN_VERSION_1.items() if stored_version(checkpoint / STATE_FILE) == 1 else ()
-    for name, value in saved["settings"].items():
+    for name, value in (_BEFORE_THEY_EXISTED | saved["settings"]).items():
         if name not in _MAY_CHANGE and (name, value) not in outdated and settings.get(name, value) != value:
             raise InputError(
                 f"{checkpoint} was trained with {name} = {value}, not {settings[name]}: "

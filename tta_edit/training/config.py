@@ -10,12 +10,15 @@ from pydantic import TypeAdapter, ValidationError
 from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.budget import Budget
+from tta_edit.edits.protection import in_fixed_order, split_commas
 from tta_edit.errors import InputError
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.runtime import DEVICE_HELP
 
 SCRATCH = "scratch"
+#: One text may list several of these. Not so of readers or data: a folder may have a comma in its name.
+COMMA_LISTS = ("kinds", "avoid_words", "log_with")
 
 
 def setting(default: Any, text: str, least: float | None = None) -> Any:
@@ -41,6 +44,7 @@ class TrainConfig:
     kinds: tuple[str, ...] = setting(
         AdversaryConfig.kinds, "The kinds of edit to train, such as swap,insert."
     )
+    avoid_words: tuple[str, ...] = setting((), "Topics of your own, about which nothing is invented.")
     lora_rank: int = setting(AdversaryConfig.lora_rank, "The adapters' rank.", 1)
     lora_layers: int = setting(AdversaryConfig.lora_layers, "How many top layers are adapted.", 1)
 
@@ -118,7 +122,7 @@ class TrainConfig:
 
     def flat(self) -> dict[str, Any]:
         """Every setting under the name of its flag, as JSON would hold it."""
-        values = asdict(self)
+        values = asdict(self) | {"avoid_words": in_fixed_order(self.avoid_words)}
         for group in GROUPS:
             values |= values.pop(group)
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
@@ -158,11 +162,15 @@ def _without_paths(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value
 
 
+def _as_list(name: str, text: str) -> list[str]:
+    return split_commas([text]) if name in COMMA_LISTS else [text]
+
+
 def build_config(values: dict[str, Any]) -> TrainConfig:
     """From flat settings, as a YAML file or the flags give them."""
     listed = {entry.name for entry in fields(TrainConfig) if isinstance(entry.default, tuple)}
     own = {
-        name: [value] if name in listed and isinstance(value, str) else value
+        name: _as_list(name, value) if name in listed and isinstance(value, str) else value
         for name, value in values.items()
     }
     own = {name: value for name, value in own.items() if not (name in listed and value is None)}

@@ -85,7 +85,8 @@ class CreditAssigner:
         return np.array([readings[item].loss for item in items])
 
     def accepted(self, context: str) -> list[tuple[Proposal, np.ndarray]]:
-        return [self.gate.accepted(proposal) for proposal in propose(context, sorted(self.config.kinds))]
+        proposals = propose(context, sorted(self.config.kinds), self.config.avoid_words)
+        return [self.gate.accepted(proposal) for proposal in proposals]
 
     def _propose(self, paragraph: Paragraph) -> Credited:
         accepted = self.accepted(paragraph.context)

@@ -75,7 +75,10 @@ class DevSet:
         return self._baselines
 
     def _drops(self, source: str | Path | None, **settings: Any) -> np.ndarray:
-        mutator = Mutator(source, blind=self.config.blind, device=self.config.device, **settings)
+        config = self.config
+        mutator = Mutator(
+            source, blind=config.blind, avoid_words=config.avoid_words, device=config.device, **settings
+        )
         mutated = {
             c.place: c.mutated[0]
             for c in mutate_cases(self.cases, self.paragraphs, mutator, 1, self.config.seed)
