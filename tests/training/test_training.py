@@ -280,6 +280,12 @@ def test_transposed_readers_co_train_as_plain_ones_do(config, tmp_path):
         torch.testing.assert_close(load_file(run / name), load_file(plain / name), rtol=0, atol=0)
 
 
+def test_co_training_replaces_no_reader_that_it_did_not_write(config):
+    mine = shutil.copytree(config.reader[0], Path(config.output_dir) / "reader-2")
+    with pytest.raises(InputError, match="reader-2 is already in use"):
+        train(replace(config, co_train=True, reader=(str(mine),) * 2))
+
+
 def test_co_training_needs_the_judge(config):
     with pytest.raises(InputError, match="needs the judge"):
         replace(config, co_train=True, judge_weight=0)

@@ -42,6 +42,10 @@ def lessons(
     return items
 
 
+def reader_folders(run: Path) -> list[Path]:
+    return [run / "reader-1", run / "reader-2"]
+
+
 class ReaderTraining:
     """Both readers get the same lessons, so two copies of one model differ by their seeds alone."""
 
@@ -60,6 +64,6 @@ class ReaderTraining:
 
     def save(self, run: Path) -> None:
         """A run that is continued replaces its readers. The old ones are still in its checkpoints."""
-        for number, learner in enumerate(self.learners, 1):
-            shutil.rmtree(run / f"reader-{number}", ignore_errors=True)
-            learner.save(run / f"reader-{number}")
+        for folder, learner in zip(reader_folders(run), self.learners, strict=True):
+            shutil.rmtree(folder, ignore_errors=True)
+            learner.save(folder)

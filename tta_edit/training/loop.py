@@ -15,11 +15,12 @@ from tta_edit.errors import InputError
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.cache import ReaderCache
+from tta_edit.models.model_folder import check_unused
 from tta_edit.models.protocol import Answerer
 from tta_edit.models.reader import Reader
 from tta_edit.training import checkpoints, starting
 from tta_edit.training.config import SCRATCH, TrainConfig
-from tta_edit.training.cotraining import ReaderTraining, lessons
+from tta_edit.training.cotraining import ReaderTraining, lessons, reader_folders
 from tta_edit.training.credit import CreditAssigner
 from tta_edit.training.dev import DevSet, check_dev
 from tta_edit.training.log import RunLog
@@ -40,6 +41,9 @@ def train(
     """Train a tag team, and return the run's folder. `readers` and `paragraphs` replace the config's."""
     check_kinds(config.kinds)
     run = checkpoints.run_folder(config.output_dir, resume)
+    if config.co_train and not checkpoints.last_checkpoint(run):
+        for folder in reader_folders(run):
+            check_unused(folder)
     processes = Processes(config.device)
     run = processes.gather(run)[0]
     tracking = find_trackers(config.log_with, run, processes.device) if processes.is_first else []
@@ -111,7 +115,7 @@ def train(
         log.say(f"The adversary is in {run}. Use it with --adversary {run}")
         if reader_training:
             reader_training.save(run)
-            log.say(f"The readers are in {run / 'reader-1'} and {run / 'reader-2'}.")
+            log.say(f"The readers are in {' and '.join(map(str, reader_folders(run)))}.")
         if verdict:
             log.say(verdict)
     log.close()
