@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_origin
 
 import typer
 
-from tta_edit.cli.options import with_flags
+from tta_edit.cli.options import resumable, with_flags
 from tta_edit.edits.protection import split_commas
 from tta_edit.errors import InputError
 from tta_edit.training.config import COMMA_LISTS, GROUPS, TrainConfig
@@ -21,8 +21,9 @@ _SETTINGS = [
 _OTHER_NAMES = {"enemy_weight": ["--lambda"], "judge_weight": ["--mu"], "output_dir": ["--output", "-o"]}
 _METAVARS = {
     "data": "DATA",
+    "dev": "DATA",
     "output_dir": "DIR",
-    "init_from": "DIR|shipped",
+    "init_from": "DIR|shipped|scratch",
     "reader": "NAME",
     "encoder": "NAME",
     "kinds": "KIND,...",
@@ -68,4 +69,5 @@ def train(
     given |= {name: split_commas(given[name]) for name in COMMA_LISTS if name in given}
     if source is not None and given.setdefault("data", [source]) != [source]:
         raise InputError(f"both {source} and --data {given['data'][0]} name the data: give one")
-    training.train(config=config, resume=resume, **given)
+    with resumable():
+        training.train(config=config, resume=resume, **given)
