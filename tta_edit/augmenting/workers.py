@@ -16,12 +16,11 @@ class Workers:
     def __init__(self) -> None:
         self.count, self.index, self.state = 1, 0, None
         if int(os.environ.get("WORLD_SIZE", "1")) > 1 and "RANK" in os.environ:
-            import torch
             from accelerate import PartialState
-            from accelerate.utils import parse_flag_from_env
 
-            cpu = parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.cuda.is_available()
-            self.state = PartialState(cpu=cpu, timeout=PATIENCE)
+            from tta_edit.runtime.devices import pick_device
+
+            self.state = PartialState(cpu=pick_device().type == "cpu", timeout=PATIENCE)
             self.count, self.index = self.state.num_processes, self.state.process_index
 
     def __enter__(self) -> Self:
