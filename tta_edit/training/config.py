@@ -122,7 +122,7 @@ class TrainConfig:
 
     def flat(self) -> dict[str, Any]:
         """Every setting under the name of its flag, as JSON would hold it."""
-        values = asdict(self) | {"avoid_words": in_fixed_order(self.avoid_words)}
+        values: dict[str, Any] = asdict(self) | {"avoid_words": in_fixed_order(self.avoid_words)}
         for group in GROUPS:
             values |= values.pop(group)
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
