@@ -14,6 +14,7 @@ from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 from transformers import AutoModelForQuestionAnswering
 from typer.testing import CliRunner
 
+import tta_edit
 from recipes.studies.rows import write_rows
 from tta_edit import InputError, Mutator
 from tta_edit.augmenting.decoys import decoy_ids
@@ -67,6 +68,13 @@ def test_only_the_chosen_layers_move_and_the_result_is_an_ordinary_model(tmp_pat
     assert all("layer.1." in name or "qa_outputs" in name for name in moved)
     assert not (tmp_path / "out/adapter_config.json").exists()
     AutoModelForQuestionAnswering.from_pretrained(tmp_path / "out")
+
+
+def test_a_model_of_private_data_is_private(tmp_path):
+    write_rows(riddles(8, 0), tmp_path / "data.jsonl")
+    (tmp_path / "data.jsonl").chmod(0o600)
+    tta_edit.finetune(tmp_path / "data.jsonl", tiny_reader(tmp_path / "base"), tmp_path / "out")
+    assert {path.stat().st_mode & 0o077 for path in (tmp_path / "out").iterdir()} == {0}
 
 
 def test_a_seed_fixes_the_model(tmp_path):

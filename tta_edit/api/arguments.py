@@ -57,6 +57,10 @@ def listed_data(data: "Data | Sequence[str | Path]") -> "list[Data]":
     return [data]  # type: ignore[list-item]
 
 
+def paths_among(sources: "Sequence[Data | None]") -> list[Path]:
+    return [Path(source) for source in sources if isinstance(source, str | Path)]
+
+
 def grouped(settings: dict[str, Any], *groups: Any) -> list[Any]:
     """One of each dataclass, from keywords that are named as the flags are."""
     names = [[setting.name for setting in fields(group)] for group in groups]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tta_edit.api.arguments import AdversarySource, grouped, open_adversary
+from tta_edit.api.arguments import AdversarySource, grouped, open_adversary, paths_among
 from tta_edit.data.load import Data
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
@@ -49,5 +49,4 @@ def harden(
     chosen = sides.choose_sides(data, dev, hardening, options)
     finetuning = Finetuning(str(reader), hardening.finetuning, learning, reading, Processes(device))
     mutator = open_adversary(adversary, avoid_words=avoid_words, device=device)
-    sources = [Path(source) for source in (data, dev) if isinstance(source, str | Path)]
-    return job.harden(chosen, finetuning, mutator, mix, run, sources)
+    return job.harden(chosen, finetuning, mutator, mix, run, paths_among([data, dev]))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tta_edit.api.arguments import grouped, listed_data
+from tta_edit.api.arguments import grouped, listed_data, paths_among
 from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.data.load import Data, load_paragraphs, name_of
 from tta_edit.data.options import ReadOptions
@@ -77,5 +77,15 @@ def finetune(
 
         held_out = unseen(load_paragraphs(dev, options=options), paragraphs, name_of(dev))
     return train_reader(
-        paragraphs, str(reader), Path(output), schedule, learning, reading, decoys, held_out, resume, device
+        paragraphs,
+        str(reader),
+        Path(output),
+        schedule,
+        learning,
+        reading,
+        decoys,
+        held_out,
+        resume,
+        device,
+        paths_among(sources),
     )

@@ -1,13 +1,12 @@
 """The stages of `harden`. Each leaves its work in the unfinished run, and is not done twice."""
 
 import json
-import stat
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tta_edit.atomic import widest_mode, write_whole
+from tta_edit.atomic import write_whole
 from tta_edit.data.survey import counted
 from tta_edit.errors import InputError
 from tta_edit.evaluation.verdict import FEWEST
@@ -36,10 +35,7 @@ def harden(
         if not (result := run.result):
             result = _staged(sides, job, editors, run)
             _write_report(result, run.model)
-            mode = widest_mode(run.folder.parent, sources)
-            for path in run.model.iterdir():
-                path.chmod(stat.S_IMODE(path.stat().st_mode) & mode)
-        run.finish(result)
+        run.finish(result, sources)
     return Hardening.from_dict(result)
 
 

@@ -45,8 +45,9 @@ def finetune(
     dev: Sequence[Paragraph] = (),
     resume: bool = False,
     device: str | None = None,
+    sources: Sequence[Path] = (),
 ) -> Losses:
-    """Train `reader`, and save it in `output`."""
+    """Train `reader`, and save it in `output`, for those who can read the files in `sources`."""
     run = Unfinished(output, "finetune", resume, may_restart=True)
     processes = Processes(device)
     job = Finetuning(reader, settings, learning, reading, processes)
@@ -60,7 +61,7 @@ def finetune(
             if dev and not run.result:
                 readers = {"before": reader, "after": str(run.model)}
                 result["dev"] = job.compare(readers, {"dev": choose_cases(dev)}, paragraphs).to_dict()
-            run.finish(result)
+            run.finish(result, sources)
     processes.finish()
     losses = Losses(result["losses"])
     losses.dev = Comparison.from_dict(result["dev"]) if "dev" in result else None

@@ -3,7 +3,8 @@
 import json
 import logging
 import shutil
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from tta_edit.adversary.storage import read_versioned, write_versioned
-from tta_edit.atomic import UNFINISHED, in_use
+from tta_edit.atomic import UNFINISHED, in_use, widest_mode
 from tta_edit.errors import InputError
 from tta_edit.models.model_folder import check_unused, check_writable
 
@@ -66,10 +67,16 @@ class Unfinished:
             if not self._work:
                 shutil.rmtree(self.folder, ignore_errors=True)
 
-    def finish(self, result: dict[str, Any]) -> None:
-        """Move the model to `output`. After a kill at any point, a second call completes the first."""
+    def finish(self, result: dict[str, Any], sources: Sequence[Path]) -> None:
+        """Move the model to `output`. After a kill at any point, a second call completes the first.
+
+        Weights can memorise their data, so nobody can read them who cannot read all `sources`.
+        """
         output = self.output.resolve()
         files = sorted(self.model.glob("*"), key=lambda path: path.name == "config.json")
+        mode = widest_mode(self.folder.parent, sources)
+        for path in files:
+            path.chmod(stat.S_IMODE(path.stat().st_mode) & mode)
         if any((output / path.name).exists() for path in files) or (not self.result and in_use(output)):
             raise InputError(
                 f"{self.output} came into use during the run, so the trained model is in {self.model}"
