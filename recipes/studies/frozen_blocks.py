@@ -1,7 +1,7 @@
 """Readers that differ only in their top blocks share the work of the others, which halves a study's cost."""
 
 import hashlib
-import io
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from tta_edit.atomic import write_whole
 from tta_edit.models.reader import digest_weights
 from tta_edit.runtime.layers import upper_blocks
 
@@ -38,8 +37,9 @@ def share_frozen_blocks(model: Any, trained: int, folder: Path) -> None:
             output = states[None]
             for forward in forwards:
                 output = forward(output)
-            np.save(file := io.BytesIO(), output[0].float().cpu().numpy())
-            write_whole(path, file.getvalue())
+            # Another process may be making the same file.
+            np.save(draft := path.with_suffix(f".{os.getpid()}.npy"), output[0].float().cpu().numpy())
+            draft.replace(path)
         return torch.from_numpy(np.load(path)).to(states.device)
 
     def recall(states: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
