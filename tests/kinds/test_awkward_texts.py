@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from nltk.corpus import wordnet
 
 from tta_edit import Mutation, Mutator
 from tta_edit.english import lexicon
@@ -110,7 +111,6 @@ def test_articles_follow_the_sound(words):
 
 
 def test_no_obscene_word_or_slur_is_ever_offered(mutator):
-    wordnet = lexicon.wordnet()
     domains = {wordnet.synset(name) for name in ("obscenity.n.02", "ethnic_slur.n.01")}
     offered = {
         synonym.lemma

@@ -1,4 +1,4 @@
-"""Forked workers, such as a `DataLoader`'s, share no file offset, lock or GPU with their parent."""
+"""Forked workers, such as a `DataLoader`'s, share no lock or GPU with their parent."""
 
 import multiprocessing
 import os
@@ -43,15 +43,6 @@ def in_fork(function):
 
 def from_workers(data, workers):
     return list(DataLoader(data, None, collate_fn=dict, num_workers=workers, multiprocessing_context="fork"))
-
-
-def test_a_child_that_reads_wordnet_does_not_move_its_parent_in_the_file():
-    nouns = lexicon.wordnet()._data_file("n")
-    nouns.seek(100_000)
-    descriptor = nouns.stream.fileno()
-    offset = os.lseek(descriptor, 0, os.SEEK_CUR)
-    in_fork(lambda: lexicon.wordnet().synsets("zymurgy", "n")[0])
-    assert os.lseek(descriptor, 0, os.SEEK_CUR) == offset
 
 
 def test_four_workers_follow_an_item_that_was_read_in_the_parent(mutator):

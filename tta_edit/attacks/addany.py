@@ -46,9 +46,8 @@ class Try(NamedTuple):
 def common_words() -> list[str]:
     """The words that are most often tagged in WordNet's corpus."""
     counts: Counter[str] = Counter()
-    with lexicon.LOCK, lexicon.wordnet().open("cntlist.rev") as lines:
-        for key, _, number in map(str.split, lines):
-            counts[key.partition("%")[0]] += int(number)
+    for key, _, number in map(str.split, lexicon.wordnet().lines("cntlist.rev")):
+        counts[key.partition("%")[0]] += int(number)
     return [word for word, _ in counts.most_common() if word.isalpha() and len(word) > 1][:COMMON_WORDS]
 
 

@@ -130,7 +130,6 @@ def _contrast(token: Token, stand_ins: StandIns) -> Change | None:
 
 
 def _are_antonyms(change: Change) -> bool:
-    with lexicon.LOCK:
-        senses = [sense for old in lexicon.lemmas(change.old) for sense in lexicon.wordnet().lemmas(old, "a")]
-        opposites = {antonym.name() for sense in senses for antonym in sense.antonyms()}
+    senses = [sense for old in lexicon.lemmas(change.old) for sense in lexicon.wordnet().lemmas(old, "a")]
+    opposites = {antonym for sense in senses for antonym in sense.antonyms()}
     return not opposites.isdisjoint(lexicon.lemmas(change.new))

@@ -2,15 +2,15 @@
 
 import os
 import re
-import sys
 import threading
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+from tta_edit.english.wordnet import HYPERNYM, HYPONYM, INSTANCE_OF, SEE_ALSO, SIMILAR, VERB_GROUP, WordNet
 from tta_edit.errors import InputError
 
-#: NLTK's reader seeks in shared files, and spaCy's vocabulary grows as it parses.
+#: Held while WordNet loads. A parse needs it too, since spaCy's vocabulary grows.
 LOCK = threading.RLock()
 
 _CONCRETE = ("artifact", "person", "substance", "animal", "plant", "food", "body", "object", "cognition")
@@ -20,29 +20,18 @@ _TAKES_AN = re.compile(
 )
 
 
-def _start_child() -> None:
-    """A forked process shares its parent's place in each open file, so NLTK must open its own."""
-    reader = getattr(sys.modules.get("nltk.corpus"), "wordnet", None)
-    if reader is not None and "_data_file_map" in vars(reader):
-        vars(reader).update(_data_file_map={}, _key_count_file=None, _key_synset_file=None)
-    LOCK.release()
-
-
 if hasattr(os, "register_at_fork"):
     # A fork waits for the lock: the thread that holds it would not be there to release it.
-    os.register_at_fork(before=LOCK.acquire, after_in_parent=LOCK.release, after_in_child=_start_child)
+    os.register_at_fork(before=LOCK.acquire, after_in_parent=LOCK.release, after_in_child=LOCK.release)
 
 
 @cache
-def wordnet() -> Any:
-    from nltk.corpus import wordnet as corpus
-
+def wordnet() -> WordNet:
     with LOCK:
         try:
-            corpus.ensure_loaded()
+            return WordNet()
         except LookupError:
             raise InputError("WordNet is not installed: run `tta-edit download`") from None
-    return corpus
 
 
 @cache
@@ -84,11 +73,9 @@ def contrast_table(pos: str) -> dict[str, str]:
 @lru_cache(maxsize=100_000)
 def neighbours(lemma: str, pos: str) -> frozenset[str]:
     """WordNet's single words at most one step from a sense of `lemma`: synonyms, like words, hypernyms."""
-    with LOCK:
-        found = wordnet().synsets(lemma, "r" if pos == "ADV" else pos[0].lower())
-        steps = ("similar_tos", "also_sees", "verb_groups", "hypernyms")
-        near = [*found, *(other for sense in found for step in steps for other in getattr(sense, step)())]
-        return frozenset(name for sense in near for name in sense.lemma_names() if name.isalpha()) - {lemma}
+    found = wordnet().synsets(lemma, "r" if pos == "ADV" else pos[0].lower())
+    near = found + [one for sense in found for one in sense.related(SIMILAR, SEE_ALSO, VERB_GROUP, HYPERNYM)]
+    return frozenset(name for sense in near for name in sense.lemma_names() if name.isalpha()) - {lemma}
 
 
 def contrasts(lemma: str, pos: str) -> list[str]:
@@ -99,12 +86,11 @@ def contrasts(lemma: str, pos: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def sister_terms(lemma: str) -> list[str]:
     """Contrasts from WordNet, for a technical noun with one sense that the table lacks."""
-    with LOCK:
-        found = wordnet().synsets(lemma, "n")
-        if len(found) != 1 or not found[0].lexname().endswith(_CONCRETE):
-            return []
-        sisters = {sister for parent in found[0].hypernyms() for sister in parent.hyponyms()} - {found[0]}
-        names = {sister.lemma_names()[0] for sister in sisters}
+    found = wordnet().synsets(lemma, "n")
+    if len(found) != 1 or not found[0].lexname().endswith(_CONCRETE):
+        return []
+    sisters = {sister for parent in found[0].related(HYPERNYM) for sister in parent.related(HYPONYM)}
+    names = {sister.lemma_names()[0] for sister in sisters - {found[0]}}
     # Only words that the table vouches for, which keeps out the rare and the offensive.
     return sorted((names & _vetted_nouns()) - set(found[0].lemma_names()))
 
@@ -112,24 +98,21 @@ def sister_terms(lemma: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def noun_field(lemma: str) -> str:
     """WordNet's field for the noun's main sense, such as "artifact" or "person"."""
-    with LOCK:
-        return next((sense.lexname().removeprefix("noun.") for sense in wordnet().synsets(lemma, "n")), "")
+    return next((sense.lexname().removeprefix("noun.") for sense in wordnet().synsets(lemma, "n")), "")
 
 
 @lru_cache(maxsize=100_000)
 def main_classes(noun: str) -> frozenset[str]:
     """Every class that the noun's main sense is in. A name counts only as it is spelled."""
-    with LOCK:
-        found = wordnet().synsets(noun, "n")[:1]
-        named = [sense for sense in found if noun.islower() or noun.rstrip("s") in sense.lemma_names()]
-        return frozenset(step.name() for sense in named for path in sense.hypernym_paths() for step in path)
+    found = wordnet().synsets(noun, "n")[:1]
+    named = [sense for sense in found if noun.islower() or noun.rstrip("s") in sense.lemma_names()]
+    return named[0].classes() if named else frozenset()
 
 
 @lru_cache(maxsize=100_000)
 def is_classifier(adjective: str) -> bool:
     """Whether it names a class of thing, as "geologic" does, and so makes a term of its noun."""
-    with LOCK:
-        return any(lemma.pertainyms() for lemma in wordnet().lemmas(adjective, "a")[:1])
+    return any(lemma.pertainyms() for lemma in wordnet().lemmas(adjective, "a")[:1])
 
 
 @cache
@@ -206,8 +189,7 @@ def words_pattern(words: tuple[str, ...]) -> re.Pattern[str] | None:
 @lru_cache(maxsize=100_000)
 def senses(term: str) -> frozenset[str]:
     """The names of a term's commonest WordNet senses. Terms that share one may mean the same."""
-    with LOCK:
-        found = [wordnet().synsets(term.replace(" ", "_"), pos)[:2] for pos in "nvar"]
+    found = [wordnet().synsets(term.replace(" ", "_"), pos)[:2] for pos in "nvar"]
     return frozenset(synset.name() for synsets in found for synset in synsets)
 
 
@@ -215,10 +197,8 @@ def senses(term: str) -> frozenset[str]:
 def name_classes(name: str) -> tuple[frozenset[str], ...]:
     """For each thing that WordNet knows by this name, every class that it is in."""
     key = name.replace(" ", "_")
-    with LOCK:
-        things = [synset for synset in wordnet().synsets(key, "n") if key in synset.lemma_names()]
-        paths = [thing.hypernym_paths() for thing in things if thing.instance_hypernyms()]
-    classes = (frozenset(step.name() for path in ways for step in path) for ways in paths)
+    things = [synset for synset in wordnet().synsets(key, "n") if key in synset.lemma_names()]
+    classes = (thing.classes() for thing in things if thing.related(INSTANCE_OF))
     # "OK", "IN" and "OR" are seldom the states.
     return tuple(found for found in classes if not (name.isupper() and "american_state.n.01" in found))
 

@@ -100,10 +100,9 @@ def may_be_person_or_thing(head: Token) -> bool:
         return agent and any(child.is_upper for child in head.lefts)
     if relative_pronoun(head) != "which":
         return False
-    with lexicon.LOCK:
-        person = any(
-            sense.lexname() == "noun.person" for sense in lexicon.wordnet().synsets(head.lower_, "n")[:2]
-        )
+    person = any(
+        sense.lexname() == "noun.person" for sense in lexicon.wordnet().synsets(head.lower_, "n")[:2]
+    )
     titled = head.left_edge.lower_ == "the" and head.left_edge.i == head.i - 1
     return head.ent_type_ == "PERSON" or (person and titled) or not (head.ent_type_ or head.n_lefts)
 
@@ -117,9 +116,8 @@ def _has_full_name(head: Token) -> bool:
 
 
 def _may_be_a_tool(noun: str) -> bool:
-    with lexicon.LOCK:
-        senses = lexicon.wordnet().synsets(noun, "n")
-        return len(senses) == 0 or any(sense.lexname() == "noun.artifact" for sense in senses)
+    senses = lexicon.wordnet().synsets(noun, "n")
+    return len(senses) == 0 or any(sense.lexname() == "noun.artifact" for sense in senses)
 
 
 def spelled_out(short: Token) -> Tokens | None:

@@ -29,8 +29,7 @@ def reviewed(passage: Passage) -> list[Token]:
 
 
 def _is_goods(noun: str) -> bool:
-    with lexicon.LOCK:
-        return any(sense.lexname() == "noun.artifact" for sense in lexicon.wordnet().synsets(noun, "n")[:3])
+    return any(sense.lexname() == "noun.artifact" for sense in lexicon.wordnet().synsets(noun, "n")[:3])
 
 
 def _is_shown(noun: Token) -> bool:
