@@ -1,4 +1,4 @@
-"""Finding a transformer's upper blocks, whatever its architecture calls them."""
+"""What differs between architectures: the names of their parts, their longest input, their precision."""
 
 from typing import Any
 
@@ -21,3 +21,21 @@ def upper_linear_layers(model: Any, count: int | None) -> list[str]:
         for name, part in model.named_modules()
         if isinstance(part, nn.Linear) and name.startswith(blocks)
     ]
+
+
+def head_parts(model: Any) -> dict[str, nn.Module]:
+    """What a QA model adds to its encoder, by name. T5's has no body apart, and only the usual head."""
+    if model.base_model is model:
+        return {name: part for name, part in model.named_children() if name == "qa_outputs"}
+    return {name: part for name, part in model.named_children() if part is not model.base_model}
+
+
+def longest_input(model: Any, tokenizer: Any, most: int) -> int:
+    """In tokens. RoBERTa's first two positions are not for tokens, and XLNet says -1 for no limit."""
+    positions = getattr(model.config, "max_position_embeddings", 0)
+    return min(most, tokenizer.model_max_length, positions - 2 if positions > 0 else most)
+
+
+def takes_mixed_precision(model: Any) -> bool:
+    """The first DeBERTa does not: it masks scores in bf16 with the least number of fp32."""
+    return model.config.model_type != "deberta"
