@@ -15,7 +15,7 @@ import torch
 
 from tta_edit import Budget, Edit, InputError, Mutator, register_kind
 from tta_edit.adversary.encoding import encode
-from tta_edit.adversary.storage import find_folder, load_adversary
+from tta_edit.adversary.storage import find_folder, load_adversary, load_frozen
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english.analysis import MAX_CHARACTERS, passages
 from tta_edit.kinds.proposals import propose
@@ -204,9 +204,10 @@ def test_a_damaged_mismatched_or_newer_folder_is_refused(tmp_path, change, cause
 
 def test_a_merged_adapter_scores_as_the_unmerged_one_does():
     adversary, proposal = load_adversary(find_folder(None)), next(propose(TEXTS[0], BUILT_IN_KINDS))
+    frozen = load_frozen(find_folder(None))
     with torch.no_grad():
         states = {team: adversary.encode(team, [proposal.text])[0].states for team in "AB"}
         for team in "AB":
-            merged = encode(adversary.merged_encoder(team), adversary.tokenizer, proposal.text)
+            merged = encode(frozen.merged_encoder(team), adversary.tokenizer, proposal.text)
             np.testing.assert_allclose(merged.states, states[team], atol=1e-3)
     assert not torch.allclose(states["A"], states["B"], atol=1e-3)

@@ -15,13 +15,16 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from tta_edit.adversary.config import AdversaryConfig
-from tta_edit.adversary.network import Adversary
+from tta_edit.adversary.frozen import FrozenAdversary
+from tta_edit.adversary.network import Adversary, Network
 from tta_edit.atomic import write_whole
 from tta_edit.errors import InputError
+from tta_edit.runtime.hub import cached_folder, refusal
 
 FORMAT_VERSION = 3
 CONFIG_FILE = "adversary.json"
 WEIGHTS_FILE = "adversary.safetensors"
+_FILES = [CONFIG_FILE, WEIGHTS_FILE]
 _CONFIG = TypeAdapter(AdversaryConfig)
 _CURE = "copy the folder again, or use another"
 
@@ -66,15 +69,23 @@ def find_folder(
         return Path(str(files("tta_edit") / "assets" / "adversary"))
     if Path(source).is_dir():
         return Path(source).resolve()
+    if cached := cached_folder(str(source), _FILES, revision):
+        return cached
     try:
-        wanted = [CONFIG_FILE, WEIGHTS_FILE]
-        return Path(snapshot_download(str(source), allow_patterns=wanted, token=token, revision=revision))
+        return Path(snapshot_download(str(source), allow_patterns=_FILES, token=token, revision=revision))
     except (OSError, HFValidationError) as error:
         model = "model" if revision is None else f"model at revision {revision!r}"
-        raise InputError(
-            f"cannot load adversary '{source}': no such folder, and no such {model} on huggingface.co; "
+        problem = refusal(error) or (
+            f"no such folder, and no such {model} on huggingface.co; "
             "give a training run's output folder, or a token if it is private"
-        ) from error
+        )
+        raise InputError(f"cannot load adversary '{source}': {problem}") from error
+
+
+def refresh_cached(repo_id: str, token: str | None) -> None:
+    """After an upload, or an older copy in the cache would go on being loaded."""
+    if cached_folder(repo_id, _FILES):
+        snapshot_download(repo_id, allow_patterns=_FILES, token=token)
 
 
 def weights_digest(folder: Path) -> str:
@@ -85,7 +96,7 @@ def weights_digest(folder: Path) -> str:
     return hashlib.sha256((folder / WEIGHTS_FILE).read_bytes()).hexdigest()
 
 
-def save_adversary(adversary: Adversary, folder: Path, config: AdversaryConfig | None = None) -> None:
+def save_adversary(adversary: Network, folder: Path, config: AdversaryConfig | None = None) -> None:
     try:
         checked = _CONFIG.validate_python(asdict(config or adversary.config))
     except ValidationError as error:
@@ -114,16 +125,29 @@ def read_config(folder: Path) -> AdversaryConfig:
 
 
 def load_adversary(folder: Path) -> Adversary:
+    """To train it further."""
     adversary = Adversary(read_config(folder))
+    _restore(adversary, folder)
+    return adversary
+
+
+def load_frozen(folder: Path) -> FrozenAdversary:
+    """To edit with it."""
+    adversary = FrozenAdversary(read_config(folder))
+    _restore(adversary, folder)
+    return adversary
+
+
+def _restore(adversary: Network, folder: Path) -> None:
     saved = read_tensors(folder / WEIGHTS_FILE)
     if stored_version(folder / CONFIG_FILE) < 3:
         # These had no heads for aiming. New ones give zeros, which leave every score as it was.
         saved |= adversary.aims.state_dict(prefix="aims.")
-    shapes = {name: weight.shape for name, weight in adversary.weights().items()}
-    if {name: tensor.shape for name, tensor in saved.items()} != shapes:
+    weights = adversary.weights()
+    if {name: one.shape for name, one in saved.items()} != {name: one.shape for name, one in weights.items()}:
         raise InputError(
             f"{folder / WEIGHTS_FILE} does not fit the encoder '{adversary.config.encoder}': "
             f"restore the {CONFIG_FILE} that was saved with it"
         )
-    adversary.load_state_dict(saved, strict=False)
-    return adversary
+    for name, weight in weights.items():
+        weight.detach().copy_(saved[name])
