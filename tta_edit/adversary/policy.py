@@ -11,7 +11,7 @@ import torch
 from tta_edit.adversary import gate
 from tta_edit.adversary.encoding import Encoded, encode
 from tta_edit.adversary.scored import Scored
-from tta_edit.adversary.storage import load_adversary
+from tta_edit.adversary.storage import load_frozen
 from tta_edit.edits.edit import Edit
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.devices import fast_dtype
@@ -20,7 +20,7 @@ from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention
 
 class Policy:
     def __init__(self, folder: Path, device: torch.device) -> None:
-        self.adversary = load_adversary(folder).requires_grad_(False)
+        self.adversary = load_frozen(folder)
         self.adversary.heads.to(device)
         self.adversary.aims.to(device)
         self.gate = gate.shipped_gate(device)
