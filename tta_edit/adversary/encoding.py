@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from tta_edit.edits.edit import Span
+from tta_edit.runtime.layers import longest_input
 
 _WINDOW = 384
 #: In bf16 on a CPU, each new length compiles a kernel and holds memory.
@@ -47,9 +48,7 @@ def encode(
 
     `run` is called on each window in the encoder's place.
     """
-    length = min(
-        _WINDOW, tokenizer.model_max_length, getattr(encoder.config, "max_position_embeddings", 512) - 2
-    )
+    length = longest_input(encoder, tokenizer, _WINDOW)
     windows = tokenizer(
         text,
         truncation=True,
