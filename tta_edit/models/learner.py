@@ -11,12 +11,13 @@ import torch
 from peft import LoraConfig, get_peft_model
 from torch import nn
 
+from tta_edit.errors import InputError
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.model_folder import drafted
 from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model
 from tta_edit.models.windows import batches_by_length, label_windows
 from tta_edit.runtime.devices import mixed_precision
-from tta_edit.runtime.layers import upper_blocks, upper_linear_layers
+from tta_edit.runtime.layers import takes_mixed_precision, upper_blocks, upper_linear_layers
 from tta_edit.runtime.loading import quiet
 
 #: On a CPU, padding costs more than small batches do.
@@ -62,7 +63,7 @@ class Learner(Reader):
         return model
 
     def _precision(self) -> torch.autocast:
-        return mixed_precision(self.device, self._mixed)
+        return mixed_precision(self.device, self._mixed and takes_mixed_precision(self.model))
 
     def _unfreeze(self) -> Any:
         """Make the chosen weights trainable. With LoRA, returns peft's wrapper of the model."""
@@ -74,6 +75,10 @@ class Learner(Reader):
         adapted = None
         if rank:
             targets = [f"{self.model.base_model_prefix}.{name}" for name in upper_linear_layers(body, layers)]
+            if not targets or body is self.model:
+                raise InputError(
+                    f"'{self.name}' has no encoder layers for an adapter: give --reader-lora-rank 0"
+                )
             adapted = get_peft_model(
                 self.model, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
             )

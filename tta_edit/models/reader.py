@@ -21,6 +21,7 @@ from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
 from tta_edit.runtime.devices import fast_dtype, pick_device
+from tta_edit.runtime.layers import head_parts, longest_input
 from tta_edit.runtime.loading import load_pretrained, use_fast_attention
 
 __all__ = ["DEFAULT_READERS", "Item", "Reader", "ReaderSettings", "Reading"]
@@ -61,9 +62,7 @@ class Reader:
         self.model = cast_body(model, reading_dtype(settings, self.device)).to(self.device)
         use_fast_attention(self.model, self.device)
         self.tokenizer = load_pretrained(AutoTokenizer, name)
-        length = min(settings.window, self.tokenizer.model_max_length)
-        if (positions := getattr(model.config, "max_position_embeddings", 0)) > 0:
-            length = min(length, positions - 2)  # RoBERTa's first two positions are not for tokens.
+        length = longest_input(model, self.tokenizer, settings.window)
         self.windower = Windower(self.tokenizer, length, settings.stride)
 
     def __repr__(self) -> str:
@@ -161,7 +160,8 @@ def load_qa_model(name: str, new_head: bool = False) -> Any:
     model, report = load_pretrained(
         AutoModelForQuestionAnswering, name, dtype=torch.float32, output_loading_info=True
     )
-    missing = [key for key in report["missing_keys"] if not (new_head and key.startswith("qa_outputs."))]
+    may_be_new = head_parts(model) if new_head else {}
+    missing = [key for key in report["missing_keys"] if key.partition(".")[0] not in may_be_new]
     if missing:
         raise InputError(
             f"'{name}' is not trained to answer questions (it has no {min(missing)}): "
@@ -180,10 +180,10 @@ def digest_weights(model: torch.nn.Module) -> str:
 
 def cast_body(model: Any, dtype: torch.dtype) -> Any:
     """Cast all but the answer head: bf16 would round its logits to steps of up to 0.06."""
-    if not hasattr(model, "qa_outputs"):
-        return model.to(dtype)
-    for part in model.children():
-        if part is not model.qa_outputs:
+    head = head_parts(model)
+    for name, part in model.named_children():
+        if name in head:
+            part.register_forward_pre_hook(lambda _, inputs: (inputs[0].float(), *inputs[1:]))
+        else:
             part.to(dtype)
-    model.qa_outputs.register_forward_pre_hook(lambda _, inputs: (inputs[0].float(),))
     return model
