@@ -14,6 +14,7 @@ from transformers.utils import logging
 
 from tta_edit.errors import InputError
 from tta_edit.runtime.devices import fast_dtype
+from tta_edit.runtime.hub import cached_folder, refusal
 
 #: Loading changes process-wide settings, and a fast tokenizer cannot be called from two threads at once.
 MODEL_LOCK = threading.RLock()
@@ -35,8 +36,10 @@ def load_pretrained(auto_class: Any, name: str | Path, **options: Any) -> Any:
     is_folder = Path(name).is_dir()
     with MODEL_LOCK, quiet(), torch.random.fork_rng(devices=[]):
         if not is_folder:
+            # Given a name, transformers asks the hub for an adapter_config.json even so.
+            cached = cached_folder(str(name), ["config.json"]) or name
             with suppress(OSError, ValueError):
-                return _load(auto_class, name, {**options, "local_files_only": True})
+                return _load(auto_class, cached, {**options, "local_files_only": True})
         try:
             return _load(auto_class, name, options)
         except (OSError, ValueError, RuntimeError, SafetensorError) as error:
@@ -44,7 +47,7 @@ def load_pretrained(auto_class: Any, name: str | Path, **options: Any) -> Any:
                 cause = str(error).strip().partition("\n")[0].rstrip(".")
                 problem = f"{cause}; give a whole model, as save_pretrained writes it"
             else:
-                problem = (
+                problem = refusal(error) or (
                     "no such folder, and no such model on huggingface.co; check the name and the network"
                 )
             raise InputError(f"cannot load model '{name}': {problem}") from error
