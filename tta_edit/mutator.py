@@ -12,11 +12,18 @@ from typing import TYPE_CHECKING, Any, Self
 import torch
 
 from tta_edit.adversary.drawing import Drawing, text_digest
+from tta_edit.adversary.encoders import load_encoder
 from tta_edit.adversary.gate import gate_digest
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.policy import Policy, shared_policy
 from tta_edit.adversary.scored import Scored
-from tta_edit.adversary.storage import find_folder, read_config, save_adversary, weights_digest
+from tta_edit.adversary.storage import (
+    find_folder,
+    read_config,
+    refresh_cached,
+    save_adversary,
+    weights_digest,
+)
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
@@ -64,6 +71,8 @@ class Mutator:
             raise InputError(f"there is no team {team!r}: use 'A' or 'B'")
         folder = find_folder(source, token, revision)
         self._config = read_config(folder)
+        if token is not None:
+            load_encoder(self._config.encoder, token=token)  # From here on, the cache has it.
         self._source = None if source is None else str(folder)
         self._digest = weights_digest(folder)
         self._device = None if device is None else str(device)
@@ -191,6 +200,7 @@ class Mutator:
         with tempfile.TemporaryDirectory() as folder:
             self.save_pretrained(folder)
             hub.upload_folder(repo_id=repo.repo_id, folder_path=folder)
+        refresh_cached(repo.repo_id, token)
         return str(repo)
 
     @property
