@@ -1,10 +1,13 @@
 """`tta-edit edit`."""
 
+import gc
 import io
 import json
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
@@ -14,6 +17,7 @@ from rich.text import Text
 
 from tta_edit.cli.options import Json, MutatorOptions, Seed, settings_as_flags
 from tta_edit.edits.mutation import Mutation
+from tta_edit.english.analysis import MAX_CHARACTERS, parser
 from tta_edit.errors import InputError
 
 # Each differs by more than colour, for terminals that have none.
@@ -44,13 +48,27 @@ def edit(
         paragraphs = read_paragraphs(io.BytesIO(os.fsencode(text) + b"\n"), "TEXT", lines)
 
     bodies = [paragraph.removesuffix("\n").removesuffix("\r") for paragraph in paragraphs]
-    for paragraph, mutation in zip(paragraphs, editing.build().edit_many(bodies, seed=seed), strict=True):
+    with kept_for_good():
+        mutator = editing.build()
+        parser()
+    for paragraph, mutation in zip(paragraphs, mutator.edit_many(bodies, seed=seed), strict=True):
         if as_json:
             print(json.dumps(mutation.to_dict()))
         elif sys.stdout.isatty():
             Console().print(diff(mutation), soft_wrap=True)
         else:
             sys.stdout.buffer.write((mutation.text + paragraph[len(mutation.source) :]).encode())
+
+
+@contextmanager
+def kept_for_good() -> Iterator[None]:
+    """Libraries and models live as long as the command, so Python need never search them for garbage."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def names_file(text: str) -> bool:
@@ -61,8 +79,6 @@ def names_file(text: str) -> bool:
 
 def read_paragraphs(source: BinaryIO, name: str, by_line: bool) -> list[str]:
     """The paragraphs with their line ends, all checked before anything is printed."""
-    from tta_edit.english.analysis import MAX_CHARACTERS
-
     stream = io.TextIOWrapper(source, encoding="utf-8-sig", newline="")
     read = stream.readline if by_line else stream.read
     paragraphs: list[str] = []
