@@ -39,7 +39,7 @@ class FrozenAdversary(Network):
         return chain(self._adapters.items(), self.named_parameters())
 
     def merged_encoder(self, team: str) -> Any:
-        """The encoder with one team's adapter folded in. Until it is moved or cast, it copies no other weight."""
+        """The encoder with one team's adapter folded in. Other weights are shared until it is cast."""
         weights = {id(weight): nn.Parameter(weight.data, False) for weight in self.encoder.parameters()}
         # The first edit may come inside a trainer's mixed precision.
         with torch.autocast("cpu", enabled=False):
