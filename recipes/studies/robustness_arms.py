@@ -97,8 +97,7 @@ COPIERS: dict[str, Callable[[], Copier]] = {
 #: Arms with `harden`'s copies.
 MIXES = {
     "harden": Mix(),
-    "addsent-first-third": Mix(addsent_share=1 / 3),
-    "addsent-first-two-thirds": Mix(addsent_share=2 / 3),
+    "less-addsent": Mix(addsent_share=1 / 3),
     **{f"without-{form}": Mix(leave_out=form) for form in BUILT_IN_FORMS if form != Mix.leave_out},
 }
 

@@ -13,7 +13,7 @@ class Mix:
 
     clean_share: float = field(default=0.25, metadata={"help": "The share of questions left unedited."})
     addsent_share: float = field(
-        default=1 / 3,
+        default=2 / 3,
         metadata={"help": "The share of questions that try AddSent before an aimed distractor."},
     )
     unmarked_share: float = field(
