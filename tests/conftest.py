@@ -51,3 +51,13 @@ def another_process():
     settings = {**os.environ, "PYTHONHASHSEED": "7", "OMP_NUM_THREADS": "1", "HF_HUB_OFFLINE": "1"}
     output = subprocess.check_output([sys.executable, "-c", ELSEWHERE], input=given, env=settings, text=True)
     return json.loads(output)
+
+
+@pytest.fixture
+def torch_threads():
+    """Sets torch's count of threads, for one test."""
+    import torch
+
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
