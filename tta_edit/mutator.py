@@ -4,8 +4,9 @@ import copy
 import hashlib
 import secrets
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import astuple, replace
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,19 +17,18 @@ from tta_edit.adversary.gate import gate_digest
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.policy import Policy, shared_policy
 from tta_edit.adversary.scored import Scored
+from tta_edit.adversary.scoring import Request, Scorer
 from tta_edit.adversary.storage import find_folder, read_config, save_adversary, weights_digest
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
-from tta_edit.edits.protection import checked_spans, in_fixed_order, spares
+from tta_edit.edits.protection import checked_spans, in_fixed_order
 from tta_edit.english.analysis import check_context
-from tta_edit.english.lexicon import words_pattern
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.errors import InputError
 from tta_edit.guard import Guarded
-from tta_edit.kinds.proposals import propose
-from tta_edit.kinds.registry import check_forms, check_kinds, find_kind, kind_of, kind_versions
-from tta_edit.labels.examples import Paragraph
+from tta_edit.kinds.registry import check_forms, check_kinds, find_kind, kind_versions
+from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.runtime.devices import fast_dtype, usable_device
 
 if TYPE_CHECKING:
@@ -95,7 +95,9 @@ class Mutator:
 
     def candidates(self, context: str) -> list[Edit]:
         """Every edit that the gate accepts, whatever the team. That includes `augment`'s distractors."""
-        return self._score(context, self.kinds, TEAMS[0]).edits
+        request = self._request(context, 0)
+        request = request._replace(drawing=replace(request.drawing, team=TEAMS[0]))
+        return next(self._scorer(self.kinds).each([request], lambda _, scored: scored.edits))
 
     def edit(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> Mutation:
         """One mutation. Without a seed it draws one afresh, and records it in the result."""
@@ -106,20 +108,28 @@ class Mutator:
         contexts: Iterable[str],
         seed: int | None = None,
         protect: Iterable[Iterable[Span]] | None = None,
-    ) -> Iterator[Mutation]:
-        """Lazily, what `edit` gives for each context. `protect` has a list of spans for each."""
+        *,
+        workers: int = 1,
+    ) -> Generator[Mutation, None, None]:
+        """Lazily, what `edit` gives for each context. `protect` has a list of spans for each.
+
+        It reads a few contexts ahead. Several `workers` are processes, which end when the iterator does.
+        """
         if isinstance(contexts, str):
             raise TypeError("edit_many takes a list of contexts: use edit for one")
-        if protect is None:
-            return (self.edit(context, seed) for context in contexts)
-        return (self.edit(context, seed, spans) for context, spans in zip(contexts, protect, strict=True))
+        pairs = zip(contexts, repeat(()) if protect is None else protect, strict=protect is not None)
+        requests = (self._request(context, seed, spans) for context, spans in pairs)
+        return self._scorer(self.unguarded_kinds).each(
+            requests, lambda request, scored: request.drawing.blind(scored, 1)[0], workers
+        )
 
     def variants(
         self, context: str, n: int, seed: int | None = None, protect: Iterable[Span] = ()
     ) -> list[Mutation]:
         """Up to `n` distinct mutations from one analysis; the text itself if there is nothing to edit."""
-        drawing = self._drawing(context, n, seed)
-        return drawing.blind(self._score(context, self.unguarded_kinds, drawing.team, protect), n)
+        _check_variants(n)
+        request, scorer = self._request(context, seed, protect), self._scorer(self.unguarded_kinds)
+        return next(scorer.each([request], lambda _, scored: request.drawing.blind(scored, n)))
 
     def guarded(
         self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
@@ -128,23 +138,41 @@ class Mutator:
 
         A `blind` mutator aims nothing: all questions share one mutation, less what the guard removes.
         """
-        drawing = self._drawing(paragraph.context, variants, seed)
-        scored = self._score(paragraph.context, self.kinds, drawing.team)
-        return drawing.guarded(scored, paragraph.questions, variants, self.blind)
+        return next(self.guarded_many([paragraph], variants, seed))
+
+    def guarded_many(
+        self, paragraphs: Iterable[Paragraph], variants: int = 1, seed: int | None = None, workers: int = 1
+    ) -> Generator[list[list[Guarded]], None, None]:
+        _check_variants(variants)
+
+        def draw(request: Request, scored: Scored) -> list[list[Guarded]]:
+            return request.drawing.guarded(scored, request.questions, variants, self.blind)
+
+        return self._scorer(self.kinds).each(self._with_questions(paragraphs, seed), draw, workers)
 
     def guarded_apart(
         self, paragraph: Paragraph, group_of: Callable[[Edit], str], seed: int | None = None
     ) -> dict[str, list[Guarded]]:
         """For each group of edits, what `guarded` would give each question if there were no other edits."""
-        drawing = self._drawing(paragraph.context, 1, seed)
-        scored = self._score(paragraph.context, self.kinds, drawing.team)
-        groups = list(map(group_of, scored.edits))
-        alone = {group: scored.only([own == group for own in groups]) for group in dict.fromkeys(groups)}
-        return {
-            group: version
-            for group, own in alone.items()
-            for version in drawing.guarded(own, paragraph.questions, 1, self.blind)
-        }
+        return next(self.guarded_apart_many([paragraph], group_of, seed))
+
+    def guarded_apart_many(
+        self,
+        paragraphs: Iterable[Paragraph],
+        group_of: Callable[[Edit], str],
+        seed: int | None = None,
+        workers: int = 1,
+    ) -> Generator[dict[str, list[Guarded]], None, None]:
+        def draw(request: Request, scored: Scored) -> dict[str, list[Guarded]]:
+            groups = list(map(group_of, scored.edits))
+            alone = {group: scored.only([own == group for own in groups]) for group in dict.fromkeys(groups)}
+            return {
+                group: version
+                for group, own in alone.items()
+                for version in request.drawing.guarded(own, request.questions, 1, self.blind)
+            }
+
+        return self._scorer(self.kinds).each(self._with_questions(paragraphs, seed), draw, workers)
 
     def augment(
         self,
@@ -155,15 +183,14 @@ class Mutator:
         *,
         blind: bool | None = None,
         options: "ReadOptions | None" = None,
+        workers: int | None = 1,
     ) -> "Augmented":
         """Rows, a data frame or a path in; the originals and their guarded, mutated copies out."""
         from tta_edit.data.augment import augment_rows
 
         mutator = copy.copy(self)
         mutator.blind = self.blind if blind is None else blind
-        return augment_rows(
-            mutator, examples, seed=seed, variants=variants, originals=originals, options=options
-        )
+        return augment_rows(mutator, examples, seed, variants, originals, options=options, workers=workers)
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Write the adapters, the heads, the kinds, the budget and the dials: no text and no cache."""
@@ -232,27 +259,22 @@ class Mutator:
             self._policies[device] = shared_policy(folder, (self._digest, self._config), device)
         return self._policies[device]
 
-    def _drawing(self, context: str, variants: int, seed: int | None) -> Drawing:
-        if variants < 1:
-            raise InputError(f"cannot make {variants} variants: ask for 1 or more")
+    def _request(
+        self, context: str, seed: int | None, protect: Iterable[Span] = (), questions: Sequence[Question] = ()
+    ) -> Request:
         check_context(context)
         seed = secrets.randbits(32) if seed is None else int(seed)
         team = self.team or TEAMS[text_digest(seed, context)[0] % 2]
-        return Drawing(self.budget, self.temperature, seed, team, self.at_random)
+        drawing = Drawing(self.budget, self.temperature, seed, team, self.at_random)
+        return Request(context, drawing, checked_spans(protect, context), questions)
 
-    def _score(self, context: str, kinds: Sequence[str], team: str, protect: Iterable[Span] = ()) -> Scored:
-        scored = self._policy.score(team, context, propose(context, kinds, self.avoid_words, self._nlp))
-        if self.forms is not None:
-            scored = scored.only(
-                [edit.form in self.forms or not kind_of(edit).forms for edit in scored.edits]
-            )
-        if spans := checked_spans(protect, context) + self._kept_spans(context):
-            scored = scored.only(spares(scored.edits, spans))
-        return replace(scored, blind=scored.blind - self.keep_bias, aimed=scored.aimed - self.keep_bias)
+    def _with_questions(self, paragraphs: Iterable[Paragraph], seed: int | None) -> Iterable[Request]:
+        return (self._request(one.context, seed, questions=one.questions) for one in paragraphs)
 
-    def _kept_spans(self, context: str) -> list[Span]:
-        pattern = words_pattern(self.keep_words)
-        return [match.span() for match in pattern.finditer(context)] if pattern else []
+    def _scorer(self, kinds: tuple[str, ...]) -> Scorer:
+        return Scorer(
+            self._policy, kinds, self.forms, self.keep_words, self.avoid_words, self.keep_bias, self._nlp
+        )
 
     def __repr__(self) -> str:
         settings = {
@@ -274,3 +296,8 @@ class Mutator:
         `datasets` keys its cache by the pickle, so that holds the kinds' versions too.
         """
         return {**self.__dict__, "_policies": {}, "_kind_versions": kind_versions(self.kinds)}
+
+
+def _check_variants(count: int) -> None:
+    if count < 1:
+        raise InputError(f"cannot make {count} variants: ask for 1 or more")

@@ -1,24 +1,55 @@
 """A trained adversary, set up for quick and repeatable scoring."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from tta_edit.adversary import gate
-from tta_edit.adversary.encoding import Encoded, encode
+from tta_edit.adversary.encoding import Encoded, Run, Window, encode, join, run_windows, windows_of
+from tta_edit.adversary.fixed_shapes import run_in_fixed_shapes
+from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.scored import Scored
 from tta_edit.adversary.storage import load_adversary
 from tta_edit.edits.edit import Edit
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention
+from tta_edit.runtime.threads import Tasks
+
+
+class Rated(NamedTuple):
+    """The candidates of one passage that the gate accepts."""
+
+    edits: tuple[Edit, ...]
+    #: A row of blind scores, and one of aimed scores.
+    scores: np.ndarray
+
+
+def joined(context: str, parts: Sequence[Rated]) -> Scored:
+    """Scores are rounded, so that the last bits decide nothing."""
+    scores = np.concatenate([np.zeros((2, 0)), *(part.scores for part in parts)], axis=1)
+    return Scored(context, [edit for part in parts for edit in part.edits], *scores.round(2))
+
+
+class _Tap(threading.local):
+    """What entered a block in this thread's last pass. In some versions of transformers, passes on two
+    threads would mix their `hidden_states`."""
+
+    states: torch.Tensor | None = None
+
+    def note(self, _block: Any, inputs: tuple[torch.Tensor, ...]) -> None:
+        self.states = inputs[0]
 
 
 class Policy:
+    """Its passes may run side by side, on several threads."""
+
     def __init__(self, folder: Path, device: torch.device) -> None:
         self.adversary = load_adversary(folder).requires_grad_(False)
         self.adversary.heads.to(device)
@@ -26,29 +57,77 @@ class Policy:
         self.gate = gate.shipped_gate(device)
         use_fast_attention(self.adversary.encoder, device)
         self.device = device
+        #: Whether texts share the encoder's passes. On a CPU that gains nothing.
+        self.in_fixed_shapes = device.type != "cpu"
         self._encoders: dict[str, Any] = {}
+        self._tap = _Tap()
 
-    def score(self, team: str, context: str, proposals: Iterable[Proposal]) -> Scored:
-        """The candidates that the gate accepts. Scores are rounded, so that the last bits decide nothing."""
-        edits: list[Edit] = []
-        rows = [np.zeros((2, 0))]
-        for proposal in (proposal for proposal in proposals if proposal.edits):
-            with MODEL_LOCK, torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
-                encoded = self._encode(team, proposal.text)
-                accepted, _ = self.gate.accepted(proposal, None if encoded.lower is None else encoded)
-                if accepted.edits:
-                    scores = self.adversary.policy(team, encoded, accepted)
-                    edits += accepted.edits
-                    rows.append(torch.stack([scores.blind, scores.aimed]).cpu().numpy())
-        return Scored(context, edits, *np.concatenate(rows, axis=1).round(2))
+    def load_encoders(self) -> None:
+        with closing(Tasks(1)) as tasks:
+            for team in TEAMS:
+                tasks.start(self._encoder, team)()
 
-    def _encode(self, team: str, text: str) -> Encoded:
-        if team not in self._encoders:
-            self._encoders[team] = self.adversary.merged_encoder(team).to(
-                self.device, fast_dtype(self.device)
-            )
-        layer = gate.LAYER if gate.shares_pass(self.adversary.config) else None
-        return encode(self._encoders[team], self.adversary.tokenizer, text, layer=layer)
+    def encode(self, team: str, text: str) -> Encoded:
+        """On a CPU, where a text has its passes to itself."""
+        windows, run = self._windows(team, text), self._runner(team)
+        is_fp32 = self._encoder(team).dtype == torch.float32  # It compiles no kernels, so needs no padding.
+        lengths = [len(one.ids) if is_fp32 else one.rounded_up() for one in windows]
+        with self._inferring():
+            pairs = zip(windows, lengths, strict=True)
+            return join([run_windows(run, [one], length, self.device)[0] for one, length in pairs])
+
+    def rate(self, team: str, proposal: Proposal, encoding: Callable[[], Encoded]) -> Rated:
+        return self._rate(team, proposal, encoding())
+
+    def rate_together(self, asked: Sequence[tuple[str, Proposal]]) -> list[Rated]:
+        """For each team and proposal, what it would get with no others."""
+        encoded: dict[int, Encoded] = {}
+        for team in {team for team, _ in asked}:
+            texts = {n: self._windows(team, one.text) for n, (own, one) in enumerate(asked) if own == team}
+            with self._inferring():
+                found = run_in_fixed_shapes(self._runner(team), list(texts.values()), self.device)
+            encoded.update(zip(texts, found, strict=True))
+        return [self._rate(team, proposal, encoded[n]) for n, (team, proposal) in enumerate(asked)]
+
+    def _rate(self, team: str, proposal: Proposal, encoded: Encoded) -> Rated:
+        with self._inferring():
+            accepted, _ = self.gate.accepted(proposal, None if encoded.lower is None else encoded)
+            if not accepted.edits:
+                return Rated((), np.zeros((2, 0)))
+            scores = self.adversary.policy(team, encoded, accepted)
+            return Rated(accepted.edits, torch.stack([scores.blind, scores.aimed]).cpu().numpy())
+
+    @contextmanager
+    def _inferring(self) -> Iterator[None]:
+        with torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
+            yield
+
+    def _windows(self, team: str, text: str) -> list[Window]:
+        with MODEL_LOCK:
+            return windows_of(self._encoder(team), self.adversary.tokenizer, text)
+
+    def _runner(self, team: str) -> Run:
+        encoder = self._encoder(team)
+
+        def run(input_ids: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor | None]:
+            return encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state, self._tap.states
+
+        return run
+
+    def _encoder(self, team: str) -> Any:
+        with MODEL_LOCK:
+            if team not in self._encoders:
+                self._encoders[team] = self._merged(team)
+            return self._encoders[team]
+
+    def _merged(self, team: str) -> Any:
+        with self._inferring():
+            encoder = self.adversary.merged_encoder(team).to(self.device, fast_dtype(self.device))
+            # Some, such as BigBird, rebuild themselves in their first pass, which must then be alone.
+            encode(encoder, self.adversary.tokenizer, "A")
+        if gate.shares_pass(self.adversary.config):
+            encoder.encoder.layer[gate.LAYER].register_forward_pre_hook(self._tap.note)
+        return encoder
 
 
 @lru_cache(maxsize=4)

@@ -2,13 +2,13 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 from tta_edit.edits.edit import Span
-from tta_edit.english.lexicon import lemmas
+from tta_edit.english.lexicon import LOCK, lemmas
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.english.verbatim import verbatim_mask
 from tta_edit.errors import InputError
@@ -148,6 +148,19 @@ def _is_instruction(tokens: Tokens) -> bool:
     # The parser often reads "Press Start" as a name, or "Use the key" as a subject.
     first = tokens[0]
     return first.lower_ in _ORDERS and len(tokens) > 1 and tokens[1].tag_ not in ("VBD", "VBZ", "VBP", "IN")
+
+
+def parse_together(batch: Sequence[Passage]) -> None:
+    """Give each passage the parse that it would get alone, in less time. Threads may do so at once.
+
+    The default model pads its texts apart, and BLIS sums a row alike in any batch. A user's pipeline promises
+    neither that nor safety on threads, so it is left to parse each passage when that is first needed.
+    """
+    if own := [passage for passage in batch if passage.nlp is None]:
+        with LOCK:
+            nlp = parser()  # So that only one thread loads it.
+        for passage, doc in zip(own, nlp.pipe([passage.text for passage in own]), strict=True):
+            passage.doc = doc
 
 
 def check_context(text: str) -> None:

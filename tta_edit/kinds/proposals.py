@@ -25,17 +25,20 @@ class Proposal:
 def propose(
     context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = (), nlp: Pipeline | None = None
 ) -> Iterator[Proposal]:
-    for passage in passages(context, words_pattern(avoid_words), nlp):
-        with LOCK:
-            edits = list(dict.fromkeys(edit for kind in kinds for edit in _checked(kind, passage)))
-            sentences = [(sentence.start, sentence.end) for sentence in passage.sentences]
-        by = passage.offset
-        yield Proposal(
-            passage.text,
-            by,
-            tuple(edit.shifted(by) for edit in edits) if by else tuple(edits),
-            tuple((start + by, end + by) for start, end in sentences),
-        )
+    return (proposal_for(passage, kinds) for passage in passages(context, words_pattern(avoid_words), nlp))
+
+
+def proposal_for(passage: Passage, kinds: Sequence[str]) -> Proposal:
+    with LOCK:  # A user's kind or pipeline need not be safe on threads.
+        edits = list(dict.fromkeys(edit for kind in kinds for edit in _checked(kind, passage)))
+        sentences = [(sentence.start, sentence.end) for sentence in passage.sentences]
+    by = passage.offset
+    return Proposal(
+        passage.text,
+        by,
+        tuple(edit.shifted(by) for edit in edits) if by else tuple(edits),
+        tuple((start + by, end + by) for start, end in sentences),
+    )
 
 
 def _checked(kind: str, passage: Passage) -> Iterator[Edit]:
