@@ -29,6 +29,9 @@ class Scripted:
     added: str = ADDED
     fingerprint: str = "scripted"
 
+    def guarded_many(self, paragraphs, variants, seed, workers):
+        return (self.guarded(paragraph, variants, seed) for paragraph in paragraphs)
+
     def guarded(self, paragraph, variants=1, seed=None):
         text = paragraph.context
         big, farmers, bridge = (text.index(words) for words in ("big", "Farmers", " The big"))

@@ -48,11 +48,12 @@ class Counting:
     def __init__(self, mutator, fault=None):
         self.mutator, self.fault, self.calls, self.fingerprint = mutator, fault, 0, mutator.fingerprint
 
-    def guarded(self, *arguments, **settings):
-        self.calls += 1
-        if self.fault and self.calls == 4:
-            raise self.fault
-        return self.mutator.guarded(*arguments, **settings)
+    def guarded_many(self, *arguments):
+        for versions in self.mutator.guarded_many(*arguments):
+            self.calls += 1
+            if self.fault and self.calls == 4:
+                raise self.fault
+            yield versions
 
 
 @pytest.fixture
@@ -170,13 +171,13 @@ def test_a_full_disk_leaves_the_output_whole(job, mutator, room):
     assert written(job) == unbroken(job)
 
 
-def run_in_forks(job, prepare, count=1):
+def run_in_forks(job, prepare, count=1, flags=()):
     """Each process calls `prepare(rank)`, then runs the command. A fork need not load the models again."""
 
     def run(rank):
         torch.set_num_threads(1)
         prepare(rank)
-        app(["augment", str(job.source), "-o", str(job.output), "--seed", "0", "--overwrite"])
+        app(["augment", str(job.source), "-o", str(job.output), "--seed", "0", "--overwrite", *flags])
 
     start_processes(run, nprocs=count, start_method="fork")
 
@@ -195,7 +196,8 @@ def test_a_run_killed_while_writing_resumes_without_editing_again(job, mutator):
     assert written(job) == unbroken(job)
 
 
-def test_two_processes_write_what_one_would(job, capfd):
+@pytest.mark.parametrize(("flags", "total"), [([], 2), (["--workers", "2"], 4)])
+def test_two_processes_write_what_one_would(job, capfd, flags, total):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
@@ -206,9 +208,9 @@ def test_two_processes_write_what_one_would(job, capfd):
         os.environ.update({name: str(value) for name, value in place.items()})
         os.environ.update(MASTER_ADDR="127.0.0.1", GLOO_SOCKET_IFNAME="lo", ACCELERATE_USE_CPU="true")
 
-    run_in_forks(job, as_accelerate_launches, 2)
+    run_in_forks(job, as_accelerate_launches, 2, flags)
     printed = capfd.readouterr().out
-    assert printed.count("Wrote") == printed.count("Edited in 2 processes") == 1
+    assert printed.count("Wrote") == printed.count(f"Edited in {total} processes") == 1
     assert written(job) == unbroken(job)
 
 

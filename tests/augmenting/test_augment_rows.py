@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tta_edit.adversary import scoring
 from tta_edit.augmenting.best_of import TagTeamRanking
 from tta_edit.augmenting.copy_maker import BestOf
 from tta_edit.data.augment import augment_rows
@@ -75,8 +76,8 @@ def test_augmenting_twice_repeats_no_id_and_no_copy(mutator, seed):
 
 
 def test_each_context_is_analysed_once(mutator, monkeypatch):
-    seen, guarded = [], mutator.guarded
-    monkeypatch.setattr(mutator, "guarded", lambda p, **rest: seen.append(p.context) or guarded(p, **rest))
+    seen, propose = [], scoring.proposal_for
+    monkeypatch.setattr(scoring, "proposal_for", lambda p, kinds: seen.append(p.text) or propose(p, kinds))
     mutator.augment([ROWS[0], ROWS[3], ROWS[1], ROWS[3], ROWS[2]], seed=0, variants=2)
     assert seen == [ROWS[0]["context"], ROWS[3]["context"]]
 

@@ -26,6 +26,9 @@ class Prefixing:
 
     fingerprint = "prefixing"
 
+    def guarded_many(self, paragraphs, variants, seed, workers):
+        return (self.guarded(paragraph, variants, seed) for paragraph in paragraphs)
+
     def guarded(self, paragraph, variants=1, seed=None):
         edits = (Edit("insert", 0, 0, f"Note {n}. ") for n in range(variants))
         return [[Guarded(Mutation(paragraph.context, (x,)), ())] * len(paragraph.questions) for x in edits]

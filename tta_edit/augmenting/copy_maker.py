@@ -1,9 +1,11 @@
 """The costly step of augmenting: from a paragraph to each question's guarded copies."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import tee
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 from tta_edit.augmenting.decoys import has_decoy
@@ -24,9 +26,9 @@ class MutationSource(Protocol):
     @property
     def fingerprint(self) -> str: ...
 
-    def guarded(
-        self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
-    ) -> "list[list[Guarded]]": ...
+    def guarded_many(
+        self, paragraphs: Iterable[Paragraph], variants: int = 1, seed: int | None = None, workers: int = 1
+    ) -> "Generator[list[list[Guarded]], None, None]": ...
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,17 @@ class Outcome(TypedDict):
     removed: list[dict[str, Any]]
 
 
+#: Lazily, each paragraph with an outcome for each of its questions. Closing it ends any workers.
+Made = Generator[tuple[Paragraph, list[Outcome]], None, None]
+
+
 class CopyMaker(Protocol):
-    """What a `Job` needs to make copies: an `MutatedCopies`, or an attack."""
+    """What a `Job` needs to make copies: a `MutatedCopies`, or an attack."""
 
     @property
     def settings(self) -> dict[str, Any]: ...
 
-    def __call__(self, paragraph: Paragraph, seed: int) -> list[Outcome]: ...
+    def each(self, paragraphs: Iterable[Paragraph], seed: int, workers: int = 1) -> Made: ...
 
 
 @dataclass(frozen=True)
@@ -72,9 +78,15 @@ class MutatedCopies:
         best_of = self.best_of and {"draws": self.best_of.draws, **self.best_of.readers}
         return {"adversary": self.mutator.fingerprint, "variants": self.variants, "best_of": best_of}
 
-    def __call__(self, paragraph: Paragraph, seed: int) -> list[Outcome]:
+    def each(self, paragraphs: Iterable[Paragraph], seed: int, workers: int = 1) -> Made:
+        """Readers are asked in this process alone, whatever the workers."""
         draws = self.best_of.draws if self.best_of else self.variants
-        versions = self.mutator.guarded(paragraph, variants=draws, seed=seed)
+        ahead, behind = tee(paragraphs)
+        with closing(self.mutator.guarded_many(ahead, draws, seed, workers)) as edited:
+            for versions, paragraph in zip(edited, behind, strict=True):
+                yield paragraph, self._outcomes(paragraph, versions)
+
+    def _outcomes(self, paragraph: Paragraph, versions: "list[list[Guarded]]") -> list[Outcome]:
         drawn = [[version[index] for version in versions] for index in range(len(paragraph.questions))]
         changed = [distinct(variants) for variants in drawn]
         chosen = self.best_of.rank(paragraph, changed) if self.best_of else changed

@@ -2,16 +2,16 @@
 
 import sqlite3
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 from tta_edit.augmenting.copies import AugmentSummary, Copier
 from tta_edit.augmenting.copy_maker import CopyMaker, draw_seed
 from tta_edit.augmenting.journal import agree, journal_path, open_journal
+from tta_edit.augmenting.launch import Launch
 from tta_edit.augmenting.plan import Outcomes, Plan, within_limit
 from tta_edit.augmenting.sample import draw_sample
-from tta_edit.augmenting.workers import Workers
 from tta_edit.data.convert import convert
 from tta_edit.data.edit_log import reading_note
 from tta_edit.data.formats import kind_of, write_records
@@ -24,6 +24,7 @@ from tta_edit.data.scratch import scratch_database, spooled
 from tta_edit.data.survey import Survey
 from tta_edit.errors import InputError
 from tta_edit.progress import Track, untracked
+from tta_edit.runtime.forks import WorkerDied, check_workers, worker_count
 
 #: How many paragraphs each process edits between two saves of the journal.
 PARAGRAPHS_A_SAVE = 16
@@ -47,6 +48,8 @@ class Job:
     sample: int | None = None
     #: Save the journal after every paragraph, for a maker that is slow.
     save_often: bool = False
+    #: How many processes edit. None leaves that to the cores and the size of the file.
+    workers: int | None = 1
 
     @property
     def paths(self) -> list[Path]:
@@ -58,10 +61,12 @@ class Job:
 
     def run(self) -> AugmentSummary | None:
         """The summary, in the first process alone."""
-        with Workers() as workers:
-            if workers.index == 0:
-                return self.lead(workers)
-            workers.serve(self.load_maker())
+        if self.workers is not None:
+            check_workers(self.workers)
+        with Launch() as launch:
+            if launch.index == 0:
+                return self.lead(launch)
+            launch.serve(self.load_maker())
             return None
 
     def check_outputs(self) -> None:
@@ -72,7 +77,7 @@ class Job:
         Outputs([Path(self.source)], [journal], overwrite=True).check()
         self.outputs.check()
 
-    def lead(self, workers: Workers) -> AugmentSummary:
+    def lead(self, launch: Launch) -> AugmentSummary:
         self.check_outputs()
         layout, unread = read_records(self.source, self.options)
         with spooled(within_limit(unread)) as records, scratch_database() as database:
@@ -83,13 +88,11 @@ class Job:
             self.check_outputs()  # Reading and loading take long enough for another run to have written.
             with open_journal(path, self.resume) as journal:
                 given = {} if self.seed is None else {"seed": self.seed}
-                summary = AugmentSummary(
-                    agree(journal, path, maker.settings | given, draw_seed()), survey, workers.count
-                )
+                summary = AugmentSummary(agree(journal, path, maker.settings | given, draw_seed()), survey)
                 kept = records if self.sample is None else draw_sample(records, self.sample, summary.seed)
                 plan = Plan(database, kept)
-                outcomes = self.edit(plan, journal, workers, maker, summary.seed)
-                workers.dismiss()
+                outcomes = self.edit(plan, journal, launch, maker, summary)
+                launch.dismiss()
                 settings = {"seed": summary.seed, **maker.settings}
                 settings |= reading_note(self.options, convert(layout, (), self.output)[0])
                 with (
@@ -103,13 +106,26 @@ class Job:
         return summary
 
     def edit(
-        self, plan: Plan, journal: sqlite3.Connection, workers: Workers, maker: CopyMaker, seed: int
+        self,
+        plan: Plan,
+        journal: sqlite3.Connection,
+        launch: Launch,
+        maker: CopyMaker,
+        summary: AugmentSummary,
     ) -> Outcomes:
-        outcomes = Outcomes(journal)
+        # A launcher has already shared out the cores.
+        workers = worker_count(self.workers if launch.count == 1 else self.workers or 1, len(plan))
+        summary.processes, outcomes = workers * launch.count, Outcomes(journal)
         waiting = (paragraph for paragraph in self.track(plan, "Editing") if not outcomes.has(paragraph))
         each = 1 if self.save_often else PARAGRAPHS_A_SAVE
-        while paragraphs := list(islice(waiting, each * workers.count)):
-            for paragraph, outcome in zip(paragraphs, workers.edit(maker, paragraphs, seed), strict=True):
-                outcomes.add(paragraph, outcome)
+        try:
+            with closing(waiting), closing(launch.edit(maker, waiting, summary.seed, workers, each)) as made:
+                for number, (paragraph, own) in enumerate(made, 1):
+                    outcomes.add(paragraph, own)
+                    if number % (each * summary.processes) == 0:
+                        journal.commit()
+        except WorkerDied as death:
             journal.commit()
+            raise WorkerDied(f"{death}, and pass --resume") from None
+        journal.commit()
         return outcomes

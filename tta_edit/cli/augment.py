@@ -1,6 +1,9 @@
 """`tta-edit augment`."""
 
 from dataclasses import asdict, dataclass
+from typing import Annotated
+
+import typer
 
 from tta_edit.cli.options import (
     MutatorOptions,
@@ -19,6 +22,13 @@ from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
 from tta_edit.models.reader_settings import AnyReaderSettings
+
+Workers = Annotated[
+    int | None,
+    typer.Option(
+        min=1, metavar="N", help="Processes that edit. By default, one on each core for a big file."
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,7 @@ def augment(
     seed: Seed = None,
     overwrite: Overwrite = False,
     resume: Resume = False,
+    workers: Workers = None,
 ) -> None:
     """Write a data set with mutated copies of its questions, and an edit log beside it."""
     from tta_edit.api.files import augment_file
@@ -58,6 +69,7 @@ def augment(
             device=editing.device,
             overwrite=overwrite,
             resume=resume,
+            workers=workers,
             **asdict(choosing),
             **asdict(reader_settings),
             **asdict(read_options),

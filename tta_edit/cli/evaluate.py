@@ -2,7 +2,8 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,12 +11,22 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from tta_edit.cli.augment import Workers
 from tta_edit.cli.options import ComparedMutators, Json, Overwrite, Predictions, Readers, settings_as_flags
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.survey import counted
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import PROFILE_QUESTIONS, Subset
 from tta_edit.models.reader_settings import AnyReaderSettings
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Interrupted: nothing was written.", file=sys.stderr)
+        raise typer.Exit(130) from None
 
 
 @settings_as_flags
@@ -47,6 +58,7 @@ def evaluate(
     ] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
+    workers: Workers = None,
 ) -> None:
     """Score readers, by default the two default ones, and say where they fail.
 
@@ -65,16 +77,19 @@ def evaluate(
         "seed": seed,
         "device": editing.device,
         "overwrite": overwrite,
+        "workers": workers,
         **asdict(read_options),
     }
     if export:
         if reader or predictions or rows or as_json:
             raise InputError("--export scores nothing: leave out --reader, --predictions, --rows and --json")
-        count = evaluating.export_questions(data, export, **settings)
+        with interruptible():
+            count = evaluating.export_questions(data, export, **settings)
         print(f"Wrote {counted(count, 'question')} to {export}.")
         print("Answer them, then run this again with --predictions FILE in place of --export.")
         return
-    with redirect_stdout(sys.stderr):  # What a user's function prints is no part of the result.
+    # What a user's function prints is no part of the result.
+    with interruptible(), redirect_stdout(sys.stderr):
         result = evaluating.evaluate(
             data, reader, predictions=predictions or (), rows=rows, **settings, **asdict(reader_settings)
         )

@@ -1,5 +1,6 @@
 """Augmenting rows in memory: what `Mutator.augment` does."""
 
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from tta_edit.augmenting.copies import AugmentSummary, Copier
@@ -13,6 +14,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_rows
 from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey
+from tta_edit.runtime.forks import worker_count
 
 if TYPE_CHECKING:
     import pandas
@@ -41,6 +43,7 @@ def augment_rows(
     options: ReadOptions | None = None,
     best_of: BestOf | None = None,
     require_usable: bool = True,
+    workers: int | None = 1,
 ) -> Augmented:
     """Each row, followed by its mutated copies. They keep the shape that they came in.
 
@@ -58,7 +61,9 @@ def augment_rows(
     result.log, result.set_aside = [], list(set_aside_rows(records))
     with scratch_database() as database:
         plan, outcomes, ids = Plan(database, records), Outcomes(database), Ids(database, records)
-        for paragraph in plan:
-            outcomes.add(paragraph, maker(paragraph, result.summary.seed))
+        count = result.summary.processes = worker_count(workers, len(plan))
+        with closing(maker.each(plan, result.summary.seed, count)) as made:
+            for paragraph, own in made:
+                outcomes.add(paragraph, own)
         result += items_of(Copier(plan, outcomes, ids, result.summary, originals, result.log.append)(records))
     return result

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -11,8 +12,10 @@ from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
+from tta_edit.runtime.forks import worker_count
 
 if TYPE_CHECKING:
+    from tta_edit.guard import Guarded
     from tta_edit.mutator import Mutator
 
 Subset = Literal["answerable", "unanswerable"]
@@ -109,7 +112,10 @@ def mutations_by_question(
     mutator: "Mutator", paragraph: Paragraph, variants: int = 1, seed: int = 0
 ) -> list[list[Mutation]]:
     """For each question, the texts that `augment` would write for it, or its own if there are none."""
-    versions = mutator.guarded(paragraph, variants=variants, seed=seed)
+    return _by_question(paragraph, mutator.guarded(paragraph, variants=variants, seed=seed))
+
+
+def _by_question(paragraph: Paragraph, versions: "list[list[Guarded]]") -> list[list[Mutation]]:
     return [
         [version[number].mutation for version in versions] or [Mutation(paragraph.context)]
         for number in range(len(paragraph.questions))
@@ -124,15 +130,18 @@ def mutate_cases(
     seed: int = 0,
     track: Track = untracked,
     adversary: int = 0,
+    workers: int | None = 1,
 ) -> list[Case]:
     """The cases with a trial for each variant. `adversary` is the mutator's number among those compared."""
-    done = []
-    for own in track(by_paragraph(cases), "Editing"):
-        # The whole paragraph goes in, so that a subset of its questions meets the same edits as all would.
-        mutations = mutations_by_question(mutator, paragraphs[own[0].place[0]], variants, seed)
-        for case in own:
-            trials = (Trial(mutation, adversary) for mutation in mutations[case.place[1]])
-            done.append(replace(case, trials=(*case.trials, *trials)))
+    done, groups = [], by_paragraph(cases)
+    # The whole paragraph goes in, so that a subset of its questions meets the same edits as all would.
+    whole = [paragraphs[own[0].place[0]] for own in groups]
+    with closing(mutator.guarded_many(whole, variants, seed, worker_count(workers, len(whole)))) as edited:
+        for own, paragraph, versions in zip(track(groups, "Editing"), whole, edited, strict=True):
+            mutations = _by_question(paragraph, versions)
+            for case in own:
+                trials = (Trial(mutation, adversary) for mutation in mutations[case.place[1]])
+                done.append(replace(case, trials=(*case.trials, *trials)))
     return done
 
 

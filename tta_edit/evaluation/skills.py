@@ -1,7 +1,8 @@
 """The texts of a profile: each question with the edits of one skill alone."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,8 +11,10 @@ from tta_edit.evaluation.cases import Case, Skill, Trial, by_paragraph
 from tta_edit.kinds.registry import find_kind, kind_of
 from tta_edit.labels.examples import Paragraph
 from tta_edit.progress import Track, untracked
+from tta_edit.runtime.forks import worker_count
 
 if TYPE_CHECKING:
+    from tta_edit.guard import Guarded
     from tta_edit.mutator import Mutator
 
 _SKILLS = {"swap": "rewording", "insert": "rewording", "reorder": "order"}
@@ -30,7 +33,12 @@ def skills_of(mutator: "Mutator") -> list[str]:
 
 
 def add_skill_trials(
-    cases: Sequence[Case], mutator: "Mutator", most: int, seed: int = 0, track: Track = untracked
+    cases: Sequence[Case],
+    mutator: "Mutator",
+    most: int,
+    seed: int = 0,
+    track: Track = untracked,
+    workers: int | None = 1,
 ) -> list[Case]:
     """For a random `most` of the answerable questions, or of the others if there is none.
 
@@ -39,16 +47,17 @@ def add_skill_trials(
     fit = [case for case in cases if case.question.golds] or list(cases)
     chosen = by_paragraph(random.Random(seed).sample(fit, min(most, len(fit))))
     order = {skill: number for number, skill in enumerate(skills_of(mutator))}
-    done = {}
-    for own in track(chosen, "Editing for the profile"):
-        paragraph = Paragraph(own[0].context, tuple(case.question for case in own))
-        versions = mutator.guarded_apart(paragraph, skill_of, seed)
-        for number, case in enumerate(own):
-            trials = []
-            for skill, version in versions.items():
-                mutation = version[number].mutation
-                bearing = [e for e in mutation.edits if kind_of(e).bears_on(e, case.question, case.context)]
-                if bearing:
-                    trials.append(Trial(mutation, 0, Skill(order.get(skill, len(order)), skill), bearing[0]))
-            done[case.place] = replace(case, trials=(*case.trials, *trials))
+    paragraphs = (Paragraph(own[0].context, tuple(case.question for case in own)) for own in chosen)
+    done, count = {}, worker_count(workers, len(chosen))
+    with closing(mutator.guarded_apart_many(paragraphs, skill_of, seed, count)) as edited:
+        for own, versions in zip(track(chosen, "Editing for the profile"), edited, strict=True):
+            for number, case in enumerate(own):
+                trials = _trials(case, {skill: version[number] for skill, version in versions.items()}, order)
+                done[case.place] = replace(case, trials=(*case.trials, *trials))
     return [done.get(case.place, case) for case in cases]
+
+
+def _trials(case: Case, texts: "dict[str, Guarded]", order: dict[str, int]) -> Iterator[Trial]:
+    for skill, (mutation, _) in texts.items():
+        if bearing := [e for e in mutation.edits if kind_of(e).bears_on(e, case.question, case.context)]:
+            yield Trial(mutation, 0, Skill(order.get(skill, len(order)), skill), bearing[0])

@@ -1,18 +1,22 @@
 """Sharing paragraphs among the processes of `accelerate launch`. Only the first one touches any file."""
 
 import os
+from collections.abc import Iterator
 from datetime import timedelta
+from itertools import islice
 from typing import Any, Self
 
-from tta_edit.augmenting.copy_maker import CopyMaker, Outcome
+from tta_edit.augmenting.copy_maker import CopyMaker, Made, Outcome
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph
 
 #: The others wait while the first process reads the whole input.
 PATIENCE = timedelta(hours=12)
+#: How many times longer a round is if each process has workers, since they are forked anew for each.
+_LONGER_WITH_WORKERS = 4
 
 
-class Workers:
+class Launch:
     def __init__(self) -> None:
         self.count, self.index, self.state = 1, 0, None
         if int(os.environ.get("WORLD_SIZE", "1")) > 1 and "RANK" in os.environ:
@@ -44,21 +48,29 @@ class Workers:
 
         return broadcast_object_list([task])[0]
 
-    def edit(self, maker: CopyMaker, paragraphs: list[Paragraph], seed: int) -> list[list[Outcome]]:
+    def edit(
+        self, maker: CopyMaker, waiting: Iterator[Paragraph], seed: int, workers: int, each: int
+    ) -> Made:
+        """A launch goes in rounds, with `each` paragraphs for a process."""
         if self.state is None:
-            return [maker(paragraph, seed) for paragraph in paragraphs]
-        shares = self.share(maker, *self.broadcast((paragraphs, seed, maker.settings)))
-        for share in shares:
-            if isinstance(share, InputError):
-                raise share
-        return [shares[n % self.count][n // self.count] for n in range(len(paragraphs))]
+            yield from maker.each(waiting, seed, workers)
+            return
+        size = each * self.count * (1 if workers == 1 else workers * _LONGER_WITH_WORKERS)
+        while paragraphs := list(islice(waiting, size)):
+            shares = self.share(maker, *self.broadcast((paragraphs, seed, workers, maker.settings)))
+            for share in shares:
+                if isinstance(share, InputError):
+                    raise share
+            yield from ((one, shares[n % self.count][n // self.count]) for n, one in enumerate(paragraphs))
 
     def serve(self, maker: CopyMaker) -> None:
         """What each of the other processes does, until the first one dismisses it."""
         while task := self.broadcast(None):
             self.share(maker, *task)
 
-    def share(self, maker: CopyMaker, paragraphs: list[Paragraph], seed: int, settings: Any) -> list[Any]:
+    def share(
+        self, maker: CopyMaker, paragraphs: list[Paragraph], seed: int, workers: int, settings: Any
+    ) -> list[Any]:
         from accelerate.utils import gather_object
 
         mine: list[list[Outcome]] | InputError
@@ -67,7 +79,7 @@ class Workers:
                 raise InputError(
                     f"process {self.index} has another adversary or other flags: give all the same"
                 )
-            mine = [maker(paragraph, seed) for paragraph in paragraphs[self.index :: self.count]]
+            mine = [own for _, own in maker.each(paragraphs[self.index :: self.count], seed, workers)]
         except InputError as error:
             mine = error
         return gather_object([mine])
