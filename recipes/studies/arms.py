@@ -9,8 +9,9 @@ from unittest.mock import patch
 
 from tta_edit import Mutator
 from tta_edit.adversary.encoding import Encoded
-from tta_edit.adversary.policy import Policy
+from tta_edit.adversary.policy import Policy, Rated
 from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
+from tta_edit.kinds.proposals import Proposal
 
 SETTINGS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -32,7 +33,7 @@ def arm(name: str, adversary: str | None = None) -> Iterator[Mutator]:
     with ExitStack() as patches:
         for word in name.split("+"):
             if word == "stateless":
-                patches.enter_context(patch.object(Policy, "_encode", _averaged))
+                patches.enter_context(patch.object(Policy, "_rate", _averaged))
             elif word == "unguarded":
                 patches.enter_context(patch("tta_edit.adversary.aim.objection", lambda *_: None))
             elif word not in SETTINGS and Path(word).is_dir():
@@ -42,7 +43,9 @@ def arm(name: str, adversary: str | None = None) -> Iterator[Mutator]:
         yield Mutator(adversary, **settings)
 
 
-def _averaged(policy: Policy, team: str, text: str, encode: Any = Policy._encode) -> Encoded:
-    encoded = encode(policy, team, text)
+def _averaged(
+    policy: Policy, team: str, proposal: Proposal, encoded: Encoded, rate: Any = Policy._rate
+) -> Rated:
+    assert encoded.lower is not None
     states, lower = (both.mean(dim=0).expand_as(both) for both in (encoded.states, encoded.lower))
-    return replace(encoded, states=states, lower=lower)
+    return rate(policy, team, proposal, replace(encoded, states=states, lower=lower))

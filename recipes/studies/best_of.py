@@ -36,8 +36,8 @@ def main() -> None:
             if outcome["copies"]
             else Mutation(p.context),
         )
-        for p in paragraphs
-        for question, outcome in zip(p.questions, maker(p, args.seed), strict=True)
+        for p, outcomes in maker.each(paragraphs, args.seed)
+        for question, outcome in zip(p.questions, outcomes, strict=True)
     ]
     default = mutate(mutator, paragraphs, args.seed)
     groups = [mutation.source for _, mutation in default]

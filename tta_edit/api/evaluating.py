@@ -30,6 +30,7 @@ from tta_edit.models.endpoint import TRIAL_REQUESTS, EndpointReader
 from tta_edit.models.opening import ReaderSource
 from tta_edit.models.reader_settings import DEFAULT_READERS, AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
+from tta_edit.runtime.forks import check_workers
 
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator
@@ -51,6 +52,7 @@ class Asking:
     worst_case: bool = False
     seed: int = 0
     device: str | None = None
+    workers: int | None = 1
 
     def __post_init__(self) -> None:
         if self.only not in (None, *get_args(Subset)):
@@ -59,6 +61,8 @@ class Asking:
             raise InputError("variants and max_questions are counts: give 1 or more")
         if self.profile_questions < 0:
             raise InputError("profile_questions is a count: give 0 or more")
+        if self.workers is not None:
+            check_workers(self.workers)
 
     def named(self, adversary: Adversaries) -> "dict[str, AdversarySource]":
         if isinstance(adversary, Mapping):
@@ -87,12 +91,14 @@ class Asking:
     ) -> list[Case]:
         mutators = list(map(self._opened, adversaries.values()))
         for number, mutator in enumerate(mutators):
-            cases = mutate_cases(cases, paragraphs, mutator, self.variants, self.seed, track, number)
+            cases = mutate_cases(
+                cases, paragraphs, mutator, self.variants, self.seed, track, number, self.workers
+            )
         if not mutators:
             return cases
         from tta_edit.evaluation.skills import add_skill_trials  # It brings in spaCy.
 
-        return add_skill_trials(cases, mutators[0], self.profile_questions, self.seed, track)
+        return add_skill_trials(cases, mutators[0], self.profile_questions, self.seed, track, self.workers)
 
     def _opened(self, source: AdversarySource) -> "Mutator":
         from tta_edit.kinds.registry import check_forms

@@ -43,6 +43,7 @@ def augment_file(
     device: str | None = None,
     overwrite: bool = False,
     resume: bool = False,
+    workers: int | None = 1,
     track: Track = progress_bar,
     **settings: Any,
 ) -> AugmentSummary | None:
@@ -63,7 +64,9 @@ def augment_file(
         readers = open_readers([one for one in (ally, enemy) if one is not None], reading, device)
         return MutatedCopies(mutator, variants, best_by_readers(best_of, *readers) if best_of else None)
 
-    return Job(source, Path(output), load_maker, seed, originals, overwrite, resume, options, track).run()
+    return Job(
+        source, Path(output), load_maker, seed, originals, overwrite, resume, options, track, workers=workers
+    ).run()
 
 
 def attack_file(

@@ -2,10 +2,11 @@
 
 import random
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from tta_edit.augmenting.copy_maker import Outcome, describe, draw_seed
+from tta_edit.augmenting.copy_maker import Made, Outcome, describe, draw_seed
 from tta_edit.data.ids import digest
 from tta_edit.edits.mutation import Mutation
 from tta_edit.guard import Guarded
@@ -71,8 +72,9 @@ class AttackedCopies:
     def settings(self) -> dict[str, Any]:
         return {**self.attack.settings, "variants": self.variants}
 
-    def __call__(self, paragraph: Paragraph, seed: int) -> list[Outcome]:
-        return [self.outcome(paragraph.context, question, seed) for question in paragraph.questions]
+    def each(self, paragraphs: Iterable[Paragraph], seed: int, workers: int = 1) -> Made:
+        """In this process: an attack may hold a reader, which cannot be forked."""
+        return ((one, [self.outcome(one.context, q, seed) for q in one.questions]) for one in paragraphs)
 
     def outcome(self, context: str, question: Question, seed: int) -> Outcome:
         try:
