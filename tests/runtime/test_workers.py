@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers have be
 
 
 def spread(each, items, workers=2):
-    return in_workers(lambda batch: list(map(each, batch)), batches(items, 4, first=1), workers)
+    return in_workers(lambda batch: list(map(each, batch)), batches(items, 4, growth=2), workers)
 
 
 def until_fault(results, fault, match=None):

@@ -56,7 +56,8 @@ class Scorer:
         """Lazily and in order, what `draw` makes of each. A fault is raised after the results before it."""
         if check_workers(workers) > 1:
             self.policy.load_encoders()
-        waiting = batches(requests, BATCH, first=1)
+        # The first result comes soon. Small batches at the start give every worker some of a short list.
+        waiting = batches(requests, BATCH, growth=BATCH if workers == 1 else 2)
         if self.policy.in_fixed_shapes:
             return self._with_gpu(waiting, draw, workers)
         return in_workers(lambda batch: self._drawn(batch, self._rated(batch), draw), waiting, workers)
@@ -92,7 +93,7 @@ class Scorer:
             return self._drawn(batch, rated, draw)
 
         with closing(in_workers(self._proposed, waiting, workers)) as proposed:
-            yield from in_batches(finish, batches(proposed, GPU_BATCH, first=1))
+            yield from in_batches(finish, batches(proposed, GPU_BATCH, growth=GPU_BATCH))
 
     def _proposed(self, batch: list[Request]) -> list[tuple[Request, list[Proposal]]]:
         proposals: list[list[Proposal]] = [[] for _ in batch]

@@ -10,15 +10,18 @@ Result = TypeVar("Result")
 Work = Callable[[list[Item]], list[Result]]
 
 
-def batches(items: Iterable[Item], most: int, first: int | None = None) -> Iterator[list[Item]]:
-    """Their size doubles from `first` up to `most`. If `items` raises, those before it still come."""
-    size, batch = first or most, []
+def batches(items: Iterable[Item], most: int, growth: int | None = None) -> Iterator[list[Item]]:
+    """With `growth`, the first has one item, and each is that many times the last, up to `most`.
+
+    If `items` raises, those before the fault still come.
+    """
+    size, batch = 1 if growth else most, []
     try:
         for item in items:
             batch.append(item)
             if len(batch) == size:
                 yield batch
-                size, batch = min(2 * size, most), []
+                size, batch = min(size * (growth or 1), most), []
     except Exception:
         if batch:
             yield batch
