@@ -14,24 +14,34 @@ class Contender:
     #: Paragraphs a round. Slow contenders get few, and we are timed on those too.
     batch: int
     most_rounds: int | None = None
+    #: Pinned to this many cores. Such contenders are set against each other alone, on a long batch.
+    cores: int | None = None
+
+    def runs_in(self, number: int) -> bool:
+        return self.most_rounds is None or number < self.most_rounds
 
     @property
     def is_peer(self) -> bool:
         return self.editor.startswith("peers.")
 
 
-FULL_BATCH = 24
+FULL_BATCH, SLOW_BATCH = 24, 10
+#: How many full batches make a long one.
+LONG_BATCH = 7
 US, ONE, TEN = "edit_many", "one-variant", "ten-variants"
+ONE_WORKER, TWO_WORKERS, CONTEXTUAL = "one-worker", "two-workers", "nlpaug-mlm"
 
 CONTENDERS = {
     US: Contender("tta-edit `edit_many`", "ours.EditMany", FULL_BATCH),
     ONE: Contender("tta-edit `variants`, one", "ours.OneVariant", FULL_BATCH),
     TEN: Contender("tta-edit `variants`, ten", "ours.TenVariants", FULL_BATCH),
+    ONE_WORKER: Contender("tta-edit, one worker on one core", "ours.OneWorker", FULL_BATCH, 4, cores=1),
+    TWO_WORKERS: Contender("tta-edit, two workers on two cores", "ours.TwoWorkers", FULL_BATCH, 4, cores=2),
     "floor": Contender("the floor (spaCy, one fp32 pass of MiniLM)", "references.Floor", FULL_BATCH),
-    "nlpaug-mlm": Contender("nlpaug `ContextualWordEmbsAug`", "peers.NlpaugContextual", 2),
-    "textattack-mlm": Contender("TextAttack `WordSwapMaskedLM`", "peers.TextAttackMasked", 2),
+    CONTEXTUAL: Contender("nlpaug `ContextualWordEmbsAug`", "peers.NlpaugContextual", SLOW_BATCH),
+    "textattack-mlm": Contender("TextAttack `WordSwapMaskedLM`", "peers.TextAttackMasked", SLOW_BATCH),
     "pwws": Contender("TextAttack PWWS search", "peers.Pwws", 1, most_rounds=3),
-    "t5": Contender("t5-small, generating", "references.T5", 8),
+    "t5": Contender("t5-small, generating", "references.T5", SLOW_BATCH),
     "nlpaug-wordnet": Contender("nlpaug `SynonymAug`", "peers.NlpaugSynonym", FULL_BATCH),
-    "textattack-wordnet": Contender("TextAttack `WordNetAugmenter`", "peers.TextAttackWordNet", 2),
+    "textattack-wordnet": Contender("TextAttack `WordNetAugmenter`", "peers.TextAttackWordNet", SLOW_BATCH),
 }

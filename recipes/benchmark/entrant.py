@@ -36,13 +36,16 @@ class Setup:
     peers: Path
 
 
+def pinnable_cores() -> list[int]:
+    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+
+
 class Worker:
     def __init__(self, contender: Contender, setup: Setup) -> None:
         self.label = contender.label
         python = python_of(setup.peers) if contender.is_peer else sys.executable
-        threads = dict.fromkeys(
-            ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), str(setup.threads)
-        )
+        count = str(contender.cores or setup.threads)
+        threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), count)
         self.log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self.process = subprocess.Popen(
             [python, "-m", f"{__package__}.worker", contender.editor, json.dumps(asdict(setup.settings))],
@@ -53,6 +56,8 @@ class Worker:
             stderr=self.log,
             text=True,
         )
+        if contender.cores:
+            os.sched_setaffinity(self.process.pid, pinnable_cores()[: contender.cores])
 
     def send(self, texts: list[str], share: float) -> None:
         # If it has died, `receive` says why.
@@ -79,7 +84,7 @@ class Entrant:
     def __init__(self, contender: Contender, setup: Setup, warm_up: list[str]) -> None:
         self.contender = contender
         self.facts: dict[str, Any] = {}
-        #: For each round, its timing and ours on the same paragraphs.
+        #: For each round, its timing and ours on the same paragraphs. A pinned one has its own twice.
         self.rounds: list[tuple[Timing, Timing]] = []
         self.worker = Worker(contender, setup)
         self.worker.send(warm_up, 0.1)

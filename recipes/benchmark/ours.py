@@ -14,6 +14,7 @@ Result = list[tuple[Mutation, str]]
 
 class EditMany(Editor):
     packages = ("tta-edit", "torch", "transformers", "spacy")
+    workers = 1
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -29,11 +30,29 @@ class EditMany(Editor):
         )
 
     def edit(self, texts: list[str], share: float) -> list[Result]:
-        return [[(m, m.text)] for m in self.mutator.edit_many(texts, seed=self.settings.seed)]
+        mutations = self.mutator.edit_many(texts, seed=self.settings.seed, workers=self.workers)
+        return [[(m, m.text)] for m in mutations]
 
     def reworded(self, result: Result) -> str:
         mutation, _ = result[0]
         return mutation.with_edits(edit for edit in mutation.edits if edit.kind == "swap").text
+
+
+class OneWorker(EditMany):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.note = ""
+
+
+class TwoWorkers(EditMany):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.note = "It warms up as one worker. Forking and ending its workers are timed, in every round."
+
+    def edit(self, texts: list[str], share: float) -> list[Result]:
+        results = super().edit(texts, share)
+        self.workers = 2
+        return results
 
 
 class OneVariant(EditMany):

@@ -28,7 +28,7 @@ class Peer(Editor):
 
 class NlpaugContextual(Peer):
     packages = ("nlpaug", "torch", "transformers")
-    note = f"{MASKED_LM} in fp32, a round in one call."
+    note = f"{MASKED_LM} in fp32, a paragraph a call, so that it pays for no padding."
 
     def load(self) -> None:
         from nlpaug.augmenter.word import ContextualWordEmbsAug
@@ -39,7 +39,7 @@ class NlpaugContextual(Peer):
         # Its share is one of subword tokens, and it rounds each count up.
         tokens = sum(len(self.augmenter.model.get_tokenizer().tokenize(text)) for text in texts)
         self.augmenter.aug_p = sum(swap_count(text, share) - 0.5 for text in texts) / tokens
-        return self.augmenter.augment(texts)
+        return [self.augmenter.augment([text])[0] for text in texts]
 
 
 class NlpaugSynonym(Peer):

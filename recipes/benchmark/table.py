@@ -3,7 +3,7 @@
 import math
 from statistics import fmean, stdev
 
-from .contenders import ONE, TEN, US
+from .contenders import CONTEXTUAL, ONE, ONE_WORKER, TEN, TWO_WORKERS, US
 from .entrant import Entrant
 
 # Student's t at 97.5%, from 1 degree of freedom up. A bootstrap is too narrow with so few rounds.
@@ -35,7 +35,7 @@ def _row(entrant: Entrant, is_us: bool) -> str:
     cells = (
         entrant.contender.label,
         "under " * bool(cut_short) + interval([t.paragraphs / t.seconds for t in timings]),
-        "" if is_us else "over " * bool(cut_short) + ratio,
+        "" if is_us or entrant.contender.cores else "over " * bool(cut_short) + ratio,
         f"{sum(t.paragraphs for t in timings)}, {len(timings)}"
         + f" ({cut_short} stopped unfinished)" * bool(cut_short),
         f"{sum(t.changed for t in timings) / words:.1%}" if words else "",
@@ -44,16 +44,24 @@ def _row(entrant: Entrant, is_us: bool) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def _time_over(first: Entrant, second: Entrant) -> str:
+    pairs = zip(first.rounds, second.rounds, strict=True)
+    return interval([a.seconds / b.seconds for (a, _), (b, _) in pairs])
+
+
 def _findings(ran: dict[str, Entrant]) -> list[str]:
     lines = []
     if "floor" in ran:
         ratios = [ours.seconds / floor.seconds for floor, ours in ran["floor"].rounds]
         lines.append(f"Our time ÷ the floor's: {interval(ratios)}.")
+    if CONTEXTUAL in ran:
+        ratios = [theirs.seconds / ours.seconds for theirs, ours in ran[CONTEXTUAL].rounds]
+        lines.append(f"Our speed ÷ that of nlpaug's contextual augmenter: {interval(ratios)}.")
     if ONE in ran and TEN in ran:
-        pairs = zip(ran[TEN].rounds, ran[ONE].rounds, strict=True)
-        lines.append(
-            f"Ten variants' time ÷ one's: {interval([a.seconds / b.seconds for (a, _), (b, _) in pairs])}."
-        )
+        lines.append(f"Ten variants' time ÷ one's: {_time_over(ran[TEN], ran[ONE])}.")
+    if ONE_WORKER in ran and TWO_WORKERS in ran:
+        gain = _time_over(ran[ONE_WORKER], ran[TWO_WORKERS])
+        lines.append(f"The speed of two workers on two cores ÷ that of one on one: {gain}.")
     peak = max(t.peak_bytes for name in (US, ONE, TEN) if name in ran for t, _ in ran[name].rounds)
     lines.append(f"Our peak memory, loading included: {peak / 1e9:.2f} GB.")
     ours = ran[US].facts["parameters"]
@@ -74,7 +82,7 @@ def report(entrants: dict[str, Entrant], conditions: str) -> str:
     notes = [f"{e.contender.label}: {e.facts['note']}" for e in entrants.values() if e.facts.get("note")]
     method = (
         f"{conditions} Loading and warm-up are not timed. Figures are geometric means over rounds, with 95% "
-        "t intervals. Each ratio sets a contender against `edit_many` on the very same paragraphs."
+        "t intervals. Each ratio in the table sets a contender against `edit_many` on the same paragraphs."
     )
     lists = ["\n".join(f"- {line}" for line in lines) for lines in (_findings(entrants), notes)]
     return "\n\n".join(["\n".join([_HEADER, *rows]), lists[0], method, lists[1]])

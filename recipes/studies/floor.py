@@ -25,11 +25,14 @@ def main() -> None:
     paragraphs = [replace(p, questions=p.questions[:5]) for p in sample(args) if len(p.questions) >= 5]
     jobs: dict[str, Callable[[list[Paragraph]], object]] = {
         "floor": lambda batch: floor.edit([p.context for p in batch], 0),
+        "`edit_many`": lambda batch: [
+            m.text for m in mutator.edit_many((p.context for p in batch), args.seed)
+        ],
         "`edit`": lambda batch: [mutator.edit(p.context, args.seed).text for p in batch],
         "five questions, aimed": lambda batch: [
             one.mutation.text
-            for p in batch
-            for version in mutator.guarded(p, 1, args.seed)
+            for versions in mutator.guarded_many(batch, 1, args.seed)
+            for version in versions
             for one in version
         ],
     }

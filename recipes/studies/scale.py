@@ -1,14 +1,17 @@
-"""Time and peak memory of `tta-edit augment` on a SQuAD file, once and many times over."""
+"""Time and peak memory of `tta-edit augment` on a SQuAD file, once and many times over. For Linux."""
 
 import argparse
-import os
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from recipes.studies.rows import write_rows
 from tta_edit.data.load import load_paragraphs
@@ -38,33 +41,41 @@ def copied(paragraphs: list[Paragraph], copies: int, distinct: bool) -> Iterator
             yield Paragraph(context, tuple(questions))
 
 
+def held_bytes(command: psutil.Process) -> int:
+    """By the command and its workers together. A page that they share counts once."""
+    total = 0
+    with suppress(psutil.NoSuchProcess):
+        for process in [command, *command.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_full_info().pss
+    return total
+
+
+def peak_of(command: list[str]) -> int:
+    """Runs it, and looks once a second. Its summary goes to standard error."""
+    with subprocess.Popen(command, stdout=2) as child:
+        watched, peak = psutil.Process(child.pid), 0
+        while child.returncode is None:
+            peak = max(peak, held_bytes(watched))
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(1)
+    if child.returncode:
+        sys.exit(f"tta-edit augment failed, with exit status {child.returncode}")
+    return peak
+
+
 def measure(paragraphs: list[Paragraph], copies: int, args: argparse.Namespace, flags: list[str]) -> Cost:
-    launcher = ["-m", "accelerate.commands.launch", "--config_file", args.launch] if args.launch else []
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "in.jsonl"), Path(folder, "out.jsonl")
         write_rows(copied(paragraphs, copies, not args.same_contexts), source)
-        command = [
-            sys.executable,
-            *launcher,
-            "-m",
-            "tta_edit.cli",
-            "augment",
-            str(source),
-            "-o",
-            str(output),
-            *flags,
-        ]
         start = time.perf_counter()
-        # Its summary goes to standard error. wait4 gives the peak memory of its largest process.
-        child = os.posix_spawn(command[0], command, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
-        _, status, usage = os.wait4(child, 0)
+        peak = peak_of(
+            [sys.executable, "-m", "tta_edit.cli", "augment", str(source), "-o", str(output), *flags]
+        )
         seconds = time.perf_counter() - start
-        if status:
-            sys.exit(f"tta-edit augment failed, with exit status {os.waitstatus_to_exitcode(status)}")
         with output.open("rb") as file:
             rows = sum(1 for _ in file)
     questions = sum(len(paragraph.questions) for paragraph in paragraphs)
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(
         (1 if args.same_contexts else copies) * len(paragraphs), copies * questions, rows, seconds, peak
     )
@@ -72,7 +83,7 @@ def measure(paragraphs: list[Paragraph], copies: int, args: argparse.Namespace, 
 
 def report(once: Cost, many: Cost) -> str:
     lines = [
-        "| paragraphs | questions | rows written | seconds | paragraphs a second | peak memory |",
+        "| paragraphs | questions | rows written | seconds | paragraphs a second | peak memory in all |",
         "| --- | --- | --- | --- | --- | --- |",
         *(
             f"| {cost.paragraphs:,} | {cost.questions:,} | {cost.rows_written:,} | {cost.seconds:,.0f} "
@@ -95,7 +106,7 @@ def main() -> None:
     parser.add_argument("--times", type=int, default=10, help="Copies in the larger run (default: 10).")
     parser.add_argument("--paragraphs", type=int, help="Use only the file's first paragraphs.")
     parser.add_argument("--same-contexts", action="store_true", help="Copy only the questions.")
-    parser.add_argument("--launch", metavar="FILE", help="An Accelerate config, for several processes.")
+    parser.add_argument("--workers", type=int, default=2, help="Processes that edit (default: 2).")
     args, flags = parser.parse_known_args()
     if args.times < 2 or (args.paragraphs is not None and args.paragraphs < 1):
         parser.error("--times must be 2 or more, and --paragraphs 1 or more")
@@ -103,7 +114,8 @@ def main() -> None:
         paragraphs = load_paragraphs(args.data)[: args.paragraphs]
     except InputError as error:
         sys.exit(str(error))
-    print(report(*(measure(paragraphs, copies, args, ["--seed", "0", *flags]) for copies in (1, args.times))))
+    flags = ["--seed", "0", "--workers", str(args.workers), *flags]
+    print(report(*(measure(paragraphs, copies, args, flags) for copies in (1, args.times))))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from recipes.benchmark import environment
 from recipes.benchmark.__main__ import main
 from recipes.benchmark.contenders import CONTENDERS
 from recipes.benchmark.editor import changed_words
+from recipes.benchmark.entrant import pinnable_cores
 from recipes.benchmark.table import interval
 
 SAMPLE = Path(__file__).parents[2] / "tta_edit/assets/sample.json"
@@ -40,6 +41,18 @@ def test_a_ratio_is_of_times_on_the_same_paragraphs(capsys):
         float(c.split()[0].replace(",", "")) for c in (ours[1], other[1], other[2])
     )
     assert ratio == pytest.approx(our_speed / its_speed, rel=0.02)
+
+
+@pytest.mark.skipif(len(pinnable_cores()) < 2, reason="it needs two cores to pin")
+def test_two_workers_are_set_against_one_and_rounds_go_on_until_each_has_had_enough(capsys):
+    brief = [str(SAMPLE), "--paragraphs", "1", "--threads", "1", "--minutes", "0", "--least", "2"]
+    main([*brief, "--only", "one-worker", "two-workers"])
+    table = capsys.readouterr().out
+    ours, one, two = [line.split(" | ") for line in table.splitlines() if line.startswith("|")][2:]
+    assert (ours[3], one[3], two[3]) == ("2, 2", "14, 2", "14, 2")
+    gain = table.partition("that of one on one: ")[2]
+    its_speed, their_speed, gain = (float(cell.split()[0]) for cell in (one[1], two[1], gain))
+    assert gain == pytest.approx(their_speed / its_speed, rel=0.02)
 
 
 def test_the_interval_is_students_on_logarithms():
