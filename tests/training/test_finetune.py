@@ -14,6 +14,7 @@ from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 from transformers import AutoModelForQuestionAnswering
 from typer.testing import CliRunner
 
+import tta_edit
 from recipes.studies.rows import write_rows
 from tta_edit import InputError, Mutator
 from tta_edit.augmenting.decoys import decoy_ids
@@ -69,6 +70,13 @@ def test_only_the_chosen_layers_move_and_the_result_is_an_ordinary_model(tmp_pat
     AutoModelForQuestionAnswering.from_pretrained(tmp_path / "out")
 
 
+def test_a_model_of_private_data_is_private(tmp_path):
+    write_rows(riddles(8, 0), tmp_path / "data.jsonl")
+    (tmp_path / "data.jsonl").chmod(0o600)
+    tta_edit.finetune(tmp_path / "data.jsonl", tiny_reader(tmp_path / "base"), tmp_path / "out")
+    assert {path.stat().st_mode & 0o077 for path in (tmp_path / "out").iterdir()} == {0}
+
+
 def test_a_seed_fixes_the_model(tmp_path):
     base, data = str(tiny_encoder(tmp_path / "base")), list(riddles(16, 0))
     for name, seed in (("first", 0), ("again", 0), ("other", 1)):
@@ -84,7 +92,7 @@ def test_gradients_from_two_processes_reach_the_right_cells_of_transposed_weight
         learner = Learner(str(folder), ReaderSettings(), LearnerSettings(), torch.device("cpu"), 0)
         learner.learn([Item("what opened", "the mill opened", ((4, 8),))], 0)
         # Processes with the same batch have their own gradient as the mean.
-        group = SimpleNamespace(num_processes=processes, reduce=lambda gradients, _: gradients)
+        group = SimpleNamespace(count=processes, mean=lambda gradients: gradients)
         average_gradients(learner.weights.values(), group, 1)
         learner.update(1, 1)
         return learner.weights

@@ -15,7 +15,7 @@ from tta_edit.adversary.encoding import Encoded, Run, Window, encode, join, run_
 from tta_edit.adversary.fixed_shapes import run_in_fixed_shapes
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.scored import Scored
-from tta_edit.adversary.storage import load_adversary
+from tta_edit.adversary.storage import load_frozen
 from tta_edit.edits.edit import Edit
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.devices import fast_dtype
@@ -51,7 +51,7 @@ class Policy:
     """Its passes may run side by side, on several threads."""
 
     def __init__(self, folder: Path, device: torch.device) -> None:
-        self.adversary = load_adversary(folder).requires_grad_(False)
+        self.adversary = load_frozen(folder)
         self.adversary.heads.to(device)
         self.adversary.aims.to(device)
         self.gate = gate.shipped_gate(device)

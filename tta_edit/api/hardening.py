@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tta_edit.api.arguments import AdversarySource, grouped, open_adversary
+from tta_edit.api.arguments import AdversarySource, grouped, open_adversary, paths_among
 from tta_edit.data.load import Data
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
@@ -24,6 +24,7 @@ def harden(
     dev: Data | None = None,
     adversary: AdversarySource = "shipped",
     avoid_words: Iterable[str] = (),
+    device: str | None = None,
     resume: bool = False,
     **settings: Any,
 ) -> "Hardening":
@@ -41,11 +42,11 @@ def harden(
         raise InputError("avoid_words is for an adversary that is given by name: give them to your Mutator")
     from tta_edit.hardening import job, sides
     from tta_edit.training.finetune import Finetuning
+    from tta_edit.training.processes import Processes
     from tta_edit.training.unfinished import Unfinished
 
     run = Unfinished(Path(output), "harden", resume)
     chosen = sides.choose_sides(data, dev, hardening, options)
-    finetuning = Finetuning(str(reader), hardening.finetuning, learning, reading)
-    mutator = open_adversary(adversary, avoid_words=avoid_words)
-    sources = [Path(source) for source in (data, dev) if isinstance(source, str | Path)]
-    return job.harden(chosen, finetuning, mutator, mix, run, sources)
+    finetuning = Finetuning(str(reader), hardening.finetuning, learning, reading, Processes(device))
+    mutator = open_adversary(adversary, avoid_words=avoid_words, device=device)
+    return job.harden(chosen, finetuning, mutator, mix, run, paths_among([data, dev]))
