@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tta_edit.english.wordnet import HYPERNYM, HYPONYM, INSTANCE_OF, SEE_ALSO, SIMILAR, VERB_GROUP, WordNet
 from tta_edit.errors import InputError
 
-#: Held while WordNet loads. A parse needs it too, since spaCy's vocabulary grows.
+#: Held while WordNet or the parser loads, and while the kinds propose.
 LOCK = threading.RLock()
 
 _CONCRETE = ("artifact", "person", "substance", "animal", "plant", "food", "body", "object", "cognition")
