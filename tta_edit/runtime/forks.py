@@ -108,10 +108,11 @@ class Crew(Generic[Item, Result]):
 
     def _collect(self, timeout: float | None) -> None:
         """Takes what is finished, then gives each idle worker more."""
-        for pipe in wait(list(self.busy), timeout):
+        ready: list[Any] = wait(list(self.busy), timeout)
+        for pipe in ready:
             share = self.busy.pop(pipe)
             try:
-                share.results, share.fault = pipe.recv()  # type: ignore[union-attr]
+                share.results, share.fault = pipe.recv()
             except (EOFError, OSError):
                 raise _death_of(self.workers[pipe]) from None
         while len(self.busy) < self.count and len(self.shares) < 2 * self.count and (batch := self._read()):
