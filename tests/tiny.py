@@ -1,12 +1,13 @@
 """Tiny random models, saved as ordinary Hugging Face folders."""
 
 import string
+import tempfile
 from pathlib import Path
 
 import torch
 import transformers
 from safetensors.torch import load_file
-from tokenizers.pre_tokenizers import ByteLevel
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 ARCHITECTURES = ("bert", "roberta", "deberta")
 COMMON = "the a an of in on at to and or is was were it its by for with from that which who what when where"
@@ -76,15 +77,27 @@ def save_model(auto_class, folder, architecture, seed, overrides):
 
 def tiny_tokenizer(architecture):
     """The architecture's real tokenizer class, with a few words and the characters to spell the rest."""
-    if architecture == "bert":
-        tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS, *CHARACTERS]
-        return transformers.BertTokenizer(vocab=numbered(tokens + [f"##{letter}" for letter in CHARACTERS]))
-    if architecture == "roberta":
-        merges = list(dict.fromkeys((f"Ġ{word[:n]}", word[n]) for word in WORDS for n in range(len(word))))
-        tokens = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
-        return transformers.RobertaTokenizer(vocab=numbered([*tokens, *map("".join, merges)]), merges=merges)
+    # Through files, since the classes' own arguments differ between transformers 4 and 5.
+    with tempfile.TemporaryDirectory() as folder:
+        if architecture == "bert":
+            tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS, *CHARACTERS]
+            models.WordPiece(numbered(tokens + [f"##{letter}" for letter in CHARACTERS])).save(folder)
+        elif architecture == "roberta":
+            merges = dict.fromkeys((f"Ġ{word[:n]}", word[n]) for word in WORDS for n in range(len(word)))
+            tokens = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+            models.BPE(numbered([*tokens, *map("".join, merges)]), list(merges)).save(folder)
+        else:
+            unigram_tokenizer().save(f"{folder}/tokenizer.json")
+        kind = "deberta-v2" if architecture == "deberta" else architecture
+        return transformers.AutoTokenizer.from_pretrained(folder, tokenizer_type=kind)
+
+
+def unigram_tokenizer():
     pieces = ["[PAD]", "[CLS]", "[SEP]", "[UNK]", "[MASK]", "▁", *(f"▁{word}" for word in WORDS), *CHARACTERS]
-    return transformers.DebertaV2Tokenizer(vocab=[(piece, -1.0) for piece in pieces])
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    return tokenizer
 
 
 def numbered(tokens):

@@ -29,7 +29,7 @@ def test_damaged_weights_are_one_line(folder):
 
 
 def test_a_tokenizer_is_never_made_up_from_the_config(folder):
-    for file in folder.glob("tokenizer*"):
+    for file in [*folder.glob("tokenizer*"), *folder.glob("vocab*")]:
         file.unlink()
     with pytest.raises(InputError, match="tokenizer files are missing"):
         load_pretrained(AutoTokenizer, folder)

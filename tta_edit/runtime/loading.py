@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub.errors import HFValidationError
 from safetensors import SafetensorError
-from transformers import PreTrainedTokenizerBase
+from transformers import AutoTokenizer, PreTrainedTokenizerBase
 from transformers.utils import logging
 
 from tta_edit.errors import InputError
 from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.hub import cached_folder, refusal
+from tta_edit.runtime.portable import IS_TRANSFORMERS_4, check_understood
 
 #: Loading changes process-wide settings, and a fast tokenizer cannot be called from two threads at once.
 MODEL_LOCK = threading.RLock()
@@ -22,6 +24,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=MODEL_LOCK.acquire, after_in_parent=MODEL_LOCK.release, after_in_child=MODEL_LOCK.release
     )
+#: The last three are how transformers 4 meets a tokenizer's files that it cannot read.
+_BAD_MODEL = (OSError, ValueError, RuntimeError, SafetensorError, AttributeError, TypeError, ImportError)
+_NO_TOKENIZER = "its tokenizer files are missing"
 
 
 def use_fast_attention(model: Any, device: torch.device) -> None:
@@ -38,14 +43,13 @@ def load_pretrained(auto_class: Any, name: str | Path, **options: Any) -> Any:
         if not is_folder:
             # Given a name, transformers asks the hub for an adapter_config.json even so.
             cached = cached_folder(str(name), ["config.json"]) or name
-            with suppress(OSError, ValueError):
+            with suppress(*_BAD_MODEL):
                 return _load(auto_class, cached, {**options, "local_files_only": True})
         try:
             return _load(auto_class, name, options)
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            if is_folder or not isinstance(error, OSError):
-                cause = str(error).strip().partition("\n")[0].rstrip(".")
-                problem = f"{cause}; give a whole model, as save_pretrained writes it"
+        except _BAD_MODEL as error:
+            if is_folder or not isinstance(error, OSError | HFValidationError):
+                problem = _fault_in_files(auto_class, error)
             else:
                 problem = refusal(error) or (
                     "no such folder, and no such model on huggingface.co; check the name and the network"
@@ -53,22 +57,35 @@ def load_pretrained(auto_class: Any, name: str | Path, **options: Any) -> Any:
             raise InputError(f"cannot load model '{name}': {problem}") from error
 
 
+def _fault_in_files(auto_class: Any, error: BaseException) -> str:
+    # transformers 4 asks for protobuf while it handles any fault of a tokenizer.
+    if isinstance(error, ImportError) and error.__context__:
+        error = error.__context__
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    if auto_class is AutoTokenizer and "NoneType" in cause:  # It opened a path that it had not found.
+        cause = _NO_TOKENIZER
+    upgrade = ", or upgrade transformers if version 5 wrote it" if IS_TRANSFORMERS_4 else ""
+    return f"{cause}; give a whole model, as save_pretrained writes it{upgrade}"
+
+
 def _load(auto_class: Any, name: str | Path, options: dict[str, Any]) -> Any:
     loaded = auto_class.from_pretrained(str(name), trust_remote_code=False, **options)
-    # Given a config.json alone, transformers makes up a tokenizer that knows no words.
+    # Given a config.json alone, transformers 5 makes up a tokenizer that knows no words.
     if isinstance(loaded, PreTrainedTokenizerBase) and len(loaded) <= len(loaded.all_special_ids) + 2:
-        raise ValueError("its tokenizer files are missing")
+        raise ValueError(_NO_TOKENIZER)
+    model = loaded[0] if options.get("output_loading_info") else loaded
+    check_understood(getattr(model, "config", model))
     return loaded
 
 
 @contextmanager
 def quiet() -> Iterator[None]:
     """Hide load reports and loading bars. The hub's download bars stay."""
-    verbosity = logging.get_verbosity()
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity(logging.CRITICAL)
-    hook = logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **{**options, "disable": True}))
+    logging._tqdm_active = False  # `disable_progress_bar` would hide the hub's too.
     try:
         yield
     finally:
-        logging.set_tqdm_hook(hook)
+        logging._tqdm_active = bars
         logging.set_verbosity(verbosity)
