@@ -18,6 +18,7 @@ from tta_edit.models.windows import batches_by_length, label_windows
 from tta_edit.runtime.devices import mixed_precision, seeded
 from tta_edit.runtime.layers import takes_mixed_precision, upper_blocks, upper_linear_layers
 from tta_edit.runtime.loading import quiet
+from tta_edit.runtime.portable import save_tokenizer, set_dropout
 
 #: On a CPU, padding costs more than small batches do.
 _CPU_BATCH_TOKENS = 512
@@ -34,9 +35,8 @@ class Learner(Reader):
         with seeded(seed, device):
             super().__init__(name, replace(reading, precision="fp32"), device)
             self._adapted = self._unfreeze()
-        for part in self.model.modules():
-            if isinstance(part, nn.Dropout) and learning.reader_dropout is not None:
-                part.p = learning.reader_dropout
+        if learning.reader_dropout is not None:
+            set_dropout(self.model, learning.reader_dropout)
         self.weights = {name: w for name, w in self.model.named_parameters() if w.requires_grad}
         self.optimizer = torch.optim.AdamW(self.weights.values(), weight_decay=0.01, fused=True)
 
@@ -127,4 +127,4 @@ class Learner(Reader):
         model = copy.deepcopy(self._adapted).merge_and_unload() if self._adapted else self.model
         with drafted(folder) as draft, quiet():
             model.save_pretrained(draft)
-            self.tokenizer.save_pretrained(draft)
+            save_tokenizer(self.tokenizer, draft)

@@ -23,6 +23,7 @@ from tta_edit.models.windows import Window, Windower, batches_by_length
 from tta_edit.runtime.devices import fast_dtype, pick_device
 from tta_edit.runtime.layers import head_parts, longest_input
 from tta_edit.runtime.loading import load_pretrained, use_fast_attention
+from tta_edit.runtime.portable import drop_unused_types
 
 __all__ = ["DEFAULT_READERS", "Item", "Reader", "ReaderSettings", "Reading"]
 
@@ -62,6 +63,7 @@ class Reader:
         self.model = cast_body(model, reading_dtype(settings, self.device)).to(self.device)
         use_fast_attention(self.model, self.device)
         self.tokenizer = load_pretrained(AutoTokenizer, name)
+        drop_unused_types(self.tokenizer, model)
         length = longest_input(model, self.tokenizer, settings.window)
         self.windower = Windower(self.tokenizer, length, settings.stride)
 
