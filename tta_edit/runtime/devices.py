@@ -84,9 +84,14 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     """The quickest type to compute in. Where bf16 is only emulated it is five times slower than fp32."""
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.get_device_capability(device)[0] >= 8 else torch.float16
+    return torch.bfloat16 if device.type == "cpu" and _cpu_has_bf16() else torch.float32
+
+
+def _cpu_has_bf16() -> bool:
+    if not hasattr(torch.cpu, "get_capabilities"):  # An older torch has no public way to ask.
+        return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
     has = torch.cpu.get_capabilities()
-    native = device.type == "cpu" and (has.get("avx512_bf16") or has.get("amx_bf16"))
-    return torch.bfloat16 if native else torch.float32
+    return bool(has.get("avx512_bf16") or has.get("amx_bf16"))
 
 
 def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
