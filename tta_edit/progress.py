@@ -18,9 +18,9 @@ def progress_bar(steps: Any, job: str) -> Iterable[Any]:
     from rich.markup import escape
 
     console = Console(stderr=True)
-    return progress.track(
-        steps, escape(job), console=console, transient=True, disable=not console.is_terminal
-    )
+    if not console.is_terminal:  # Even when disabled, the bar of rich 13 leaves an empty line.
+        return steps
+    return progress.track(steps, escape(job), console=console, transient=True)
 
 
 def timed_bar(steps: Any, job: str) -> Iterable[Any]:
