@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from dataclasses import replace
@@ -341,8 +342,10 @@ spy_on(Learner)
 command.main()
 """
     )
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"]
-    launch += ["--num_machines=1", "--main_process_port=29611", tmp_path / "spy.py"]
+    launch += ["--num_machines=1", f"--main_process_port={port}", tmp_path / "spy.py"]
     settings = {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
     readers = str(as_transposed_bin(shutil.copytree(config.reader[0], tmp_path / "bert"))), config.reader[1]
     arguments = flags(replace(config, reader=readers, data=(str(ROOT / "tta_edit/assets/sample.json"),)))
