@@ -8,13 +8,11 @@ CORPORA = ["wordnet", "wordnet_ic", "sentiwordnet", "stopwords"]
 
 if __name__ == "__main__":
     home = nltk_home()
-    script = f"import nltk, sys; nltk.download({CORPORA}, sys.argv[1], quiet=True, raise_on_error=True)"
     install(
         replace(
             wordnet(),
             name=", ".join(CORPORA),
             is_present=lambda: set(CORPORA) <= {path.stem for path in home.glob("corpora/*")},
-            official=["-c", script, str(home)],
             folders=[f"corpora/{name}" for name in CORPORA],
         )
     )
