@@ -6,13 +6,23 @@ SAMPLE := tta_edit/assets/sample.json
 RUN := runs/sample-$(shell n=1; while [ -e runs/sample-$$n ]; do n=$$((n + 1)); done; echo $$n)
 EDITING := --adversary $(RUN) --seed 0
 READER := distilbert/distilbert-base-uncased-distilled-squad
+OLDEST := .venv-oldest
 HOSTS := .venv-hosts
 HOST_TESTS := tests/integrations/hosts
-HOSTS_INSTALL := $(HOSTS)/bin/python -m pip install --quiet --no-deps --no-compile --no-build-isolation
+PIP_INSTALL := -m pip install --quiet --no-deps --no-compile --no-build-isolation
+HOSTS_INSTALL := $(HOSTS)/bin/python $(PIP_INSTALL)
+# pytest would load the plugins of the newer versions underneath.
+LAYER_PYTEST := -m pytest --disable-plugin-autoload
 NO_NETWORK := unshare --map-root-user --net
 SITE := -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
-.PHONY: setup run test test-hosts lint pins
+# Makes $(1) an environment that sees the packages of $(2) behind its own, so that torch is installed once.
+define layer
+$(BIN)/python -m venv --clear --without-pip $(1)
+echo "import site; site.addsitedir('$$($(2)/bin/python $(SITE))')" > "$$($(1)/bin/python $(SITE))/below.pth"
+endef
+
+.PHONY: setup run test test-oldest test-hosts lint pins
 
 setup: $(VENV)/.downloaded
 
@@ -40,11 +50,21 @@ run: setup
 test: setup
 	$(BIN)/python -m pytest -rfEs
 
-# The toolkits go in a layer over .venv, so that torch is installed once.
+$(OLDEST)/.installed: tests/oldest-versions.txt | $(VENV)/.downloaded
+	$(call layer,$(OLDEST),$(VENV))
+	$(OLDEST)/bin/python $(PIP_INSTALL) --requirement $<
+	ln -s "$(abspath $(VENV))/nltk_data" $(OLDEST)/nltk_data
+	touch $@
+
+# Left out: the report's scripts, which use no Python library, and a server that transformers 4 lacks.
+test-oldest: $(OLDEST)/.installed
+	$(OLDEST)/bin/python $(LAYER_PYTEST) -rfEs --ignore tests/report/test_report_in_browser.py \
+		--deselect tests/models/test_endpoint.py::test_transformers_serve_needs_no_key
+
+# The toolkits go over the oldest versions, because TextAttack needs transformers 4.
 # CheckList's setup.py runs pip and registers a notebook extension: the variables keep both in here.
-$(HOSTS)/.installed: $(HOST_TESTS)/requirements.txt $(HOST_TESTS)/corpora.py | $(VENV)/.downloaded
-	$(BIN)/python -m venv --clear --without-pip $(HOSTS)
-	echo "import site; site.addsitedir('$$($(BIN)/python $(SITE))')" > "$$($(HOSTS)/bin/python $(SITE))/core.pth"
+$(HOSTS)/.installed: $(HOST_TESTS)/requirements.txt $(HOST_TESTS)/corpora.py $(OLDEST)/.installed
+	$(call layer,$(HOSTS),$(OLDEST))
 	$(HOSTS_INSTALL) 'setuptools>=77'
 	$(HOSTS_INSTALL) --requirement $(HOST_TESTS)/requirements.txt
 	PIP_NO_DEPS=1 JUPYTER_DATA_DIR="$(CURDIR)/$(HOSTS)/jupyter" JUPYTER_CONFIG_DIR="$(CURDIR)/$(HOSTS)/jupyter" \
@@ -54,8 +74,8 @@ $(HOSTS)/.installed: $(HOST_TESTS)/requirements.txt $(HOST_TESTS)/corpora.py | $
 
 # Ray's test skips itself unless it is cut off from the network, so it gets a second run that is.
 test-hosts: $(HOSTS)/.installed
-	$(HOSTS)/bin/python -m pytest $(HOST_TESTS)
-	if $(NO_NETWORK) true; then $(NO_NETWORK) $(HOSTS)/bin/python -m pytest $(HOST_TESTS)/test_ray.py; fi
+	$(HOSTS)/bin/python $(LAYER_PYTEST) $(HOST_TESTS)
+	if $(NO_NETWORK) true; then $(NO_NETWORK) $(HOSTS)/bin/python $(LAYER_PYTEST) $(HOST_TESTS)/test_ray.py; fi
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .

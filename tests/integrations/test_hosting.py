@@ -7,17 +7,21 @@ from pathlib import Path
 import pytest
 
 from tta_edit import InputError, Mutator
-from tta_edit.integrations.hosting import Seeds, label_keeping_mutator
+from tta_edit.integrations.hosting import Seeds, label_keeping_mutator, needs_extra
 
 
 @pytest.mark.parametrize("host", ["nlpaug", "augly", "textattack"])
 def test_a_missing_extra_gives_its_install_command(host, monkeypatch):
-    for name in (host, "flair"):
-        monkeypatch.setitem(sys.modules, name, None)
+    monkeypatch.setitem(sys.modules, host, None)
     with pytest.raises(ImportError, match=rf"run `pip install '\.\[{host}\]'"):
         importlib.import_module(f"tta_edit.integrations.{host}")
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     assert host in project["optional-dependencies"]
+
+
+def test_a_toolkit_beside_the_wrong_versions_gives_the_same_command():
+    with pytest.raises(ImportError, match=r"Dropped.*'\.\[textattack\]'"), needs_extra("textattack"):
+        from transformers import Dropped  # noqa: F401
 
 
 def test_distractors_are_off_until_asked_for(mutator):

@@ -142,7 +142,10 @@ MARKED = {"value": {"start": 81, "end": 88, "text": "Hamburg", "labels": ["Answe
     ids=["offsets", "doccano", "Label Studio"],
 )
 def test_rows_without_an_answer_column_are_read_as_augment_reads_them(eager, row):
-    source = Dataset.from_list([{"id": "a", **row}, {"id": "b", **row}], on_mixed_types="use_json")
+    mixed = {"on_mixed_types": "use_json"} if "label" in row else {}
+    if mixed and not hasattr(datasets, "Json"):
+        pytest.skip("this datasets cannot hold a list of numbers and text")
+    source = Dataset.from_list([{"id": "a", **row}, {"id": "b", **row}], **mixed)
     expected = eager.augment(source, seed=0)
     assert len(expected) == 4
     assert source.map(AugmentBatch(eager), batched=True, batch_size=1).to_list() == expected

@@ -5,6 +5,7 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer, Trainer, 
 
 from tta_edit import InputError
 from tta_edit.integrations.torch import FreshEdits
+from tta_edit.runtime.portable import IS_TRANSFORMERS_4
 
 
 @pytest.fixture
@@ -75,7 +76,10 @@ def test_a_resumed_trainer_sees_the_edits_of_an_unbroken_one(eager, squad, reade
 
     unbroken = train()
     assert len(set(unbroken)) == 2 * len(squad)
-    assert train(resume=str(tmp_path / "checkpoint-3")) == unbroken[6:]
+    resumed = train(resume=str(tmp_path / "checkpoint-3"))
+    assert len(resumed) == 2 and set(resumed) < set(unbroken[4:])
+    # transformers 4 shuffles the epoch that it resumes as it did the first, whatever the data set.
+    assert resumed == unbroken[6:] or IS_TRANSFORMERS_4
 
 
 def test_bad_rows_are_counted_and_bad_settings_refused(eager, squad):

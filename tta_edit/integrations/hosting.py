@@ -17,14 +17,15 @@ Adversary: TypeAlias = "Mutator | str | Path | None"
 
 
 @contextmanager
-def needs_extra(extra: str, without_pins: str = "") -> Iterator[None]:
-    """`without_pins` names packages whose own pins clash with ours. The extra holds what they need."""
+def needs_extra(extra: str) -> Iterator[None]:
+    cure = f"run `pip install '.[{extra}]'` in the tta-edit checkout"
     try:
         yield
     except ModuleNotFoundError as error:
-        command = f"pip install '.[{extra}]'" + (without_pins and f" && pip install --no-deps {without_pins}")
-        message = f"{error.name} is not installed: run `{command}` in the tta-edit checkout"
-        raise ModuleNotFoundError(message, name=error.name) from error
+        raise ModuleNotFoundError(f"{error.name} is not installed: {cure}", name=error.name) from error
+    except ImportError as error:
+        message = f"{extra} does not fit the packages beside it ({error}): {cure}"
+        raise ImportError(message, name=error.name) from error
 
 
 def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | None = None) -> "Mutator":

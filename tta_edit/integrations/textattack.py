@@ -15,11 +15,9 @@ import numpy as np
 from tta_edit.adversary.choice import Selection
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation, Piece
-from tta_edit.integrations.flair_import import import_flair
 from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator, needs_extra
 
-with needs_extra("textattack", without_pins="textattack flair transformer-smaller-training-vocab"):
-    import_flair()
+with needs_extra("textattack"):
     from textattack.shared import AttackedText
     from textattack.shared.utils import words_from_text
     from textattack.transformations import Transformation, WordSwap
