@@ -18,7 +18,9 @@ def change(path, **settings):
 
 def test_distilbert_reads_with_the_tokenizer_of_bert(tmp_path):
     tokenizer = tiny_tokenizer("bert")
-    config = transformers.DistilBertConfig(len(tokenizer), n_layers=1, n_heads=2, dim=8, hidden_dim=8)
+    config = transformers.DistilBertConfig(
+        vocab_size=len(tokenizer), n_layers=1, n_heads=2, dim=8, hidden_dim=8
+    )
     transformers.DistilBertForQuestionAnswering(config).save_pretrained(tmp_path / "given")
     tokenizer.save_pretrained(tmp_path / "given")
     reader = Reader(tmp_path / "given")
