@@ -1,4 +1,4 @@
-"""Building the peers' environment. nlpaug needs transformers 4, so they cannot share ours."""
+"""Building the peers' environment. Their versions are pinned apart from ours."""
 
 import sys
 from contextlib import redirect_stdout
@@ -30,12 +30,10 @@ def build(folder: Path) -> str | None:
         return fault
     for path in NLTK_DATA:
         kind, name = path.split("/")
-        script = f"import nltk, sys; nltk.download('{name}', sys.argv[1], quiet=True, raise_on_error=True)"
         resource = replace(
             wordnet(),
             name=f"NLTK's {name}",
             is_present=lambda path=path: (home / path).is_dir() or (home / f"{path}.zip").is_file(),  # type: ignore[misc]
-            official=["-c", script, str(home)],
             folders=[path],
             destination=home / kind,
         )

@@ -6,6 +6,7 @@ from tiny import tiny_reader
 
 from recipes.studies.frozen_blocks import share_frozen_blocks
 from tta_edit.models.reader import Item, Reader, ReaderSettings
+from tta_edit.runtime.portable import IS_TRANSFORMERS_4
 
 ITEMS = [Item("what opened", f"{'the town river ' * length}mill", ((0, 3),)) for length in (1, 4, 9)]
 
@@ -14,6 +15,7 @@ def losses(reader):
     return [reading.loss for reading in reader.read(ITEMS)]
 
 
+@pytest.mark.skipif(IS_TRANSFORMERS_4, reason="the studies run on the pinned versions")
 def test_readers_read_as_before_and_share_only_equal_blocks(tmp_path):
     source, kept = tiny_reader(tmp_path / "reader"), tmp_path / "kept"
     files = []
