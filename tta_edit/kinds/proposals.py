@@ -7,7 +7,6 @@ from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import check_edit
 from tta_edit.english.analysis import Passage, passages
 from tta_edit.english.lexicon import LOCK, words_pattern
-from tta_edit.english.pipeline import Pipeline
 from tta_edit.errors import InputError
 from tta_edit.kinds.registry import find_kind
 
@@ -22,10 +21,8 @@ class Proposal:
     sentences: tuple[Span, ...]
 
 
-def propose(
-    context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = (), nlp: Pipeline | None = None
-) -> Iterator[Proposal]:
-    return (proposal_for(passage, kinds) for passage in passages(context, words_pattern(avoid_words), nlp))
+def propose(context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = ()) -> Iterator[Proposal]:
+    return (proposal_for(passage, kinds) for passage in passages(context, words_pattern(avoid_words)))
 
 
 def proposal_for(passage: Passage, kinds: Sequence[str]) -> Proposal:

@@ -35,7 +35,7 @@ class Form(ABC):
         """Additions built from one sentence, of kind "distractor" and with this form's name."""
 
     def fallback(self, source: Source, target: Target) -> Edit | None:
-        """For a slot with no sound candidate of this form: a wording that suits most false answers."""
+        """For a slot that lost a built-in form's candidate: a wording that suits most false answers."""
         return None
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
