@@ -140,6 +140,13 @@ def widest_mode(folder: Path, sources: Iterable[Path]) -> int:
     return mode
 
 
+def narrow(files: Iterable[Path], folder: Path, sources: Iterable[Path]) -> None:
+    """Give files that a library wrote, and that are bound for `folder`, no more than `widest_mode`."""
+    mode = widest_mode(folder, sources)
+    for path in files:
+        path.chmod(stat.S_IMODE(path.stat().st_mode) & mode)
+
+
 def gates(source: Path, folder: Path) -> list[Path]:
     """What a reader of `source` must get through, apart from what also stands before `folder`."""
     source, folder = source.resolve(), folder.resolve()

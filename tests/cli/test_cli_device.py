@@ -62,6 +62,7 @@ def test_no_model_falls_back_on_the_default_device(run, monkeypatch, command):
 
 @pytest.mark.parametrize("command", [one for one in COMMANDS if not one.startswith(("e", "report"))])
 def test_a_launch_refuses_one_gpu_for_all(run, monkeypatch, command):
-    monkeypatch.setattr(devices, "_local_rank", lambda: 0)
+    for name, value in {"WORLD_SIZE": "2", "RANK": "0", "LOCAL_RANK": "0"}.items():
+        monkeypatch.setenv(name, value)
     monkeypatch.setattr(devices, "pick_device", lambda name: devices._numbered(torch.device(name)))
     assert "each process of this launch takes its own" in run(f"{command} --device cuda:1").stderr

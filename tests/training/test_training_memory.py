@@ -11,8 +11,8 @@ from tta_edit.adversary.network import Adversary
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, ReaderSettings
+from tta_edit.runtime.processes import Processes
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.processes import Processes
 from tta_edit.training.team import TagTeam
 
 SENTENCE = "the mill opened by the red bridge in the first year . "

@@ -60,15 +60,22 @@ def augment_file(
         raise InputError(f"--best-of is {best_of}: give at least --variants, which is {variants}")
 
     def load_maker() -> MutatedCopies:
-        from tta_edit.runtime.devices import own_device
-
-        own_device(device)
         mutator = open_adversary(adversary, device=device)
         readers = open_readers([one for one in (ally, enemy) if one is not None], reading, device)
         return MutatedCopies(mutator, variants, best_by_readers(best_of, *readers) if best_of else None)
 
     return Job(
-        source, Path(output), load_maker, seed, originals, overwrite, resume, options, track, workers=workers
+        source,
+        Path(output),
+        load_maker,
+        seed,
+        originals,
+        overwrite,
+        resume,
+        options,
+        track,
+        workers=workers,
+        device=device,
     ).run()
 
 

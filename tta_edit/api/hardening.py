@@ -41,8 +41,8 @@ def harden(
     if avoid_words and not isinstance(adversary, str | Path):
         raise InputError("avoid_words is for an adversary that is given by name: give them to your Mutator")
     from tta_edit.hardening import job, sides
+    from tta_edit.runtime.processes import Processes
     from tta_edit.training.finetune import Finetuning
-    from tta_edit.training.processes import Processes
     from tta_edit.training.unfinished import Unfinished
 
     run = Unfinished(Path(output), "harden", resume)

@@ -50,6 +50,8 @@ class Job:
     save_often: bool = False
     #: How many processes edit. None leaves that to the cores and the size of the file.
     workers: int | None = 1
+    #: That of the maker's models, through which the processes of a launch talk.
+    device: str | None = None
 
     @property
     def paths(self) -> list[Path]:
@@ -63,7 +65,7 @@ class Job:
         """The summary, in the first process alone."""
         if self.workers is not None:
             check_workers(self.workers)
-        with Launch() as launch:
+        with Launch(self.device) as launch:
             if launch.index == 0:
                 return self.lead(launch)
             launch.serve(self.load_maker())

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from datetime import timedelta
 from itertools import islice
 from typing import Any, Self
 
@@ -10,22 +9,18 @@ from tta_edit.augmenting.copy_maker import CopyMaker, Made, Outcome
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph
 
-#: The others wait while the first process reads the whole input.
-PATIENCE = timedelta(hours=12)
 #: How many times longer a round is if each process has workers, since they are forked anew for each.
 _LONGER_WITH_WORKERS = 4
 
 
 class Launch:
-    def __init__(self) -> None:
-        self.count, self.index, self.state = 1, 0, None
+    def __init__(self, device: str | None = None) -> None:
+        self.count, self.index, self.processes = 1, 0, None
         if int(os.environ.get("WORLD_SIZE", "1")) > 1 and "RANK" in os.environ:
-            from accelerate import PartialState
+            from tta_edit.runtime.processes import Processes
 
-            from tta_edit.runtime.devices import pick_device
-
-            self.state = PartialState(cpu=pick_device().type == "cpu", timeout=PATIENCE)
-            self.count, self.index = self.state.num_processes, self.state.process_index
+            self.processes = Processes(device)
+            self.count, self.index = self.processes.count, self.processes.index
 
     def __enter__(self) -> Self:
         return self
@@ -36,11 +31,11 @@ class Launch:
             self.dismiss()
 
     def dismiss(self) -> None:
-        if self.state is not None:
+        if self.processes is not None:
             if self.index == 0:
                 self.broadcast(None)
-            self.state.destroy_process_group()
-            self.state = None
+            self.processes.finish()
+            self.processes = None
 
     def broadcast(self, task: Any) -> Any:
         from accelerate.utils import broadcast_object_list
@@ -51,7 +46,7 @@ class Launch:
         self, maker: CopyMaker, waiting: Iterator[Paragraph], seed: int, workers: int, each: int
     ) -> Made:
         """A launch goes in rounds, with `each` paragraphs for a process."""
-        if self.state is None:
+        if self.processes is None:
             yield from maker.each(waiting, seed, workers)
             return
         size = each * self.count * (1 if workers == 1 else workers * _LONGER_WITH_WORKERS)

@@ -46,7 +46,8 @@ def worker_count(workers: int | None, paragraphs: int) -> int:
     """None asks for one on each core that this process may use, if there are paragraphs enough."""
     if workers is not None:
         return check_workers(workers)
-    if sys.platform != "linux":  # Apple's libraries may not survive a fork.
+    # Apple's libraries may not survive a fork, and a daemon can start no process.
+    if sys.platform != "linux" or multiprocessing.current_process().daemon:
         return 1
     from joblib import cpu_count  # It heeds the affinity and a container's quota.
 

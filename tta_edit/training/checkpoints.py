@@ -19,7 +19,7 @@ from tta_edit.adversary.storage import (
     stored_version,
     write_versioned,
 )
-from tta_edit.atomic import folder_written_whole, write_whole
+from tta_edit.atomic import folder_written_whole, narrow, write_whole
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.learner import Learner
@@ -115,6 +115,7 @@ def save_checkpoint(
         for number, learner in enumerate(learners, 1):
             write_whole(draft / f"reader-{number}.safetensors", save(_weights(learner)))
             write_whole(draft / f"reader-{number}-{OPTIMIZER_FILE}", save(_moments(learner.optimizer)))
+        narrow(draft.glob("reader-*"), run, map(Path, settings["data"]))
         write_versioned(draft / STATE_FILE, {"step": step, "settings": settings}, FORMAT_VERSION)
 
 

@@ -8,14 +8,15 @@ import numpy as np
 
 from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.scored import Scored
+from tta_edit.atomic import narrow
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.learner import Learner
 from tta_edit.models.reader import Item
+from tta_edit.runtime.processes import Processes
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.gradients import average_gradients
 from tta_edit.training.log import RunLog
-from tta_edit.training.processes import Processes
 
 
 def lessons(
@@ -67,3 +68,4 @@ class ReaderTraining:
         for folder, learner in zip(reader_folders(run), self.learners, strict=True):
             shutil.rmtree(folder, ignore_errors=True)
             learner.save(folder)
+            narrow(folder.iterdir(), run, map(Path, self.config.data))

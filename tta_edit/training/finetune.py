@@ -20,10 +20,10 @@ from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, ReaderSettings
 from tta_edit.progress import timed_bar
+from tta_edit.runtime.processes import Processes
 from tta_edit.training.checkpoints import data_digest, load_learner, save_learner
 from tta_edit.training.finetune_settings import FinetuneSettings
 from tta_edit.training.gradients import average_gradients
-from tta_edit.training.processes import Processes
 from tta_edit.training.unfinished import Unfinished
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import torch
 
 from tta_edit.errors import InputError
-from tta_edit.training.processes import Processes
+from tta_edit.runtime.processes import Processes
 
 
 def average_gradients(parameters: Iterable[torch.nn.Parameter], processes: Processes, step: int) -> None:

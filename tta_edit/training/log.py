@@ -9,7 +9,7 @@ from accelerate.tracking import GeneralTracker
 from tqdm.auto import tqdm
 
 from tta_edit.atomic import write_whole
-from tta_edit.training.processes import Processes
+from tta_edit.runtime.processes import Processes
 
 LOG_FILE = "log.jsonl"
 FORMAT_VERSION = 1

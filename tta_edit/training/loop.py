@@ -18,13 +18,13 @@ from tta_edit.models.cache import ReaderCache
 from tta_edit.models.model_folder import check_unused
 from tta_edit.models.protocol import Answerer
 from tta_edit.models.reader import Reader
+from tta_edit.runtime.processes import Processes
 from tta_edit.training import checkpoints, starting
 from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.cotraining import ReaderTraining, lessons, reader_folders
 from tta_edit.training.credit import CreditAssigner
 from tta_edit.training.dev import DevSet, check_dev
 from tta_edit.training.log import RunLog
-from tta_edit.training.processes import Processes
 from tta_edit.training.team import TagTeam
 from tta_edit.training.trackers import find_trackers, start_tracker
 

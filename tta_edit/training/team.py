@@ -14,12 +14,12 @@ from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.devices import mixed_precision
 from tta_edit.runtime.loading import use_fast_attention
+from tta_edit.runtime.processes import Processes
 from tta_edit.training import losses
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.credit import Credited
 from tta_edit.training.gradients import average_gradients
 from tta_edit.training.log import RunLog
-from tta_edit.training.processes import Processes
 
 #: Caps the weight of one unlikely edit, at the price of a little bias.
 _LEAST_CHANCE = 0.2

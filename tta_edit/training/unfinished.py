@@ -3,7 +3,6 @@
 import json
 import logging
 import shutil
-import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from tta_edit.adversary.storage import read_versioned, write_versioned
-from tta_edit.atomic import UNFINISHED, in_use, widest_mode
+from tta_edit.atomic import UNFINISHED, in_use, narrow
 from tta_edit.errors import InputError
 from tta_edit.models.model_folder import check_unused, check_writable
 
@@ -74,9 +73,7 @@ class Unfinished:
         """
         output = self.output.resolve()
         files = sorted(self.model.glob("*"), key=lambda path: path.name == "config.json")
-        mode = widest_mode(self.folder.parent, sources)
-        for path in files:
-            path.chmod(stat.S_IMODE(path.stat().st_mode) & mode)
+        narrow(files, self.folder.parent, sources)
         if any((output / path.name).exists() for path in files) or (not self.result and in_use(output)):
             raise InputError(
                 f"{self.output} came into use during the run, so the trained model is in {self.model}"

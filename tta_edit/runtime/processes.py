@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 #: Where torch's launcher and those of MPI say how many processes they started.
 _SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
-#: The others wait while the first process scores the dev data.
+#: The others wait while the first process scores the dev data, or reads the whole input.
 _PATIENCE = timedelta(hours=12)
 
 
