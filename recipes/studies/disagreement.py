@@ -32,17 +32,25 @@ def main() -> None:
     readers = [Reader(name, ReaderSettings(abstain=args.abstain)) for name in args.readers]
     groups = np.array([mutation.source for _, mutation in asked])
     words = np.array([question_word(question.text) for question, _ in asked])
-    print_row("text", "questions", "n", "disagree, %", "only the first is right, minus only the second, %")
-    print_row(*["---"] * 5)
+    print_row(
+        "text",
+        "questions",
+        "n",
+        "disagree, %",
+        "only the first is right, minus only the second, %",
+        "F1, the first minus the second",
+    )
+    print_row(*["---"] * 6)
     for text, rows in (("clean", unedited(asked)), ("mutated", asked)):
-        first, second = (100.0 * (scores(reader, rows) >= 50) for reader in readers)
+        first, second = (scores(reader, rows) for reader in readers)
+        leads = 100.0 * (first >= 50) - 100.0 * (second >= 50)
         subsets = {"all": words != ""} | {
             word: words == word for word in sorted(set(words)) if text == "mutated"
         }
         for name, chosen in subsets.items():
             if chosen.sum() >= FEWEST:
-                lead = (first - second)[chosen]
-                print_row(text, name, len(lead), *(interval(x, groups[chosen]) for x in (abs(lead), lead)))
+                columns = (interval(x[chosen], groups[chosen]) for x in (abs(leads), leads, first - second))
+                print_row(text, name, chosen.sum(), *columns)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ PANELS = {
     "swaps a paragraph": ("A/edits/swap", "B/edits/swap"),
     "the judge's accuracy": ("judge/accuracy",),
 }
-SMOOTHING = 20
+SMOOTHING = 10
 
 
 def plot_gains(gains: dict[str, dict[str, Estimate]], path: Path) -> None:
