@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tta_edit import Budget, InputError, Mutator
-from tta_edit.adversary.network import Adversary
+from tta_edit.adversary.network import Network
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import overlap
 from tta_edit.guard import objection
@@ -50,13 +50,13 @@ def test_a_question_gets_at_most_two_distractors_on_its_own_answer(load):
 
 
 def test_the_policy_gets_the_same_input_whatever_the_questions(mutator, monkeypatch):
-    seen, policy = [], Adversary.policy
+    seen, policy = [], Network.policy
 
     def watched(adversary, team, encoded, proposal):
         seen.append((team, encoded.states.tolist(), proposal, [edit.features for edit in proposal.edits]))
         return policy(adversary, team, encoded, proposal)
 
-    monkeypatch.setattr(Adversary, "policy", watched)
+    monkeypatch.setattr(Network, "policy", watched)
     first, second = (
         mutator.guarded(Paragraph(PUMP, (question,)), seed=0)[0][0] for question in (WHEN, WHERE)
     )

@@ -92,10 +92,12 @@ def test_a_dead_worker_gives_one_line_and_a_run_that_resumes(unbroken, monkeypat
 def test_ctrl_c_gives_one_line_and_leaves_no_process(unbroken, monkeypatch, capfd):
     def as_in_a_terminal():
         os.setpgid(0, 0)
+        del os.environ["TOKENIZERS_PARALLELISM"]
         signal.signal(signal.SIGINT, signal.default_int_handler)
         strike_late(monkeypatch, lambda: os.killpg(0, signal.SIGINT))
         app([*AUGMENT, "--workers", "2"])
 
+    monkeypatch.setenv("TOKENIZERS_PARALLELISM", "false")  # For this test's own fork.
     command = multiprocessing.get_context("fork").Process(target=as_in_a_terminal)
     command.start()
     command.join(120)
@@ -108,7 +110,7 @@ def test_ctrl_c_gives_one_line_and_leaves_no_process(unbroken, monkeypatch, capf
     assert take_outputs() == unbroken
 
 
-def test_evaluate_asks_the_same_with_workers(monkeypatch):
+def test_evaluate_asks_the_same_with_workers(monkeypatch, capfd):
     forked, fork = [], forks.Crew._fork
     monkeypatch.setattr(forks.Crew, "_fork", lambda crew: forked.append(crew) or fork(crew))
     run(*EXPORT)
@@ -116,3 +118,4 @@ def test_evaluate_asks_the_same_with_workers(monkeypatch):
     assert alone and not forked
     run(*EXPORT, "--workers", "2")
     assert take_outputs() == alone and len(forked) == 4
+    assert "tokenizers" not in capfd.readouterr().err

@@ -11,7 +11,7 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import wait
@@ -137,12 +137,27 @@ class Crew(Generic[Item, Result]):
         # Ctrl-C reaches the whole group. A worker keeps it blocked from birth, and is ended by this process.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            process.start()
+            with _serial_tokenizers():
+                process.start()
             self.workers[ours] = process
         finally:
             theirs.close()
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return ours
+
+
+@contextmanager
+def _serial_tokenizers() -> Iterator[None]:
+    """A worker must be born with this setting, or an older tokenizers prints a warning in each."""
+    name = "TOKENIZERS_PARALLELISM"
+    earlier, os.environ[name] = os.environ.get(name), "false"
+    try:
+        yield
+    finally:
+        if earlier is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = earlier
 
 
 def _death_of(process: Any) -> WorkerDied:
@@ -163,7 +178,6 @@ def _serve(work: Work[Any, Any], pipe: Any, parents_ends: list[Any]) -> None:
     # A notebook's or a progress bar's streams need threads, and none survives a fork. Nor do OpenMP's.
     sys.stdout = sys.stderr = open(2, "w", buffering=1, errors="replace", closefd=False)  # noqa: SIM115
     torch.set_num_threads(1)
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"
     with suppress(EOFError, OSError):
         while True:
             batch = pipe.recv()
