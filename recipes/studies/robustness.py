@@ -12,7 +12,7 @@ import numpy as np
 
 from recipes.studies.frozen_blocks import share_frozen_blocks
 from recipes.studies.plots import plot_gains
-from recipes.studies.robustness_arms import COPIERS, MIXES, base_questions, training_set
+from recipes.studies.robustness_arms import ALL_LAYERS, COPIERS, MIXES, base_questions, training_set
 from recipes.studies.robustness_tests import HALVES, Row, Tests, load_tests
 from recipes.studies.study import Asked, interval, print_row, scores
 from tta_edit import Mutation
@@ -27,7 +27,7 @@ from tta_edit.training.finetune_settings import FinetuneSettings
 #: Arms that are trained with every seed.
 REPEATED = ("control", "augment", "harden")
 #: What is compared, besides each arm with the control.
-PAIRS = (("augment", "uniform"), ("harden", "addsent"), ("harden", "untuned"))
+PAIRS = (("augment", "uniform"), ("harden", "addsent"), (ALL_LAYERS, "harden"))
 FROZEN_STATES = Path("runs/frozen-blocks")
 
 #: By arm and test, a row of F1 scores for each seed.
@@ -50,6 +50,8 @@ def trained(arm: str, seed: int, args: argparse.Namespace) -> str:
     if not folder.exists():
         paragraphs = training_set(arm, base_questions(args.data, args.questions), seed, args.folder)
         learning = LearnerSettings(args.lora_rank, reader_layers=args.layers or None, reader_dropout=0)
+        if arm == ALL_LAYERS:
+            learning = LearnerSettings(reader_dropout=0)
         job = SharingFinetuning(args.reader, FinetuneSettings(seed=seed), learning, ReaderSettings())
         job.train(paragraphs, folder, label=folder.name)
     return str(folder)

@@ -94,9 +94,12 @@ COPIERS: dict[str, Callable[[], Copier]] = {
     "augment": lambda: augments(Mutator()),
     "addsent": lambda: attacks(AddSent("random", "varied")),
 }
+#: This arm trains every weight, as `harden` does by default, whatever the other arms train.
+ALL_LAYERS = "harden-all-layers"
 #: Arms with `harden`'s copies.
 MIXES = {
     "harden": Mix(),
+    ALL_LAYERS: Mix(),
     "less-addsent": Mix(addsent_share=1 / 3),
     **{f"without-{form}": Mix(leave_out=form) for form in BUILT_IN_FORMS if form != Mix.leave_out},
 }
