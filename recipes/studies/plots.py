@@ -1,4 +1,4 @@
-"""The findings' plots. Run as a command, it draws a co-training run's log."""
+"""Draw a co-training run's log."""
 
 import argparse
 import json
@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from tta_edit.evaluation.intervals import Estimate
-
 PANELS = {
     "the readers' loss": ("reader1/loss", "reader2/loss"),
     "distractors a paragraph": ("A/edits/distractor", "B/edits/distractor"),
@@ -16,19 +14,6 @@ PANELS = {
     "the judge's accuracy": ("judge/accuracy",),
 }
 SMOOTHING = 10
-
-
-def plot_gains(gains: dict[str, dict[str, Estimate]], path: Path) -> None:
-    """`gains[test][arm]`, with a panel for each test."""
-    figure = Figure(figsize=(2.6 * len(gains) + 1, 2.6), layout="constrained")
-    panels = figure.subplots(1, len(gains), sharex=True, sharey=True, squeeze=False)[0]
-    for panel, (test, arms) in zip(panels, gains.items(), strict=True):
-        mean, low, high, _ = np.array(list(arms.values())).T
-        panel.errorbar(mean, list(arms), xerr=[mean - low, high - mean], fmt="o")
-        panel.axvline(0, color="grey", linewidth=0.8)
-        panel.set_title(test, fontsize="medium")
-    figure.supxlabel("F1 over the clean arm, with 95% intervals", fontsize="medium")
-    figure.savefig(path, dpi=90)
 
 
 def plot_log(run: Path, path: Path) -> None:

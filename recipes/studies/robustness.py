@@ -11,12 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from recipes.studies.frozen_blocks import share_frozen_blocks
-from recipes.studies.plots import plot_gains
 from recipes.studies.robustness_arms import ALL_LAYERS, COPIERS, MIXES, base_questions, training_set
 from recipes.studies.robustness_tests import HALVES, Row, Tests, load_tests
 from recipes.studies.study import Asked, interval, print_row, scores
 from tta_edit import Mutation
-from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
@@ -60,9 +58,10 @@ def trained(arm: str, seed: int, args: argparse.Namespace) -> str:
 def marks(name: str, tests: Tests, args: argparse.Namespace) -> Iterator[np.ndarray]:
     readers = {}
     for test, rows in tests.items():
-        abstain = "always-allowed" if args.abstain and test in HALVES else "never"
+        abstain = args.abstain and test in HALVES
         if abstain not in readers:
-            readers[abstain] = Reader(name, ReaderSettings(abstain=abstain, precision="fp32"))
+            settings = ReaderSettings(abstain="always-allowed" if abstain else "never", precision="fp32")
+            readers[abstain] = Reader(name, settings)
             if args.layers:
                 share_frozen_blocks(readers[abstain].model, args.layers, FROZEN_STATES)
         yield scores(readers[abstain], list(map(_asked, rows)))
@@ -74,7 +73,7 @@ def _asked(row: Row) -> Asked:
     )
 
 
-def report(found: Scores, tests: Tests, plot: Path | None) -> None:
+def report(found: Scores, tests: Tests) -> None:
     def gain(first: str, second: str, test: str) -> tuple[np.ndarray, list[str]]:
         means = [found[arm][test].mean(axis=0) for arm in (first, second)]
         return means[0] - means[1], [row.original for row in tests[test]]
@@ -87,9 +86,6 @@ def report(found: Scores, tests: Tests, plot: Path | None) -> None:
     for first, second in (*((arm, "control") for arm in others), *PAIRS):
         if first in found and second in found:
             print_row(f"{first} minus {second}", *(interval(*gain(first, second, test)) for test in tests))
-    if plot:
-        gains = {test: {arm: bootstrap(*gain(arm, "control", test)) for arm in others} for test in tests}
-        plot_gains(gains, plot)
 
 
 def main() -> None:
@@ -118,7 +114,6 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=2400, help="To train on.")
     parser.add_argument("--layers", type=int, default=3, help="Top layers to train; 0 trains all.")
     parser.add_argument("--lora-rank", type=int, default=16, help="0 trains those layers in full.")
-    parser.add_argument("--plot", type=Path, metavar="IMAGE", help="Draw the gains.")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     every = load_tests(args.data, "tuning" if args.tuning else "final", args.folder) if args.tests else {}
@@ -130,7 +125,7 @@ def main() -> None:
         seeds = args.seeds if arm in REPEATED else args.seeds[:1]
         runs = [list(marks(trained(arm, seed, args), tests, args)) for seed in seeds]
         found[arm] = {test: np.array(own) for test, *own in zip(tests, *runs, strict=True)}
-    report(found, tests, args.plot)
+    report(found, tests)
 
 
 if __name__ == "__main__":

@@ -78,7 +78,9 @@ def _our_attacks(dev: Sequence[Paragraph]) -> Tests:
     rng, mutator, tests = random.Random(0), Mutator(), defaultdict(list)
     for paragraph in answerable(rng.sample(dev, len(dev))[:500]):
         offers = list(_attacked(paragraph, mutator))
-        one_each = {test: pair for test, *pair in rng.sample(offers, len(offers))}
+        one_each = {
+            test: (question, mutation) for test, question, mutation in rng.sample(offers, len(offers))
+        }
         for test, (question, mutation) in one_each.items():
             tests[test].append(_row(question, mutation.text, paragraph.context))
     return {

@@ -23,7 +23,7 @@ def drop_unused_types(tokenizer: Any, model: Any) -> None:
         tokenizer.model_input_names = ["input_ids", "attention_mask"]
 
 
-def set_dropout(model: nn.Module, rate: float) -> None:
+def set_dropout(model: Any, rate: float) -> None:
     for part in model.modules():
         if isinstance(part, nn.Dropout):
             part.p = rate
