@@ -2,8 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,21 +11,20 @@ import typer
 from rich.console import Console
 
 from tta_edit.cli.augment import Workers
-from tta_edit.cli.options import ComparedMutators, Json, Overwrite, Predictions, Readers, settings_as_flags
+from tta_edit.cli.options import (
+    ComparedMutators,
+    Json,
+    Overwrite,
+    Predictions,
+    Readers,
+    interruptible,
+    settings_as_flags,
+)
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.survey import counted
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import PROFILE_QUESTIONS, Subset
 from tta_edit.models.reader_settings import AnyReaderSettings
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        print("Interrupted: nothing was written.", file=sys.stderr)
-        raise typer.Exit(130) from None
 
 
 @settings_as_flags
@@ -83,13 +81,13 @@ def evaluate(
     if export:
         if reader or predictions or rows or as_json:
             raise InputError("--export scores nothing: leave out --reader, --predictions, --rows and --json")
-        with interruptible():
+        with interruptible("nothing was written"):
             count = evaluating.export_questions(data, export, **settings)
         print(f"Wrote {counted(count, 'question')} to {export}.")
         print("Answer them, then run this again with --predictions FILE in place of --export.")
         return
     # What a user's function prints is no part of the result.
-    with interruptible(), redirect_stdout(sys.stderr):
+    with interruptible("nothing was written"), redirect_stdout(sys.stderr):
         result = evaluating.evaluate(
             data, reader, predictions=predictions or (), rows=rows, **settings, **asdict(reader_settings)
         )

@@ -9,7 +9,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -129,12 +129,16 @@ class ComparedMutators(MutatorOptions):
 
 
 @contextmanager
-def resumable() -> Iterator[None]:
+def interruptible(outcome: str) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        print("Interrupted: add --resume to the same command to continue.", file=sys.stderr)
+        print(f"Interrupted: {outcome}.", file=sys.stderr)
         raise typer.Exit(130) from None
+
+
+def resumable() -> AbstractContextManager[None]:
+    return interruptible("add --resume to the same command to continue")
 
 
 def settings_as_flags(command: Command) -> Command:
