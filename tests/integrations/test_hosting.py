@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tta_edit import InputError, Mutator
-from tta_edit.integrations.hosting import Seeds, label_keeping_mutator, needs_extra
+from tta_edit.integrations.hosting import Seeds, label_keeping_mutator, load_mutator, needs_extra
 
 
 @pytest.mark.parametrize("host", ["nlpaug", "augly", "textattack"])
@@ -22,6 +22,11 @@ def test_a_missing_extra_gives_its_install_command(host, monkeypatch):
 def test_a_toolkit_beside_the_wrong_versions_gives_the_same_command():
     with pytest.raises(ImportError, match=r"Dropped.*'\.\[textattack\]'"), needs_extra("textattack"):
         from transformers import Dropped  # noqa: F401
+
+
+def test_an_adversary_goes_by_the_names_that_it_has_everywhere_else(mutator):
+    named = {"shipped": mutator, "uniform": Mutator.uniform()}
+    assert all(load_mutator(name, {}).fingerprint == own.fingerprint for name, own in named.items())
 
 
 def test_distractors_are_off_until_asked_for(mutator):

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from tta_edit.api.arguments import open_adversary
 from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
     from tta_edit.mutator import Mutator
 
-#: A ready `Mutator`, a folder or a hub id. None is the shipped adversary.
+#: A ready `Mutator`, a folder, a hub id or "uniform". None and "shipped" are the shipped adversary.
 Adversary: TypeAlias = "Mutator | str | Path | None"
 
 
@@ -33,7 +34,7 @@ def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | N
     from tta_edit.mutator import Mutator
 
     if not isinstance(adversary, Mutator):
-        return Mutator.from_pretrained(adversary, **{"device": device, **settings})
+        return open_adversary("shipped" if adversary is None else adversary, **{"device": device, **settings})
     if settings:
         raise InputError(f"a ready Mutator keeps its own settings: give {', '.join(settings)} when making it")
     return adversary
