@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from recipes.studies.frozen_blocks import share_frozen_blocks
-from recipes.studies.robustness_arms import ALL_LAYERS, COPIERS, MIXES, base_questions, training_set
+from recipes.studies.robustness_arms import COPIERS, MIXES, base_questions, training_set
 from recipes.studies.robustness_tests import HALVES, Row, Tests, load_tests
 from recipes.studies.study import Asked, interval, print_row, scores
 from tta_edit import Mutation
+from tta_edit.hardening.job import anchor_to
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
@@ -25,7 +26,7 @@ from tta_edit.training.finetune_settings import FinetuneSettings
 #: Arms that are trained with every seed.
 REPEATED = ("control", "augment", "harden")
 #: What is compared, besides each arm with the control.
-PAIRS = (("augment", "uniform"), ("harden", "addsent"), (ALL_LAYERS, "harden"))
+PAIRS = (("augment", "uniform"), ("harden", "addsent"))
 FROZEN_STATES = Path("runs/frozen-blocks")
 
 #: By arm and test, a row of F1 scores for each seed.
@@ -46,12 +47,16 @@ def trained(arm: str, seed: int, args: argparse.Namespace) -> str:
         return args.reader
     folder = args.folder / f"{Path(args.reader).name}-{arm}-{seed}"
     if not folder.exists():
-        paragraphs = training_set(arm, base_questions(args.data, args.questions), seed, args.folder)
+        base = base_questions(args.data, args.questions)
+        paragraphs = training_set(arm, base, seed, args.folder)
         learning = LearnerSettings(args.lora_rank, reader_layers=args.layers or None, reader_dropout=0)
-        if arm == ALL_LAYERS:
-            learning = LearnerSettings(reader_dropout=0)
         job = SharingFinetuning(args.reader, FinetuneSettings(seed=seed), learning, ReaderSettings())
-        job.train(paragraphs, folder, label=folder.name)
+        anchor = None
+        if arm in MIXES:
+            anchor = anchor_to(Path(trained("control", seed, args)), base, paragraphs, job, MIXES[arm])
+        if anchor and args.layers:
+            share_frozen_blocks(anchor.reader.model, args.layers, FROZEN_STATES)
+        job.train(paragraphs, folder, label=folder.name, anchor=anchor)
     return str(folder)
 
 

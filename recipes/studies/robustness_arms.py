@@ -94,13 +94,9 @@ COPIERS: dict[str, Callable[[], Copier]] = {
     "augment": lambda: augments(Mutator()),
     "addsent": lambda: attacks(AddSent("random", "varied")),
 }
-#: This arm trains every weight, as `harden` does by default, whatever the other arms train.
-ALL_LAYERS = "harden-all-layers"
 #: Arms with `harden`'s copies.
 MIXES = {
     "harden": Mix(),
-    ALL_LAYERS: Mix(),
-    "less-addsent": Mix(addsent_share=1 / 3),
     **{f"without-{form}": Mix(leave_out=form) for form in BUILT_IN_FORMS if form != Mix.leave_out},
 }
 
@@ -122,11 +118,11 @@ def training_set(arm: str, base: Sequence[Paragraph], seed: int, folder: Path) -
 
 
 def _copied(copier: Copier, base: Sequence[Paragraph], seed: int) -> list[Paragraph]:
-    """As in `harden`, a quarter stay clean, or more if too few questions can have a copy."""
+    """Three quarters get a copy, or fewer if too few questions can have one."""
     offers = [(p.context, *pair) for p in base for pair in zip(p.questions, copier(p, seed), strict=True)]
     reached = [question.id for _, question, mutation in offers if mutation and mutation.edits]
     random.Random(seed).shuffle(reached)
-    chosen = set(reached[: round((1 - Mix.clean_share) * len(offers))])
+    chosen = set(reached[: round(Mix.distractor_share * len(offers))])
     return [
         Paragraph(mutation.text, (moved(question, mutation),))
         if mutation and question.id in chosen

@@ -126,7 +126,19 @@ def test_a_run_that_is_stopped_at_every_stage_ends_as_an_unbroken_one(world, unb
     assert [item.question for item in control] == [item.question for item in hardened]
     assert len({item.question for item in control}) == 12
     clean = {row["context"] for row in rows(NAMES[:5])}
-    assert [sum(item.context in clean for item in own) for own in (control, hardened)] == [12, 3]
+    assert all(item.context in clean for item in control)
+    assert sum(item.context in clean for item in hardened) <= 3
+
+
+def test_the_reader_is_anchored_to_the_control_on_each_copys_original(world, tmp_path, monkeypatch):
+    calls, learn = [], Learner.learn
+    monkeypatch.setattr(Learner, "learn", lambda *given: calls.append(given) or learn(*given))
+    interrupt(monkeypatch, finetune, "compare", 1)
+    with pytest.raises(KeyboardInterrupt):
+        harden(world, tmp_path / "out")
+    for (_, clean, _, none), (_, copies, _, anchor) in zip(calls[:3], calls[3:], strict=True):
+        assert none is None and anchor.reader.name.endswith("control")
+        assert [anchor.originals[own.question, own.context] for own in copies] == [x.context for x in clean]
 
 
 def test_resuming_refuses_other_settings_data_or_formats_and_keeps_the_work(world, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """The copies that `harden` trains and tests on, made by the shipped adversary from the bundled sample."""
 
 import copy
+import random
 from collections import Counter
 from dataclasses import replace
 
@@ -9,7 +10,8 @@ import pytest
 from tta_edit import InputError
 from tta_edit.data.load import load_paragraphs
 from tta_edit.guard import objection
-from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, MARKED, UNMARKED, Editors
+from tta_edit.hardening.echoes import answered_by, restatement
+from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, MARKED, RESTATED, UNMARKED, Editors
 from tta_edit.hardening.mixing import mixed
 from tta_edit.hardening.settings import Mix
 from tta_edit.labels.examples import Answer, Paragraph, Question
@@ -23,21 +25,22 @@ def asking(context, *pairs):
     return Paragraph(context, tuple(Question(q, q, own) for (q, _), own in zip(pairs, answers, strict=True)))
 
 
-def test_each_question_comes_once_with_its_label_and_both_halves_get_words_as_often(mutator, tmp_path):
-    editors = Editors(mutator, Mix(), seed=0)
+def test_each_question_comes_once_with_its_label_and_both_halves_get_distractors_as_often(mutator, tmp_path):
+    editors = Editors(mutator, Mix(distractor_share=0.5), seed=0)
     paragraphs, counts = mixed(PARAGRAPHS, editors, tmp_path / "notes")
     given = [(question, p.context) for p in PARAGRAPHS for question in p.questions]
     edited = Counter()
     for (question, context), paragraph in zip(given, paragraphs, strict=True):
         (own,) = paragraph.questions
-        assert (own.id, own.golds) == (question.id, question.golds)
+        assert own.id == question.id
+        assert {gold.lower() for gold in own.golds} == {gold.lower() for gold in question.golds}
         assert all(paragraph.context[slice(*answer.span)] == answer.text for answer in own.answers)
-        edited[bool(own.answers)] += len(paragraph.context) > len(context)
-    assert (edited[True], edited[False]) == (54, 18)
-    assert (counts["answerable"][CLEAN], counts["unanswerable"][CLEAN]) == (18, 6)
-    assert counts["answerable"][ADDSENT] == pytest.approx(54 / 3, abs=8)
-    assert counts["answerable"][UNMARKED] and counts["answerable"][MARKED]
-    assert counts["unanswerable"][ADDSENT]
+        if len(paragraph.context) > len(context):
+            edited[RESTATED if len(own.answers) > len(question.answers) else bool(own.answers)] += 1
+    assert (edited[True], edited[False]) == (36, 12)
+    assert edited[RESTATED] == counts["answerable"][RESTATED] == pytest.approx(0.75 * 36, abs=8)
+    assert counts["answerable"].keys() == {ADDSENT, MARKED, UNMARKED, RESTATED, CLEAN}
+    assert counts["unanswerable"][ADDSENT] and RESTATED not in counts["unanswerable"]
 
 
 def test_where_one_half_can_have_few_copies_the_other_gets_as_few(mutator, tmp_path):
@@ -57,7 +60,8 @@ def test_where_one_half_can_have_few_copies_the_other_gets_as_few(mutator, tmp_p
 
 
 def test_the_left_out_form_is_only_in_its_own_test_and_the_guard_passes_every_distractor(mutator):
-    editors = Editors(mutator, Mix(leave_out="negation", addsent_share=0, unmarked_share=0), seed=0)
+    mix = Mix(leave_out="negation", addsent_share=0, unmarked_share=0, restated_share=0)
+    editors = Editors(mutator, mix, seed=0)
     forms = {name: set() for name in ("training", ATTACKS, ADDSENT, LEFT_OUT)}
     for paragraph in PARAGRAPHS[:4]:
         both = zip(
@@ -74,14 +78,28 @@ def test_the_left_out_form_is_only_in_its_own_test_and_the_guard_passes_every_di
     assert all("negation" not in forms[name] and len(forms[name]) > 1 for name in ("training", ATTACKS))
 
 
-def test_an_unanswerable_question_borrows_no_sentence_that_might_answer_it(mutator):
-    context, asked = "The old mill opened in 1851. Farmers bought flour there.", "When did the old mill open?"
-    editors = Editors(mutator, Mix(addsent_share=1), seed=0)
-    own, far = editors.for_training(asking(context, (asked, "1851"), ("Who painted the chapel?", None)))
-    sentence = own[ADDSENT].edits[0].text
-    assert far[ADDSENT].edits[0].text == sentence
-    answered = f"When did {sentence.partition(' opened')[0].strip().lower()} open?"
-    assert ADDSENT not in editors.for_training(asking(context, (asked, "1851"), (answered, None)))[1]
+@pytest.mark.parametrize("seed", range(4))
+def test_an_unanswerable_question_is_echoed_with_its_name_changed(mutator, seed):
+    mill = asking("The Lindau mill ground rye for the army.", ("When did the Lindau mill close?", None))
+    (texts,) = Editors(mutator, Mix(addsent_share=1), seed).for_training(mill)
+    (edit,) = texts[ADDSENT].edits
+    assert "mill closed" in edit.text and "Lindau" not in edit.text
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_restatement_gives_the_true_answer_which_is_labelled_in_both_places(seed):
+    mill = asking(
+        "Rye is cheap. In 1851, millers came to Lindau.", ("Who came to Lindau in 1851?", "millers")
+    )
+    mutation = restatement(mill.context, mill.questions[0], random.Random(seed))
+    added, old = answered_by(mill.questions[0], mutation).answers
+    assert mutation.text[added.start :].startswith("Millers came to Lindau in 1851.")
+    assert mutation.text[old.start :].startswith("millers came to Lindau.")
+
+
+def test_a_question_that_holds_its_own_answer_is_not_restated():
+    (question,) = (mill := asking("Rye feeds rye.", ("What does rye feed?", "rye"))).questions
+    assert restatement(mill.context, question, random.Random(0)) is None
 
 
 def test_nothing_is_invented_on_a_sensitive_or_avoided_topic(mutator):
@@ -93,7 +111,7 @@ def test_nothing_is_invented_on_a_sensitive_or_avoided_topic(mutator):
     )
     avoiding = copy.copy(mutator)
     avoiding.avoid_words = ("mill",)
-    mix = Mix(addsent_share=0.99, unmarked_share=0)
+    mix = Mix(addsent_share=0.99, unmarked_share=0, restated_share=0)
     assert ADDSENT in Editors(mutator, mix, 0).for_training(mill)[0]
     assert Editors(avoiding, mix, 0).for_training(mill) == [{}, {}]
     assert Editors(mutator, mix, 0).for_training(dose) == [{}, {}]

@@ -86,7 +86,7 @@ def false_answer(
     context: str, question: Question, asked: Asked, source: FalseAnswers, rng: random.Random
 ) -> FalseAnswer:
     """It shares no word with a gold answer. Where the fixed answer would, a varied one stands in."""
-    sort = answer_type(asked, _tokens_of(question.answers[0], context))
+    sort = answer_type(asked, tokens_of(question.answers[0], context))
     fixed, *patterns = _ANSWERS[sort]
     gold = {word for answer in question.answers for word in words_of(answer.text)} - {"century"}
     draws = [rng.choice(patterns).format_map(_Slots(rng)) for _ in range(_TRIES)]
@@ -112,7 +112,7 @@ class _Slots:
         return self.rng.choice(_WORDS[slot].split() if slot in _WORDS else lexicon.name_pools()[slot])
 
 
-def _tokens_of(answer: Answer, context: str) -> Tokens:
+def tokens_of(answer: Answer, context: str) -> Tokens:
     for passage in parsed(context):
         if 0 <= (start := answer.start - passage.offset) < len(passage.text):
             end = min(start + len(answer.text), len(passage.text))

@@ -2,31 +2,27 @@
 
 import copy
 import random
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Sequence
 
 from tta_edit.attacks.addsent import AddSent
 from tta_edit.data.ids import digest
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.lexicon import words_pattern
-from tta_edit.english.terms import terms_of
 from tta_edit.errors import InputError
+from tta_edit.hardening.echoes import restatement, with_lure
 from tta_edit.hardening.settings import Mix
 from tta_edit.kinds.distractor.kind import Distractor, form_of
 from tta_edit.kinds.registry import check_forms
-from tta_edit.labels import objections
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.mutator import Mutator
 
 #: A question's texts, by what made them.
 Texts = dict[str, Mutation]
 
-ADDSENT, UNMARKED, MARKED, UNAIMED = "addsent", "unmarked", "marked", "unaimed"
+ADDSENT, UNMARKED, MARKED, RESTATED = "addsent", "unmarked", "marked", "restated"
 CLEAN, ATTACKS, LEFT_OUT = "clean", "attacks", "left_out"
 _ADDSENT = AddSent("random", "varied")
-_UNAIMED_DRAWS = 3
 
 
 class Editors:
@@ -40,31 +36,31 @@ class Editors:
         self.mix, self.seed = mix, seed
         self._avoided = words_pattern(mutator.avoid_words)
         self._taught = _narrowed(mutator, forms)
-        self._unaimed = _narrowed(mutator, forms, blind=True)
         self._tests = {ATTACKS: _narrowed(mutator, forms, others)}
         if left_out:
             self._tests[LEFT_OUT] = _narrowed(mutator, left_out)
 
     def for_training(self, paragraph: Paragraph) -> list[Texts]:
-        """For each question, the first copy that it can have, in an order that is drawn by the mix."""
-        aimed = self._taught.guarded_apart(paragraph, _group_of, self.seed)
-        unaimed = cache(lambda: self._unaimed.guarded(paragraph, _UNAIMED_DRAWS, self.seed))
+        """For each question, its first distractor in the mix's order, and then its restatement."""
+        aimed, context = self._taught.guarded_apart(paragraph, _group_of, self.seed), paragraph.context
 
-        def copies(number: int, question: Question) -> Iterator[Texts]:
-            rng = random.Random(digest(self.seed, "mix", paragraph.context, question.text))
-            for source in self._order(question, rng):
-                offers: Iterable[Mutation | None]
-                if source == ADDSENT and question.answers:
-                    offers = [self._addsent(paragraph.context, question)]
-                elif source == ADDSENT:
-                    offers = self._borrowed(paragraph, question, rng)
-                elif source == UNAIMED:
-                    offers = (version[number].mutation for version in unaimed())
+        def offers(number: int, question: Question) -> Texts:
+            rng = random.Random(digest(self.seed, "mix", context, question.text))
+            found = {}
+            for source in self._order(rng):
+                if source == ADDSENT:
+                    lured = question if question.golds else with_lure(context, question)
+                    offer = lured and self._addsent(context, lured)
                 else:
-                    offers = [aimed[source][number].mutation] if source in aimed else []
-                yield from ({source: offer} for offer in offers if offer and offer.edits)
+                    offer = aimed[source][number].mutation if source in aimed else None
+                if offer and offer.edits:
+                    found[source] = offer
+                    break
+            if rng.random() < self.mix.restated_share and (offer := restatement(context, question, rng)):
+                found[RESTATED] = offer
+            return found
 
-        return [next(copies(*pair), {}) for pair in enumerate(paragraph.questions)]
+        return [offers(*pair) for pair in enumerate(paragraph.questions)]
 
     def for_testing(self, paragraph: Paragraph) -> list[Texts]:
         """For each question, its text in each test that reaches it."""
@@ -78,14 +74,13 @@ class Editors:
                 texts[ADDSENT] = attacked
         return found
 
-    def _order(self, question: Question, rng: random.Random) -> list[str]:
-        """With AddSent alone, unanswerable questions still need other sentences, to get as many."""
+    def _order(self, rng: random.Random) -> list[str]:
         addsent, unmarked = self.mix.addsent_share, self.mix.unmarked_share
         if addsent == 1:
-            return [ADDSENT] if question.answers else [ADDSENT, UNAIMED]
+            return [ADDSENT]
         order = [ADDSENT, MARKED] if rng.random() < addsent else [MARKED, ADDSENT]
         order.insert(0 if rng.random() < unmarked else len(order), UNMARKED)
-        return [*(source for source in order if addsent or source != ADDSENT), UNAIMED]
+        return [source for source in order if addsent or source != ADDSENT]
 
     def _addsent(self, context: str, question: Question) -> Mutation | None:
         """AddSent spares the sensitive topics by itself, but knows nothing of the user's own."""
@@ -98,32 +93,14 @@ class Editors:
             return None
         return mutation
 
-    def _borrowed(self, paragraph: Paragraph, question: Question, rng: random.Random) -> Iterator[Mutation]:
-        """A sentence made from an unanswerable question might answer it, so it takes another question's."""
-        for other in rng.sample(paragraph.questions, len(paragraph.questions)):
-            mutation = self._addsent(paragraph.context, replace(other, keep=question.keep))
-            if mutation is not None and _is_beside(mutation.edits[0], question, paragraph.context):
-                yield mutation
 
-
-def _narrowed(
-    mutator: Mutator, forms: Sequence[str], others: Sequence[str] = (), blind: bool = False
-) -> Mutator:
+def _narrowed(mutator: Mutator, forms: Sequence[str], others: Sequence[str] = ()) -> Mutator:
     """With distractors of these forms alone, and the `others` of its kinds."""
     narrowed = copy.copy(mutator)
     narrowed.kinds = tuple(kind for kind in mutator.kinds if kind in (Distractor.name, *others))
-    narrowed.forms, narrowed.blind = tuple(forms), blind
+    narrowed.forms, narrowed.blind = tuple(forms), False
     return narrowed
 
 
 def _group_of(edit: Edit) -> str:
     return MARKED if form_of(edit).is_marked else UNMARKED
-
-
-def _is_beside(edit: Edit, question: Question, context: str) -> bool:
-    """Stricter than the guard, which also passes a sentence that is like the question but for one change."""
-    return not (
-        terms_of(question.text).share_in(terms_of(edit.text)) >= objections.ENOUGH_TO_ANSWER
-        or objections.names_new_word(edit, question, context)
-        or objections.against_statement(edit, question, context)
-    )

@@ -19,7 +19,8 @@ from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import Case, Place, choose_cases
 from tta_edit.evaluation.paired import HALVES
 from tta_edit.guard import Guarded
-from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, UNAIMED, UNMARKED, Editors, Texts
+from tta_edit.hardening.echoes import answered_by
+from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, RESTATED, UNMARKED, Editors, Texts
 from tta_edit.labels.examples import Paragraph
 from tta_edit.progress import timed_bar
 
@@ -35,7 +36,7 @@ class Mixed(NamedTuple):
 
 
 def mixed(paragraphs: Sequence[Paragraph], editors: Editors, notes: Path, label: str = "Editing") -> Mixed:
-    """Answerable and unanswerable questions get copies equally often, or an added sentence would be a cue."""
+    """Answerable and unanswerable questions get distractors equally often, or having one would be a cue."""
     offered = _edited(paragraphs, editors.for_training, notes, label)
     halves = {
         half: own
@@ -45,22 +46,24 @@ def mixed(paragraphs: Sequence[Paragraph], editors: Editors, notes: Path, label:
     rng = random.Random(editors.seed)
     reached = {half: _best_first(own, rng) for half, own in halves.items()}
     reaches = (len(reached[half]) / len(own) for half, own in halves.items() if len(own) >= FEWEST_TO_MATCH)
-    share = min([1 - editors.mix.clean_share, *reaches])
+    share = min([editors.mix.distractor_share, *reaches])
     chosen = {place for half, own in halves.items() for place in reached[half][: round(share * len(own))]}
     result, counts = [], {half: Counter[str]() for half in halves}
     for case, texts in offered:
-        ((source, mutation),) = texts.items() if case.place in chosen else [(CLEAN, Mutation(case.context))]
-        result.append(Paragraph(mutation.text, (moved(case.question, mutation),)))
+        usable = (pair for pair in texts.items() if case.place in chosen or pair[0] == RESTATED)
+        source, mutation = next(usable, (CLEAN, Mutation(case.context)))
+        relabel = answered_by if source == RESTATED else moved
+        result.append(Paragraph(mutation.text, (relabel(case.question, mutation),)))
         counts["answerable" if case.question.answers else "unanswerable"][source] += 1
     return Mixed(result, {half: dict(sorted(own.items())) for half, own in counts.items()})
 
 
 def _best_first(offered: list[tuple[Case, Texts]], rng: random.Random) -> list[Place]:
-    """The questions with a copy. Unmarked ones are too few to waste, and unaimed ones only fill up."""
+    """The questions with a distractor. Unmarked ones are too few to waste."""
     ranks = {
-        case.place: (UNMARKED not in texts, UNAIMED in texts, rng.random())
+        case.place: (UNMARKED not in texts, rng.random())
         for case, texts in offered
-        if texts
+        if texts.keys() - {RESTATED}
     }
     return sorted(ranks, key=ranks.__getitem__)
 

@@ -1,5 +1,6 @@
 """The settings of `harden`. Kept apart so that `--help` loads no torch."""
 
+import math
 from dataclasses import dataclass, field, fields
 
 from tta_edit.errors import InputError
@@ -11,7 +12,13 @@ from tta_edit.training.finetune_settings import FinetuneSettings, Schedule, chec
 class Mix:
     """What the questions are trained on. Each has one text: its own, or one copy."""
 
-    clean_share: float = field(default=0.25, metadata={"help": "The share of questions left unedited."})
+    distractor_share: float = field(
+        default=0.75, metadata={"help": "The largest share of questions that get a distractor."}
+    )
+    restated_share: float = field(
+        default=0.75,
+        metadata={"help": "Of the other answerable ones, the share that try a true sentence in their words."},
+    )
     addsent_share: float = field(
         default=2 / 3,
         metadata={"help": "The share of questions that try AddSent before an aimed distractor."},
@@ -20,15 +27,21 @@ class Mix:
         default=1.0,
         metadata={"help": "The share that try entity and kin, which few can have, before all else."},
     )
+    anchor_weight: float = field(
+        default=1.0,
+        metadata={"help": "How firmly the reader is held to the control on unedited words; 0 lets it go."},
+    )
     leave_out: str = field(
         default="plan",
         metadata={"help": "The form of distractor to test but never train on.", "metavar": "FORM|none"},
     )
 
     def __post_init__(self) -> None:
-        check_shares(self, "clean_share", "addsent_share", "unmarked_share")
-        if self.clean_share == 1:
-            raise InputError("clean_share is 1, which is the control: give less")
+        check_shares(self, "distractor_share", "restated_share", "addsent_share", "unmarked_share")
+        if not 0 <= self.anchor_weight < math.inf:
+            raise InputError(f"anchor_weight is {self.anchor_weight}: give 0 or more")
+        if not self.distractor_share:
+            raise InputError("distractor_share is 0, which leaves nothing to harden with: give more")
 
     @property
     def left_out(self) -> str | None:

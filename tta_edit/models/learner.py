@@ -11,6 +11,7 @@ from peft import LoraConfig, get_peft_model
 from torch import nn
 
 from tta_edit.errors import InputError
+from tta_edit.models.anchor import Anchor
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.model_folder import drafted
 from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model
@@ -81,7 +82,7 @@ class Learner(Reader):
         self.model.eval()
         return adapted
 
-    def learn(self, items: Sequence[Item], seed: int) -> float:
+    def learn(self, items: Sequence[Item], seed: int, anchor: Anchor | None = None) -> float:
         """Add the gradient of the mean loss on the items' first answers, and return that loss."""
         labelled = [
             window
@@ -90,6 +91,7 @@ class Learner(Reader):
                 self.windower, item.question, item.context, next(iter(item.answers), None)
             )
         ]
+        targets = anchor.targets(items) if anchor else []
         tokens = self.settings.batch_tokens
         if self.device.type == "cpu":
             tokens = min(tokens, _CPU_BATCH_TOKENS)
@@ -107,6 +109,9 @@ class Learner(Reader):
                 logits = logits.masked_fill(inputs["attention_mask"][..., None] == 0, -torch.inf)
                 gold = torch.tensor([starts, ends], device=self.device).T
                 loss = nn.functional.cross_entropy(logits, gold) * len(batch) / len(labelled)
+                if anchor:
+                    for own, index in zip(logits, batch, strict=True):
+                        loss = loss + anchor.loss(own, targets[index].to(self.device)) / len(labelled)
                 # Batch by batch, so that one graph is held at a time.
                 with torch.autocast(self.device.type, enabled=False):
                     loss.backward()

@@ -107,7 +107,7 @@ class Reader:
             list(self.windower.cut(questions[item.question.strip()].ids, passages[item.context].ids))
             for item in items
         ]
-        logits = iter(self._logits([window for windows in cuts for window in windows]))
+        logits = iter(self.logits([window for windows in cuts for window in windows]))
         return [
             decode(
                 passages[item.context],
@@ -120,7 +120,7 @@ class Reader:
         ]
 
     @torch.inference_mode()
-    def _logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
+    def logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
         found: dict[int, np.ndarray] = {}
         for batch in batches_by_length([len(window.ids) for window in windows], self.settings.batch_tokens):
             inputs = self.windower.collate([windows[index] for index in batch])

@@ -16,6 +16,7 @@ from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import Case, choose_cases
 from tta_edit.evaluation.paired import Comparison, compare
 from tta_edit.labels.examples import Paragraph
+from tta_edit.models.anchor import Anchor
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, ReaderSettings
@@ -91,6 +92,7 @@ class Finetuning:
         decoy_ids: Container[str] = (),
         label: str = "Training",
         turn: tuple[int, int] = (1, 1),
+        anchor: Anchor | None = None,
     ) -> list[float]:
         """Go on from the checkpoint beside `folder`, if there is one, save the model, and return the losses.
 
@@ -109,7 +111,7 @@ class Finetuning:
             for step in range(len(losses) + 1, steps + 1):
                 batch = list(islice(stream, together))[processes.index :: processes.count]
                 dropout = random.Random(f"{settings.seed} {step} {processes.index}")
-                losses.append(learner.learn(batch, dropout.getrandbits(32)))
+                losses.append(learner.learn(batch, dropout.getrandbits(32), anchor))
                 average_gradients(learner.weights.values(), processes, step)
                 learner.update(step, steps)
                 is_due = step == steps or time.monotonic() - saved >= 60 * settings.save_minutes
