@@ -183,7 +183,7 @@ def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_
 
 def test_rows_are_drawn_evenly_by_default(tmp_path, monkeypatch):
     seen = []
-    monkeypatch.setattr(Learner, "learn", lambda _, batch, seed: seen.extend(batch) or 0.0)
+    monkeypatch.setattr(Learner, "learn", lambda _, batch, seed, anchor: seen.extend(batch) or 0.0)
     data = list(riddles(16, 0))
     finetune(data, str(tiny_reader(tmp_path / "base")), tmp_path / "out", decoy_ids={"1", "2", "4", "5"})
     assert sorted(item.context for item in seen) == sorted(paragraph.context for paragraph in data)
