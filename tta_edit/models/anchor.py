@@ -42,7 +42,7 @@ class Anchor:
             windows = list(windower.cut(question, after))
             for window in windows:
                 target = _unknown(len(window.ids))
-                target[_context_of(window)] = moved[window.first : window.last]
+                target[window.context] = moved[window.first : window.last]
                 # "No answer" speaks for one window, so it carries over only where that is the whole text.
                 if len(old_windows) == len(windows) == 1:
                     target[window.null] = old_logits[0][old_windows[0].null]
@@ -62,16 +62,12 @@ def _unknown(tokens: int) -> np.ndarray:
     return np.full((tokens, 2), -np.inf, np.float32)
 
 
-def _context_of(window: Window) -> slice:
-    return slice(window.offset, window.offset + window.last - window.first)
-
-
 def _by_token(windows: Sequence[Window], logits: Sequence[np.ndarray]) -> np.ndarray:
     """Where windows overlap, a token has the higher of its logits."""
     joined = _unknown(windows[-1].last)
     for window, own in zip(windows, logits, strict=True):
         part = slice(window.first, window.last)
-        joined[part] = np.maximum(joined[part], own[_context_of(window)])
+        joined[part] = np.maximum(joined[part], own[window.context])
     return joined
 
 

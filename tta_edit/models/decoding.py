@@ -46,7 +46,7 @@ def decode(
     best = (-np.inf, 0, 0)
     for window, logits in windows:
         tokens = slice(window.first, window.last)
-        inside = logits[:, window.offset : window.offset + window.last - window.first] + passage.blank[tokens]
+        inside = logits[:, window.context] + passage.blank[tokens]
         merged[:, tokens] = np.maximum(merged[:, tokens], inside)
         if inside.size:
             score, first, last = best_span(inside[0], inside[1], longest)

@@ -21,6 +21,11 @@ class Window(NamedTuple):
     last: int
     null: int
 
+    @property
+    def context(self) -> slice:
+        """Where the context's tokens stand in `ids`."""
+        return slice(self.offset, self.offset + self.last - self.first)
+
 
 class Windower:
     """Lays pairs out as the tokenizer would, but tokenizes a context once for all of its questions."""
