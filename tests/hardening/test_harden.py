@@ -126,8 +126,8 @@ def test_a_run_that_is_stopped_at_every_stage_ends_as_an_unbroken_one(world, unb
     assert [item.question for item in control] == [item.question for item in hardened]
     assert len({item.question for item in control}) == 12
     clean = {row["context"] for row in rows(NAMES[:5])}
-    assert all(item.context in clean for item in control)
-    assert sum(item.context in clean for item in hardened) <= 3
+    restated = unbroken["trained_on"]["answerable"].get("restated", 0)
+    assert [sum(item.context in clean for item in own) for own in (control, hardened)] == [12, 3 - restated]
 
 
 def test_the_reader_is_anchored_to_the_control_on_each_copys_original(world, tmp_path, monkeypatch):

@@ -32,13 +32,15 @@ def test_each_question_comes_once_with_its_label_and_both_halves_get_distractors
     edited = Counter()
     for (question, context), paragraph in zip(given, paragraphs, strict=True):
         (own,) = paragraph.questions
-        assert own.id == question.id
+        assert own.id == question.id and set(question.golds) <= set(own.golds)
         assert {gold.lower() for gold in own.golds} == {gold.lower() for gold in question.golds}
         assert all(paragraph.context[slice(*answer.span)] == answer.text for answer in own.answers)
         if len(paragraph.context) > len(context):
             edited[RESTATED if len(own.answers) > len(question.answers) else bool(own.answers)] += 1
     assert (edited[True], edited[False]) == (36, 12)
     assert edited[RESTATED] == counts["answerable"][RESTATED] == pytest.approx(0.75 * 36, abs=8)
+    assert (counts["answerable"][CLEAN], counts["unanswerable"][CLEAN]) == (36 - edited[RESTATED], 12)
+    assert counts["answerable"][ADDSENT] == pytest.approx(36 / 3, abs=5)
     assert counts["answerable"].keys() == {ADDSENT, MARKED, UNMARKED, RESTATED, CLEAN}
     assert counts["unanswerable"][ADDSENT] and RESTATED not in counts["unanswerable"]
 
