@@ -59,6 +59,10 @@ class Edit:
     slot: Span | None = field(default=None, compare=False, repr=False)
     #: For a move that also mends capitals, commas or pronouns: all of `reach` as it reads afterwards.
     layout: tuple[Run, ...] = field(default=(), repr=False)
+    #: The row of its form's table that a probe was written from.
+    wording: str | None = field(default=None, compare=False, repr=False)
+    #: The judge's log-odds that the edit is sound, once it has seen it.
+    soundness: float | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_addition(self) -> bool:
