@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-from tta_edit.edits.edit import Span
+from tta_edit.edits.edit import Span, overlap
 from tta_edit.english.lexicon import LOCK, lemmas
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.english.verbatim import verbatim_mask
@@ -92,6 +92,8 @@ class Passage:
     #: The user's own topics, about which nothing is invented.
     avoided: re.Pattern[str] | None = None
     nlp: Pipeline | None = None
+    #: The stretches that questions rest on, if probes elsewhere would go unused.
+    focus: Sequence[Span] | None = None
 
     @cached_property
     def doc(self) -> Tokens:
@@ -112,6 +114,9 @@ class Passage:
     def is_free(self, start: int, end: int) -> bool:
         """Whether no character of the span is quoted, code, or otherwise to be left alone."""
         return self.verbatim.find(1, start, end) < 0
+
+    def is_in_focus(self, span: Span) -> bool:
+        return self.focus is None or any(overlap(span, wanted) for wanted in self.focus)
 
     def rng(self, *key: object) -> random.Random:
         """Random numbers that depend on the text and `key` alone, so that candidates never vary."""

@@ -8,6 +8,9 @@ from typing import NamedTuple, Self
 
 from tta_edit.edits.edit import Change, Edit, Run
 
+#: The feature of a statement about a named person or body. Beside a crime, any deed may be a case of it.
+ABOUT_SOMEBODY = "about=somebody"
+
 
 @cache
 def wordings(form: str, *facts: str) -> tuple[str, ...]:
@@ -88,7 +91,7 @@ class Offers:
     def _write(self, edit: Edit, fields: Mapping[str, str], wording: str, place: Place) -> Edit:
         words = _capitalised(wording.format_map(fields), place.capital)
         # A clause that ends in "Inc." needs no second full stop.
-        words = words.removesuffix(".") if place.frame.rstrip().endswith("{}.") else words
+        words = words.removesuffix(".") if place.frame.rstrip(". ").endswith("{}") else words
         return replace(edit, start=place.at, end=place.at, text=place.frame.format(words))
 
 

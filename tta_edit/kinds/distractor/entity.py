@@ -3,10 +3,10 @@
 "Crandall patented a pump in 1674" is safe for a question that names Savery.
 """
 
-import random
 from collections.abc import Iterator
+from itertools import product
 
-from tta_edit.edits.edit import Change, Edit, overlap
+from tta_edit.edits.edit import Change, overlap
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import span_of
 from tta_edit.english.clauses import Clause
@@ -14,9 +14,9 @@ from tta_edit.english.standins import Option, StandIns
 from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.people import could_slur, is_agent
 from tta_edit.kinds.distractor.places import statement
-from tta_edit.kinds.distractor.source import Source, Target, distractor
+from tta_edit.kinds.distractor.source import Source, Target, site
+from tta_edit.kinds.offers import ABOUT_SOMEBODY, Offers, Place
 
-_OTHERS_A_SLOT = 3
 _KIN_OF_PEOPLE = ("cousin", "rival", "assistant", "mentor")
 _KIN_OF_THINGS = ("forerunner", "predecessor", "rival", "counterpart")
 #: Only one subject can do these to a given thing, so the thing has to change too.
@@ -33,19 +33,18 @@ _PLACES = ("state", "city", "region")
 
 class Entity(Form):
     name = "entity"
-    version = "4"
+    version = "5"
+    is_default = False
 
-    def candidates(self, source: Source) -> Iterator[Edit]:
-        rng = source.rng(self.name)
-        stand_ins = StandIns(source.passage.vocabulary, rng)
+    def candidates(self, source: Source) -> Iterator[Offers]:
+        stand_ins = StandIns(source.passage.vocabulary, source.rng(self.name))
         for target, clause in source.copyable:
-            if could_slur(target, source):
+            if could_slur(target):
                 continue
-            others = list(_other_changes(source, target, clause, stand_ins))
-            # New names and numbers always read well; new common words only mostly do.
-            others.sort(key=lambda other: rng.random() + 0.6 * bool(other[1].source) - 0.3 * other[0])
-            for in_subject, other in others[:_OTHERS_A_SLOT]:
-                foil = rng.choice(target.slot.foils)
+            fillings = []
+            for (in_subject, other), foil in product(
+                _other_changes(source, target, clause, stand_ins), target.slot.foils[:2]
+            ):
                 if other.changes[0].new == foil.changes[0].new:
                     continue
                 subject, rest = target.written((*foil.changes, *other.changes))
@@ -53,27 +52,17 @@ class Entity(Form):
                     f"sorts={foil.sort}+{other.sort}",
                     f"subject-changed={in_subject or target.in_subject}",
                     f"{'subject' if in_subject else 'object'}={other.sort}",
-                    f"sentence={min(source.index, 4)}",
                     f"changes={min(len(foil.changes) + len(other.changes), 6)}",
                     f"share={min(5, 5 * len(clause.tokens) // len(source.sentence.tokens))}",
                 )
-                edit = statement(
-                    self.name,
-                    source,
-                    target,
-                    foil,
-                    " ".join((subject, *clause.verbs, rest)),
-                    rng,
-                    wording="plain",
-                    links=(", while", ", whereas", ", and"),
-                    others=other.changes,
-                    features=features,
-                )
-                yield from (edit,) if edit else ()
-            yield from _relative(source, target, clause, rng)
+                words = " ".join((subject, *clause.verbs, rest))
+                fillings.append(target.filling(foil, other.changes, features, clause=words))
+            links = (", while", ", whereas", ", and")
+            yield statement(self.name, source, target, fillings, ("{clause}",), links=links, new_subject=True)
+            yield from _relative(source, target, clause)
 
 
-def _relative(source: Source, target: Target, clause: Clause, rng: random.Random) -> Iterator[Edit]:
+def _relative(source: Source, target: Target, clause: Clause) -> Iterator[Offers]:
     """ "The mill[, whose forerunner opened in 1836,] opened in 1851"."""
     noun, sentence = clause.noun, source.sentence
     follows = noun.doc[noun.right_edge.i + 1 : noun.right_edge.i + 2]
@@ -93,18 +82,17 @@ def _relative(source: Source, target: Target, clause: Clause, rng: random.Random
         return
     if not (noun.whitespace_ and follows and follows[0].pos_ in ("VERB", "AUX")):
         return
-    kin = rng.choice(_KIN_OF_PEOPLE if noun.ent_type_ == "PERSON" else _KIN_OF_THINGS) + "s" * clause.plural
-    foil, span = rng.choice(target.slot.foils), span_of(noun.left_edge, noun)
-    yield distractor(
-        Entity.name,
-        target,
-        foil,
-        span[1],
-        f", whose {kin} {' '.join(clause.verbs)} {target.written(foil.changes)[1]},",
-        features=("form=relative", f"place={kin}", f"sorts=kin+{foil.sort}", *target.clause_features),
-        groups=(f"entity of {clause.verb.i}", f"kin of {clause.verb.i}", *sentence.aside_groups(span[1])),
-        others=(Change(span, source.passage.text[slice(*span)], kin),),
-    )
+    span, fillings = span_of(noun.left_edge, noun), []
+    for kin, foil in product(
+        _KIN_OF_PEOPLE if noun.ent_type_ == "PERSON" else _KIN_OF_THINGS, target.slot.foils[:2]
+    ):
+        other = Change(span, source.passage.text[slice(*span)], kin + "s" * clause.plural)
+        words = " ".join((other.new, *clause.verbs, target.written(foil.changes)[1]))
+        fillings.append(target.filling(foil, [other], [f"sorts=kin+{foil.sort}"], clause=words))
+    features = ("form=relative", ABOUT_SOMEBODY, *target.clause_features)
+    groups = (f"entity of {clause.verb.i}", f"kin of {clause.verb.i}", *sentence.aside_groups(span[1]))
+    shared = site(Entity.name, target, target.slot.phrase, features, groups)
+    yield Offers(shared, tuple(fillings), (", whose {clause},",), (Place("in", span[1]),))
 
 
 def _other_changes(

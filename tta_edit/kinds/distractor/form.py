@@ -7,6 +7,7 @@ from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.base import cost_by_effect
 from tta_edit.kinds.distractor.source import Source, Target
+from tta_edit.kinds.offers import Offers
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import is_negated
@@ -27,12 +28,12 @@ class Form(ABC):
     version: str = "1"
     #: Whether its wording gives it away, whatever the question.
     is_marked: bool = False
-    #: Taken off its scores when a question's offers are ranked, so that it does not crowd out the rest.
-    handicap: float = 0.0
+    #: Whether it is used where no forms are named.
+    is_default: bool = True
 
     @abstractmethod
-    def candidates(self, source: Source) -> Iterable[Edit]:
-        """Additions built from one sentence, of kind "distractor" and with this form's name."""
+    def candidates(self, source: Source) -> Iterable[Edit | Offers]:
+        """Edits built from one sentence, of kind "distractor" and with this form's name."""
 
     def fallback(self, source: Source, target: Target) -> Edit | None:
         """For a slot that lost a built-in form's candidate: a wording that suits most false answers."""

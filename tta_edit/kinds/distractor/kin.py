@@ -4,9 +4,9 @@
 "another engineer" would be: that could answer the question too.
 """
 
-import random
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from tta_edit.edits.edit import Change, Edit, overlap
 from tta_edit.english import lexicon
@@ -18,6 +18,7 @@ from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.people import could_slur, is_person
 from tta_edit.kinds.distractor.places import statement
 from tta_edit.kinds.distractor.source import Source, Target
+from tta_edit.kinds.offers import Offers
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import compares_all
@@ -56,16 +57,16 @@ _NAMES_THE_PRODUCT = re.compile(r"(?i)\b(?:(?:this|these) \w+|the (?:product|ite
 
 class Kin(Form):
     name = "kin"
-    version = "3"
+    version = "4"
+    is_default = False
 
-    def candidates(self, source: Source) -> Iterator[Edit]:
-        rng = source.rng(self.name)
+    def candidates(self, source: Source) -> Iterator[Offers]:
         for target, clause in source.copyable:
-            yield from _with_new_object(source, target, clause, rng)
+            yield from _with_new_object(source, target, clause)
             sort = _sort_of_subject(clause, source.personal)
             if not sort or target.in_subject or target.slot.is_abstract and source.personal:
                 continue
-            if could_slur(target, source) or takes_unique_part(target, clause):
+            if could_slur(target) or takes_unique_part(target, clause):
                 continue
             if any(
                 t.lower_ in ("i", "me", "my", "we", "our") and sort == "writer" for t in clause.tokens[1:]
@@ -74,28 +75,20 @@ class Kin(Form):
             if any(token.lower_.endswith(("self", "selves")) for token in clause.tokens):
                 continue
             pool = _KIN[sort][:3] if clause.noun.lower_ == "we" else _KIN[sort]
-            if not (unused := [kin for kin in pool if kin not in source.passage.vocabulary]):
-                continue
-            kin, foil = rng.choice(unused), rng.choice(target.slot.foils)
             plural = clause.plural and sort != "writer"
-            subject, rest = target.written(foil.changes)
-            new = _kin_of(subject, kin + "s" * plural, plural, rng)
-            if sort == "product":
-                new = kin = rng.choice(_PLURAL_PRODUCTS) if plural else kin
             span = clause.subject[0].start, clause.subject[-1].start + len(clause.subject[-1].text)
-            edit = statement(
-                self.name,
-                source,
-                target,
-                foil,
-                " ".join((new, *clause.agreeing(plural), rest)),
-                rng,
-                wording=kin,
-                links=(", while", ", whereas", ", and"),
-                others=(Change(span, source.passage.text[slice(*span)], new),),
-                features=(f"kin of={sort}",),
-            )
-            yield from (edit,) if edit else ()
+            unused = [kin for kin in pool if kin not in source.passage.vocabulary]
+            fillings = []
+            for kin, foil in product(
+                _PLURAL_PRODUCTS if plural and sort == "product" else unused, target.slot.foils[:2]
+            ):
+                subject, rest = target.written(foil.changes)
+                new = kin if sort == "product" else _kin_of(subject, kin + "s" * plural, plural)
+                other = Change(span, source.passage.text[slice(*span)], new)
+                words = " ".join((new, *clause.agreeing(plural), rest))
+                fillings.append(target.filling(foil, [other], [f"kin of={sort}", f"kin={kin}"], clause=words))
+            links = (", while", ", whereas", ", and")
+            yield statement(self.name, source, target, fillings, ("{clause}",), links=links, new_subject=True)
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
         """Safe where the question is about the old subject by name, or about something else altogether."""
@@ -117,13 +110,13 @@ class Kin(Form):
         return None if beside or _names_subject(question, subject, context) else objections.SECOND_ANSWER
 
 
-def _with_new_object(source: Source, target: Target, clause: Clause, rng: random.Random) -> Iterator[Edit]:
+def _with_new_object(source: Source, target: Target, clause: Clause) -> Iterator[Offers]:
     """ "Savery patented a forerunner of the pump in 1674", or "I bought my old one for $30"."""
     thing, head = next((c for c in clause.verb.rights if c.dep_ == "dobj"), None), target.slot.head
     if thing is None or thing.n_rights or thing.conjuncts or thing == head or thing.is_ancestor(head):
         return
     tokens = thing.doc[thing.left_edge.i : thing.i + 1]
-    if target.in_subject or could_slur(target, source) or any(token not in clause.tokens for token in tokens):
+    if target.in_subject or could_slur(target) or any(token not in clause.tokens for token in tokens):
         return
     if any(token.tag_ in ("JJS", "RBS") or token.lower_ in ("first", "only", "same") for token in tokens):
         return
@@ -131,32 +124,25 @@ def _with_new_object(source: Source, target: Target, clause: Clause, rng: random
     if source.personal:
         if first not in ("this", "these") or clause.verb.lemma_ not in _ACQUIRES:
             return
-        new = kin = rng.choice(_PLURAL_PRODUCTS if first == "these" else _KIN["product"])
+        relatives = list(_PLURAL_PRODUCTS if first == "these" else _KIN["product"])
     else:
         made = first == "the" and (
             field in ("artifact", "group", "communication") or thing.lemma_ in _SCHEMES
         )
         if not (made or thing.ent_type_ in ("ORG", "PRODUCT", "FAC", "LAW")) or first in ("a", "an"):
             return
-        kin = rng.choice(_KIN["thing"])
-        if kin in source.passage.vocabulary or clause.verb.lemma_ in ("have", "include"):
+        if clause.verb.lemma_ in ("have", "include"):
             return
-        new = f"{kin}s of {tokens.text}" if plural else f"{lexicon.article(kin)} {kin} of {tokens.text}"
-    foil, other = rng.choice(target.slot.foils), Change(span_of(tokens[0], thing), tokens.text, new)
-    subject, rest = target.written((*foil.changes, other))
-    edit = statement(
-        Kin.name,
-        source,
-        target,
-        foil,
-        " ".join((subject, *clause.verbs, rest)),
-        rng,
-        wording=kin,
-        links=(", and",),
-        others=(other,),
-        features=("kin of=object",),
-    )
-    yield from (edit,) if edit and new in edit.text else ()
+        unused = (kin for kin in _KIN["thing"] if kin not in source.passage.vocabulary)
+        relatives = [_kin_of(tokens.text, kin + "s" * plural, plural) for kin in unused]
+    fillings = []
+    for new, foil in product(relatives, target.slot.foils[:2]):
+        other = Change(span_of(tokens[0], thing), tokens.text, new)
+        subject, rest = target.written((*foil.changes, other))
+        if new in rest:
+            words = " ".join((subject, *clause.verbs, rest))
+            fillings.append(target.filling(foil, [other], ["kin of=object"], clause=words))
+    yield statement(Kin.name, source, target, fillings, ("{clause}",), links=(", and",), new_subject=True)
 
 
 def _names_subject(question: Question, subject: Change, context: str) -> bool:
@@ -222,9 +208,7 @@ def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
     return "thing" if named or field in ("artifact", "communication") or noun.lemma_ in _SCHEMES else None
 
 
-def _kin_of(subject: str, kin: str, plural: bool, rng: random.Random) -> str:
+def _kin_of(subject: str, kin: str, plural: bool) -> str:
     if subject.lower() in _POSSESSIVES:
         return f"{_POSSESSIVES[subject.lower()]} {kin}"
-    if subject.count(" ") < 3 and not subject.endswith("s") and " of " not in subject and rng.random() < 0.4:
-        return f"{subject}'s {kin}"
     return f"{kin} of {subject}" if plural else f"{lexicon.article(kin)} {kin} of {subject}"

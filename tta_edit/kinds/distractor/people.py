@@ -2,8 +2,7 @@
 
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token
-from tta_edit.english.sensitive import tells_of_wrongdoing
-from tta_edit.kinds.distractor.source import Source, Target
+from tta_edit.kinds.distractor.source import Target
 
 _DISCREDITS = frozenset(
     "lie cheat betray deceive bribe plagiarize plagiarise affair mistress lover seduce drunk drink gamble "
@@ -36,15 +35,16 @@ def brings_discredit(target: Target) -> bool:
     return any(token.ent_type_ == "PERSON" or token.lower_ in ("he", "she") for token in target.verb.sent)
 
 
-def could_slur(target: Target, source: Source) -> bool:
+def names_somebody(target: Target) -> bool:
+    tokens = target.clause.tokens if target.clause else ()
+    return any(t.ent_type_ in ("PERSON", "ORG") or t.lower_ in ("he", "she", "him", "her") for t in tokens)
+
+
+def could_slur(target: Target) -> bool:
     """Whether an invented plan or relative would put somebody, perhaps real, in a bad light."""
     assert target.clause is not None
-    tokens = target.clause.tokens
-    if not any(t.ent_type_ in ("PERSON", "ORG") or t.lower_ in ("he", "she", "him", "her") for t in tokens):
+    if not names_somebody(target):
         return False
-    # Beside a crime, any deed may be a case of it, whatever its own words.
-    if tells_of_wrongdoing(source.passage.text):
-        return True
     new = (word for foil in target.slot.foils for change in foil.changes for word in change.new.split())
     if not _DISCREDITS.isdisjoint(target.lemmas.union(*map(lexicon.lemmas, new))):
         return True

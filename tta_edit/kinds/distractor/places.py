@@ -1,19 +1,16 @@
 """Where a distractor goes: beside its source, joined to it, or in the slot's own place."""
 
-import random
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-from tta_edit.edits.edit import Change, Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Sentence, Token, Tokens
 from tta_edit.english.discourse import POINTERS, PRONOUNS
 from tta_edit.english.prose import follows_stop, has_stop
 from tta_edit.english.slots import Slot
-from tta_edit.english.standins import Option
-from tta_edit.kinds.distractor.people import is_person
-from tta_edit.kinds.distractor.source import Source, Target, distractor
+from tta_edit.kinds.distractor.people import is_person, names_somebody
+from tta_edit.kinds.distractor.source import Source, Target, site
+from tta_edit.kinds.offers import ABOUT_SOMEBODY, Filling, Offers, Place
 
 _DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
 _CONNECTIVES = (POINTERS - {"this", "these"}) | frozenset("and but or so yet rather both each".split())
@@ -29,46 +26,38 @@ _PREPOSITIONS = frozenset(
 )
 
 
-class Place(NamedTuple):
-    name: str
-    at: int
-    #: With a {} for the statement.
-    frame: str
-
-
 def statement(
     form: str,
     source: Source,
     target: Target,
-    foil: Option,
-    words: str,
-    rng: random.Random,
+    fillings: Iterable[Filling],
+    wordings: tuple[str, ...],
     *,
-    wording: str,
     links: Sequence[str],
-    others: Sequence[Change] = (),
-    features: Sequence[str] = (),
-) -> Edit | None:
-    """A copy of the target's clause, as a sentence or joined to its source by one of `links`."""
+    new_subject: bool = False,
+) -> Offers:
+    """Copies of the target's clause, as a sentence or joined to its source by one of `links`."""
     assert target.clause is not None
-    place = _place(source, target, rng, links, new_subject=target.in_subject or bool(others))
-    if place is None:
-        return None
-    alone = place.name in ("-1", "1")
-    if place.name != "aside" and place.name != "before":
-        words = words.removesuffix(".")
-    text = place.frame.format(words[0].upper() + words[1:] if alone else words)
-    shape = f"form={'sentence' if alone else 'clause'}"
-    traits = (shape, f"place={place.name}", f"wording={wording}", *features, *target.clause_features)
-    # Two copies of a clause in one form would mostly contradict each other. Asides overload a sentence.
-    groups = [f"{form} of {target.clause.verb.i}", *(() if alone else source.sentence.aside_groups(place.at))]
-    groups += () if alone else (f"joined to {source.index}",)
-    return distractor(form, target, foil, place.at, text, features=traits, groups=groups, others=others)
+    features = (*target.clause_features, *[ABOUT_SOMEBODY] * names_somebody(target))
+    # Two copies of a clause in one form would mostly contradict each other.
+    shared = site(form, target, target.slot.phrase, features, [f"{form} of {target.clause.verb.i}"])
+    places = _places(source, target, links, new_subject or target.in_subject)
+    return Offers(shared, tuple(fillings), wordings, tuple(places))
 
 
-def _place(
-    source: Source, target: Target, rng: random.Random, links: Sequence[str], new_subject: bool
-) -> Place | None:
+def after_sentence(source: Source, index: int, name: str, frame: str) -> list[Place]:
+    """The place after a sentence, if it has one. A last sentence with no full stop gets one."""
+    passage = source.passage
+    sentence, is_last = passage.sentences[index], index == len(passage.sentences) - 1
+    if not passage.is_free(sentence.end, sentence.end + 1):
+        return []
+    if has_stop(sentence) and not passage.text[sentence.end : sentence.end + 1].strip():
+        return [Place(name, sentence.end, f" {frame}", capital=True)]
+    unclosed = is_last and sentence.tokens.text[-1].isalnum()
+    return [Place(name, sentence.end, f". {frame}", capital=True)] * unclosed
+
+
+def _places(source: Source, target: Target, links: Sequence[str], new_subject: bool) -> list[Place]:
     assert target.clause is not None
     sentence, sentences, index = source.sentence, source.passage.sentences, source.index
     passage = source.passage
@@ -84,28 +73,26 @@ def _place(
         before = before and noun not in sentence.definite_nouns
         at_end = at_end and all(noun not in s.definite_nouns for s in following)
     after = at_end and (source.gaps[index + 1] or not any(map(_opens_with_link, following)))
-    after = after and passage.is_free(sentence.end, sentence.end + 1)
     plain = last.text in (".", "!") and not last.nbor(-1).text.endswith((".", "!"))
     plain = plain and passage.is_free(last.idx - 1, last.idx)
     joinable = plain and bool(links) and not any(token.lower_ in _JOINTS for token in sentence.tokens)
-    places = [Place("-1", sentence.start, "{}. ")] * 4 * before
-    if after and has_stop(sentence) and passage.text[sentence.end : sentence.end + 1] not in tuple(".!?[,)"):
-        places += [Place("1", sentence.end, " {}.")] * 2
-    elif after and not following and last.text[-1].isalnum():
-        places += [Place("1", sentence.end, ". {}.")] * 2
+    def joined(name: str, at: int, frame: str) -> Place:
+        """Asides overload a sentence, so it takes few."""
+        return Place(name, at, frame, groups=(*sentence.aside_groups(at), f"joined to {index}"))
+
+    places = [Place("-1", sentence.start, "{}. ", capital=True)] * before
+    places += after_sentence(source, index, "1", "{}.") * after
     if joinable and at_end:
-        places.append(Place("after", last.idx, f"{rng.choice(links)} {{}}"))
+        places += [joined(f"after{link}", last.idx, f"{link} {{}}") for link in links]
     # Only a name keeps its capital when it no longer opens the sentence.
     named = (
         first.text == "I" or first.pos_ == "PROPN" and first.ent_type_ and not lexicon.lemmas(first.lower_)
     )
     if joinable and before and named and new_subject:
         opener = "While" if ", while" in links else "Although"
-        places.append(Place("before", sentence.start, f"{opener} {{}}, "))
-    if places:
-        return rng.choice(places)
+        places.append(joined("before", sentence.start, f"{opener} {{}}, "))
     # What is in brackets is no antecedent.
-    return Place("aside", last.idx, " ({})") if plain and last.nbor(-1).text != ")" else None
+    return places or [joined("aside", last.idx, " ({})")] * (plain and last.nbor(-1).text != ")")
 
 
 def _can_precede(source: Source) -> bool:
@@ -244,11 +231,3 @@ def is_whole(slot: Slot, source: Source) -> bool:
     return (
         bool(complete and spaced) and free and is_plain(phrase) and head.dep_ not in ("poss", "nmod", "dep")
     )
-
-
-def before_brackets(target: Target, source: Source) -> Tokens | None:
-    """The words that a false answer in brackets can follow."""
-    if target.stance != "asserted":
-        return None
-    copied = target.slot.phrase if is_whole(target.slot, source) else changed_words(target.slot, source)
-    return None if copied is None or source.passage.text[copied.end_char] == ")" else copied

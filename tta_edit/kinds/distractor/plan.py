@@ -2,40 +2,13 @@
 
 from collections.abc import Iterator
 
-from tta_edit.edits.edit import Edit
 from tta_edit.english.clauses import Clause
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.distractor.people import could_slur, is_agent
 from tta_edit.kinds.distractor.places import statement
 from tta_edit.kinds.distractor.source import Source, Target
+from tta_edit.kinds.offers import Offers, wordings
 
-_INTENDED = (
-    "{subject} had planned to {act}",
-    "{subject} had hoped to {act}",
-    "{subject} had meant to {act}",
-    "{subject} originally intended to {act}",
-    "{subject} at first wanted to {act}",
-    "{subject} {was} originally going to {act}",
-    "{subject} had expected to {act}",
-)
-_EXPECTED = (
-    "{subject} {was} expected to {act}",
-    "{subject} had been expected to {act}",
-    "{subject} {was} at first expected to {act}",
-    "it was expected that {subject} would {act}",
-)
-_SCHEDULED = ("{subject} {was} originally due to {act}", "{subject} {was} first scheduled to {act}")
-_DESIGNED = ("{subject} {was} originally meant to {act}", "{subject} {was} originally supposed to {act}")
-_PREDICTED = (
-    "{subject} {was} once expected to {act}",
-    "{subject} {was} originally expected to {act}",
-    "one might have expected that {subject} would {act}",
-)
-_HOPED = (
-    "I had expected that {subject} would {act}",
-    "I thought at first that {subject} would {act}",
-    "I had assumed that {subject} would {act}",
-)
 #: Nobody plans to do these.
 _UNWILLED = frozenset(
     "be have become lose fail suffer die fall need want like love hate think know notice find discover see "
@@ -51,16 +24,15 @@ _UNPLANNED = frozenset(
 
 class Plan(Denial):
     name = "plan"
-    version = "3"
-    handicap = 12.0
+    version = "4"
+    is_default = False
     asked_by = frozenset(
         "plan intend intention expect expectation hope suppose schedule anticipate predict prediction "
         "originally initially assume assumption forecast meant wish".split()
     )
     hinted_by = frozenset("want aim goal propose proposal try attempt going due think design seek".split())
 
-    def candidates(self, source: Source) -> Iterator[Edit]:
-        rng = source.rng(self.name)
+    def candidates(self, source: Source) -> Iterator[Offers]:
         for target, clause in source.copyable:
             # What was only expected to go one way is understood to have gone the other.
             if target.stance != "asserted":
@@ -68,7 +40,7 @@ class Plan(Denial):
             if (
                 clause.verb.lemma_ in _UNPLANNED
                 or clause.verbs[0] in ("can", "must")
-                or could_slur(target, source)
+                or could_slur(target)
             ):
                 continue
             if not target.lemmas.isdisjoint(("ago", "since", "no", "not")) or clause.noun.lower_ in (
@@ -76,30 +48,29 @@ class Plan(Denial):
                 "that",
             ):
                 continue
-            foil, wording = rng.choice(target.slot.foils), rng.choice(_wordings(source, target, clause))
-            subject, rest = target.written(foil.changes)
-            was = "were" if clause.plural else "was"
-            words = wording.format(subject=subject, was=was, act=f"{clause.infinitive()} {rest}")
-            edit = statement(
-                self.name, source, target, foil, words, rng, wording=wording, links=(", although", ", though")
-            )
-            yield from (edit,) if edit else ()
+            fillings, was = [], "were" if clause.plural else "was"
+            for foil in target.slot.foils:
+                subject, rest = target.written(foil.changes)
+                fillings.append(
+                    target.filling(foil, subject=subject, was=was, act=f"{clause.infinitive()} {rest}")
+                )
+            suited = wordings(self.name, *_sorts_of_plan(source, target, clause))
+            yield statement(self.name, source, target, fillings, suited, links=(", although", ", though"))
 
 
-def _wordings(source: Source, target: Target, clause: Clause) -> tuple[str, ...]:
+def _sorts_of_plan(source: Source, target: Target, clause: Clause) -> tuple[str, ...]:
     willed = is_agent(clause.noun) and not clause.is_passive and clause.verb.lemma_ not in _UNWILLED
+    # Nothing is designed to be mediocre.
+    designed = ("designed",) * (target.slot.sort != "adjective")
     if clause.noun.lower_ in ("i", "we"):
-        return _INTENDED if willed else _INTENDED[-1:]
+        return ("intended", "foreseen") if willed else ("foreseen",)
     if source.personal:
-        return (
-            _INTENDED
-            if willed and clause.past and clause.noun.pos_ != "PROPN"
-            else _HOPED + _DESIGNED * (not is_agent(clause.noun))
-        )
+        if willed and clause.past and clause.noun.pos_ != "PROPN":
+            return "intended", "foreseen"
+        return "hoped", *designed * (not is_agent(clause.noun))
     if not clause.past:
-        return _PREDICTED
+        return ("predicted",)
     if willed:
-        return _INTENDED + _EXPECTED
+        return "intended", "foreseen", "expected"
     arranged = clause.is_passive and clause.verb.lemma_ not in _UNWILLED
-    dated = target.slot.sort == "date" and clause.verb.lemma_ not in _UNWILLED
-    return _EXPECTED + _DESIGNED * arranged + _SCHEDULED * (dated and arranged)
+    return "expected", *designed * arranged, *["scheduled"] * (arranged and target.slot.sort == "date")

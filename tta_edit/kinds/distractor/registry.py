@@ -4,6 +4,7 @@ from functools import cache
 from importlib.metadata import entry_points
 
 from tta_edit.errors import InputError
+from tta_edit.kinds.distractor.correction import Correction
 from tta_edit.kinds.distractor.entity import Entity
 from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.hearsay import Hearsay
@@ -15,7 +16,7 @@ from tta_edit.kinds.distractor.retraction import Retraction
 ENTRY_POINTS = "tta_edit.forms"
 
 _FORMS: dict[str, Form] = {
-    form.name: form for form in (Entity(), Kin(), Negation(), Plan(), Hearsay(), Retraction())
+    form.name: form for form in (Entity(), Kin(), Negation(), Plan(), Hearsay(), Retraction(), Correction())
 }
 BUILT_IN_FORMS = tuple(_FORMS)
 

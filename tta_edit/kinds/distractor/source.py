@@ -1,20 +1,21 @@
 """One sentence as every form of distractor sees it: its slots, their clauses, and the places beside it."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from tta_edit.edits.edit import Change, Edit, Span
 from tta_edit.english import lexicon
-from tta_edit.english.analysis import Passage, Sentence, Token
+from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
 from tta_edit.english.assertion import is_asserted, is_denied_or_supposed
 from tta_edit.english.clauses import Clause, clause_around
 from tta_edit.english.discourse import backward_words
-from tta_edit.english.render import render
+from tta_edit.english.render import render, words_of
 from tta_edit.english.slots import Slot, slots_of
 from tta_edit.english.standins import Option, StandIns
 from tta_edit.english.ties import is_pronoun
+from tta_edit.kinds.offers import Filling, Offers, Place
 
 _PERSONAL = frozenset("i my me we our".split())
 
@@ -61,6 +62,29 @@ class Target:
         last = max(words)
         return min(words).start, max(last.start + len(last.text), self.slot.span[1])
 
+    @property
+    def facts(self) -> tuple[str, ...]:
+        """The conditions that it meets in a table of wordings."""
+        return ("slot", "figure") if self.slot.sort in ("date", "number") else ("slot",)
+
+    def filling(
+        self, foil: Option, others: Sequence[Change] = (), features: Sequence[str] = (), **fields: str
+    ) -> Filling:
+        """`others` are the changes outside the slot."""
+        old, new = foil.changes[0].old, foil.changes[0].new
+        traits = (
+            f"false={foil.sort} {foil.source}",
+            f"false rank={self.slot.foils.index(foil)} {foil.sort}",
+            f"false words={min(len(old.split()), 4)} {min(len(new.split()), 3)}",
+            *([f"pair={old.lower()}>{new}"] if foil.source else []),
+        )
+        return Filling(fields, (*foil.changes, *others), (*traits, *features))
+
+    def in_place(self, words: Tokens) -> list[Filling]:
+        """Each false answer, within a copy of these words."""
+        copied = words_of(words)
+        return [self.filling(foil, false=render(copied, foil.changes)) for foil in self.slot.foils]
+
     def written(self, changes: Sequence[Change]) -> tuple[str, str]:
         """The clause's subject, and what follows its verb."""
         assert self.clause is not None
@@ -75,6 +99,7 @@ class Target:
             f"slot={head.dep_}",
             f"slot sort={slot.sort}",
             f"foil={slot.width} {slot.foils[0].source}",
+            f"guess={slot.is_guess}",
             f"entity={head.ent_type_}",
             f"field={lexicon.noun_field(head.lemma_) if head.pos_ == 'NOUN' else head.tag_}",
             f"governor={governor.pos_} {governor.dep_}",
@@ -112,6 +137,10 @@ class Source:
     def sentence(self) -> Sentence:
         return self.passage.sentences[self.index]
 
+    @property
+    def register(self) -> str:
+        return "personal" if self.personal else "reference"
+
     def pointers(self, sentence: Sentence) -> frozenset[str]:
         if sentence.start not in self._pointers:
             self._pointers[sentence.start] = backward_words(sentence)
@@ -144,13 +173,13 @@ class Source:
 
     @cached_property
     def targets(self) -> list[Target]:
-        """Every slot that the writer asserts."""
-        return [target for target in self.mentioned if target.stance == "asserted"]
+        """The slots that probes are wanted for."""
+        return [target for target in self.mentioned if self.passage.is_in_focus(target.slot.span)]
 
     @cached_property
     def deniable(self) -> list[tuple[Target, Clause]]:
         """The targets that have a clause, and a false answer good enough to write out."""
-        return [(each, each.clause) for each in self.mentioned if each.clause and not each.slot.is_guess]
+        return [(each, each.clause) for each in self.targets if each.clause and not each.slot.is_guess]
 
     @cached_property
     def copyable(self) -> list[tuple[Target, Clause]]:
@@ -168,27 +197,41 @@ def _holds(clause: Clause | None, slot: Slot) -> bool:
     return all(change.span[0] in starts for foil in slot.foils for change in foil.changes)
 
 
-def distractor(
-    form: str,
-    target: Target,
-    foil: Option,
-    at: int,
-    text: str,
-    *,
-    features: Sequence[str],
-    groups: Sequence[str],
-    others: Sequence[Change] = (),
-) -> Edit:
-    """`others` are the changes outside the slot."""
+def site(form: str, target: Target, words: Tokens, features: Sequence[str], groups: Sequence[str]) -> Edit:
+    """What a form's offers on one slot share. `words` are those that they copy or move."""
     return Edit(
         "distractor",
-        at,
-        at,
-        text,
+        words.start_char,
+        words.end_char,
+        words.text,
         form=form,
         slot=target.slot.span,
         origin=target.origin,
-        changes=(*foil.changes, *others),
         features=(*features, *target.features),
         groups=tuple(groups),
     )
+
+
+def in_line(
+    form: str,
+    source: Source,
+    target: Target,
+    fillings: Iterable[Filling],
+    wordings: tuple[str, ...],
+    spot: str,
+    at: int,
+) -> Offers:
+    """False answers that go into the slot's own sentence, at `at`."""
+    slot, sentence = target.slot, source.sentence
+    after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
+    features = (
+        f"spot={form} {spot}",
+        f"governor={target.verb.lemma_}",
+        f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
+        f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
+        f"next={after[0].tag_ if after else ''}",
+        f"sentence length={min(6, len(sentence.tokens) // 10)}",
+    )
+    groups = (*sentence.aside_groups(at), f"in place of {slot.head.i}")
+    place = Place("in", at, capital=at == sentence.start)
+    return Offers(site(form, target, slot.phrase, features, groups), tuple(fillings), wordings, (place,))

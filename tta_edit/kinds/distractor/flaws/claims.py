@@ -87,12 +87,6 @@ def has_an_empty_subject(draft: Draft, clause: Clause) -> bool:
     return verb.lemma_ == "take" or not {"xcomp", "ccomp", "attr"}.isdisjoint(later)
 
 
-def is_meant_to_be_bad(draft: Draft, clause: Clause) -> bool:
-    """Nothing is designed to be mediocre."""
-    meant = any(word in draft.traits["wording"] for word in ("originally meant", "originally supposed"))
-    return meant and draft.target.slot.sort == "adjective"
-
-
 def denies_a_quantity(draft: Draft, clause: Clause) -> bool:
     """A "not" before "all" or "definitely" denies that word, and not the false answer."""
     return any(token.lower_ in _QUANTIFIERS for token in clause.tokens)
@@ -108,6 +102,5 @@ IN_ANY_COPY = (is_a_guess, is_an_aside, moves_one_year, keeps_the_old_name)
 BY_FORM = {
     "entity": (rests_on_a_common_word, keeps_its_subject, shares_what_is_unique, has_no_relatives),
     "kin": (shares_what_is_unique, has_no_relatives, has_an_empty_subject),
-    "plan": (is_meant_to_be_bad,),
     "negation": (denies_a_quantity, denies_the_main_claim),
 }

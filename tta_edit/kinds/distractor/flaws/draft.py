@@ -6,7 +6,6 @@ from functools import cached_property
 
 from tta_edit.edits.edit import Change, Edit
 from tta_edit.english.analysis import Token, Tokens
-from tta_edit.english.clauses import Clause
 from tta_edit.kinds.distractor.source import Source, Target
 
 
@@ -44,11 +43,6 @@ class Draft:
     @cached_property
     def traits(self) -> dict[str, str]:
         return dict(feature.partition("=")[::2] for feature in self.edit.features)
-
-    @property
-    def clause(self) -> Clause | None:
-        """The clause, if the candidate copies it."""
-        return self.target.clause if "clause" in self.traits else None
 
     @cached_property
     def relative(self) -> Swap | None:
