@@ -1,8 +1,9 @@
 """Synonym swaps."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
@@ -20,17 +21,21 @@ _FREE_PREPOSITIONS = frozenset(
 )
 #: Nobody who writes a review or a post of their own doings chooses these.
 _FORMAL_WORDS = frozenset(
-    "utilize employ numerous observe state scarcely beverage wish require locate commence possess reside "
-    "obtain acquire sufficient endeavor desire construct demonstrate permit inform remark assist conclude "
-    "term notion famed genuinely swiftly rapidly subsequently formerly merely solely terminate encounter "
-    "retain depart comprehend function inquire cease consume dwelling residence individual portion".split()
+    "utilize employ numerous observe state scarcely require obtain sufficient construct permit inform remark "
+    "assist notion famed rapidly subsequently solely retain portion exceedingly presently chiefly "
+    "principally doubtless wholly thus consequently situate situated assert deem".split()
+)
+#: And nobody chooses these for an article or a manual.
+_CASUAL_WORDS = frozenset(
+    "really terrific fantastic wonderful awesome lovely gorgeous comfy pricey handy speedy tough big bigger "
+    "weird nice gripe maybe anyhow luckily get toss adore".split()
 )
 _TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
 
 
 class Swap(Kind):
     name = "swap"
-    version = "3"
+    version = "4"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
@@ -45,11 +50,10 @@ def _swaps(passage: Passage) -> Iterator[Edit]:
     doc = passage.doc
     nouns = Counter(token.lemma_ for token in doc if token.pos_ == "NOUN")
     phrases = Counter((token.lower_, token.head.lemma_) for token in doc if token.dep_ == "amod")
-    stiff = _FORMAL_WORDS if is_personal(doc) else ()
+    jarring = _FORMAL_WORDS if is_personal(doc) else _CASUAL_WORDS
     for sentence in passage.sentences:
         if not sentence.editable:
             continue
-        nearby = {token.lemma_.lower() for token in sentence.tokens}
         for token in sentence.tokens:
             if token.pos_ not in PARTS_OF_SPEECH:
                 continue
@@ -61,15 +65,33 @@ def _swaps(passage: Passage) -> Iterator[Edit]:
             ):
                 continue
             frames = frames_of(token)
-            for rank, synonym in enumerate(options):
-                if synonym.lemma not in nearby and synonym.lemma not in stiff and frames <= synonym.frames:
-                    edit = _swap(token, synonym.lemma, passage)
-                    if edit and passage.is_free(edit.start, edit.end):
-                        features = _features(token, synonym, rank, frames, nouns[token.lemma_])
-                        # Two words of one sentence must not become the same word.
-                        yield replace(
-                            edit, features=features, groups=(f"{synonym.lemma} in {sentence.start}",)
-                        )
+            for synonym in options:
+                new = synonym.lemma
+                if new in jarring or not frames <= synonym.frames or _is_taken(new, token, passage):
+                    continue
+                edit = _swap(token, new, passage)
+                if edit and passage.is_free(edit.start, edit.end):
+                    # A writer who varies a word does not keep to the variant.
+                    yield replace(edit, features=_features(token, synonym, frames), groups=(f"to {new}",))
+
+
+def _is_taken(new: str, token: Token, passage: Passage) -> bool:
+    """Whether the text has the new word, or another that could become it: two things would share a name."""
+    rivals = {new, *_words_for(token.pos_)[new]} - {token.lemma_.lower()}
+    return any(not passage.vocabulary.isdisjoint(_inflections(rival)) for rival in rivals)
+
+
+_inflections = cache(lexicon.inflections)
+
+
+@cache
+def _words_for(pos: str) -> dict[str, list[str]]:
+    """For each synonym, the words that it can replace."""
+    found = defaultdict(list)
+    for word, synonyms in lexicon.synonyms(pos).items():
+        for synonym in synonyms:
+            found[synonym.lemma].append(word)
+    return found
 
 
 def _is_plain_word(token: Token, sentence: Sentence, text: str) -> bool:
@@ -95,9 +117,6 @@ def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]
     if token.lower_ == "many" and (token.dep_ != "amod" or token.n_lefts):
         return True
     phrase = token.head if token.dep_ == "amod" else token
-    # "Reasonable efforts", care, force and doubt are standards in law.
-    if any(word.lower_ == "reasonable" for word in phrase.lefts):
-        return True
     if token.pos_ != "VERB":
         governor = phrase.head.head if phrase.head.lower_ == "as" else phrase.head
         if phrase.dep_ in ("oprd", "appos", "pobj") and governor.lemma_ in _NAMING_WORDS:
@@ -108,9 +127,9 @@ def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]
         return True
     if any(child.dep_ == "amod" and lexicon.is_classifier(child.lower_) for child in token.lefts):
         return True
-    # A noun that keeps coming back is the text's own term; a bare one after a preposition is an idiom.
+    # A noun that comes back is the text's own term; a bare one after a preposition is an idiom.
     if token.pos_ == "NOUN" and (
-        nouns[token.lemma_] > 2 or (token.tag_ == "NN" and token.head.i == token.i - 1 and not token.n_lefts)
+        nouns[token.lemma_] > 1 or (token.tag_ == "NN" and token.head.i == token.i - 1 and not token.n_lefts)
     ):
         return True
     return not lexicon.fixed_terms().isdisjoint(_phrases_around(token))
@@ -182,9 +201,7 @@ def _swap(token: Token, synonym: str, passage: Passage) -> Edit | None:
     return Edit("swap", start, end, text)
 
 
-def _features(
-    token: Token, synonym: lexicon.Synonym, rank: int, frames: set[str], uses: int
-) -> tuple[str, ...]:
+def _features(token: Token, synonym: lexicon.Synonym, frames: set[str]) -> tuple[str, ...]:
     lemma, doc = token.lemma_.lower(), token.doc
     before, after = doc[max(0, token.i - 1)], doc[min(len(doc) - 1, token.i + 1)]
     return (
@@ -194,9 +211,7 @@ def _features(
         f"pair={lemma}>{synonym.lemma}",
         f"to={synonym.lemma}",
         f"general={synonym.is_general} {token.pos_}",
-        f"rank={rank}",
         f"frames={token.pos_} {sorted(frames)}",
-        f"uses={uses}",
         f"use={lemma} {token.tag_} {token.dep_}",
         f"before={lemma} {before.lower_ if before.is_stop else before.tag_}",
         f"after={lemma} {after.lower_ if after.is_stop else after.tag_}",

@@ -1,4 +1,4 @@
-"""Inserts: a true clause or phrase, in one of four forms."""
+"""Inserts: a true clause or phrase."""
 
 from tta_edit.kinds.insert.kind import Insert
 

@@ -9,7 +9,7 @@ from tta_edit.english.noun_phrases import (
     is_first_person,
 )
 from tta_edit.kinds.insert.alias_names import full_names, years
-from tta_edit.kinds.insert.alias_nouns import of_the_reviewed, shortened
+from tta_edit.kinds.insert.alias_nouns import shortened
 from tta_edit.kinds.insert.traits import in_order, sentence_numbers, size
 
 
@@ -19,7 +19,7 @@ def aliases(passage: Passage) -> Iterator[Edit]:
     for token in passage.doc:
         if token.is_alpha and not token.is_stop:
             mentions[token.lower_].append(token)
-    found = [*of_the_reviewed(passage)] if informal else [*years(passage)]
+    found = [] if informal else [*years(passage)]
     for same in (same for same in mentions.values() if len(same) > 1):
         found += [*full_names(same), *shortened(same, informal)]
     for shape, mention, at, origin, template in found:

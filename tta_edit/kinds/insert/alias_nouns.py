@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tta_edit.english import lexicon
-from tta_edit.english.analysis import Passage, Token, Tokens
+from tta_edit.english.analysis import Token, Tokens
 from tta_edit.english.assertion import is_asserted
 from tta_edit.english.discourse import POINTERS, PRONOUNS
 from tta_edit.english.noun_phrases import (
@@ -11,7 +11,6 @@ from tta_edit.english.noun_phrases import (
     is_thing,
     phrase_of,
 )
-from tta_edit.english.reviewed import reviewed, things_shown
 from tta_edit.kinds.insert.alias_names import MOST_MENTIONS, Alias
 
 #: Adjectives that tell which one is meant, and pass no judgement.
@@ -20,7 +19,6 @@ _PLAIN = frozenset(
     "magnetic portable manual automatic rechargeable removable cordless upright".split()
 )
 _PRAISE = frozenset("little great wonderful nice amazing awesome cute handy lovely beautiful".split())
-_SETTINGS = frozenset("in on at around into".split())
 #: These hold only at the first mention.
 _PASSING = frozenset(
     "certain various different particular single second third fourth fifth sixth comprehensive "
@@ -131,18 +129,3 @@ def _is_real(noun: Token) -> bool:
     earlier = any(word.lower_ in ("old", "previous", "last", "other") for word in noun.lefts)
     sought = verb is None or verb.lemma_ in ("need", "replace", "look", "use") or not is_asserted(verb)
     return not (compared or earlier or sought)
-
-
-def of_the_reviewed(passage: Passage) -> Iterator[Alias]:
-    """In a review of "this kettle", "I bought this" becomes "I bought this kettle"."""
-    nouns = reviewed(passage)
-    # "In this house", said once, need not name the thing reviewed.
-    in_passing = len(nouns) == 1 and nouns[0].dep_ == "pobj" and nouns[0].head.lower_ in _SETTINGS
-    for word, name in () if in_passing else things_shown(passage):
-        # "I don't get this" is about a puzzle.
-        if word.head.lemma_ != "get" or not any(child.dep_ == "neg" for child in word.head.children):
-            yield Alias("demonstrative", word, word.idx + len(word), name, " {}")
-    modifiers = next(filter(None, (_modifiers(noun, informal=True) for noun in nouns)), None)
-    for noun in nouns if modifiers else ():
-        if noun.left_edge.i == noun.i - 1 and noun.dep_ != "attr":
-            yield Alias("reviewed", noun, noun.idx, modifiers, "{} ")

@@ -8,79 +8,34 @@ from tta_edit.english.noun_phrases import SUBJECTS, is_first_person, phrase_of
 from tta_edit.english.sensitive import has_sensitive_words
 from tta_edit.kinds.insert.traits import seam, size
 
-#: Each wording's register, and its places: after the subject, at the end.
-_WORDINGS = {
-    "it should be noted": ("formal", "s"),
-    "it may be noted": ("formal", "s"),
-    "it is worth noting": ("formal", "s"),
-    "it is worth mentioning": ("formal", "s"),
-    "it should be mentioned": ("formal", "s"),
-    "it bears mentioning": ("formal", "s"),
-    "one may note": ("formal", "s"),
-    "it should be said": ("formal", "s"),
-    "it may be added": ("formal", "s"),
-    "it should be added": ("formal", "s"),
-    "incidentally": ("any", "s"),
-    "for the record": ("any", "se"),
-    "by the way": ("informal", "se"),
-    "just so you know": ("informal", "e"),
-    "just for the record": ("informal", "e"),
-    "in case you were wondering": ("informal", "e"),
-    "I should mention": ("informal", "se"),
-    "I should note": ("informal", "se"),
-    "I should point out": ("informal", "s"),
-    "I might add": ("informal", "se"),
-    "I should add": ("informal", "se"),
-}
-#: These read oddly too often. They stay in the draw, since the gate's labels are of the wordings drawn.
-_JARRING = (
-    "by the way",
-    "incidentally",
-    "just so you know",
-    "in case you were wondering",
-    "one may note",
-    "it is worth mentioning",
-    "it should be said",
-)
-#: These need something to have been said already.
-_AFTERTHOUGHTS = ("add", "incidentally", "by the way")
+#: The wordings for a text in the first person, and for any other.
+_INFORMAL = ("I might add", "I should add", "I should mention")
+_FORMAL = ("it should be noted", "it is worth noting")
 #: A sentence with one of these is already tied to its neighbours, or comments on itself.
 _COMMENTS = frozenset(
     "however therefore thus hence moreover furthermore nevertheless nonetheless indeed though anyway "
     "overall note noted mention mentioned add added record incidentally instead finally example "
     "instance fact course actually honestly btw thanks thank wondering".split()
 )
-_WORDINGS_A_PLACE = 2
 
 
 def asides(passage: Passage) -> Iterator[Edit]:
     informal, alone = is_first_person(passage), len(passage.sentences) == 1
     for number, sentence in enumerate(passage.sentences):
-        if not _takes_aside(sentence, passage, alone):
+        # An aside is an afterthought, so it does not open a longer text.
+        if not (number or alone) or not _takes_aside(sentence, passage, alone):
             continue
-        grave = has_sensitive_words(sentence.tokens.text)
-        registers = ("formal",) if grave else ("informal" if informal else "formal", "any")
+        wordings = _INFORMAL if informal and not has_sensitive_words(sentence.tokens.text) else _FORMAL
         for place, word in _places(sentence):
             at = word.idx + len(word)
-            if not passage.is_free(at - 1, at + 1) or (place == "e" and not (informal or alone)):
+            if not passage.is_free(at - 1, at + 1) or (place == "e" and wordings == _FORMAL):
                 continue
-            fitting = [
-                words
-                for words, (register, places) in _WORDINGS.items()
-                if register in registers
-                and place in places
-                and (number or not any(mark in words for mark in _AFTERTHOUGHTS))
-            ]
-            passage.rng("aside", at).shuffle(fitting)
-            for words in fitting[:_WORDINGS_A_PLACE]:
-                if words in _JARRING:
-                    continue
+            for words in wordings:
                 text = f", {words}" if place == "e" else f", {words},"
                 features = (
                     f"wording={words}",
                     f"place={place}",
                     f"informal={informal}",
-                    f"first={not number}",
                     f"verb={sentence.tokens.root.tag_}",
                     size("sentence", len(sentence.tokens)),
                     size("commas", sentence.tokens.text.count(",")),

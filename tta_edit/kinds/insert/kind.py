@@ -7,8 +7,6 @@ from tta_edit.english.analysis import Passage
 from tta_edit.kinds.base import Kind
 from tta_edit.kinds.insert.alias import aliases
 from tta_edit.kinds.insert.aside import asides
-from tta_edit.kinds.insert.expand import expansions
-from tta_edit.kinds.insert.expand_finite import finite_clauses
 from tta_edit.kinds.insert.fold import folds
 from tta_edit.kinds.insert.fold_clause import clause_folds
 from tta_edit.labels import objections
@@ -18,11 +16,11 @@ from tta_edit.labels.grounds import evidence
 
 class Insert(Kind):
     name = "insert"
-    version = "4"
+    version = "5"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
-        for form in (folds, clause_folds, aliases, expansions, finite_clauses, asides):
+        for form in (folds, clause_folds, aliases, asides):
             yield from form(passage)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
@@ -35,7 +33,7 @@ class Insert(Kind):
         return 0.13 if edit.form == "aside" else 1.0
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
-        if edit.form in ("aside", "expand"):
+        if edit.form == "aside":
             return objections.REPEATS_ANSWER if objections.repeats_answer(edit.text, question) else None
         if edit.form == "alias":
             return objections.against_repetition(edit, question, context)

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
-from tta_edit.english.terms import terms_of
 from tta_edit.kinds.base import Kind
 from tta_edit.kinds.reorder.adverb import adverb_moves
 from tta_edit.kinds.reorder.clause import clause_moves
 from tta_edit.kinds.reorder.layout import bodies
-from tta_edit.kinds.reorder.lists import list_moves
 from tta_edit.kinds.reorder.opener import opener_moves
-from tta_edit.kinds.reorder.pair import pair_moves
 from tta_edit.kinds.reorder.phrase import phrase_moves
 from tta_edit.kinds.reorder.sentence import sentence_moves
 from tta_edit.labels import objections
@@ -25,13 +22,11 @@ _ASKS_ABOUT_ORDER = re.compile(
     r"prior|previous\w*|preced\w+|follow\w*|subsequent\w*|succe(?:ed\w*|ssor)|order|sequence|"
     r"rank\w*|top|listed|mentioned|respectively|(?:begin|start|end)s? with)\b"
 )
-#: A reader may take the head of a list for its greatest member.
-_ASKS_FOR_FOREMOST = re.compile(r"(?i)\b(?:most|least|main|primary|chief|leading|best|worst|\w{3,}est)\b")
 
 
 class Reorder(Kind):
     name = "reorder"
-    version = "4"
+    version = "5"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
@@ -42,19 +37,10 @@ class Reorder(Kind):
                 yield from plain
                 if all(edit.start != body.start_char for edit in plain):
                     yield from opener_moves(passage, body)
-                yield from pair_moves(passage, body)
                 yield from adverb_moves(passage, body)
-            yield from list_moves(passage, index)
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
-        for run in edit.new_words(context):
-            if objections.repeats_answer(run.text or "", question):
-                return objections.REPEATS_ANSWER
-            if not question.answers and terms_of(question.text).shares_word(terms_of(run.text or "")):
-                return objections.GIVES_ANSWER
-        rests_on_order = _ASKS_ABOUT_ORDER.search(question.text) or (
-            edit.form == "list" and _ASKS_FOR_FOREMOST.search(question.text)
-        )
+        rests_on_order = _ASKS_ABOUT_ORDER.search(question.text)
         if rests_on_order and any(overlap(edit.reach, span) for span in grounds(question, context)):
             return objections.CHANGES_EVIDENCE
         return None

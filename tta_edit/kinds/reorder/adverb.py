@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
 from tta_edit.english.ties import FINITE, is_negative, subject_of, whole
-from tta_edit.kinds.reorder.layout import bucket, is_plain_subject, rearranged, seam, without_commas
+from tta_edit.kinds.reorder.layout import bucket, is_joined, is_plain_subject, rearranged, seam, without_commas
 
 #: These stand between commas in the second place.
 _ASIDES = (
@@ -22,8 +22,6 @@ _TIMES = frozenset(
     "sometimes usually occasionally normally typically generally traditionally historically currently "
     "recently initially originally eventually previously ultimately apparently".split()
 )
-#: At the front, these would mean something else.
-_ONLY_INWARDS = frozenset("often now then later soon also".split())
 _QUANTIFIERS = frozenset("some many most all each every any several both".split())
 
 
@@ -39,7 +37,7 @@ def adverb_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
     front = without_commas(body.doc[start : subject.start])
     if len(front):
         yield from _inwards(passage, body, front, subject)
-    elif subject[0].is_sent_start:
+    elif subject[0].is_sent_start and not is_joined(verb):
         yield from _to_front(passage, body, subject)
 
 
@@ -66,11 +64,7 @@ def _inwards(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) ->
             yield from _to_end(passage, body, adverb, subject)
             return
         parts: list[Tokens | str] = [doc[subject.start : end], ",", adverb, ","]
-    elif word in _LINKS or (word in _TIMES | _ONLY_INWARDS and not _has_scope(body, subject)):
-        # "Now, ..." only changes the topic, and "then" may answer an "if".
-        exclaims = subject.text.lower() in ("this", "that")
-        if word == "now" and (adverb.end < subject.start or finite.tag_ == "VBD" or exclaims):
-            return
+    elif word in _LINKS or (word in _TIMES and not _has_scope(body, subject)):
         if doc[end].pos_ == "ADV" and doc[end].head == verb or doc[end].dep_ == "neg":
             return
         if finite.lemma_ == "do" and helps or (word in ("personally", "honestly") and subject.text != "I"):
@@ -106,7 +100,7 @@ def _to_front(passage: Passage, body: Tokens, subject: Tokens) -> Iterator[Edit]
         if word in _TIMES:
             # In "is generally accepted", the adverb says how widely.
             grades = word in ("generally", "historically", "traditionally") and rest.end > subject.end
-            if grades or verb.conjuncts or _has_scope(body, subject):
+            if grades or _has_scope(body, subject):
                 continue
         elif not (word in _LINKS - {"personally", "honestly"} or (word in _ASIDES and fenced)):
             continue

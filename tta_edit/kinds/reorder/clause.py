@@ -43,8 +43,7 @@ _LONGEST = 32
 
 def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
     doc, verb = body.doc, body.root
-    subject, whole_end = subject_of(verb), body.end
-    body = _before_turn(body)
+    subject = subject_of(verb)
     for head in verb.children:
         clause = without_commas(doc[head.left_edge.i : min(whole(head).end, body.end)])
         link = _link(head, clause) if head.dep_ in ("advcl", "prep") else None
@@ -94,7 +93,6 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             seam("main ends", main[-1]),
             f"subjects traded={traded}",
             f"loosely tied={tied}",
-            f"before turn={body.end < whole_end}",
             f"inner clause={any(word.tag_ in FINITE and word.i > verb.i for word in main)}",
         ]
         first, second = [later], [earlier]
@@ -119,7 +117,7 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
                 continue
             parts = [*first, ",", *second] if apart else [*first, *second]
             yield from rearranged(passage, "clause", clause, parts, features)
-        elif _can_open(link, main, verb, inner, comma) and not _follows_on(link, head, main, inner):
+        elif not inner and _can_open(link, main, verb, comma) and not _follows_on(link, head, main):
             yield from rearranged(passage, "clause", clause, [*first, ",", *second], features)
 
 
@@ -129,7 +127,7 @@ def _is_taken_up(passage: Passage, body: Tokens) -> bool:
     return following.startswith(_TAKEN_UP) and not is_personal(passage.doc)
 
 
-def _follows_on(link: str, head: Token, main: Tokens, inner: int) -> bool:
+def _follows_on(link: str, head: Token, main: Tokens) -> bool:
     """Whether a last clause builds on some part of the main one, and so cannot set the scene for it all."""
     if link in _AFTERTHOUGHTS or any(word.text == "," or word.lower_ == "only" for word in main):
         return True
@@ -139,18 +137,7 @@ def _follows_on(link: str, head: Token, main: Tokens, inner: int) -> bool:
     if link == "if":
         # In "they expected losses if war came", the condition is part of what was expected.
         return tense_of(head.head) == "VBD"
-    return bool(tense_of(head)) and (link == "after" or (link == "while" and inner > 0))
-
-
-def _before_turn(body: Tokens) -> Tokens:
-    """The first clause alone, if "but" or ", so" turns to another that has its own subject."""
-    for word in body.doc[body.root.i + 1 : body.end - 1]:
-        turns = word.lower_ == "but" or (word.lower_ in ("so", "and") and word.nbor(-1).text == ",")
-        opens = word.nbor().left_edge == word.nbor() and word.nbor().dep_ in ("nsubj", "nsubjpass", "det")
-        joins = word.lower_ == "so" or (word.head == body.root and any(map(subject_of, body.root.conjuncts)))
-        if turns and opens and joins:
-            return without_commas(body.doc[body.start : word.i])
-    return body
+    return bool(tense_of(head)) and link == "after"
 
 
 def _is_loosely_tied(earlier: Tokens, later: Tokens) -> bool:
@@ -242,15 +229,11 @@ def _runs_on(clause: Tokens, head: Token) -> bool:
     )
 
 
-def _can_open(link: str, main: Tokens, verb: Token, inner: int, comma: bool) -> bool:
+def _can_open(link: str, main: Tokens, verb: Token, comma: bool) -> bool:
     # In "it is still usable since ...", the reason is for "still".
     if any(word.lower_ in ("still", "also") for word in main) and link not in _CONCESSIONS:
         return False
     if link in _ONLY_TO_END:
-        return False
-    # A reason after "I bought it to make tea" is most often the main verb's.
-    own_reason = inner == 1 and link in ("because", "since") and main[0].lower_ in ("i", "we")
-    if inner and not own_reason and link not in (*_CONCESSIONS, "while", "whereas", "if", "unless"):
         return False
     if main[-1].pos_ in ("ADV", "CCONJ", "SCONJ") and main[-1].head != verb or main[-1].lower_ in _FOCUS:
         return False

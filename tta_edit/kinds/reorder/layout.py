@@ -81,6 +81,11 @@ def is_plain_subject(subject: Tokens) -> bool:
     )
 
 
+def is_joined(verb: Token) -> bool:
+    """Whether a second verb follows, which words at the front would govern too."""
+    return any(child.dep_ in ("cc", "conj") or child.text == ";" for child in verb.rights)
+
+
 def bucket(number: int, *edges: int) -> int:
     return bisect_left(edges or (1, 3, 6, 10, 16, 24), number)
 

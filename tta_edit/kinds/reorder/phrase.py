@@ -7,7 +7,7 @@ from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token, Tokens
 from tta_edit.english.ties import are_tied, family, is_negative, subject_of, tense_of, whole
-from tta_edit.kinds.reorder.layout import bucket, rearranged, seam, without_commas
+from tta_edit.kinds.reorder.layout import bucket, is_joined, rearranged, seam, without_commas
 
 _WHEN = frozenset(
     "in on at during after before since by until between from throughout following around over within "
@@ -129,8 +129,7 @@ def _landings(body: Tokens, verb: Token, sort: str) -> Iterator[int]:
 def _to_end(passage: Passage, body: Tokens, phrase: Tokens, sort: str) -> Iterator[Edit]:
     doc, verb = body.doc, body.root
     # At the front it also dates or places a second verb.
-    joined = any(child.dep_ in ("cc", "conj") or child.text == ";" for child in verb.rights)
-    if (joined and not _dates_next(verb, sort)) or is_negative(phrase):
+    if is_joined(verb) or is_negative(phrase):
         return
     for end in _landings(body, verb, sort):
         rest = without_commas(doc[phrase.end : end])
@@ -184,9 +183,7 @@ def _to_front(passage: Passage, body: Tokens, phrase: Tokens, sort: str) -> Iter
     if any(word.lower_ in (*_SCOPES, "also", "last", "most", "again") for word in rest):
         return
     # From the front, it would also date or place a second verb.
-    if any(child.dep_ in ("conj", "cc") or child.text == ";" for child in verb.children) and not _dates_next(
-        verb, sort
-    ):
+    if is_joined(verb) or any(word.pos_ in ("VERB", "AUX") and word.dep_ != "amod" for word in after):
         return
     if len(after) and not _closes_up(after, verb):
         return
@@ -221,39 +218,11 @@ def _to_front(passage: Passage, body: Tokens, phrase: Tokens, sort: str) -> Iter
     yield from rearranged(passage, "phrase", phrase, [phrase, ",", rest], features)
 
 
-def _dates_next(verb: Token, sort: str) -> bool:
-    """Whether the verb joined to this one has its own date, which one at the front cannot override."""
-    if [other for other in verb.conjuncts if other.i < verb.i]:
-        return False
-    dated = (
-        any(_sort(child, whole(child)) == "date" for child in other.children) for other in verb.conjuncts
-    )
-    return sort == "date" and len(verb.conjuncts) == 1 and all(dated)
-
-
 def _closes_up(after: Tokens, verb: Token) -> bool:
     """Whether what follows the phrase belongs to the verb, and so reads on without it."""
-    comma = after[0].text == ","
-    word = after[min(int(comma), len(after) - 1)]
-    if word.pos_ == "CCONJ":
-        return word.head == verb
-    if any(map(_is_period, after)) or any(later.tag_ == "WDT" for later in after[:6]):
-        return False
-    if comma:
-        return (word.tag_ == "VBG" or word.lower_ in ("with", "after")) and word.head == verb
-    if word.dep_ in ("aux", "mark"):
-        return word.head.head == verb and word.lower_ in ("to", "that", "after", "because")
-    return word.head == verb and word.lower_ in (
-        "by",
-        "as",
-        "with",
-        "for",
-        "under",
-        "in",
-        "at",
-        "from",
-        "after",
-    )
+    word = after[0]
+    follows = word.lower_ in ("by", "as", "with", "for", "under", "in", "at", "from", "after")
+    return follows and word.head == verb and not any(map(_is_period, after))
 
 
 def _tied(earlier: Tokens, later: Tokens, phrase: Tokens, sort: str) -> bool:
