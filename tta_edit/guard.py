@@ -20,6 +20,8 @@ class Guarded(NamedTuple):
 
     mutation: Mutation
     removed: tuple[tuple[Edit, str], ...]
+    #: Why the paragraph has no probe for the question, if it has none.
+    no_probe: str | None = None
 
 
 def guard(mutation: Mutation, question: Question) -> Guarded:

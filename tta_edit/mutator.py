@@ -4,7 +4,7 @@ import copy
 import hashlib
 import secrets
 import tempfile
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import astuple, replace
 from itertools import repeat
 from pathlib import Path
@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import torch
 
+from tta_edit.adversary.aim import focus_of
 from tta_edit.adversary.drawing import Drawing, text_digest
 from tta_edit.adversary.encoders import load_encoder
+from tta_edit.adversary.explanation import SHOWN, explanation
 from tta_edit.adversary.gate import gate_digest
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.policy import Policy, shared_policy
@@ -34,11 +36,14 @@ from tta_edit.english.analysis import check_context
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.errors import InputError
 from tta_edit.guard import Guarded
-from tta_edit.kinds.registry import check_forms, check_kinds, find_kind, kind_versions
-from tta_edit.labels.examples import Paragraph, Question
+from tta_edit.kinds.registry import check_forms, check_kinds, kind_versions
+from tta_edit.kinds.strength import Repertoire, check_strength, repertoire
+from tta_edit.labels.examples import Paragraph
 from tta_edit.runtime.devices import fast_dtype, usable_device
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from tta_edit.data.augment import Augmented
     from tta_edit.data.load import Data
     from tta_edit.data.options import ReadOptions
@@ -51,6 +56,7 @@ class Mutator:
         self,
         source: str | Path | None = None,
         *,
+        strength: str | None = None,
         team: str | None = None,
         kinds: Iterable[str] | None = None,
         forms: Iterable[str] | None = None,
@@ -81,7 +87,10 @@ class Mutator:
         self.team = team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
         #: With no question to guard it, a kind that invents is used only if it was asked for by name.
-        self.unguarded_kinds = tuple(k for k in self.kinds if kinds is not None or not find_kind(k).invents)
+        self.kinds_named = kinds is not None
+        strength = self._config.strength if strength is None else strength
+        self.strength = "normal" if strength is None else check_strength(strength)
+        self.strength_named = strength is not None
         self.forms = None if forms is None else check_forms(forms, self.kinds)
         self.blind = blind
         self.budget = budget or self._config.budget
@@ -103,10 +112,28 @@ class Mutator:
         return cls(source, at_random=True, **settings)
 
     def candidates(self, context: str) -> list[Edit]:
-        """Every edit that the gate accepts, whatever the team. That includes `augment`'s distractors."""
-        request = self._request(context, 0)
+        """The edits that the gate accepts, `augment`'s distractors included, whatever the team.
+
+        A phrase has hundreds of probes in each form, so only the best few are written out.
+        """
+        request = self._request(context, 0, self.repertoire(has_questions=True))
         request = request._replace(drawing=replace(request.drawing, team=TEAMS[0]))
-        return next(self._scorer(self.kinds).each([request], lambda _, scored: scored.edits))
+        return next(self._scorer.each([request], lambda _, scored: list(scored.shortlist(SHOWN))))
+
+    def explain(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> "pd.DataFrame":
+        """Show what `edit` chooses among, and why.
+
+        Returns a data frame with a row for each candidate, those that `edit` makes with this seed first: its
+        `kind`, `form`, `start`, `end`, `old` and `new` words, the gate's `soundness`, the adversary's `blind`,
+        `aimed`, `harm` and `bearing` scores, and whether it was `chosen`. `attrs["mutation"]` has the
+        result, as `Mutation.to_dict` gives it.
+        """
+        request = self._request(context, seed, self.repertoire(), protect)
+
+        def draw(_: Request, scored: Scored) -> "pd.DataFrame":
+            return explanation(scored, request.drawing.blind(scored, 1)[0])
+
+        return next(self._scorer.each([request], draw))
 
     def edit(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> Mutation:
         """One mutation. Without a seed it draws one afresh, and records it in the result."""
@@ -127,8 +154,9 @@ class Mutator:
         if isinstance(contexts, str):
             raise TypeError("edit_many takes a list of contexts: use edit for one")
         pairs = zip(contexts, repeat(()) if protect is None else protect, strict=protect is not None)
-        requests = (self._request(context, seed, spans) for context, spans in pairs)
-        return self._scorer(self.unguarded_kinds).each(
+        allowed = self.repertoire()
+        requests = (self._request(context, seed, allowed, spans) for context, spans in pairs)
+        return self._scorer.each(
             requests, lambda request, scored: request.drawing.blind(scored, 1)[0], workers
         )
 
@@ -137,13 +165,13 @@ class Mutator:
     ) -> list[Mutation]:
         """Up to `n` distinct mutations from one analysis; the text itself if there is nothing to edit."""
         _check_variants(n)
-        request, scorer = self._request(context, seed, protect), self._scorer(self.unguarded_kinds)
-        return next(scorer.each([request], lambda _, scored: request.drawing.blind(scored, n)))
+        request = self._request(context, seed, self.repertoire(), protect)
+        return next(self._scorer.each([request], lambda _, scored: request.drawing.blind(scored, n)))
 
     def guarded(
         self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
     ) -> list[list[Guarded]]:
-        """For each variant, each question's text: its own distractors, and the edits that spare its label.
+        """For each variant, each question's text: its own probes, and the edits that spare its label.
 
         A `blind` mutator aims nothing: all questions share one mutation, less what the guard removes.
         """
@@ -157,12 +185,15 @@ class Mutator:
         def draw(request: Request, scored: Scored) -> list[list[Guarded]]:
             return request.drawing.guarded(scored, request.questions, variants, self.blind)
 
-        return self._scorer(self.kinds).each(self._with_questions(paragraphs, seed), draw, workers)
+        return self._scorer.each(self._with_questions(paragraphs, seed, variants), draw, workers)
 
     def guarded_apart(
         self, paragraph: Paragraph, group_of: Callable[[Edit], str], seed: int | None = None
     ) -> dict[str, list[Guarded]]:
-        """For each group of edits, what `guarded` would give each question if there were no other edits."""
+        """For each group of edits, what `guarded` would give each question if there were no other edits.
+
+        Where no forms were named, those outside the default mix are on offer too.
+        """
         return next(self.guarded_apart_many([paragraph], group_of, seed))
 
     def guarded_apart_many(
@@ -173,15 +204,15 @@ class Mutator:
         workers: int = 1,
     ) -> Generator[dict[str, list[Guarded]], None, None]:
         def draw(request: Request, scored: Scored) -> dict[str, list[Guarded]]:
-            groups = list(map(group_of, scored.edits))
-            alone = {group: scored.only([own == group for own in groups]) for group in dict.fromkeys(groups)}
+            groups = dict.fromkeys(map(group_of, scored.examples()))
+            alone = {group: scored.where(lambda edit: group_of(edit) == group) for group in groups}  # noqa: B023
             return {
                 group: version
                 for group, own in alone.items()
                 for version in request.drawing.guarded(own, request.questions, 1, self.blind)
             }
 
-        return self._scorer(self.kinds).each(self._with_questions(paragraphs, seed), draw, workers)
+        return self._scorer.each(self._with_questions(paragraphs, seed, apart=True), draw, workers)
 
     def augment(
         self,
@@ -210,6 +241,7 @@ class Mutator:
             keep_bias=self.keep_bias,
             budget=self.budget,
             at_random=self.at_random,
+            strength=self.strength if self.strength_named else None,
         )
         save_adversary(self._policy.adversary, Path(folder), config)
 
@@ -230,6 +262,17 @@ class Mutator:
         refresh_cached(repo.repo_id, token)
         return str(repo)
 
+    def repertoire(self, *, has_questions: bool = False, every_form: bool = False) -> Repertoire:
+        """The kinds and the forms of probe that the settings allow."""
+        return repertoire(
+            self.strength,
+            self.kinds,
+            self.forms,
+            kinds_named=self.kinds_named,
+            has_questions=has_questions,
+            every_form=every_form,
+        )
+
     @property
     def fingerprint(self) -> str:
         """A digest of everything that decides a result, apart from the text and the seed."""
@@ -237,7 +280,8 @@ class Mutator:
         settings = (
             self.team,
             kind_versions(self.kinds),
-            self.unguarded_kinds,
+            self.kinds_named,
+            self.strength,
             self.forms,
             self.blind,
             # 0 and 0.0 are one setting, and a saved 0 comes back as 0.0.
@@ -270,24 +314,32 @@ class Mutator:
         return self._policies[device]
 
     def _request(
-        self, context: str, seed: int | None, protect: Iterable[Span] = (), questions: Sequence[Question] = ()
+        self, context: str, seed: int | None, allowed: Repertoire, protect: Iterable[Span] = ()
     ) -> Request:
         check_context(context)
         seed = secrets.randbits(32) if seed is None else int(seed)
         team = self.team or TEAMS[text_digest(seed, context)[0] % 2]
-        drawing = Drawing(self.budget, self.temperature, seed, team, self.at_random)
-        return Request(context, drawing, checked_spans(protect, context), questions)
+        drawing = Drawing(self.budget, self.temperature, seed, team, allowed, self.at_random)
+        return Request(context, drawing, checked_spans(protect, context))
 
-    def _with_questions(self, paragraphs: Iterable[Paragraph], seed: int | None) -> Iterable[Request]:
-        return (self._request(one.context, seed, questions=one.questions) for one in paragraphs)
+    def _with_questions(
+        self, paragraphs: Iterable[Paragraph], seed: int | None, variants: int = 1, apart: bool = False
+    ) -> Iterator[Request]:
+        allowed = self.repertoire(has_questions=True, every_form=apart)
+        for paragraph in paragraphs:
+            request, asked = self._request(paragraph.context, seed, allowed), paragraph.questions
+            if not self.blind:
+                turns = [one for one in asked if apart or request.drawing.addsent_turns(one, variants).any()]
+                request = request._replace(focus=focus_of(asked, paragraph.context), for_addsent=turns)
+            yield request._replace(questions=asked)
 
-    def _scorer(self, kinds: tuple[str, ...]) -> Scorer:
-        return Scorer(
-            self._policy, kinds, self.forms, self.keep_words, self.avoid_words, self.keep_bias, self._nlp
-        )
+    @property
+    def _scorer(self) -> Scorer:
+        return Scorer(self._policy, self.keep_words, self.avoid_words, self.keep_bias, self._nlp)
 
     def __repr__(self) -> str:
         settings = {
+            "strength": self.strength_named and self.strength,
             "team": self.team,
             "kinds": self.kinds,
             "budget": self.budget,

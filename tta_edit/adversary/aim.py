@@ -1,50 +1,136 @@
-"""Aiming: of the distractors that the policy scored blind, those that bear on one question."""
+"""Aiming: of the probes that the policy scored without a question, those on one question's answer."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from tta_edit.adversary.choice import Selection
-from tta_edit.adversary.scored import Scored
+from tta_edit.adversary.probe_choice import Chooser
+from tta_edit.adversary.scored import AIMED, Scored, ScoredOffers
 from tta_edit.edits.budget import Budget
-from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.edit import Edit, Span, overlap
 from tta_edit.english.terms import terms_of
 from tta_edit.guard import objection
 from tta_edit.kinds.registry import kind_of
+from tta_edit.kinds.strength import Strength
 from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import evidence
 
-MOST_AIMED = 2
-#: Some real answers are no slot, and get no distractor. So as many unanswerable questions get none.
-_ANSWERS_IN_A_SLOT = 0.83
+#: Why a question got no probe.
+NONE_ALLOWED = "the settings allow none"
+NOT_AIMED = "blind editing aims none"
+SENSITIVE = "its sentence is sensitive or avoided, and nothing could be deferred"
+NO_PHRASE = "no phrase on its answer takes one"
+GUARDED = "each could change the label or a protected span"
+NO_ROOM = "none fits the budget"
+TOO_WEAK = "the adversary scored none above zero"
+
+#: Some real answers lie in no phrase that takes a probe. So as many unanswerable questions get none.
+_ANSWERS_IN_A_PHRASE = 0.9
+#: The characters on each side of a phrase in which a careless reader looks for the question's words.
+_NEAR = 60
 
 
-def aimed_at(inventions: Scored, question: Question, rng: np.random.Generator) -> Scored:
-    """The candidates that offer this question a false answer, and that the guard passes."""
-    context = inventions.context
-    offers = inventions.only([kind_of(edit).bears_on(edit, question, context) for edit in inventions.edits])
-    if offers.edits and not question.answers:
-        slot, has_slot = _seeming_answer(offers, question, rng), rng.random() < _ANSWERS_IN_A_SLOT
-        offers = offers.only([has_slot and edit.slot == slot for edit in offers.edits])
-    return offers.only([not objection(edit, question, context) for edit in offers.edits])
+def focus_of(questions: Sequence[Question], context: str) -> list[Span]:
+    """Where a probe must lie to bear on one of the questions."""
+    return [one.answers[0].span if one.answers else evidence(one, context) for one in questions]
 
 
-def _seeming_answer(offers: Scored, question: Question, rng: np.random.Generator) -> Span | None:
-    """What a careless reader would give an unanswerable question: a phrase beside its words, not among them.
+def aimed_at(scored: Scored, question: Question, rng: np.random.Generator) -> list[ScoredOffers]:
+    """The offers on this question's answer, or on what seems to be one."""
+    context = scored.context
+    probes = [one for one in scored.probes if kind_of(one.example).bears_on(one.example, question, context)]
+    if question.is_free_form:
+        probes = [one for one in probes if not kind_of(one.example).invents]
+    if question.answers or not probes:
+        return probes
+    slots = [one.example.slot for one in probes]
+    seeming = _seeming_answer(slots, question, context, rng)
+    if rng.random() >= _ANSWERS_IN_A_PHRASE and not question.is_free_form:
+        return []
+    return [
+        one
+        for one, slot in zip(probes, slots, strict=True)
+        if slot is None or seeming is None or overlap(slot, seeming)
+    ]
 
-    It is chosen whatever the scores, as an answer is, or these distractors would differ from the others.
+
+def _seeming_answer(
+    slots: Sequence[Span | None], question: Question, context: str, rng: np.random.Generator
+) -> Span | None:
+    """A phrase beside the question's words and not among them; best, one that a free-form answer has too.
+
+    It is chosen whatever the scores, as an answer is, or these probes would differ from the others.
     """
-    asked = terms_of(question.text)
-    merits: dict[Span | None, float] = {}
-    for edit in offers.edits:
-        named = edit.slot is not None and asked.shares_word(terms_of(offers.context[slice(*edit.slot)]))
-        merits[edit.slot] = max(merits.get(edit.slot, -1), asked.share_in(terms_of(edit.text)) - named)
-    return max(merits, key=lambda slot: merits[slot] + 0.1 * rng.random())
+    asked, golds = terms_of(question.text), terms_of(" ".join(question.golds))
+
+    def merit(slot: Span) -> float:
+        own, near = terms_of(context[slice(*slot)]), context[max(0, slot[0] - _NEAR) : slot[1] + _NEAR]
+        named = asked.shares_word(own)
+        return asked.share_in(terms_of(near)) - named + golds.shares_word(own) + 0.1 * rng.random()
+
+    return max(dict.fromkeys(filter(None, slots)), key=merit, default=None)
 
 
-def choose_aimed(offers: Scored, order: Iterable[int], budget: Budget, most: int) -> list[Edit]:
-    """The first that fit, each of another form."""
-    selection = Selection(offers.context, budget)
-    for edit in (offers.edits[index] for index in order):
-        if len(selection.edits) < most and all(edit.form != other.form for other in selection.edits):
-            selection.add(edit)
-    return selection.edits
+@dataclass
+class Aim:
+    """Chooses one question's probes, a variant at a time."""
+
+    scored: Scored
+    question: Question
+    probes: list[ScoredOffers]
+    budget: Budget
+    strength: Strength
+    _used: Counter[str | None] = field(default_factory=Counter)
+    _refusal: str | None = None
+
+    def choose(self, chooser: Chooser, baseline: Chooser | None, addsent_first: bool) -> list[Edit]:
+        """With a `baseline`, that chooses as many probes as `chooser` would."""
+        addsent, most = self.scored.addsent.get(self.question, []), self.strength.aimed
+        selection = Selection(self.scored.context, self.budget)
+        if addsent_first and not self.strength.is_hard and self._add_first(addsent, selection):
+            return selection.edits
+        selection = self._scored_probes(chooser, most)
+        if baseline:
+            selection = self._scored_probes(baseline, len(selection.edits))
+        self._used.update(edit.form for edit in selection.edits)
+        if self.strength.is_hard or not selection.edits:
+            self._add_first(addsent, selection)
+        return selection.edits
+
+    @property
+    def reason(self) -> str:
+        """Why `choose` found none."""
+        if self._refusal:
+            return self._refusal
+        if self.probes and all(one.scores[:, AIMED].max() <= 0 for one in self.probes):
+            return TOO_WEAK
+        (focus,) = focus_of([self.question], self.scored.context)
+        return SENSITIVE if any(overlap(focus, span) for span in self.scored.closed) else NO_PHRASE
+
+    def _scored_probes(self, chooser: Chooser, most: int) -> Selection:
+        selection = Selection(self.scored.context, self.budget)
+        for _ in range(most):
+            taken = {edit.form for edit in selection.edits}
+            others = [one for one in self.probes if one.example.form not in taken]
+            if not (winners := chooser.winners(others, lambda edit: self._accepts(edit, selection))):
+                break
+            # Further variants take the forms that the question has had least.
+            least = min(self._used[edit.form] for edit, _ in winners)
+            winners = [winner for winner in winners if self._used[winner.edit.form] == least]
+            selection.add(chooser.strongest(winners) if self.strength.is_hard else chooser.draw_form(winners))
+        return selection
+
+    def _add_first(self, edits: Sequence[Edit], selection: Selection) -> bool:
+        return any(self._accepts(edit, selection) and selection.add(edit) for edit in edits)
+
+    def _accepts(self, edit: Edit, selection: Selection) -> bool:
+        if not self.scored.spares(edit) or objection(edit, self.question, self.scored.context):
+            self._refusal = self._refusal or GUARDED
+            return False
+        if not selection.fits(edit):
+            self._refusal = NO_ROOM
+            return False
+        return True

@@ -20,3 +20,5 @@ class AdversaryConfig:
     #: Since format version 2. A folder of version 1 has always opened with these defaults.
     budget: Budget = Budget()
     at_random: bool = False
+    #: Since format version 4. None where no strength was named.
+    strength: str | None = None

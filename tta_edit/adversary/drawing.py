@@ -1,26 +1,33 @@
-"""Drawing mutations from scored candidates: blind, or with distractors aimed at each question."""
+"""Drawing mutations from scored candidates: blind, or with probes aimed at each question."""
 
 import hashlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from tta_edit.adversary.aim import MOST_AIMED, aimed_at, choose_aimed
+from tta_edit.adversary.aim import NONE_ALLOWED, NOT_AIMED, Aim, aimed_at
 from tta_edit.adversary.choice import Selection, choose, choose_uniformly
-from tta_edit.adversary.scored import Scored
+from tta_edit.adversary.probe_choice import Chooser
+from tta_edit.adversary.scored import AIMED, BLIND, Scored, ScoredOffers
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.guard import Guarded, guard
 from tta_edit.kinds.registry import kind_of
+from tta_edit.kinds.strength import Repertoire
 from tta_edit.labels.examples import Question
 
 #: How many draws may repeat an earlier variant before we stop looking for more.
 _REPEATS = 12
-#: A question has few offers, and its variants differ in form anyway, so they get less of the temperature.
-_AIMED_NOISE = 0.25
+#: The share of questions that get `addsent` in place of a scored probe, if it can be made of them. It
+#: suits about half, and is not scored, since it is made from the question.
+ADDSENT_TURNS = 0.62
+
+#: Chosen probes, by their passage's offset and their kind.
+Probes = dict[tuple[int, str], list[Edit]]
 
 
 def seeded_rng(seed: int, *texts: str) -> np.random.Generator:
@@ -39,6 +46,7 @@ class Drawing:
     temperature: float
     seed: int
     team: str
+    repertoire: Repertoire
     #: As many edits of each kind as the scores ask for, but chosen at random.
     at_random: bool = False
 
@@ -49,17 +57,17 @@ class Drawing:
         forms = Forms(edits)
         found: dict[str, Mutation] = {}
         repeats = 0
-        while len(found) < count and repeats <= _REPEATS + count and edits:
+        while len(found) < count and repeats <= _REPEATS + count and (edits or scored.probes):
             # After a first variant, each repeat widens the search, so that few candidates still vary.
-            scores = scored.blind + rng.logistic(size=len(edits)) * self.temperature * (
-                1 + repeats * bool(found)
-            )
-            in_play = forms.in_play(scores > 0, rng)
-            chosen = choose(context, edits, np.where(in_play, scores, -np.inf), self.budget)
+            temperature = self.temperature * (1 + repeats * bool(found))
+            scores = scored.scores[:, BLIND] + rng.logistic(size=len(edits)) * temperature
+            probes = self._unaimed(scored, Chooser(rng, temperature, BLIND))
+            in_play = forms.in_play(scores > 0, rng, needed=not probes)
+            chosen = choose(context, edits, np.where(in_play, scores, -np.inf), self.budget, _flat(probes))
             if self.at_random:
-                chosen = choose_uniformly(
-                    context, scored.only(in_play).edits, chosen, self.budget, baseline_rng
-                )
+                probes = self._unaimed(scored, Chooser(baseline_rng, temperature, None), probes)
+                on_offer = list(compress(edits, in_play))
+                chosen = choose_uniformly(context, on_offer, chosen, self.budget, baseline_rng, _flat(probes))
             mutation = Mutation(context, tuple(chosen), self.seed, self.team)
             if chosen and mutation.text not in found:
                 found[mutation.text] = mutation
@@ -70,48 +78,69 @@ class Drawing:
     def guarded(
         self, scored: Scored, questions: Sequence[Question], count: int, blind: bool
     ) -> list[list[Guarded]]:
-        """For each variant, each question's text. The edits that invent nothing are always chosen blind."""
-        invented = np.array([not blind and kind_of(edit).invents for edit in scored.edits], bool)
-        shared, inventions = self.blind(scored.only(~invented), count), scored.only(invented)
-        aimed = [self._aimed(inventions, question, count) for question in questions]
-        versions = [
+        """For each variant, each question's text. The edits that are no probes are always chosen blind."""
+        shared = self.blind(scored if blind else replace(scored, probes=[]), count)
+        aimed = [
+            [([], NOT_AIMED)] * count if blind else self._aimed(scored, question, count) for question in questions
+        ]
+        has_probes = any(probes for own in aimed for probes, _ in own)
+        return [
             [
-                self._joined(guard(shared[number % len(shared)], question), own[number] if own else [])
+                self._joined(guard(shared[number % len(shared)], question), *own[number])
                 for question, own in zip(questions, aimed, strict=True)
             ]
-            for number in range(count if any(aimed) else len(shared))
+            for number in range(count if has_probes else len(shared))
         ]
-        return versions if any(aimed) or shared[0].edits else []
 
-    def _aimed(self, inventions: Scored, question: Question, count: int) -> list[list[Edit]]:
-        """The question's distractors in each variant, or an empty list if it can have none."""
-        rng, baseline_rng = seeded_rng(self.seed, inventions.context, question.text).spawn(2)
-        offers = aimed_at(inventions, question, rng)
-        if not offers.edits:
-            return []
-        handicaps = np.array([kind_of(edit).handicap(edit) for edit in offers.edits])
-        used, drawn = Counter[str | None](), []
-        for _ in range(count):
-            scores = offers.aimed + rng.logistic(size=len(offers.edits)) * self.temperature * _AIMED_NOISE
-            # Forms that earlier variants used least come first.
-            uses = np.array([used[edit.form] for edit in offers.edits])
-            order = np.lexsort((handicaps - scores, uses))
-            chosen = choose_aimed(offers, order[scores[order] > 0], self.budget, MOST_AIMED)
-            if self.at_random:
-                order = np.lexsort((baseline_rng.random(len(scores)), uses))
-                chosen = choose_aimed(offers, order, self.budget, len(chosen))
-            used.update(edit.form for edit in chosen)
-            drawn.append(chosen)
-        return drawn
+    def addsent_turns(self, question: Question, count: int) -> np.ndarray:
+        """For each variant, whether the question gets `addsent` if one can be made of it."""
+        is_sure = self.repertoire.strength.is_hard or self.repertoire.forms == {"addsent"}
+        return seeded_rng(self.seed, "addsent", question.text).random(count) < (is_sure or ADDSENT_TURNS)
 
-    def _joined(self, shared: Guarded, distractors: list[Edit]) -> Guarded:
-        """The distractors come first to the budget, and take the place of any edit in their way."""
-        if not distractors:
-            return shared
-        selection = Selection(shared.mutation.source, self.budget)
-        for edit in (*distractors, *shared.mutation.edits):
-            selection.add(edit)
-        return shared._replace(mutation=shared.mutation.with_edits(selection.edits))
+    def _unaimed(self, scored: Scored, chooser: Chooser, like: Probes | None = None) -> Probes:
+        """The strength's number of probes for each passage and kind, or as many as `like` has."""
+        groups: defaultdict[tuple[int, str], list[ScoredOffers]] = defaultdict(list)
+        for one in scored.probes:
+            groups[one.passage, one.offers.site.kind].append(one)
+        selection, chosen = Selection(scored.context, self.budget), Probes()
+
+        def accepts(edit: Edit) -> bool:
+            # The same wording twice in a paragraph gives both away.
+            is_new = edit.wording is None or all(edit.wording != other.wording for other in own)
+            return is_new and scored.spares(edit) and selection.fits(edit)
+
+        for key, offers in groups.items():
+            own: list[Edit] = []
+            most = self.repertoire.strength.blind if like is None else len(like.get(key, ()))
+            while len(own) < most and (winners := chooser.winners(offers, accepts)):
+                own.append(chooser.draw_form(winners))
+                selection.add(own[-1])
+                chosen[key] = own
+        return chosen
+
+    def _aimed(self, scored: Scored, question: Question, count: int) -> list[tuple[list[Edit], str]]:
+        """The question's probes in each variant, with the reason in case there are none."""
+        if not (self.repertoire.forms or scored.probes):
+            return [([], NONE_ALLOWED)] * count
+        rng, baseline_rng = seeded_rng(self.seed, scored.context, question.text).spawn(2)
+        aim = Aim(scored, question, aimed_at(scored, question, rng), self.budget, self.repertoire.strength)
+        chooser = Chooser(rng, self.temperature, AIMED)
+        baseline = Chooser(baseline_rng, self.temperature, None) if self.at_random else None
+        drawn = (aim.choose(chooser, baseline, turn) for turn in self.addsent_turns(question, count))
+        return [(probes, "" if probes else aim.reason) for probes in drawn]
+
+    def _joined(self, shared: Guarded, probes: list[Edit], reason: str) -> Guarded:
+        """The probes come first to the budget, and take the place of any edit in their way."""
+        mutation = shared.mutation
+        if not probes:
+            has_own = any(edit.is_probe or kind_of(edit).invents for edit in mutation.edits)
+            return shared._replace(no_probe=None if has_own else reason)
+        selection = Selection(mutation.source, self.budget, (*probes, *mutation.edits))
+        return shared._replace(mutation=mutation.with_edits(selection.edits))
+
+
+def _flat(probes: Probes) -> list[Edit]:
+    return [edit for own in probes.values() for edit in own]
 
 
 class Forms:
@@ -122,7 +151,7 @@ class Forms:
         self._form = np.array([numbers.setdefault((e.kind, e.form), len(numbers)) for e in edits], int)
         self._frequency = np.array([kind_of(edit).frequency(edit) for edit in edits])
 
-    def in_play(self, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Which edits are on offer this time. All are, where the text would otherwise get none."""
-        drawn = rng.random(self._form.max() + 1)[self._form] < self._frequency
-        return drawn if (drawn & wanted).any() else np.ones_like(drawn)
+    def in_play(self, wanted: np.ndarray, rng: np.random.Generator, needed: bool) -> np.ndarray:
+        """Which edits are on offer this time. All are, where one is `needed` and none would be made."""
+        drawn = rng.random(self._form.max(initial=0) + 1)[self._form] < self._frequency
+        return drawn if (drawn & wanted).any() or not needed else np.ones_like(drawn)

@@ -1,18 +1,23 @@
 """The small networks on top of the encoder: one ranks edits, one spots them."""
 
+from collections.abc import Callable, Sequence
+from itertools import product
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
 
 from tta_edit.adversary.encoding import Encoded
 from tta_edit.adversary.hashing import bags, slot
-from tta_edit.edits.edit import Edit, Span
-from tta_edit.kinds.proposals import Proposal
+from tta_edit.edits.edit import Change, Edit, Span
+from tta_edit.kinds.offers import Offers, Ready
 
 _WIDTH = 32
 _TRAIT_SLOTS = 8192
 _PLACES = 4
+#: The size of an embedding of words. They come from the default encoder, whichever the adversary has.
+_EMBEDDING = 384
 #: Log-odds for a unit of `Scores.harm`, so that the head's own outputs stay near 1.
 HARM_SCALE = 50.0
 #: An aimed edit is scored as if it bore on this share of the questions, about what a blind one does. The
@@ -38,27 +43,84 @@ class Scores(NamedTuple):
     def aimed(self) -> torch.Tensor:
         return self.base + HARM_SCALE * self.harm * _AIMED_CHANCE
 
+    def table(self) -> np.ndarray:
+        """A column for each of `scored.COLUMNS`. Rounded, so that the last bits of arithmetic decide nothing."""
+        columns = torch.stack([self.blind, self.aimed, self.harm, self.bearing.sigmoid()], dim=1)
+        return columns.detach().cpu().numpy().astype(float).round(2)
 
-def _places(edit: Edit) -> tuple[Span, ...]:
+
+class Part(NamedTuple):
+    """Something that a candidate is made of. A candidate's description is the sum of its parts'."""
+
+    kind: str
+    traits: tuple[str, ...] = ()
+    #: A false answer, and the words that it stands for.
+    false: str = ""
+    true: str = ""
+    #: The other new words.
+    wording: str = ""
+
+
+def _places(edit: Edit, has_wording: bool) -> tuple[Span, ...]:
     """Where to look: the edit's own place, what it copies, and the first and last things it changes."""
-    site = edit.start, edit.end
-    origin = edit.origin or edit.reach
+    site, origin = (edit.start, edit.end), edit.origin or edit.reach
+    if has_wording and edit.slot:
+        # Only what all of a phrase's offers share, so that its states are pooled once.
+        start, end = edit.slot
+        return edit.slot, origin, (start, start), (end, end)
     changed = [change.span for change in edit.changes] or [site]
     return site, origin, changed[0], changed[-1]
 
 
-def _traits(edit: Edit) -> list[int]:
-    names = (
-        "",
-        f"form={edit.form}",
-        f"words={len(edit.text.split()) // 2}",
-        *(edit.features or [f"text={edit.text[:40]}"]),
-    )
-    return [slot(f"{edit.kind} {name}", _TRAIT_SLOTS) for name in names]
+def _own_part(edit: Edit, has_wording: bool) -> Part:
+    if has_wording:
+        return Part(edit.kind, ("", f"form={edit.form}", *edit.features), wording=edit.wording or "")
+    size, features = f"words={len(edit.text.split()) // 2}", edit.features or [f"text={edit.text[:40]}"]
+    return Part(edit.kind, ("", f"form={edit.form}", size, *features), wording=edit.added)
+
+
+def _false_part(kind: str, changes: Sequence[Change], features: tuple[str, ...] = ()) -> Part:
+    return Part(kind, features, " ".join(one.new for one in changes), " ".join(one.old for one in changes))
+
+
+def _parts_of(candidates: Sequence[Edit | Offers]) -> tuple[list[Span], list[Part], np.ndarray]:
+    """The places to pool, the distinct parts, and for each offer its site's number and its four parts'."""
+    spans, numbers, rows = list[Span](), dict[Part, int](), []
+
+    def numbered(*parts: Part) -> list[int]:
+        return [numbers.setdefault(part, len(numbers)) for part in parts]
+
+    for site, one in enumerate(one.site if isinstance(one, Ready) else one for one in candidates):
+        if isinstance(one, Edit):
+            edit, has_wording, nothing = one, one.wording is not None, numbered(Part(""))
+            axes = [numbered(_false_part(one.kind, one.changes)), nothing, nothing]
+        else:
+            edit, has_wording, kind = one.site, True, one.site.kind
+            axes = [
+                numbered(*(_false_part(kind, filling.changes, filling.features) for filling in one.fillings)),
+                numbered(*(Part(kind, (f"wording={text}",), wording=text) for text in one.wordings)),
+                numbered(*(Part(kind, (f"place={place.name}",)) for place in one.places)),
+            ]
+        spans += _places(edit, has_wording)
+        rows += product([site], numbered(_own_part(edit, has_wording)), *axes)
+    return spans, list(numbers), np.array(rows)
+
+
+class WordsHead(nn.Linear):
+    """What the new words add to a description. Untrained, it adds nothing."""
+
+    def __init__(self) -> None:
+        super().__init__(2 * _EMBEDDING + 1, _WIDTH, bias=False)
+        nn.init.zeros_(self.weight)
+
+    def read(self, parts: Sequence[Part], embed: Callable[[Sequence[str]], torch.Tensor]) -> torch.Tensor:
+        texts = [text for part in parts for text in (part.false, part.true, part.wording)]
+        false, true, wording = nn.functional.normalize(embed(texts), dim=1).view(len(parts), 3, -1).unbind(1)
+        return self(torch.cat([false, wording, (false * true).sum(dim=1, keepdim=True)], dim=1))
 
 
 class PolicyHead(nn.Module):
-    """Describes each candidate by the states at its places and by its traits, and gives its base score."""
+    """Describes each candidate by the states at its places, its traits and its new words, and scores it."""
 
     def __init__(self, hidden: int) -> None:
         super().__init__()
@@ -69,13 +131,22 @@ class PolicyHead(nn.Module):
         )
         nn.init.zeros_(self.traits.weight)
 
-    def forward(self, encoded: Encoded, proposal: Proposal, aim: "AimHead") -> Scores:
-        shift, device = proposal.offset, encoded.states.device
-        spans = [(start - shift, end - shift) for edit in proposal.edits for start, end in _places(edit)]
-        seen = encoded.pool(self.project(encoded.states), spans).view(len(proposal.edits), -1)
-        traits = self.traits(*bags([_traits(edit) for edit in proposal.edits], device))
-        described = torch.cat([seen, traits], dim=1)
-        return Scores(self.rank(described)[:, 0], *aim(described).T)
+    def forward(
+        self,
+        encoded: Encoded,
+        candidates: Sequence[Edit | Offers],
+        aim: "AimHead",
+        read_words: Callable[[Sequence[Part]], torch.Tensor],
+    ) -> Scores:
+        """A row for each edit and for each of every `Offers`' probes, which scores as it does written out."""
+        spans, parts, rows = _parts_of(candidates)
+        device = encoded.states.device
+        seen = encoded.pool(self.project(encoded.states), spans).view(len(candidates), -1)
+        traits = [[slot(f"{part.kind} {name}", _TRAIT_SLOTS) for name in part.traits] for part in parts]
+        described = self.traits(*bags(traits, device)) + read_words(parts)
+        numbers = torch.from_numpy(rows).to(device)
+        whole = torch.cat([seen[numbers[:, 0]], nn.functional.embedding_bag(numbers[:, 1:], described, mode="sum")], 1)
+        return Scores(self.rank(whole)[:, 0], *aim(whole).T)
 
 
 class AimHead(nn.Sequential):

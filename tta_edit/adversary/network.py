@@ -1,9 +1,10 @@
 """One frozen encoder with three LoRA adapters: team A, team B and the judge."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import torch
 from torch import nn
@@ -12,8 +13,9 @@ from torch.utils.checkpoint import checkpoint
 from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.adversary.encoders import check_encoder, load_encoder
 from tta_edit.adversary.encoding import Encoded, encode
-from tta_edit.adversary.heads import AimHead, JudgeHead, PolicyHead, Scores
-from tta_edit.kinds.proposals import Proposal
+from tta_edit.adversary.heads import AimHead, JudgeHead, PolicyHead, Scores, WordsHead
+from tta_edit.edits.edit import Edit
+from tta_edit.kinds.offers import Offers
 from tta_edit.runtime.layers import takes_mixed_precision, upper_linear_layers
 
 TEAMS = ("A", "B")
@@ -37,6 +39,7 @@ class Network(nn.Module):
         heads = {ADAPTERS[team]: PolicyHead(hidden) for team in TEAMS}
         self.heads = nn.ModuleDict({**heads, ADAPTERS["judge"]: JudgeHead(hidden)})
         self.aims = nn.ModuleDict({ADAPTERS[team]: AimHead() for team in TEAMS})
+        self.words = nn.ModuleDict({ADAPTERS[team]: WordsHead() for team in TEAMS})
 
     def weights(self, role: str | None = None) -> dict[str, nn.Parameter]:
         """What training changes, for one of "A", "B" and "judge" or for all: adapters and heads."""
@@ -46,8 +49,16 @@ class Network(nn.Module):
     def _stored(self) -> Iterator[tuple[str, nn.Parameter]]:
         return self.named_parameters()
 
-    def policy(self, team: str, encoded: Encoded, proposal: Proposal) -> Scores:
-        return self.heads[ADAPTERS[team]](encoded, proposal, self.aims[ADAPTERS[team]])
+    def policy(
+        self,
+        team: str,
+        encoded: Encoded,
+        candidates: Sequence[Edit | Offers],
+        embed: Callable[[Sequence[str]], torch.Tensor],
+    ) -> Scores:
+        name = ADAPTERS[team]
+        words = cast(WordsHead, self.words[name])
+        return self.heads[name](encoded, candidates, self.aims[name], partial(words.read, embed=embed))
 
 
 class Adversary(Network):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,27 +14,12 @@ from tta_edit.adversary import gate
 from tta_edit.adversary.encoding import Encoded, Run, Window, encode, join, run_windows, windows_of
 from tta_edit.adversary.fixed_shapes import run_in_fixed_shapes
 from tta_edit.adversary.network import TEAMS
-from tta_edit.adversary.scored import Scored
+from tta_edit.adversary.scored import Scored, ScoredOffers
 from tta_edit.adversary.storage import load_frozen
-from tta_edit.edits.edit import Edit
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention
 from tta_edit.runtime.threads import Tasks
-
-
-class Rated(NamedTuple):
-    """The candidates of one passage that the gate accepts."""
-
-    edits: tuple[Edit, ...]
-    #: A row of blind scores, and one of aimed scores.
-    scores: np.ndarray
-
-
-def joined(context: str, parts: Sequence[Rated]) -> Scored:
-    """Scores are rounded, so that the last bits decide nothing."""
-    scores = np.concatenate([np.zeros((2, 0)), *(part.scores for part in parts)], axis=1)
-    return Scored(context, [edit for part in parts for edit in part.edits], *scores.round(2))
 
 
 class _Tap(threading.local):
@@ -54,6 +39,7 @@ class Policy:
         self.adversary = load_frozen(folder)
         self.adversary.heads.to(device)
         self.adversary.aims.to(device)
+        self.adversary.words.to(device)
         self.gate = gate.shipped_gate(device)
         use_fast_attention(self.adversary.encoder, device)
         self.device = device
@@ -76,10 +62,10 @@ class Policy:
             pairs = zip(windows, lengths, strict=True)
             return join([run_windows(run, [one], length, self.device)[0] for one, length in pairs])
 
-    def rate(self, team: str, proposal: Proposal, encoding: Callable[[], Encoded]) -> Rated:
+    def rate(self, team: str, proposal: Proposal, encoding: Callable[[], Encoded]) -> Scored:
         return self._rate(team, proposal, encoding())
 
-    def rate_together(self, asked: Sequence[tuple[str, Proposal]]) -> list[Rated]:
+    def rate_together(self, asked: Sequence[tuple[str, Proposal]]) -> list[Scored]:
         """For each team and proposal, what it would get with no others."""
         encoded: dict[int, Encoded] = {}
         for team in {team for team, _ in asked}:
@@ -89,13 +75,23 @@ class Policy:
             encoded.update(zip(texts, found, strict=True))
         return [self._rate(team, proposal, encoded[n]) for n, (team, proposal) in enumerate(asked)]
 
-    def _rate(self, team: str, proposal: Proposal, encoded: Encoded) -> Rated:
+    def _rate(self, team: str, proposal: Proposal, encoded: Encoded) -> Scored:
+        """The candidates that the gate accepts, in the offsets of the whole context."""
         with self._inferring():
-            accepted, _ = self.gate.accepted(proposal, None if encoded.lower is None else encoded)
-            if not accepted.edits:
-                return Rated((), np.zeros((2, 0)))
-            scores = self.adversary.policy(team, encoded, accepted)
-            return Rated(accepted.edits, torch.stack([scores.blind, scores.aimed]).cpu().numpy())
+            accepted = self.gate.accepted(proposal, None if encoded.lower is None else encoded)
+            table = Scored("").scores
+            if candidates := (*accepted.edits, *accepted.offers):
+                table = self.adversary.policy(team, encoded, candidates, self.gate.embed).table()
+        own, *others = np.split(table, np.cumsum([len(accepted.edits), *map(len, accepted.offers)])[:-1])
+        by = proposal.offset
+        return Scored(
+            proposal.text,
+            [edit.shifted(by) for edit in accepted.edits],
+            own,
+            [ScoredOffers(one.shifted(by), rows, by) for one, rows in zip(accepted.offers, others, strict=True)],
+            {question: [edit.shifted(by) for edit in edits] for question, edits in accepted.addsent.items()},
+            [(start + by, end + by) for start, end in accepted.closed],
+        )
 
     @contextmanager
     def _inferring(self) -> Iterator[None]:

@@ -1,23 +1,95 @@
-"""A text's candidates with the policy's scores. No question has had any part in them."""
+"""A text's candidates with the policy's scores. No question has had any part in the scores."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
+from typing import Self
 
 import numpy as np
 
-from tta_edit.edits.edit import Edit
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.protection import spares
+from tta_edit.kinds.offers import Offers
+from tta_edit.labels.examples import Question
+
+#: The columns of every table of scores, which has a row for each candidate. See `heads.Scores`.
+COLUMNS = ("blind", "aimed", "harm", "bearing")
+BLIND, AIMED = 0, 1
+
+
+@dataclass(frozen=True)
+class ScoredOffers:
+    offers: Offers
+    scores: np.ndarray
+    #: The offset of their passage.
+    passage: int = 0
+
+    @cached_property
+    def example(self) -> Edit:
+        """Enough of one probe to tell its form, and which questions it bears on."""
+        return self.offers.filled(self.offers.fillings[0])
 
 
 @dataclass(frozen=True)
 class Scored:
     context: str
-    edits: list[Edit]
-    #: Each edit's log-odds where no question is known.
-    blind: np.ndarray
-    #: Its log-odds for a question on which it bears.
-    aimed: np.ndarray
+    #: The candidates that are no probes, and their scores.
+    edits: list[Edit] = field(default_factory=list)
+    scores: np.ndarray = field(default_factory=lambda: np.zeros((0, len(COLUMNS))))
+    probes: list[ScoredOffers] = field(default_factory=list)
+    addsent: dict[Question, list[Edit]] = field(default_factory=dict)
+    #: The sentences about which nothing may be invented.
+    closed: list[Span] = field(default_factory=list)
+    #: Spans that must keep their words. Probes are checked against them once they are written out.
+    protected: Sequence[Span] = ()
 
-    def only(self, wanted: Sequence[bool] | np.ndarray) -> "Scored":
-        mask = np.array(wanted, bool)
-        return Scored(self.context, list(compress(self.edits, mask)), self.blind[mask], self.aimed[mask])
+    @classmethod
+    def joined(cls, context: str, parts: Sequence[Self]) -> Self:
+        """A text's candidates, from those of its passages."""
+        return cls(
+            context,
+            [edit for part in parts for edit in part.edits],
+            np.concatenate([cls(context).scores, *(part.scores for part in parts)]),
+            [probes for part in parts for probes in part.probes],
+            {question: edits for part in parts for question, edits in part.addsent.items()},
+            [span for part in parts for span in part.closed],
+        )
+
+    def where(self, wanted: Callable[[Edit], bool]) -> Self:
+        mask = np.array([wanted(edit) for edit in self.edits], bool)
+        return replace(
+            self._with_edits(mask),
+            probes=[probes for probes in self.probes if wanted(probes.example)],
+            addsent={question: list(filter(wanted, edits)) for question, edits in self.addsent.items()},
+        )
+
+    def sparing(self, spans: Sequence[Span]) -> Self:
+        return replace(self._with_edits(np.array(spares(self.edits, spans), bool)), protected=spans)
+
+    def lowered(self, bias: float) -> Self:
+        """With `bias` taken off every blind and aimed score."""
+        shift = np.array([bias, bias, 0, 0])
+        probes = [replace(one, scores=one.scores - shift) for one in self.probes]
+        return replace(self, scores=self.scores - shift, probes=probes)
+
+    def spares(self, edit: Edit) -> bool:
+        return not any(map(edit.breaks, self.protected))
+
+    def examples(self) -> Iterator[Edit]:
+        """An edit of every kind and form on offer."""
+        yield from self.edits
+        yield from (probes.example for probes in self.probes)
+        yield from (edit for edits in self.addsent.values() for edit in edits)
+
+    def shortlist(self, most: int) -> dict[Edit, np.ndarray]:
+        """The edits, and the best few probes of each phrase and form, each with its scores."""
+        found = dict(zip(self.edits, self.scores, strict=True))
+        for probes in self.probes:
+            for number in np.argsort(-probes.scores[:, AIMED], kind="stable")[:most].tolist():
+                if self.spares(edit := probes.offers[number]):
+                    found.setdefault(edit, probes.scores[number])
+        return found
+
+    def _with_edits(self, mask: np.ndarray) -> Self:
+        return replace(self, edits=list(compress(self.edits, mask)), scores=self.scores[mask])

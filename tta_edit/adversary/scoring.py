@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from tta_edit.adversary.drawing import Drawing
-from tta_edit.adversary.policy import Policy, Rated, joined
+from tta_edit.adversary.policy import Policy
 from tta_edit.adversary.scored import Scored
 from tta_edit.edits.edit import Span
-from tta_edit.edits.protection import spares
 from tta_edit.english.analysis import Passage, parse_together, passages
 from tta_edit.english.lexicon import words_pattern
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.kinds.proposals import Proposal, proposal_for
-from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Question
 from tta_edit.runtime.batches import batches, in_batches
 from tta_edit.runtime.forks import check_workers, in_workers
@@ -35,6 +33,10 @@ class Request(NamedTuple):
     drawing: Drawing
     protect: Sequence[Span] = ()
     questions: Sequence[Question] = ()
+    #: Where probes must lie to be of any use. The others are not listed, which saves time and moves no score.
+    focus: Sequence[Span] | None = None
+    #: The questions that want an `addsent` sentence.
+    for_addsent: Sequence[Question] = ()
 
 
 Draw = Callable[[Request, Scored], Result]
@@ -43,8 +45,6 @@ Draw = Callable[[Request, Scored], Result]
 @dataclass(frozen=True)
 class Scorer:
     policy: Policy
-    kinds: tuple[str, ...]
-    forms: tuple[str, ...] | None
     keep_words: tuple[str, ...]
     avoid_words: tuple[str, ...]
     keep_bias: float
@@ -62,7 +62,7 @@ class Scorer:
             return self._with_gpu(waiting, draw, workers)
         return in_workers(lambda batch: self._drawn(batch, self._rated(batch), draw), waiting, workers)
 
-    def _rated(self, batch: list[Request]) -> Iterator[tuple[int, Rated]]:
+    def _rated(self, batch: list[Request]) -> Iterator[tuple[int, Scored]]:
         """Each passage's scores, with its text's number. Other threads encode while this one parses."""
         for chunk in self._chunks(batch):
             teams, rated = [batch[number].drawing.team for number, _ in chunk], []
@@ -72,9 +72,9 @@ class Scorer:
                     for team, (_, passage) in zip(teams, chunk, strict=True)
                 ]
                 for team, encoding, (number, found) in zip(
-                    teams, encodings, self._propose(chunk), strict=True
+                    teams, encodings, self._propose(chunk, batch), strict=True
                 ):
-                    if found.edits:
+                    if not found.is_empty:
                         rated.append((number, tasks.start(self.policy.rate, team, found, encoding)))
                 done = [(number, result()) for number, result in rated]
             yield from done
@@ -85,7 +85,7 @@ class Scorer:
         """Workers parse and propose. The device is this process's alone."""
 
         def finish(group: list[tuple[Request, list[Proposal]]]) -> list[Result]:
-            batch, rated = [request for request, _ in group], list[tuple[int, Rated]]()
+            batch, rated = [request for request, _ in group], list[tuple[int, Scored]]()
             numbered = ((number, found) for number, (_, own) in enumerate(group) for found in own)
             for chunk in batches(numbered, GPU_BATCH):
                 scores = self.policy.rate_together([(batch[n].drawing.team, found) for n, found in chunk])
@@ -98,36 +98,36 @@ class Scorer:
     def _proposed(self, batch: list[Request]) -> list[tuple[Request, list[Proposal]]]:
         proposals: list[list[Proposal]] = [[] for _ in batch]
         for chunk in self._chunks(batch):
-            for number, found in self._propose(chunk):
-                proposals[number] += [found] if found.edits else []
+            for number, found in self._propose(chunk, batch):
+                proposals[number] += [] if found.is_empty else [found]
         return list(zip(batch, proposals, strict=True))
 
     def _chunks(self, batch: list[Request]) -> Iterator[list[tuple[int, Passage]]]:
         """A few passages at a time, so that memory stays flat however long a text is."""
         avoided = words_pattern(self.avoid_words)
-        cut = (passages(request.context, avoided, self.nlp) for request in batch)
+        cut = (passages(request.context, avoided, self.nlp, request.focus) for request in batch)
         return batches(((number, passage) for number, own in enumerate(cut) for passage in own), BATCH)
 
-    def _propose(self, chunk: list[tuple[int, Passage]]) -> Iterator[tuple[int, Proposal]]:
+    def _propose(self, chunk: list[tuple[int, Passage]], batch: list[Request]) -> Iterator[tuple[int, Proposal]]:
         parse_together([passage for _, passage in chunk])
-        return ((number, proposal_for(passage, self.kinds)) for number, passage in chunk)
+        for number, passage in chunk:
+            request, drawing = batch[number], batch[number].drawing
+            yield number, proposal_for(passage, drawing.repertoire, request.context, request.for_addsent, drawing.seed)
 
     def _drawn(
-        self, batch: list[Request], rated: Iterable[tuple[int, Rated]], draw: Draw[Result]
+        self, batch: list[Request], rated: Iterable[tuple[int, Scored]], draw: Draw[Result]
     ) -> list[Result]:
-        parts: list[list[Rated]] = [[] for _ in batch]
+        parts: list[list[Scored]] = [[] for _ in batch]
         for number, part in rated:
             parts[number].append(part)
         return [
-            draw(request, self._allowed(joined(request.context, own), request.protect))
+            draw(request, self._allowed(Scored.joined(request.context, own), request.protect))
             for request, own in zip(batch, parts, strict=True)
         ]
 
     def _allowed(self, scored: Scored, protect: Sequence[Span]) -> Scored:
-        if self.forms is not None:
-            scored = scored.only([e.form in self.forms or not kind_of(e).forms for e in scored.edits])
         pattern = words_pattern(self.keep_words)
         kept = [match.span() for match in pattern.finditer(scored.context)] if pattern else []
         if spans := [*protect, *kept]:
-            scored = scored.only(spares(scored.edits, spans))
-        return replace(scored, blind=scored.blind - self.keep_bias, aimed=scored.aimed - self.keep_bias)
+            scored = scored.sparing(spans)
+        return scored.lowered(self.keep_bias) if self.keep_bias else scored

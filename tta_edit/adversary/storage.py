@@ -21,7 +21,7 @@ from tta_edit.atomic import write_whole
 from tta_edit.errors import InputError
 from tta_edit.runtime.hub import cached_folder, refusal
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CONFIG_FILE = "adversary.json"
 WEIGHTS_FILE = "adversary.safetensors"
 _FILES = [CONFIG_FILE, WEIGHTS_FILE]
@@ -140,9 +140,10 @@ def load_frozen(folder: Path) -> FrozenAdversary:
 
 def _restore(adversary: Network, folder: Path) -> None:
     saved = read_tensors(folder / WEIGHTS_FILE)
-    if stored_version(folder / CONFIG_FILE) < 3:
-        # These had no heads for aiming. New ones give zeros, which leave every score as it was.
-        saved |= adversary.aims.state_dict(prefix="aims.")
+    # Heads that an older format lacks start by giving zeros, which leave every score as it was.
+    for name, since in (("aims", 3), ("words", 4)):
+        if stored_version(folder / CONFIG_FILE) < since:
+            saved |= adversary.get_submodule(name).state_dict(prefix=f"{name}.")
     weights = adversary.weights()
     if {name: one.shape for name, one in saved.items()} != {name: one.shape for name, one in weights.items()}:
         raise InputError(

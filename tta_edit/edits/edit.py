@@ -84,6 +84,11 @@ class Edit:
         space = self.start - 1 if low < self.start else self.end
         return self.layout or (Run(space + 1, high), Run(space, space + 1), Run(low, space))
 
+    @property
+    def added(self) -> str:
+        """The words that it writes. Those that it only moves are not among them."""
+        return " ".join(run.text for run in self.runs if run.text)
+
     def rewritten(self, source: str) -> str:
         """How `reach` reads after this edit alone."""
         return "".join(source[start:end] if text is None else text for start, end, text in self.runs)
@@ -98,6 +103,8 @@ class Edit:
 
     def shifted(self, by: int) -> "Edit":
         """The same edit, in a text that has `by` more characters before it."""
+        if not by:
+            return self
 
         def shift(span: Span) -> Span:
             return span[0] + by, span[1] + by

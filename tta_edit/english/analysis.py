@@ -94,6 +94,8 @@ class Passage:
     nlp: Pipeline | None = None
     #: The stretches that questions rest on, if probes elsewhere would go unused.
     focus: Sequence[Span] | None = None
+    #: The forms of probe that are wanted, if not all.
+    forms: frozenset[str] | None = None
 
     @cached_property
     def doc(self) -> Tokens:
@@ -114,6 +116,9 @@ class Passage:
     def is_free(self, start: int, end: int) -> bool:
         """Whether no character of the span is quoted, code, or otherwise to be left alone."""
         return self.verbatim.find(1, start, end) < 0
+
+    def wants(self, form: str) -> bool:
+        return self.forms is None or form in self.forms
 
     def is_in_focus(self, span: Span) -> bool:
         return self.focus is None or any(overlap(span, wanted) for wanted in self.focus)
@@ -178,7 +183,10 @@ def check_context(text: str) -> None:
 
 
 def passages(
-    text: str, avoided: re.Pattern[str] | None = None, nlp: Pipeline | None = None
+    text: str,
+    avoided: re.Pattern[str] | None = None,
+    nlp: Pipeline | None = None,
+    focus: Sequence[Span] | None = None,
 ) -> Iterator[Passage]:
     """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""
     check_context(text)
@@ -194,5 +202,6 @@ def passages(
                 cuts = (cut.match(text, start, end) for cut in _CUTS)
                 end = next((cut.end() for cut in cuts if cut), end)
             if text[start:end].strip():
-                yield Passage(text[start:end], start, mask[start:end], vocabulary, avoided, nlp)
+                own = None if focus is None else [(low - start, high - start) for low, high in focus]
+                yield Passage(text[start:end], start, mask[start:end], vocabulary, avoided, nlp, own)
             start = end

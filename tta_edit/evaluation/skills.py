@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tta_edit.guard import Guarded
     from tta_edit.mutator import Mutator
 
-_SKILLS = {"swap": "rewording", "insert": "rewording", "reorder": "order"}
+_SKILLS = {"swap": "rewording", "insert": "rewording", "reorder": "order", "defer": "reference"}
 
 
 def skill_of(edit: Edit) -> str:
@@ -28,7 +28,8 @@ def skill_of(edit: Edit) -> str:
 def skills_of(mutator: "Mutator") -> list[str]:
     """In the order of the table: those that keep the meaning, then each form."""
     kinds = sorted(map(find_kind, mutator.kinds), key=lambda kind: (kind.invents, kind.name == "reorder"))
-    names = (name for kind in kinds for name in kind.forms or [kind.name])
+    names = [kind.name for kind in kinds if not (kind.invents and kind.forms)]
+    names += [form for kind in kinds for form in kind.forms]
     return list(dict.fromkeys(_SKILLS.get(name, name) for name in names))
 
 

@@ -48,7 +48,8 @@ def label_keeping_mutator(
 
     mutator = copy.copy(load_mutator(adversary, settings))
     truthful = (name for name in mutator.kinds if not find_kind(name).invents)
-    mutator.kinds = mutator.unguarded_kinds = check_kinds(truthful if kinds is None else kinds)
+    mutator.kinds, mutator.kinds_named = check_kinds(truthful if kinds is None else kinds), True
+    mutator.strength = mutator.strength if mutator.strength_named else "mild"
     if not mutator.kinds:
         raise InputError("no kind of edit is left, since distractor is off unless asked for: pass kinds=")
     return mutator

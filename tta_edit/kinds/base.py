@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
 from tta_edit.kinds.code_version import code_version
+from tta_edit.kinds.offers import Offers
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import evidence
@@ -25,6 +26,11 @@ class Kind(ABC):
         return ()
 
     @property
+    def default_forms(self) -> tuple[str, ...]:
+        """Those of them that are used where none are named."""
+        return self.forms
+
+    @property
     def version(self) -> str:
         """It changes with the candidates, so that no cache of earlier results is reused.
 
@@ -33,7 +39,7 @@ class Kind(ABC):
         return code_version(self)
 
     @abstractmethod
-    def candidates(self, passage: Passage) -> Iterable[Edit]:
+    def candidates(self, passage: Passage) -> Iterable[Edit | Offers]:
         """Edits of this kind, with offsets into `passage.text`. They depend on the passage alone."""
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
@@ -62,10 +68,6 @@ class Kind(ABC):
         """In what share of mutations the edit's form is on offer. Lower keeps a common form in check."""
         return 1.0
 
-    def handicap(self, edit: Edit) -> float:
-        """Log-odds by which an aimed edit must beat a question's other offers."""
-        return 0.0
-
     def skill(self, edit: Edit) -> str:
         """The name of what a reader needs in order to withstand the edit."""
         return self.name
@@ -78,7 +80,8 @@ class Kind(ABC):
 def cost_by_effect(edit: Edit, source: str) -> dict[str, int]:
     if edit.to is not None:
         added = len(edit.rewritten(source).split()) - len(source[slice(*edit.reach)].split())
-        return {"reorders": 1, "growth": max(0, added)}
+        # A probe moves its phrase only to make room for other words.
+        return {"reorders": int(not edit.is_probe), "growth": max(0, added)}
     old = source[edit.start : edit.end].split()
     # A mended "a" or "an" belongs to the swap of the word after it.
     replaced = len(old) - (len(old) > 1 and old[0].lower() in ("a", "an"))

@@ -72,6 +72,8 @@ class Offers:
 
     def shifted(self, by: int) -> Self:
         """The same probes, in a text that has `by` more characters before it."""
+        if not by:
+            return self
         fillings = tuple(one._replace(changes=self.filled(one).shifted(by).changes) for one in self.fillings)
         places = tuple(
             place._replace(at=place.at + by, groups=replace(self.site, groups=place.groups).shifted(by).groups)

@@ -1,47 +1,98 @@
-"""Gathering the kinds' candidates for a text."""
+"""Gathering the kinds' candidates for a passage."""
 
+import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import check_edit
-from tta_edit.english.analysis import Passage, passages
-from tta_edit.english.lexicon import LOCK, words_pattern
+from tta_edit.english.analysis import Passage
+from tta_edit.english.lexicon import LOCK
+from tta_edit.english.sensitive import closed_sentences
 from tta_edit.errors import InputError
+from tta_edit.kinds.distractor.addsent import AddSent, addsent_edits
+from tta_edit.kinds.insert.defer_phrases import Phrase, phrases
+from tta_edit.kinds.offers import Offers, Ready
 from tta_edit.kinds.registry import find_kind
+from tta_edit.kinds.strength import Repertoire
+from tta_edit.labels.examples import Answer, Question
+from tta_edit.labels.grounds import evidence
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """One passage's candidates and sentences, in the offsets of the whole context."""
+    """One passage's candidates, in its own offsets. It is plain data, so that a worker can send it."""
 
     text: str
+    #: Where `text` starts in the whole context.
     offset: int
-    edits: tuple[Edit, ...]
-    sentences: tuple[Span, ...]
+    #: The edits that are no probes.
+    edits: tuple[Edit, ...] = ()
+    offers: tuple[Offers, ...] = ()
+    sentences: tuple[Span, ...] = ()
+    #: The sentences about which nothing may be invented.
+    closed: tuple[Span, ...] = ()
+    #: What might be deferred. The gate turns those that can be into offers.
+    phrases: tuple[Phrase, ...] = ()
+    stilted: bool = False
+    #: Each question's `addsent` sentences, best first. They never reach the policy.
+    addsent: dict[Question, list[Edit]] = field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.edits or self.offers or self.phrases or self.addsent or self.closed)
 
 
-def propose(context: str, kinds: Sequence[str], avoid_words: tuple[str, ...] = ()) -> Iterator[Proposal]:
-    return (proposal_for(passage, kinds) for passage in passages(context, words_pattern(avoid_words)))
-
-
-def proposal_for(passage: Passage, kinds: Sequence[str]) -> Proposal:
+def proposal_for(
+    passage: Passage, repertoire: Repertoire, context: str = "", asked: Sequence[Question] = (), seed: int = 0
+) -> Proposal:
+    """`asked` has the questions about `context` that want an `addsent` sentence."""
+    passage.forms, is_hard = repertoire.forms, repertoire.strength.is_hard
+    edits, offers = dict[Edit, None](), list[Offers]()
     with LOCK:  # A user's kind or pipeline need not be safe on threads.
-        edits = list(dict.fromkeys(edit for kind in kinds for edit in _checked(kind, passage)))
-        sentences = [(sentence.start, sentence.end) for sentence in passage.sentences]
-    by = passage.offset
+        for kind in map(find_kind, repertoire.kinds):
+            for found in kind.candidates(passage):
+                if isinstance(found, Offers):
+                    offers += [found] if len(found) else []
+                elif _is_candidate(found, kind.name, passage):
+                    if kind.invents:
+                        offers.append(Ready.of(found))
+                    else:
+                        edits[found] = None
+        liftable = phrases(passage, rivals=is_hard) if passage.wants("defer") else []
+        addsent = dict(_addsent(passage, context, asked, seed)) if passage.wants(AddSent.name) else {}
+        sentences = tuple((sentence.start, sentence.end) for sentence in passage.sentences)
+        may_invent = is_hard or any(find_kind(kind).invents for kind in repertoire.kinds)
+        closed = closed_sentences(passage) if may_invent else []
     return Proposal(
         passage.text,
-        by,
-        tuple(edit.shifted(by) for edit in edits) if by else tuple(edits),
-        tuple((start + by, end + by) for start, end in sentences),
+        passage.offset,
+        tuple(edits),
+        tuple(offers),
+        sentences,
+        tuple(sentences[index] for index in closed),
+        tuple(phrase for phrase in liftable if passage.is_in_focus(phrase.span)),
+        is_hard,
+        addsent,
     )
 
 
-def _checked(kind: str, passage: Passage) -> Iterator[Edit]:
-    for edit in find_kind(kind).candidates(passage):
-        if edit.kind != kind:
-            raise InputError(f"the proposer of {kind!r} gave an edit of kind {edit.kind!r}: use one name")
-        check_edit(edit, passage.text)
-        if edit.to is not None or edit.text != passage.text[edit.start : edit.end]:
-            yield edit
+def _is_candidate(edit: Edit, kind: str, passage: Passage) -> bool:
+    if edit.kind != kind:
+        raise InputError(f"the proposer of {kind!r} gave an edit of kind {edit.kind!r}: use one name")
+    check_edit(edit, passage.text)
+    is_allowed = edit.form not in find_kind(kind).forms or passage.wants(edit.form or "")
+    return is_allowed and (edit.to is not None or edit.text != passage.text[edit.start : edit.end])
+
+
+def _addsent(
+    passage: Passage, context: str, asked: Sequence[Question], seed: int
+) -> Iterator[tuple[Question, list[Edit]]]:
+    start, end = passage.offset, passage.offset + len(passage.text)
+    for question in asked:
+        inside = [Answer(a.text, a.start - start) for a in question.answers if start <= a.start < a.span[1] <= end]
+        is_here = bool(inside) if question.answers else start < evidence(question, context)[1] <= end
+        if is_here and not question.is_free_form:
+            local = replace(question, answers=tuple(inside), keep=())
+            if edits := addsent_edits(passage, local, random.Random(f"{seed} {question.text}")):
+                yield question, edits

@@ -1,18 +1,19 @@
 """The kind that gathers the forms of distractor."""
 
 from collections.abc import Iterator
-from itertools import chain
+from dataclasses import replace
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
 from tta_edit.english.discourse import open_gaps
 from tta_edit.english.prose import is_prose
-from tta_edit.english.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
+from tta_edit.english.sensitive import closed_sentences, is_avoided
 from tta_edit.kinds.base import Kind
 from tta_edit.kinds.distractor.flaws.screen import Screen
 from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS, forms
 from tta_edit.kinds.distractor.source import Source, is_personal
+from tta_edit.kinds.offers import Offers
 from tta_edit.labels.examples import Question
 
 
@@ -28,18 +29,20 @@ class Distractor(Kind):
     def forms(self) -> tuple[str, ...]:
         return tuple(forms())
 
-    def candidates(self, passage: Passage) -> Iterator[Edit]:
-        gaps, sensitive, personal = open_gaps(passage), sensitive_sentences(passage), is_personal(passage)
+    @property
+    def default_forms(self) -> tuple[str, ...]:
+        return tuple(name for name, form in forms().items() if form.is_default)
+
+    def candidates(self, passage: Passage) -> Iterator[Edit | Offers]:
+        """The gate then drops those on sensitive topics, which it takes the encoder to tell."""
+        gaps, closed, personal = open_gaps(passage), closed_sentences(passage), is_personal(passage)
+        wanted = [form for name, form in forms().items() if passage.wants(name)]
         for index, sentence in enumerate(passage.sentences):
-            if not is_prose(sentence, passage) or sensitive[index] or sentence.tokens.text.isupper():
+            if index in closed or not passage.is_in_focus((sentence.start, sentence.end)):
                 continue
-            source = Source(passage, index, gaps, personal)
-            made = [edit for name in BUILT_IN_FORMS for edit in forms()[name].candidates(source)]
-            custom = (form for name, form in forms().items() if name not in BUILT_IN_FORMS)
-            for edit in chain(Screen(source).sound(made), *(form.candidates(source) for form in custom)):
-                # A stand-in can bring a topic of its own, as "death" does for "accession".
-                if not (has_sensitive_words(edit.text) or is_avoided(edit.text, passage)):
-                    yield edit
+            if is_prose(sentence, passage) and not sentence.tokens.text.isupper():
+                found = _from_sentence(Source(passage, index, gaps, personal), wanted)
+                yield from filter(None, (_unavoided(one, passage) for one in found))
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
         return form_of(edit).cost(edit, source)
@@ -52,15 +55,30 @@ class Distractor(Kind):
             return form_of(edit).targets_answer(edit, question)
         return super().bears_on(edit, question, context)
 
-    def handicap(self, edit: Edit) -> float:
-        return form_of(edit).handicap
-
     def skill(self, edit: Edit) -> str:
         return form_of(edit).name
 
     def is_decoy(self, edit: Edit, question: Question) -> bool:
         changes = () if form_of(edit).is_marked else edit.changes
         return any(overlap(change.span, answer.span) for change in changes for answer in question.answers)
+
+
+def _from_sentence(source: Source, wanted: list[Form]) -> Iterator[Edit | Offers | None]:
+    screen = Screen(source)
+    for form in wanted:
+        for found in form.candidates(source):
+            yield screen.sound(found) if form.name in BUILT_IN_FORMS and isinstance(found, Offers) else found
+    yield from (form.fallback(source, target) for target in screen.lost.values() for form in wanted)
+
+
+def _unavoided(found: Edit | Offers | None, passage: Passage) -> Edit | Offers | None:
+    """A false answer can bring in a topic that the user avoids."""
+    if found is None or passage.avoided is None:
+        return found
+    if isinstance(found, Edit):
+        return None if is_avoided(found.text, passage) else found
+    fillings = (one for one in found.fillings if not is_avoided(" ".join(one.fields.values()), passage))
+    return replace(found, fillings=tuple(fillings))
 
 
 def form_of(edit: Edit) -> Form:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
 from tta_edit.kinds.base import Kind
+from tta_edit.kinds.distractor.negation import Negation
 from tta_edit.kinds.insert.alias import aliases
 from tta_edit.kinds.insert.aside import asides
 from tta_edit.kinds.insert.fold import folds
@@ -18,6 +19,11 @@ class Insert(Kind):
     name = "insert"
     version = "5"
     keeps_meaning = True
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        """A deferral needs the gate's tags, so `candidates` leaves those to it."""
+        return ("defer",)
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
         for form in (folds, clause_folds, aliases, asides):
@@ -35,12 +41,20 @@ class Insert(Kind):
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
         if edit.form == "aside":
             return objections.REPEATS_ANSWER if objections.repeats_answer(edit.text, question) else None
+        if edit.form == "defer" and edit.changes:
+            # "A year other than 1712" denies a false answer.
+            return objections.NO_SPAN if question.is_free_form else Negation().objection(edit, question, context)
         if edit.form == "alias":
             return objections.against_repetition(edit, question, context)
         return super().objection(edit, question, context)
 
+    def skill(self, edit: Edit) -> str:
+        return edit.form if edit.form == "defer" else self.name
+
     def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
         start, end = sentence = evidence(question, context)
+        if edit.form == "defer":
+            return overlap((edit.start, edit.end), question.answers[0].span if question.answers else sentence)
         if not edit.is_addition:
             return overlap(edit.reach, sentence)
         return start <= edit.start < end or (edit.origin is not None and overlap(edit.origin, sentence))

@@ -1,0 +1,68 @@
+"""The strength dial: which probes a mutator may make, and how many."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tta_edit.errors import InputError
+from tta_edit.kinds.registry import find_kind
+
+
+class Strength(NamedTuple):
+    #: The most deferrals that a paragraph gets where nothing is aimed, and the most distractors.
+    blind: int
+    #: The most probes on one question's answer.
+    aimed: int
+    #: Whether it takes the strongest probes, with rivals and stilted wordings, and `addsent` beside them.
+    is_hard: bool = False
+
+
+#: `mild` allows no probe unless one is named, and then as many as `normal`.
+STRENGTHS = {"mild": Strength(2, 1), "normal": Strength(2, 1), "hard": Strength(4, 2, is_hard=True)}
+
+
+class Repertoire(NamedTuple):
+    """What one call may make."""
+
+    kinds: tuple[str, ...]
+    #: The forms of probe.
+    forms: frozenset[str]
+    strength: Strength
+
+
+def check_strength(name: str) -> str:
+    if name not in STRENGTHS:
+        raise InputError(f"unknown strength {name!r}: use {', '.join(STRENGTHS)}")
+    return name
+
+
+def repertoire(
+    strength: str,
+    kinds: Sequence[str],
+    forms: Sequence[str] | None = None,
+    *,
+    kinds_named: bool = False,
+    has_questions: bool = True,
+    every_form: bool = False,
+) -> Repertoire:
+    """Named forms are exactly those allowed. Otherwise the strength decides, for the default mix or `every_form`.
+
+    A kind that invents needs a question to guard it, unless it or one of its forms was named.
+    """
+    used, allowed = [], set()
+    for kind in map(find_kind, kinds):
+        is_on = kinds_named or (has_questions and strength != "mild") or not kind.invents
+        if forms is not None and kind.forms:
+            own = set(kind.forms).intersection(forms)
+            is_on = bool(own) or not kind.invents
+        else:
+            own = set(kind.forms if every_form else kind.default_forms)
+            own -= {"defer"} if strength == "mild" else set()
+        if is_on:
+            used.append(kind.name)
+            allowed |= own
+    return Repertoire(tuple(used), frozenset(allowed), STRENGTHS[strength])
+
+
+def full_repertoire(kinds: Sequence[str]) -> Repertoire:
+    """Every form and wording of these kinds, for training."""
+    return repertoire("hard", kinds, every_form=True)
