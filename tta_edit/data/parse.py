@@ -11,7 +11,8 @@ from tta_edit.data.records import Entry, Record, entry_sites, sites_in
 from tta_edit.data.rows import label_studio, mrqa, question_lists
 from tta_edit.data.rows.answers import Fields, Mended, answer_value, move_answers, move_plausible, text_name
 from tta_edit.data.rows.cells import as_flag, as_text, decode, is_blank
-from tta_edit.data.rows.columns import Columns, find_columns, find_name, no_such_column
+from tta_edit.data.rows.columns import Columns, find_name, no_such_column
+from tta_edit.data.rows.gold import columns_of
 from tta_edit.data.rows.offsets import BadRow, locate
 from tta_edit.data.spans.follow import spared_spans
 from tta_edit.data.spans.labels import answer_spans, has_blank_offsets, offsets_field, start_beside
@@ -74,7 +75,7 @@ def read_record(row: Row, options: ReadOptions) -> Record:
     task, fields = None, row.fields
     if label_studio.is_task(fields):
         task, fields = label_studio.unpack(fields, options)
-    columns = find_columns(tuple(fields), options)
+    columns = columns_of(fields, options)
     if not row.problem and has_no_questions(fields, columns):
         context = x if isinstance(x := fields.get(columns.context or ""), str) else ""
         return Record(context, (), row.fields, row.article, columns.context or "context")
@@ -108,7 +109,7 @@ def missing_column(fields: Fields, options: ReadOptions) -> tuple[str, Fields] |
     """The role that no field of a flat row could fill, with the fields that were looked at."""
     if label_studio.is_task(fields):
         fields = label_studio.unpack(fields, options)[1]
-    columns = find_columns(tuple(fields), options)
+    columns = columns_of(fields, options)
     for role in ("context", "question"):
         if getattr(columns, role) is None:
             return role, fields
@@ -151,7 +152,7 @@ def read_text(fields: Fields, column: str | None, role: str, options: ReadOption
 def parse_entry(fields: Any, place: str, finder: Finder, tokens: Any, options: ReadOptions) -> Entry:
     if not isinstance(fields, dict):
         return Entry(place, fields, problem="this is not an object with a question: remove it")
-    columns = find_columns(tuple(fields), options)
+    columns = columns_of(fields, options, finder.context)
     name = None if is_blank(value := fields.get(columns.id or "")) else as_text(value)
     try:
         entry = read_question(Entry(place, fields, columns), finder, tokens, options)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from tta_edit.data.records import Record
+from tta_edit.data.rows.gold import choice_of_gold
 from tta_edit.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,8 @@ class Survey:
     set_aside: int = 0
     #: The place and the cure for each of the first rows that were set aside.
     problems: list[str] = field(default_factory=list)
+    #: Where rows left a choice: the column that was taken as gold, then those that were not.
+    gold_choices: list[tuple[str, ...]] = field(default_factory=list)
 
     @classmethod
     def of(cls, name: str, records: Iterable[Record]) -> Self:
@@ -39,6 +42,9 @@ class Survey:
             survey.set_aside += entry.problem is not None
             if entry.problem and survey.set_aside <= MOST_NAMED:
                 survey.problems.append(f"{name}, {entry.place}: {entry.problem}")
+            choice = choice_of_gold(entry.fields, entry.columns)
+            if choice and choice not in survey.gold_choices:
+                survey.gold_choices.append(choice)
         return survey
 
     def require_usable(self, allow_unlabelled: bool = False) -> Self:
@@ -46,21 +52,28 @@ class Survey:
             return self
         if self.problems:
             others = self.set_aside + self.unlabelled - 1
-            raise InputError(
-                self.problems[0] + (f" (none of the other {others:,} is usable)" if others else "")
-            )
-        if self.unlabelled:
-            raise InputError(
-                f"{self.name}: every answer is blank: label them, or pass --empty-answers unanswerable"
-            )
-        raise InputError(f"{self.name}: there are no questions in it: check that it is the right file")
+            fault = self.problems[0] + (f" (none of the other {others:,} is usable)" if others else "")
+        elif self.unlabelled:
+            fault = f"{self.name}: every answer is blank: label them, or pass --empty-answers unanswerable"
+        else:
+            fault = f"{self.name}: there are no questions in it: check that it is the right file"
+        raise InputError(". ".join([fault, *self.gold_lines()[:1]]))
 
     def warn(self) -> None:
         for problem in self.problems:
             logger.warning("Set aside %s", problem)
 
+    def gold_lines(self) -> list[str]:
+        return [
+            f"Took {taken!r} as the gold answer{''.join(f', not {name!r}' for name in others)}: "
+            "--answer-column names another."
+            for taken, *others in self.gold_choices
+        ]
+
     def lines(self) -> list[str]:
-        lines = [f"Set aside {counted(self.set_aside, 'row')}."] if self.set_aside else []
+        lines = self.gold_lines()
+        if self.set_aside:
+            lines.append(f"Set aside {counted(self.set_aside, 'row')}.")
         if self.mended:
             lines.append(f"Mended {counted(self.mended, 'wrong or missing offset')}.")
         if self.free_form:

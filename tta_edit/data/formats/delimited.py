@@ -17,7 +17,7 @@ from tta_edit.data.formats.tables import HEADER_WITHIN, as_table, find_header, n
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
 from tta_edit.data.rows.answers import answer_value, move_answers
-from tta_edit.data.rows.columns import find_columns
+from tta_edit.data.rows.gold import columns_of
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
@@ -86,7 +86,7 @@ def without_apostrophes(row: Row, options: ReadOptions) -> Row:
     marked = [
         key for key, x in row.fields.items() if isinstance(x, str) and x[:1] == "'" and FORMULA.match(x)
     ]
-    columns = find_columns(tuple(row.fields), options)
+    columns = columns_of(row.fields, options)
     # The context's own comes off once the offsets that count it are known.
     fields = row.fields | {key: row.fields[key][1:] for key in marked if key != columns.context}
     context, shift = fields.get(columns.context or "") or "", int(columns.context in marked)

@@ -17,7 +17,7 @@ from tta_edit.data.formats.tables import Cells, as_table, find_header, no_header
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
 from tta_edit.data.rows.cells import as_text
-from tta_edit.data.rows.columns import find_columns
+from tta_edit.data.rows.gold import columns_of
 from tta_edit.errors import InputError
 
 MOST_IN_CELL, MOST_ROWS = 32_767, 1_048_576
@@ -46,7 +46,7 @@ def read_excel(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Ite
 
 def with_shown_answer(row: Row, options: ReadOptions) -> Row:
     """Someone who types 5% as an answer means that text, though Excel stores 0.05."""
-    columns = find_columns(tuple(row.fields), options)
+    columns = columns_of(row.fields, options)
     fields = {name: cell.value if isinstance(cell, Shown) else cell for name, cell in row.fields.items()}
     if columns.answer and isinstance(answer := row.fields[columns.answer], Shown):
         context = str(fields.get(columns.context or ""))

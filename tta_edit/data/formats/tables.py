@@ -10,6 +10,7 @@ from tta_edit.data.formats.json_files import to_json
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.rows.cells import is_blank
 from tta_edit.data.rows.columns import find_columns, no_such_column
+from tta_edit.data.rows.gold import columns_of
 from tta_edit.errors import InputError
 
 Cells = Sequence[Any]
@@ -57,7 +58,7 @@ def read_table(
     headings: dict[str, str] = {}
     for index, cell in enumerate(header):
         heading = "" if is_blank(cell) else str(cell)
-        if heading in headings and heading in find_columns(tuple(headings), options):
+        if heading in headings and heading in columns_of(dict.fromkeys(headings), options):
             raise InputError(f"{name}: two columns are headed {heading!r}: rename one")
         if heading or index in used:
             keys[index] = heading if heading and heading not in headings else f"Unnamed: {index}"
