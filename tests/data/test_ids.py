@@ -6,11 +6,11 @@ def asked(name, text="When?", answer="1851"):
     return Question(name, text, (Answer(answer, 0),))
 
 
-def test_a_copy_is_known_by_a_suffix_and_by_what_it_shares_with_its_original():
+def test_a_copy_is_known_by_a_suffix_and_by_asking_its_original_s_question():
     questions = [
         asked("q-1"),
         asked("q-1-high-conf-turk0"),
-        asked("q-1-reworded", "In which year?"),
+        asked("q-1-follow-up", "In which year?"),
         asked("q-1-tta1-addsent2"),
         asked("q-1-b", "Who?", "Maria"),
         asked("gone-tta1_2"),
@@ -18,7 +18,6 @@ def test_a_copy_is_known_by_a_suffix_and_by_what_it_shares_with_its_original():
     ]
     assert find_originals(questions) == {
         "q-1-high-conf-turk0": "q-1",
-        "q-1-reworded": "q-1",
         "q-1-tta1-addsent2": "q-1",
         "gone-tta1_2": "gone",
     }

@@ -19,6 +19,7 @@ from tta_edit.splitting.sides import SplitSettings
 from tta_edit.splitting.split import mutated_path, split_file
 
 SAMPLE = Path(tta_edit.__file__).parent / "assets/sample.json"
+FAULTS = Path(__file__).parents[1] / "inputs/faults"
 PARAGRAPHS = load_paragraphs(SAMPLE)[:10]
 ROWS = [
     {"id": f"p{n}", "context": p.context, "question": p.questions[0].text, "answers": [], "truth": n}
@@ -75,8 +76,15 @@ def test_documents(split):
         split(rows, document_column="typo")
 
 
-def test_one_document_needs_a_flag(split):
-    rows = [row | {"title": "All"} for row in ROWS]
+@pytest.mark.parametrize("field", ["title", "source", "doc_id"])
+def test_a_field_with_one_value_joins_nothing_and_outranks_no_title(split, field):
+    check_families(split, [row | {field: "All"} for row in ROWS], 10)
+    rows = [row | {"truth": n // 2, field: "All", "doc_title": n // 2} for n, row in enumerate(ROWS)]
+    check_families(split, rows, 5)
+
+
+def test_documents_that_chain_into_one_need_a_flag(split):
+    rows = [row | {"doc_id": n // 2, "url": (n + 1) // 2} for n, row in enumerate(ROWS)]
     with pytest.raises(InputError, match="--by paragraph"):
         split(rows)
     check_families(split, rows, 10, by="paragraph")
@@ -104,9 +112,9 @@ def test_the_command_keeps_the_layout_and_its_files(tmp_path):
 def test_rows_that_share_any_document_field_stay_together(split):
     rows = [row | {"truth": n // 2} for n, row in enumerate(ROWS)]
     check_families(split, [x | {"title": f"Part {n}", "url": f"/{n // 2}"} for n, x in enumerate(rows)], 5)
-    check_families(split, [x | {"doc_id": n, "Title": f"Doc {n // 2}"} for n, x in enumerate(rows)], 5)
+    check_families(split, [x | {"doc_id": n, "source": f"{n // 2}.pdf"} for n, x in enumerate(rows)], 5)
     chained = [
-        x | {"truth": n // 5, "url": n // 5 * 9 + n % 5 // 2, "title": n // 5 * 9 + (n % 5 + 1) // 2}
+        x | {"truth": n // 5, "url": n // 5 * 9 + n % 5 // 2, "doc_id": n // 5 * 9 + (n % 5 + 1) // 2}
         for n, x in enumerate(rows)
     ]
     check_families(split, chained, 2)
@@ -114,6 +122,68 @@ def test_rows_that_share_any_document_field_stay_together(split):
 
 def test_a_number_in_two_sorts_of_field_joins_nothing(split):
     check_families(split, [row | {"doc_id": n, "article_id": n + 1} for n, row in enumerate(ROWS)], 10)
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        lambda x: {"fileName": x},
+        lambda x: {"metadata.source": x},
+        lambda x: {"meta": json.dumps({"origin": {"url": x}})},
+        lambda x: {"document": {"id": x}},
+        lambda x: {"sources": ["all.pdf", x]},
+        lambda x: {"documents": [{"id": x}]},
+        lambda x: {"metadata": {"title": x}},
+    ],
+)
+def test_a_document_is_named_at_any_depth(split, named):
+    rows = [row | {"truth": n // 2} | named(f"d{n // 2}") for n, row in enumerate(ROWS)]
+    check_families(split, [x | {"entities": [{"url": n % 2}]} for n, x in enumerate(rows)], 5)
+
+
+def test_a_row_without_its_document_s_id_goes_by_a_title_that_only_one_document_has(split):
+    rows = [
+        x | {"truth": n // 2, "title": n // 2, "doc_id": n if n % 2 else None} for n, x in enumerate(ROWS)
+    ]
+    check_families(split, rows, 5)
+    check_families(
+        split, [x | {"title": "Introduction", "doc_id": n or None} for n, x in enumerate(ROWS)], 10
+    )
+
+
+def test_the_document_column_takes_a_dotted_path(split):
+    rows = [x | {"truth": n // 2, "url": n % 2, "Meta": {"book": {"id": n // 2}}} for n, x in enumerate(ROWS)]
+    check_families(split, rows, 5, document_column="meta.book.id")
+    with pytest.raises(InputError, match="check --document-column"):
+        split(rows, document_column="meta.id")
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv"])
+@pytest.mark.parametrize(
+    ("name", "flags", "field"),
+    [
+        ("section-title", [], "doc_id"),
+        ("source", [], "source"),
+        ("nested-id", [], "metadata.doc_id"),
+        ("nested-id", ["--document-column", "metadata.doc_id"], "metadata.doc_id"),
+    ],
+)
+def test_each_document_of_a_user_s_file_is_one_group(name, flags, field, suffix, tmp_path):
+    source, train, test = FAULTS / f"split-{name}.jsonl", tmp_path / f"a{suffix}", tmp_path / f"b{suffix}"
+    documents = {x.split("_")[0] for x in ids_in(source)}
+    result = CliRunner().invoke(
+        app, ["split", str(source), "--train", str(train), "--test", str(test), *flags]
+    )
+    assert f"Told documents apart by '{field}'.\nSplit {len(documents)} groups" in result.stdout
+    trained, tested = ({x.split("_")[0] for x in ids_in(path)} for path in (train, test))
+    assert tested == documents - trained != set()
+    assert split_beside(train)[0].families == len(trained)
+
+
+def test_follow_up_questions_are_no_copies(tmp_path):
+    summary, _, test = split_beside(shutil.copy(FAULTS / "split-follow-up-ids.jsonl", tmp_path / "in.jsonl"))
+    assert (summary.train, summary.test, summary.mutated) == (80, 20, 0)
+    assert sum(name.endswith("-b") for name in ids_in(test)) == 10
 
 
 def paragraph(row):
@@ -146,8 +216,9 @@ def test_untitled_articles_keep_their_grouping_through_changes_of_layout(tmp_pat
     assert ids_in(test) in ({"p0", "p1"}, {"p2", "p3"}, {"p4", "p5"})
 
 
-def test_one_untitled_article_is_a_heap_of_paragraphs_in_any_layout(tmp_path, mutator):
-    source = saved(tmp_path / "in.json", [{"title": "", "paragraphs": list(map(paragraph, ROWS))}])
+@pytest.mark.parametrize("title", [{}, {"title": ""}, {"title": "All"}], ids=str)
+def test_one_article_is_a_heap_of_paragraphs_in_any_layout(tmp_path, mutator, title):
+    source = saved(tmp_path / "in.json", [title | {"paragraphs": list(map(paragraph, ROWS))}])
     assert split_beside(source)[0].families == 10
     for name in ("as.jsonl", "as.json"):
         Job(source, source := tmp_path / name, lambda: MutatedCopies(mutator), seed=0).run()

@@ -26,6 +26,10 @@ def split(
     summary = split_file(source, train, test, settings, read_options, overwrite)
     for line in summary.read.lines():
         print(line)
+    if summary.fields:
+        print(f"Told documents apart by {', '.join(map(repr, summary.fields))}.")
+    elif settings.by == "document":
+        print("No field tells documents apart: if there is one, name it with --document-column.")
     share = 1 - summary.train / (summary.train + summary.test + summary.mutated)
     print(f"Split {summary.families:,} groups of related paragraphs: the test side has {share:.0%}.")
     print(f"Questions: {summary.train:,} in {train}, and {summary.test:,} in {test}.")

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from tta_edit.data.families import document_name, is_one_heap
+from tta_edit.data.documents import document_name
 from tta_edit.data.formats import kind_of
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.streams import suffix_of
@@ -98,7 +98,7 @@ def with_article_ids(records: Iterable[Record]) -> Iterator[Record]:
     rest, first = iter(records), []
     for record in rest:
         first.append(record)
-        if record.article != first[0].article or not is_one_heap([record]):
+        if record.article != first[0].article or not has_placeholder_title(record.article):
             break
     else:
         yield from first
@@ -110,6 +110,12 @@ def with_article_ids(records: Iterable[Record]) -> Iterator[Record]:
                 fields = {**article.fields, ARTICLE_ID: f"article-{article.number}"}
                 record = replace(record, article=replace(article, fields=fields))
         yield record
+
+
+def has_placeholder_title(article: Article | None) -> bool:
+    """Rows without titles are written as such an article."""
+    fields = article.fields if article else {}
+    return title_name(fields) in fields and not document_name(fields[title_name(fields)])
 
 
 def title_name(fields: Fields) -> str:

@@ -23,20 +23,16 @@ def digest(*values: Any) -> bytes:
 def find_originals(questions: Iterable[Question]) -> dict[str, str]:
     """Each copy's id, with its original's.
 
-    A copy's id is its original's, a hyphen and a suffix, and it shares that question's words or an answer.
+    A copy's id is its original's, a hyphen and a suffix, and it asks the same question.
     With one of our own suffixes, the original need not be there.
     """
-
-    def traits(question: Question) -> list[tuple[str, str]]:
-        return [("asks", question.text), *(("answers", answer.text) for answer in question.answers)]
-
     questions = list(questions)
-    present = {(question.id, trait) for question in questions for trait in traits(question)}
+    present = {(question.id, question.text) for question in questions}
     originals = {}
     for question in questions:
-        name, own = question.id, traits(question)
+        name = question.id
         stems = (name[: hyphen.start()] for hyphen in re.finditer("-", name))
-        related = (stem for stem in stems if any((stem, trait) in present for trait in own))
+        related = (stem for stem in stems if (stem, question.text) in present)
         if (original := next(related, _OUR_SUFFIX.sub("", name))) != name:
             originals[name] = original
     return originals

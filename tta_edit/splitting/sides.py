@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from tta_edit.data.families import SIMILARITY, documents_of, find_families
+from tta_edit.data.documents import Name, document_names, names_in, without_titles
+from tta_edit.data.families import SIMILARITY, find_families
 from tta_edit.data.formats.json_files import to_json
 from tta_edit.data.ids import digest, find_originals
 from tta_edit.data.records import Entry, Record
@@ -27,7 +28,7 @@ class SplitSettings:
     document_column: str | None = field(
         default=None,
         metadata={
-            "help": "The field that names a row's document. By default any id, title or url.",
+            "help": "The one field that names a row's document, such as metadata.doc_id. By default, all.",
             "metavar": "NAME",
         },
     )
@@ -49,12 +50,26 @@ def copy_test(records: list[Record]) -> Callable[[Entry], bool]:
     return lambda entry: entry.question.id in copies
 
 
+def documents_of(records: list[Record], settings: SplitSettings) -> list[set[Name]]:
+    if settings.by == "paragraph":
+        return [set() for _ in records]
+    return document_names(records, settings.document_column)
+
+
+def document_fields(records: list[Record], settings: SplitSettings) -> list[str]:
+    """The fields that the split goes by."""
+    return sorted(
+        {x.field for names in documents_of(records, settings) for x in without_titles(names) or names}
+    )
+
+
 def family_names(source: str | Path, records: list[Record], settings: SplitSettings) -> list[str]:
     """Each record's family, named after a context that depends on neither the order nor the copies."""
     column = settings.document_column
-    if column and not any(documents_of(record, column) for record in records):
+    if column and not any(names_in(record, column) for record in records):
         raise InputError(f"{source}: no row has a {column!r}: check --document-column")
-    families = find_families(records, column, settings.by == "document", settings.similarity)
+    by_article = settings.by == "document" and not column
+    families = find_families(records, documents_of(records, settings), by_article, settings.similarity)
     candidates, is_copy = defaultdict(list), copy_test(records)
     for index, record in enumerate(records):
         text = record.context or to_json(record.paragraph)

@@ -16,7 +16,15 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.records import Record
 from tta_edit.data.survey import Survey
-from tta_edit.splitting.sides import MUTATED, TRAIN, SplitSettings, deal, family_names, tested_families
+from tta_edit.splitting.sides import (
+    MUTATED,
+    TRAIN,
+    SplitSettings,
+    deal,
+    document_fields,
+    family_names,
+    tested_families,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,8 @@ class SplitSummary:
     logs: list[Path]
     #: Cells of CSV files that a spreadsheet would have run as formulas.
     escaped: int
+    #: The fields that named the documents.
+    fields: list[str]
 
 
 def mutated_path(test: Path) -> Path:
@@ -73,7 +83,8 @@ def split_file(
         write_set_aside(streams[-1], records)
     train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
     logs = list(map(log_path, used)) if log else []
-    return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, logs, escaped)
+    fields = document_fields(labelled, settings)
+    return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, logs, escaped, fields)
 
 
 def split_records(
