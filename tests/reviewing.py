@@ -20,6 +20,33 @@ LAYOUTS = sorted(path.name for path in INPUTS.iterdir() if path.is_file() and pa
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><!-- \u2028 &amp; {{ 7 * 7 }}"
 MILL = "The 😀𝒳 mill opened in 1851. Farmers bought flour there. The big bridge fell in 1902."
 ADDED = " The Bregenz kiln closed in 1874."
+BAD = '{"id": "when-tta1", "verdict": "bad"}'
+#: Files in which "when-tta1" alone ends up marked bad. `filter` and the page must both take each.
+SAVED_VERDICTS = [
+    ("a.jsonl", f'\ufeff{{"id": "who-tta1", "verdict": "good"}}\r\n\r\n\ufeff{BAD}\r\n'.encode()),
+    ("a.txt", BAD.encode("utf-16")),
+    ("a.json", json.dumps([json.loads(BAD)], indent=2).encode()),
+    ("a.jsonl", b'{"Verdict": " BAD", "ID": "when-tta1 ", "note": "two answers", "digest": null},'),
+    (
+        "a.csv",
+        "My review\r\n\r\nId;Verdict;Note\r\nwhen-tta1;Bad;süß\r\nwho-tta1\r\n;;\r\n".encode("utf-8-sig"),
+    ),
+    ("a.tsv", b"verdict\tid\rbad\twhen-tta1"),
+    ("A.CSV", b'note, id, verdict\n"two, ""odd""\nlines", "when-tta1", bad\n'),
+    ("a.csv", b"id|verdict\nwho-tta1|bad\nwhen-tta1|bad\nwho-tta1|\n"),
+    ("a.jsonl", b'{"id": "when-tta1", "verdict": "bad", "digest": NaN, "note": {"a": "}\\""}}'),
+]
+#: Both must refuse each of these. The last item is from `filter`'s message.
+FAULTY_VERDICTS = [
+    ("a.jsonl", b"\n", "it holds no verdict"),
+    ("a.jsonl", f'{BAD}\n\n{{"id": "x", '.encode(), "line 3, column 13: not valid JSON"),
+    ("a.jsonl", f'{BAD}\n{{"id": "x", "verdict": "meh"}}'.encode(), "line 2: the verdict is 'meh'"),
+    ("a.jsonl", b'{"id": "x", "verdict": false}', "write good or bad"),
+    ("a.jsonl", b'{"id": "when-tta1"}', "it lacks an id or a verdict"),
+    ("a.jsonl", b'"when-tta1"', "it lacks an id or a verdict"),
+    ("a.jsonl", b'{"id": "caf\xe9"}', "not UTF-8"),
+    ("a.csv", b"when-tta1,bad", "no row heads the columns"),
+]
 
 
 @dataclass

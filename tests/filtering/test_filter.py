@@ -2,7 +2,20 @@ import json
 import shutil
 
 import pytest
-from reviewing import INPUTS, LAYOUTS, MILL, ROWS, Scripted, augmented, cards_of, error_of, report, table_of
+from reviewing import (
+    FAULTY_VERDICTS,
+    INPUTS,
+    LAYOUTS,
+    MILL,
+    ROWS,
+    SAVED_VERDICTS,
+    Scripted,
+    augmented,
+    cards_of,
+    error_of,
+    report,
+    table_of,
+)
 from typer.testing import CliRunner
 
 from tta_edit.augmenting.copy_maker import MutatedCopies
@@ -18,7 +31,6 @@ from tta_edit.filtering.filter import MARKED_BAD, filter_file
 from tta_edit.guard import Guarded
 
 FORMATS = ["json", "jsonl.gz", "csv", "tsv", "xlsx", "parquet"]
-BAD = '{"id": "when-tta1", "verdict": "bad"}'
 
 
 class Prefixing:
@@ -143,39 +155,14 @@ def test_nothing_is_replaced_unasked_and_the_output_is_as_private_as_the_data(tm
     assert {x.stat().st_mode & 0o777 for x in (kept, log_path(kept))} == {0o600}
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.jsonl", f'\ufeff{{"id": "who-tta1", "verdict": "good"}}\r\n\r\n\ufeff{BAD}\r\n'.encode()),
-        ("a.txt", BAD.encode("utf-16")),
-        ("a.json", json.dumps([json.loads(BAD)], indent=2).encode()),
-        ("a.jsonl", b'{"Verdict": " BAD", "ID": "when-tta1 ", "note": "two answers", "digest": null},'),
-        (
-            "a.csv",
-            "My review\r\n\r\nId;Verdict;Note\r\nwhen-tta1;Bad;süß\r\nwho-tta1\r\n;;\r\n".encode("utf-8-sig"),
-        ),
-        ("a.tsv", b"verdict\tid\rbad\twhen-tta1"),
-    ],
-)
+@pytest.mark.parametrize(("name", "content"), SAVED_VERDICTS)
 def test_verdicts_are_read_as_people_save_them(name, content, tmp_path):
     (tmp_path / name).write_bytes(content)
     assert invoke(path := augmented(tmp_path), tmp_path / name).exit_code == 0
     assert set(ids(path)) - set(ids(tmp_path / "kept.jsonl")) == {"when-tta1"}
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("a.jsonl", b"\n", "it holds no verdict"),
-        ("a.jsonl", f'{BAD}\n\n{{"id": "x", '.encode(), "line 3, column 13: not valid JSON"),
-        ("a.jsonl", f'{BAD}\n{{"id": "x", "verdict": "meh"}}'.encode(), "line 2: the verdict is 'meh'"),
-        ("a.jsonl", b'{"id": "x", "verdict": false}', "write good or bad"),
-        ("a.jsonl", b'{"id": "when-tta1"}', "it lacks an id or a verdict"),
-        ("a.jsonl", b'"when-tta1"', "it lacks an id or a verdict"),
-        ("a.jsonl", b'{"id": "caf\xe9"}', "not UTF-8"),
-        ("a.csv", b"when-tta1,bad", "no row heads the columns"),
-    ],
-)
+@pytest.mark.parametrize(("name", "content", "message"), FAULTY_VERDICTS)
 def test_a_faulty_file_of_verdicts_is_named(name, content, message, tmp_path):
     (tmp_path / name).write_bytes(content)
     assert message in error_of(invoke(augmented(tmp_path), tmp_path / name))

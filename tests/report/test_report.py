@@ -1,4 +1,5 @@
 import json
+import random
 import re
 from pathlib import Path
 
@@ -33,6 +34,7 @@ from tta_edit.edits.edit import Run
 from tta_edit.labels.examples import Question
 from tta_edit.report.contents import Copy
 from tta_edit.report.runs import runs
+from tta_edit.report.tallies import Tally
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -68,7 +70,7 @@ def test_edits_and_answers_are_marked_and_tagged(tmp_path):
 
 
 def shown(edits, removed=()):
-    """A copy of MILL as its card has it: [new], {moved}, <struck out>, ~spared~ and (removed)."""
+    """A copy of MILL on its card: [new], {moved}, ^origin^, <struck out>, ~spared~ and (removed)."""
     text = Mutation(MILL, edits).text
     copy = Copy(
         Question("q", "Why?"), text, MILL, 0, None, edits, tuple((x, "") for x in removed), None, "q0"
@@ -78,6 +80,7 @@ def shown(edits, removed=()):
         gone = run.get("old", "").strip() or run.get("dropped")
         part = f"<{gone}>" * bool(gone) + (f"[{run['text']}]" if "kind" in run else run["text"])
         part = f"({run['removed']['text']})" if "removed" in run else part
+        part = f"^{run['origin']['words']}^" if "origin" in run else part
         part = f"~{part}~" if "spared" in run else part
         parts.append(f"{{{part}}}" if "moved" in run else part)
     assert "".join(run["text"] for run in runs(copy)) == text
@@ -99,7 +102,39 @@ def test_a_move_that_mends_a_capital_is_marked_as_moved_and_not_as_new():
     layout = (Run(year, year + 2, "In"), Run(year + 2, end), Run(year - 1, year, ", "))
     layout += (Run(bridge, bridge + 3, "the"), Run(bridge + 3, year - 1))
     move = Edit("reorder", year, end, "in 1902", to=bridge, layout=layout)
-    assert shown((move,)).endswith("there. {In 1902}[, ]the big bridge fell.")
+    assert shown((move,)).endswith("there. {In 1902}[, ]the big bridge fell^in 1902^.")
+
+
+def test_a_sentence_leaves_a_mark_where_it_stood_whichever_way_it_went():
+    farmers, bridge = MILL.index("Farmers"), MILL.index(" The big")
+    words = MILL[farmers:bridge]
+    back, forth = (Edit("reorder", farmers, bridge, words, to=to) for to in (0, len(MILL)))
+    assert shown((back,)).startswith(f"{{{words}}} The 😀𝒳 mill opened in 1851.^{words}^ The big")
+    assert shown((forth,)).endswith(f"1851. ^{words}^The big bridge fell in 1902. {{{words}}}")
+
+
+@pytest.mark.parametrize("named", ["flour", "flour there."])
+def test_an_insert_with_a_layout_shows_its_new_words_and_the_origin_of_what_it_put_off(named):
+    flour, there, end = (MILL.index(x) for x in ("flour", " there", " The big"))
+    layout = (Run(flour, flour, "something"), Run(there, end), Run(end, end, " That was "))
+    layout += (Run(flour, there), Run(end, end, "."))
+    defer = Edit("insert", flour, flour + len(named), named, to=end, form="defer", layout=layout)
+    assert "bought ^flour^[something] there.[ That was ]{flour}[.] The big" in shown((defer,))
+    assert "(something there. That was flour.)" in shown((), [defer])
+    (counts := Tally()).count_words(defer, MILL)
+    assert list(counts.wordings) == ["something … that was"]
+
+
+def test_any_layout_shows_each_word_once_where_it_stood():
+    """Without the moved words, and with their origins, a card reads in the order of the source."""
+    words = [Run(*match.span()) for match in re.finditer(r"\w+", MILL)]
+    for seed in range(100):
+        rng = random.Random(seed)
+        chosen = words[(first := rng.randrange(len(words) - 6)) : first + rng.randint(2, 6)]
+        layout = (x for run in rng.sample(chosen, len(chosen)) for x in (run, Run(run.end, run.end, " ")))
+        start, end, _ = chosen[0]
+        edit = Edit("distractor", start, end, MILL[start:end], to=chosen[-1].end, layout=tuple(layout))
+        assert re.findall(r"\w+", re.sub("{.*?}", " ", shown((edit,)))) == re.findall(r"\w+", MILL)
 
 
 def test_removed_edits_stand_where_they_would_have():

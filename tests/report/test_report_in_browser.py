@@ -7,13 +7,13 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from reviewing import MARKUP, MILL, ROWS, Scripted, augmented, many, row
+from reviewing import FAULTY_VERDICTS, MARKUP, MILL, ROWS, SAVED_VERDICTS, Scripted, augmented, many, row
 
 from tta_edit.api.files import write_report
 from tta_edit.filtering.filter import filter_file
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-WIDE, NARROW = {"width": 1100, "height": 800}, {"width": 380, "height": 500}
+WIDE, NARROW = {"width": 1100, "height": 800}, {"width": 375, "height": 500}
 expect.set_options(timeout=20_000)
 
 
@@ -42,6 +42,7 @@ def page(window):
     }
     for event, listener in listeners.items():
         window.on(event, listener)
+    window.set_viewport_size(WIDE)
     yield window
     for event, listener in listeners.items():
         window.remove_listener(event, listener)
@@ -216,4 +217,85 @@ def test_in_a_narrow_window_the_question_stays_in_view_and_text_stays_text(page,
     with page.expect_download() as download:
         page.click("#download")
     assert filter_file(path, download.value.path(), tmp_path / "kept.jsonl").dropped == 1
-    page.set_viewport_size(WIDE)
+
+
+def test_search_opens_the_question_that_has_the_words_whatever_the_punctuation(page, tmp_path):
+    rows = [
+        row("first", "When did the mill open?", "1851", f"Who owned the ship? It's U.S. law. {MILL}"),
+        *ROWS,
+    ]
+    write_report(augmented(tmp_path, rows), tmp_path / "page.html")
+    visit(page, (tmp_path / "page.html").as_uri())
+    for query, found, questions in [
+        ("“Who owned the ship”", "who-tta1", 2),
+        ("what, fell!", "what-tta1", 1),
+        ("big-bridge", "first-tta1", 4),
+        ("owned ship", "who-tta1", 2),
+        ("it’s US law", "first-tta1", 1),
+    ]:
+        page.fill("[name=find]", query)
+        expect(current(page)).to_have_text(found)
+        expect(page.locator(".id").first).to_have_text(found)
+        expect(page.locator("#status")).to_contain_text(f"{questions} question")
+    page.fill("[name=find]", "mill+ (^$|")
+    expect(page.locator("#status")).to_contain_text("0 questions")
+
+
+def load(page, name, content):
+    page.locator("#notice").evaluate("node => node.replaceChildren()")
+    page.set_input_files("#file", {"name": name, "mimeType": "text/plain", "buffer": content})
+    expect(page.locator("#notice")).not_to_be_empty()
+    return page.locator("#notice").text_content()
+
+
+def test_loading_marks_takes_what_filter_takes_counts_the_changes_and_refreshes_the_list(page, address):
+    visit(page, f"{address}#paragraphs?show=all&mark=bad")
+    for name, content in SAVED_VERDICTS:
+        assert load(page, name, content).startswith("Loaded")
+        expect(page.locator("#status")).to_have_text("1 question on 1 paragraph.")
+        expect(current(page)).to_have_text("when-tta1")
+        notice = load(page, "a.csv", b"id,verdict,digest\nwhen-tta1,good\nq0-tta1,\nq1-tta1,bad,0f\nx,bad")
+        assert notice == "Loaded 2 marks, which changed 1. Left out 2, which no copy here matches."
+        expect(page.locator("article")).to_have_count(0)
+    for name, content, message in FAULTY_VERDICTS:
+        assert load(page, name, content).startswith(f"No marks were loaded from {name}: "), message
+    expect(marks(page)).to_have_text("1 good · 0 bad")
+
+
+def test_a_review_of_unmarked_copies_resumes_at_the_first_and_says_when_it_is_done(page, tmp_path):
+    write_report(augmented(tmp_path, many(23)), tmp_path / "page.html")
+    visit(page, (tmp_path / "page.html").as_uri() + "#paragraphs?mark=none")
+    press(page, "g" * 11)
+    expect(current(page)).to_have_text("q11-tta1")
+    page.reload()
+    expect(page.locator("#left")).to_have_text("12 to go")
+    expect(current(page)).to_have_text("q11-tta1")
+    press(page, "j" + "g" * 11)  # The one that is passed over comes again at the end.
+    expect(page.locator("#left")).to_have_text("1 to go")
+    expect(current(page)).to_have_text("q11-tta1")
+    press(page, "b")
+    expect(page.locator("#left")).to_contain_text("Done")
+    page.reload()
+    expect(page.locator("#left")).to_contain_text("Done")
+    expect(marks(page)).to_have_text("22 good · 1 bad")
+
+
+def test_a_move_shows_where_its_words_came_from(page, address):
+    visit(page, f"{address}#paragraphs?show=all")
+    text = page.locator(".edited").first
+    expect(text.locator(".moved")).to_have_text("Farmers bought flour there.")
+    expect(text).to_contain_text("in 1851.← Farmers bought flour there. The")
+
+
+def test_on_a_phone_each_table_s_main_column_and_links_are_in_view(page, data, tmp_path):
+    write_report(data, tmp_path / "page.html", [gullible, lambda question, context: "1851"], max_questions=12)
+    page.set_viewport_size(NARROW)
+    for tab, cells in {
+        "edits": "#by-kind td:nth-child(2), #by-place td:last-child, .chip",
+        "guard": "#by-reason td:nth-last-child(2), #by-reason a",
+        "readers": "#loss-answerable td:nth-child(5), #loss-answerable a, #disagreement .heat",
+    }.items():
+        visit(page, f"{(tmp_path / 'page.html').as_uri()}#{tab}")
+        for selector in cells.split(", "):
+            boxes = [cell.bounding_box() for cell in page.locator(selector).all()]
+            assert boxes and all(x and x["x"] + x["width"] <= NARROW["width"] for x in boxes), selector

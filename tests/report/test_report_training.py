@@ -1,4 +1,5 @@
 import json
+import re
 import tarfile
 
 import lxml.html
@@ -11,10 +12,14 @@ from reviewing import (
     report,
     text_of,
 )
+from tiny import tiny_reader
 from typer.testing import CliRunner
 
+from tta_edit import train
 from tta_edit.cli import app
+from tta_edit.data.load import load_paragraphs
 from tta_edit.report.curves import MOST_POINTS, read_charts
+from tta_edit.training.starting import SAMPLE
 
 
 def test_curves_group_whatever_keys_the_log_has(tmp_path):
@@ -87,6 +92,30 @@ def test_a_run_alone_says_whether_training_helped(lines, verdict, grounds, tmp_p
     page = lxml.html.parse(tmp_path / "run.html").getroot()
     assert text_of(page, "training").startswith(verdict) and grounds in text_of(page, "training")
     assert page.findtext(".//h1") == tmp_path.name and not page.xpath("//script | //nav")
+    assert all(node.text for node in page.find_class("meaning"))
+
+
+def test_a_real_run_with_dev_data_gets_the_verdict_that_it_printed(tmp_path, capsys):
+    rows = [
+        {"context": p.context, "question": q.text, "answer": a.text, "answer_start": a.start}
+        for p in load_paragraphs(SAMPLE)[:8]
+        for q in p.questions[:1]
+        for a in q.answers[:1]
+    ]
+    readers = [tiny_reader(tmp_path / str(seed), seed=seed) for seed in (0, 1)]
+    run, steps = tmp_path / "run", {"max_steps": 2, "save_steps": 1, "batch_size": 1}
+    for name, part in {"train.json": rows[:2], "dev.json": rows[2:]}.items():
+        (tmp_path / name).write_text(json.dumps(part))
+    train(tmp_path / "train.json", dev=tmp_path / "dev.json", readers=readers, output_dir=run, **steps)
+    printed = capsys.readouterr().out.strip().splitlines()[-1]
+    assert run_report(run).exit_code == 0
+    page = lxml.html.parse(run / "run.html").getroot()
+    verdict, grounds = (node.text_content() for node in page.find_class("finding")[0])
+    assert verdict.startswith("Training") and printed.split()[1].strip(".:,") == verdict.split()[1].strip(".")
+    step = re.search(r"checkpoint-(\d+)", printed)[1]
+    assert f"at step {step}," in grounds and "95% interval" in grounds
+    figures = [re.findall(r"\d+\.\d", text) for text in (printed, grounds)]
+    assert len(figures[1]) == 5 and set(figures[1]) <= set(figures[0])
     assert all(node.text for node in page.find_class("meaning"))
 
 

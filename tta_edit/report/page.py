@@ -20,7 +20,16 @@ from tta_edit.report.tallies import FIFTHS, name_of, tally
 from tta_edit.report.training import Training, meaning
 
 ASSETS = files("tta_edit") / "assets" / "report"
-SCRIPTS = ("store.js", "marks.js", "cards.js", "address.js", "browse.js", "keys.js")
+SCRIPTS = (
+    "store.js",
+    "search.js",
+    "verdicts.js",
+    "marks.js",
+    "cards.js",
+    "address.js",
+    "browse.js",
+    "keys.js",
+)
 
 
 def data_fields(

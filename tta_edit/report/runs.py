@@ -5,10 +5,10 @@ The page's script gets no offsets, since JavaScript counts UTF-16 units where Py
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
-from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.edit import Edit, Span, overlap
 from tta_edit.edits.mutation import Mutation, Piece
 from tta_edit.report.contents import Copy
 
@@ -18,19 +18,20 @@ Run = dict[str, Any]
 
 def described(edit: Edit, source: str) -> Run:
     old = source[edit.start : edit.end]
-    words = {"text": edit.text, "old": old} if edit.to is None else {"text": old, "moves": True}
+    moved = edit.rewritten(source) if added_words(edit, source) else old
+    words = {"text": edit.text, "old": old} if edit.to is None else {"text": moved, "moves": True}
     return {"kind": edit.kind, "form": edit.form} | words
 
 
 def runs(copy: Copy) -> Iterator[Run]:
     mutation, source = copy.mutation(), copy.source
-    moves = [edit for edit in copy.edits if changes_order(edit, source)]
+    moves = {span: edit for edit in copy.edits for span in moved_spans(edit, source)}
     answers = [answer.span for answer in copy.question.answers]
     spared = [(edit.start, edit.end) for edit, _ in copy.removed]
-    asides = asides_of(copy, mutation)
+    asides = asides_of(copy, mutation, moves)
     yield from asides.pop(0, [])
     for piece in mutation.pieces:
-        move = next((x for x in moves if x.carries(piece.start, piece.end)), None)
+        move = next((edit for span, edit in moves.items() if overlap(span, piece[:2])), None)
         moved = {"moved": {"kind": move.kind, "form": move.form}} if move else {}
         stop, shift = piece.offset + len(piece.text), piece.offset - piece.start
         if piece.edit and piece.is_new(source):
@@ -46,9 +47,16 @@ def runs(copy: Copy) -> Iterator[Run]:
             yield from asides.pop(end, [])
 
 
-def asides_of(copy: Copy, mutation: Mutation) -> dict[int, list[Run]]:
-    """By offset in the copy: the words that a move left out, and the edits that the guard removed."""
+def asides_of(copy: Copy, mutation: Mutation, moves: dict[Span, Edit]) -> dict[int, list[Run]]:
+    """By offset in the copy: the words that a move took away or left out, and what the guard removed."""
     asides: dict[int, list[Run]] = defaultdict(list)
+    for (start, end), edit in moves.items():
+        # A move puts its spaces and commas anywhere, so only words show where the gap is.
+        joints = {run[:2] for run in edit.runs if not has_words(copy.source[run.start : run.end])}
+        gap = place_of(start, [piece for piece in mutation.pieces if piece[:2] not in joints])
+        now = next(piece.offset for piece in mutation.pieces if overlap((start, end), piece[:2]))
+        origin = {"kind": edit.kind, "form": edit.form, "words": copy.source[start:end].strip()}
+        asides[gap].append({"text": "", "origin": origin | {"forward": now >= gap}})
     for edit in copy.edits:
         for start, end in left_out(edit):
             if has_words(words := copy.source[start:end].strip()):
@@ -59,14 +67,29 @@ def asides_of(copy: Copy, mutation: Mutation) -> dict[int, list[Run]]:
     return asides
 
 
-def changes_order(edit: Edit, source: str) -> bool:
-    """A fold may only reword the joint of two clauses, which both stay where they were."""
-    starts = [run.start for run in edit.layout if has_words(source[run.start : run.end])]
-    return edit.to is not None and (not edit.layout or starts != sorted(starts))
+def moved_spans(edit: Edit, source: str) -> list[Span]:
+    """The stretches of the source that an edit takes out of their order. A fold may leave all in place."""
+    worded = [run[:2] for run in edit.runs if has_words(source[run.start : run.end])]
+
+    def weight(spans: list[Span]) -> tuple[int, int]:
+        """What the edit does not call moved should stay, and then as much text as can."""
+        return sum(b - a for a, b in spans if not edit.carries(a, b)), sum(b - a for a, b in spans)
+
+    in_order: list[list[Span]] = [[]]
+    for span in worded:
+        in_order.append([*max((x for x in in_order if not x or x[-1] < span), key=weight), span])
+    staying = max(in_order, key=weight)
+    groups = (list(spans) for stays, spans in groupby(sorted(worded), staying.__contains__) if not stays)
+    return [(spans[0][0], spans[-1][1]) for spans in groups]
 
 
 def has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
+
+
+def added_words(edit: Edit, source: str) -> list[str]:
+    """What a layout writes between the text that it keeps."""
+    return [run.text.strip() for run in edit.new_words(source) if run.text and has_words(run.text)]
 
 
 def left_out(edit: Edit) -> list[Span]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tta_edit.edits.edit import Edit
 from tta_edit.report.contents import Contents, Copy
+from tta_edit.report.runs import added_words
 
 #: A kind of edit, and one of its forms or None for all of them.
 Sort = tuple[str, str | None]
@@ -52,7 +53,7 @@ class Tally:
     def count_words(self, edit: Edit, source: str) -> None:
         old, new = source[edit.start : edit.end].lower(), edit.text.lower().strip()
         if edit.is_addition or edit.to is not None:
-            wording = new if edit.is_addition else old
+            wording = new if edit.is_addition else " … ".join(added_words(edit, source)).lower() or old
             self.patterns[wording] = phrases_of(wording)
         else:
             wording = f"{old} → {new}"

@@ -6,6 +6,8 @@ const tabs = [...document.querySelectorAll("nav a")];
 
 const usualValue = (field) => field.options?.[0].value ?? "";
 const changedFields = () => fields.filter((field) => field.value !== usualValue(field));
+/** That list shrinks as it is marked, so an old page number would skip copies. */
+const reviewsUnmarked = () => filters.mark.value === "none";
 
 /** Sets the tab and the filters, and gives the page. */
 function readAddress() {
@@ -20,13 +22,13 @@ function readAddress() {
     field.value = given.get(field.name) ?? usualValue(field);
     if (field.selectedIndex < 0) field.value = usualValue(field);
   }
-  return Number(given.get("page"));
+  return reviewsUnmarked() ? 1 : Number(given.get("page"));
 }
 
 /** The tabs' links carry the filters too, so that a look at another tab loses nothing. */
 function writeAddress(page) {
   const query = new URLSearchParams(changedFields().map((field) => [field.name, field.value]));
-  if (page > 1) query.set("page", page);
+  if (page > 1 && !reviewsUnmarked()) query.set("page", page);
   for (const tab of tabs) tab.href = `#${tab.dataset.tab}${`${query}` && `?${query}`}`;
   const { hash } = tabs.find((tab) => tab.ariaCurrent);
   if (hash !== (location.hash || "#paragraphs")) history.replaceState(null, "", hash);

@@ -6,26 +6,11 @@ let page = 1;
 /** The cards on show, by their copies' numbers, and the one that the keys act on. */
 let shown = new Map();
 let currentCard;
-/** The copies that the last search ruled out. Typing on can only add to them. */
-let searched = { query: "", misses: new Set() };
+/** By the number of each copy that the filters found, its `fit` to the words searched for. */
+let fits = new Map();
 // Unpacking takes time, so work that a later click has overtaken must stop.
 let latestFilter = 0;
 let latestPage = 0;
-
-/** Gives nothing if it was overtaken. */
-async function search(numbers, turn) {
-  const query = plain(filters.find.value);
-  const words = query.split(/\s+/).filter(Boolean);
-  if (!words.length) return numbers;
-  searched = { query, misses: new Set(query.startsWith(searched.query) ? searched.misses : []) };
-  const [read, { misses }] = [copyReader(), searched];
-  for (const [done, number] of numbers.entries()) {
-    if (done % 1000 === 999) byId("status").textContent = `Searching… ${Math.floor((100 * done) / numbers.length)}%`;
-    if (!misses.has(number) && !mentions(await read(number), words)) misses.add(number);
-    if (turn !== latestFilter) return;
-  }
-  return numbers.filter((number) => !misses.has(number));
-}
 
 async function applyFilters(wantedPage = 1) {
   const turn = ++latestFilter;
@@ -33,16 +18,29 @@ async function applyFilters(wantedPage = 1) {
   writeAddress(wantedPage);
   const { show, kind, guard, label, mark } = filters;
   const tags = [show.value !== "all" && show.value, ...[kind, guard, label].map(({ name, value }) => value && `${name}:${value}`)];
-  const fitsMark = (number) => !mark.value || (marks.get(number) ?? "none") === mark.value;
-  const numbers = await search(tagged(tags.filter(Boolean)).filter(fitsMark), turn);
+  const found = await search(tagged(tags.filter(Boolean)), filters.find.value, () => turn !== latestFilter);
   if (turn !== latestFilter) return;
-  groups = byParagraph(numbers);
+  fits = found;
+  underReview = VERDICTS.includes(mark.value) ? [] : [...fits.keys()];
+  const numbers = [...fits.keys()].filter((number) => !mark.value || (marks.get(number) ?? "none") === mark.value);
+  const asksIt = (group) => group.some((number) => fits.get(number) >= 1);
+  groups = byParagraph(numbers).sort((first, second) => asksIt(second) - asksIt(first));
   const { scope } = show.selectedOptions[0].dataset;
   byId("status").textContent = `${counted(numbers.length, "question")} on ${counted(groups.length, "paragraph")}${scope ? `, ${scope}` : ""}.`;
   byId("widen").hidden = !scope || !["sample", "read"].includes(show.value);
   byId("clear").hidden = !changedFields().length;
   await showPage(wantedPage);
-  if (turn === latestFilter) byId("cards").ariaBusy = false;
+  if (turn !== latestFilter) return;
+  byId("cards").ariaBusy = false;
+}
+
+function openBestFits(cards) {
+  for (const one of cards) {
+    const own = one.numbers.map((number) => fits.get(number));
+    const best = own.indexOf(own.reduce((first, second) => Math.max(first, second)));
+    if (own[best] > own[one.chosen]) one.choose(best);
+  }
+  makeCurrent(cards[0]);
 }
 
 const pageCount = () => Math.max(1, Math.ceil(groups.length / PARAGRAPHS_A_PAGE));
@@ -57,6 +55,7 @@ async function showPage(wanted) {
   }
   if (turn !== latestPage) return;
   placeCards(cards);
+  if (filters.find.value) openBestFits([...cards.values()]);
   byId("pages").textContent = commas(pageCount());
   byId("pager").hidden = pageCount() === 1;
   byId("previous").disabled = page === 1;
@@ -69,7 +68,10 @@ function placeCards(cards) {
   for (const [key, old] of shown) if (cards.get(key) !== old) old.node.remove();
   shown = cards;
   const list = [...cards.values()];
-  list.forEach(({ node }, at) => node.isConnected || byId("cards").insertBefore(node, byId("cards").children[at] ?? null));
+  list.forEach(({ node }, at) => {
+    const there = byId("cards").children[at] ?? null;
+    if (node !== there) byId("cards").insertBefore(node, there);
+  });
   makeCurrent(list.includes(currentCard) ? currentCard : list[0]);
   showMarks();
 }

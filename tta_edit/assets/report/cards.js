@@ -22,7 +22,16 @@ function removedMark(edit) {
   return element("s", { class: "removed", "data-kind": edit.kind, title }, words);
 }
 
+/** Stands where moved words stood, and points to where they are now. */
+function originMark(move) {
+  const words = move.words.split(/\s+/);
+  const brief = (words.length > 6 ? [...words.slice(0, 3), "…", ...words.slice(-2)] : words).join(" ");
+  const title = `${sortName(move)}, moved from here: ${move.words}`;
+  return element("span", { class: "origin", "data-kind": move.kind, title }, move.forward ? `${brief}\u00a0→` : `←\u00a0${brief}`);
+}
+
 function runMark(run) {
+  if (run.origin) return originMark(run.origin);
   if (run.removed) return removedMark(run.removed);
   let words = run.dropped ? element("del", {}, run.dropped) : run.kind ? editMark(run) : run.text;
   if (run.answer) words = element("span", { class: "answer" }, words);
@@ -81,6 +90,14 @@ function heading(copy, number) {
   return element("header", { "data-copy": number }, asked, element("div", { role: "group", "aria-label": "Mark this copy" }, buttons));
 }
 
+/** Scrolls a card's list of questions, and not the page, which a search must leave where it is. */
+function reveal(button) {
+  const list = button.parentNode;
+  if (!list) return;
+  const [outer, inner] = [list, button].map((node) => node.getBoundingClientRect());
+  list.scrollTop += Math.min(inner.top - outer.top, Math.max(0, inner.bottom - outer.bottom));
+}
+
 /** Each question has its own text, so the card shows that of the one that is `chosen`. */
 function card(numbers, copies, showRemoved) {
   const main = element("div", { class: "copy" });
@@ -93,7 +110,7 @@ function card(numbers, copies, showRemoved) {
     buttons.forEach((button, at) => (button.ariaPressed = at === chosen));
     main.replaceChildren(heading(copies[chosen], numbers[chosen]), element("div", {}, paragraphOf(copies[chosen], showRemoved)));
     if (!self.node.isConnected) return;
-    buttons[chosen].scrollIntoView({ block: "nearest" });
+    reveal(buttons[chosen]);
     showMarks();
   }
   buttons.forEach((button, at) => button.addEventListener("click", () => choose(at)));

@@ -29,6 +29,12 @@ async function step(by) {
     next = cards.at(by > 0 ? 0 : -1);
   }
   if (next) goTo(next, by > 0 ? 0 : next.numbers.length - 1);
+  else if (by > 0 && reviewsUnmarked() && unmarkedCount()) {
+    // Back to the copies that were passed over.
+    await applyFilters();
+    const [first] = shown.values();
+    if (first) goTo(first, 0);
+  }
 }
 
 async function act(key) {

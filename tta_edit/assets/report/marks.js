@@ -1,10 +1,12 @@
 // The reviewer's marks. Other local pages may share this storage, so it holds only numbers and verdicts.
 
-const VERDICTS = ["good", "bad"];
 // A key for each mark, so that two windows on one report do not undo each other's.
 const MARK_KEY = `tta-edit ${index.digest} ${location.pathname} `;
 /** By a copy's number. */
 const marks = new Map();
+/** The numbers of the copies that the filters find, whatever their marks. */
+let underReview = [];
+const unmarkedCount = () => underReview.filter((number) => !marks.has(number)).length;
 
 function withStorage(work) {
   try {
@@ -34,6 +36,9 @@ function keepMark(number, verdict) {
 function showMarks() {
   const given = [...marks.values()];
   byId("marked").textContent = VERDICTS.map((word) => `${commas(given.filter((x) => x === word).length)} ${word}`).join(" · ");
+  const left = unmarkedCount();
+  byId("left").textContent = left ? `${commas(left)} to go` : underReview.length ? "Done: all of these are marked." : "";
+  byId("left").className = left ? "note" : "right";
   byId("download").disabled = !marks.size;
   for (const node of document.querySelectorAll("[data-copy]")) {
     node.dataset.mark = marks.get(Number(node.dataset.copy)) ?? "";
@@ -51,26 +56,29 @@ async function downloadMarks() {
   element("a", { href, download: byId("download").dataset.name }).click();
 }
 
-/** Takes back a download, as on another machine. Verdicts on other text are left out. */
+/** Verdicts on other text are left out, and a blank one takes a mark off. */
 async function loadMarks(file) {
-  const [read, given] = [copyReader(), new Map()];
+  let verdicts;
   try {
-    const lines = (await file.text()).split("\n").map((line) => line.trim());
-    for (const line of lines.filter(Boolean).map((text) => JSON.parse(text))) given.set(line.id, line);
-  } catch {
-    return "That is not a file of marks: choose one that was downloaded here.";
+    verdicts = await readVerdicts(file);
+  } catch (error) {
+    return `No marks were loaded from ${file.name}: ${error.message}.`;
   }
-  let taken = 0;
+  const [read, copies, last, others] = [copyReader(), new Map(), new Map(), new Set()];
   for (const number of index.tags.keys()) {
     const { id, digest } = await read(number);
-    const line = given.get(id);
-    if (!VERDICTS.includes(line?.verdict) || (line.digest ?? digest) !== digest) continue;
-    keepMark(number, line.verdict);
-    taken++;
+    copies.set(id, { number, digest });
   }
-  showMarks();
-  const others = given.size - taken;
-  return `Loaded ${counted(taken, "mark")}.${others ? ` Left out ${commas(others)}, which this data does not match.` : ""}`;
+  for (const { id, verdict, digest } of verdicts) {
+    const copy = copies.get(id) ?? copies.get(id.trim());
+    if (copy && (!digest || digest === copy.digest)) last.set(copy.number, verdict);
+    else others.add(id);
+  }
+  const changes = [...last].filter(([number, verdict]) => verdict !== (marks.get(number) ?? ""));
+  for (const [number, verdict] of changes) keepMark(number, verdict);
+  await applyFilters(filters.mark.value ? 1 : page);
+  const leftOut = others.size ? ` Left out ${commas(others.size)}, which no copy here matches.` : "";
+  return `Loaded ${counted(last.size, "mark")}, which changed ${commas(changes.length)}.${leftOut}`;
 }
 
 byId("download").addEventListener("click", downloadMarks);

@@ -29,14 +29,6 @@ function tagged(tags) {
   return [...index.tags.keys()].filter((number) => fits[index.tags[number]]);
 }
 
-/** Text as a search compares it: without capitals or accents. */
-const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
-
-function mentions(copy, words) {
-  const text = plain([copy.id, copy.question, copy.runs.map((run) => run.text).join(""), copy.source].join("\n"));
-  return words.every((word) => text.includes(word));
-}
-
 /** Numbers of copies, in a list for each paragraph. */
 function byParagraph(numbers) {
   const groups = [];
