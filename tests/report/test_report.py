@@ -125,6 +125,15 @@ def test_an_insert_with_a_layout_shows_its_new_words_and_the_origin_of_what_it_p
     assert list(counts.wordings) == ["something … that was"]
 
 
+@pytest.mark.parametrize("keeps_stop", [True, False])
+def test_last_words_that_go_to_a_new_sentence_have_moved_though_they_pass_no_others(keeps_stop):
+    start, end = MILL.index("1851"), MILL.index(". Farmers")
+    stops = [Run(end, end + 1), Run(end + 1, end + 1, ".")][:: 1 if keeps_stop else -1]
+    layout = (Run(start, start, "some year"), stops[0], Run(end, end, " It was "), Run(start, end), stops[1])
+    edit = Edit("distractor", start, end, "1851", to=end + 1, layout=layout)
+    assert "in ^1851^some year. It was {1851}. Farmers" in re.sub(r"[][]", "", shown((edit,)))
+
+
 def test_any_layout_shows_each_word_once_where_it_stood():
     """Without the moved words, and with their origins, a card reads in the order of the source."""
     words = [Run(*match.span()) for match in re.finditer(r"\w+", MILL)]

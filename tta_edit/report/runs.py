@@ -3,9 +3,10 @@
 The page's script gets no offsets, since JavaScript counts UTF-16 units where Python counts characters.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import Any
 
 from tta_edit.edits.edit import Edit, Span, overlap
@@ -78,9 +79,18 @@ def moved_spans(edit: Edit, source: str) -> list[Span]:
     in_order: list[list[Span]] = [[]]
     for span in worded:
         in_order.append([*max((x for x in in_order if not x or x[-1] < span), key=weight), span])
-    staying = max(in_order, key=weight)
+    staying = [span for span in max(in_order, key=weight) if not is_put_off(span, edit, source)]
     groups = (list(spans) for stays, spans in groupby(sorted(worded), staying.__contains__) if not stays)
     return [(spans[0][0], spans[-1][1]) for spans in groups]
+
+
+def is_put_off(span: Span, edit: Edit, source: str) -> bool:
+    """A sentence's last words pass no others on their way to a new sentence: "a year. It was 1698"."""
+    earlier = takewhile(lambda run: run[:2] != span, edit.layout)
+    # What the layout has written by now that stood later in the source, or not at all.
+    passed = (run for run in earlier if run.start >= span[0] or run.start == run.end)
+    since = "".join(run.text or source[run.start : run.end] for run in passed)
+    return edit.carries(*span) and re.search(r"[.!?]\s", since) is not None
 
 
 def has_words(text: str) -> bool:
