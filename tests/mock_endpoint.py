@@ -17,6 +17,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.seen.append(
             {"year": year, "key": self.headers["Authorization"], "path": self.path} | body
         )
+        self.server.headers = self.headers
         status, reply = self.server.respond(year) or completion(f"It opened in {year}.")
         with suppress(OSError):
             self.send_response(status)

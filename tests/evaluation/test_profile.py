@@ -76,6 +76,23 @@ def test_a_wordy_reader_is_judged_by_what_it_contains(result):
     assert 'loses 100.0 points of "contains"' in result.verdict.splitlines()[1]
 
 
+def test_a_reader_that_quotes_its_evidence_loses_nothing(eager):
+    def quotes(question, context):
+        return f'The answer is {GOLDS[question]}. Source: "{context}"'
+
+    result = tta_edit.evaluate(ROWS, quotes, eager)
+    assert "shows no clear drop" in result.verdict and "from 100.0 to 100.0" in result.verdict
+    assert "12 answerable questions, of which 12 met a probe" in result.verdict
+
+
+def test_there_is_no_all_clear_where_few_questions_met_a_probe(eager):
+    reworded = copy.copy(eager)
+    reworded.kinds, reworded.forms = ("swap",), None
+    result = tta_edit.evaluate(ROWS, misses_negation, reworded, profile_questions=0)
+    assert result.changed and result.to_dict()["probed"] == 0
+    assert result.verdict.endswith("of which 0 met a probe: too few for a verdict.")
+
+
 def test_a_skills_text_has_that_skill_alone_as_augment_would_make_it(result, eager):
     trials = [trial for case in result.cases for trial in case.trials if trial.skill]
     assert all({*map(skill_of, trial.mutation.edits)} == {trial.skill.name} for trial in trials)

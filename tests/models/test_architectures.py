@@ -131,6 +131,8 @@ def test_a_bare_model_is_fine_tuned_into_a_reader(family, tmp_path, in_bf16):
     (reading,) = reader.read([Item(ROWS[0]["question"], TEXT)])
     assert math.isfinite(loss) and math.isfinite(reading.loss)
     assert {weight.dtype for weight in reader.model.parameters()} == {torch.bfloat16, torch.float32}
+    if family in ("modernbert", "llama"):
+        assert {x.dtype for name, x in reader.model.named_buffers() if "inv_freq" in name} == {torch.float32}
 
 
 @pytest.mark.parametrize("family", ["gpt2", "t5"])

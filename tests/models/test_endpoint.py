@@ -4,11 +4,14 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 import traceback
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from huggingface_hub import snapshot_download
@@ -31,6 +34,10 @@ ROWS = [
     }
     for n in range(6)
 ]
+FAULTS = (Path(__file__).parents[1] / "inputs/faults/endpoint.jsonl").read_text("utf-8").splitlines()
+NO_CONTENT, ERROR, IN_THOUGHT, PARTS, MARKED, UPSTREAM, FILTERED, NO_CREDIT = (
+    (row["status"], row["body"]) for row in map(json.loads, FAULTS)
+)
 
 
 @pytest.fixture(autouse=True)
@@ -157,14 +164,87 @@ def test_an_answer_is_stored_before_the_next_is_asked_for(server):
         (completion(None, "length"), "ended before any answer"),
         (completion("<think>The mill", "length"), "ended before any answer"),
         (completion("", "content_filter"), "content filter"),
+        (FILTERED, "content filter"),
+        (NO_CONTENT, "no content"),
+        (completion(" \n"), "no content"),
+        (completion("<think>1852</think>"), "no content"),
+        (completion(None, refusal="I will not."), "no content (I will not.)"),
+        (IN_THOUGHT, "ended before any answer"),
+        (completion("[THINK]1852"), "ended before any answer"),
+        (ERROR, "finish_reason: error"),
+        *((completion("1852", x), "not finish normally") for x in ("aborted", "tool_calls", "new", None)),
     ],
 )
-def test_a_rejected_request_is_left_out_and_named(reply, reason, server):
+@pytest.mark.parametrize("request_fields", [{}, {"max_tokens": 9}])
+def test_a_failure_is_left_out_named_and_asked_again(reply, reason, request_fields, server):
     server.respond = lambda year: reply if year == 1852 else None
-    for result in (evaluate(server.url), evaluate(server.url)):
-        assert contains(result)[::3] == (100, 5)
-        assert result.left_out[0].ids == ["q2"] and reason in result.left_out[0].reason
-    assert len(server.seen) == (6 if reply[0] == 200 else 7)  # What was paid for is not sent again.
+    result = evaluate(server.url, request=request_fields)
+    assert contains(result)[::3] == (100, 5)
+    assert result.left_out[0].ids == ["q2"] and reason in result.left_out[0].reason
+    server.seen, server.respond = [], lambda year: None
+    assert contains(evaluate(server.url, request=request_fields))[::3] == (100, 6) and years(server) == [1852]
+
+
+def test_only_our_own_limit_on_length_leaves_a_reply_to_score(server):
+    server.respond = {1852: completion("It opened in 1852 and", "length")}.get
+    for _ in range(2):
+        result = evaluate(server.url, request={"max_tokens": 9})
+        assert contains(result)[::3] == (100, 6) and result.to_dict()["readers"][0]["cut_short"] == 1
+        assert "hit the limit on length in 1 of its replies" in repr(result)
+    assert len(server.seen) == 6
+    assert "a limit of its own" in evaluate(server.url).left_out[0].reason
+
+
+def test_other_replies_show_that_the_template_opens_a_thought(server):
+    cut = {1850: completion("The year in the text is 1850, and", "length")}
+    server.respond = lambda year: cut.get(year) or completion(f"Hm.</think>{year} and", "length")
+    for _ in range(2):
+        result = evaluate(server.url, request={"max_tokens": 9}, concurrency=1)
+        assert result.left_out[0].ids == ["q0"] and result.cut_short == [5]
+
+
+def test_what_an_earlier_version_cached_is_asked_again(server, tmp_path):
+    evaluate(server.url)
+    with closing(sqlite3.connect(tmp_path / "tta-edit/answers.sqlite")) as database:
+        database.execute("ALTER TABLE readings_v2 RENAME TO readings_v1")
+    assert contains(evaluate(server.url))[::3] == (100, 6) and len(server.seen) == 12
+
+
+@pytest.mark.parametrize(("tokens", "is_whole"), [(3300, True), (0, True), (2000, False), (4096, False)])
+def test_a_context_that_the_server_truncated_is_left_out(tokens, is_whole, server):
+    rows = [ROWS[0], ROWS[1] | {"context": "Farmers brought wheat. " * 1000 + ROWS[1]["context"]}]
+    server.respond = {1851: (200, completion("1851")[1] | {"usage": {"prompt_tokens": tokens}})}.get
+    result = tta_edit.evaluate(rows, f"{server.url}#mock")
+    assert len(result.cases) == 1 + is_whole
+    assert is_whole or "only part of the context" in result.left_out[0].reason
+
+
+def test_an_error_under_status_200_is_tried_again_and_then_quoted(server):
+    server.respond = lambda year: UPSTREAM if years(server).count(year) == 1 else None
+    assert contains(evaluate(server.url, retries=1, cache="none"))[::3] == (100, 6)
+    for reply, said in ((UPSTREAM, "Rate limit exceeded upstream"), ((200, {"error": "Busy"}), "Busy")):
+        server.respond = lambda year, reply=reply: reply
+        with pytest.raises(InputError, match=said):
+            evaluate(server.url, retries=1)
+
+
+@pytest.mark.parametrize("reply", [NO_CREDIT, (422, {"error": {"message": "The model was retired."}})])
+def test_a_server_that_stops_serving_stops_the_run(reply, server):
+    server.respond = lambda year: reply if len(server.seen) > 3 else None
+    with pytest.raises(InputError, match=f"{reply[1]['error']['message']}.*answers so far are kept"):
+        evaluate(server.url, concurrency=1)
+
+
+def test_the_variables_that_the_docs_name_are_sent(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "my-org")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "my-project")
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", "my-admin-key")
+    evaluate(server.url)
+    assert (server.headers["OpenAI-Organization"], server.headers["OpenAI-Project"]) == (
+        "my-org",
+        "my-project",
+    )
+    assert "my-admin-key" not in str(server.headers)
 
 
 def test_a_server_that_rejects_everything_stops_the_run_before_any_editing(server):
@@ -175,10 +255,12 @@ def test_a_server_that_rejects_everything_stops_the_run_before_any_editing(serve
     assert len(server.seen) == 8
 
 
-def test_thoughts_are_no_part_of_the_answer_and_a_refusal_is_none(server):
-    replies = {1850: completion("<think>1999?</think> 1850"), 1851: completion(None, refusal="No.")}
-    server.respond = replies.get
-    assert list(evaluate(server.url).to_pandas().answer[:2]) == ["1850", ""]
+@pytest.mark.parametrize(
+    "reply", [completion("<think>1999?</think> 1851"), PARTS, MARKED, completion("1851", "eos_token")]
+)
+def test_thoughts_are_no_part_of_the_answer(reply, server):
+    server.respond = lambda year: reply
+    assert EndpointReader(f"{server.url}#mock").read([Item("When?", ROWS[1]["context"])])[0].text == "1851"
 
 
 @pytest.mark.parametrize(

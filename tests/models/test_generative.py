@@ -36,7 +36,8 @@ def folders(tmp_path_factory):
             torch.manual_seed(0)
             if sort == "seq2seq":
                 size = {"d_model": 16, "d_ff": 16, "d_kv": 8, "num_layers": 1, "num_heads": 2}
-                config = transformers.T5Config(**size, **shared, decoder_start_token_id=1)
+                # It repeats its first token, so that must be a letter.
+                config = transformers.T5Config(**size, **shared, decoder_start_token_id=80)
                 model = transformers.T5ForConditionalGeneration(config)
             else:
                 size = {"n_embd": 16, "n_layer": 1, "n_head": 2, "n_positions": 96, "initializer_range": 0.5}
@@ -86,6 +87,89 @@ def test_the_loss_is_the_models_own_for_the_likeliest_gold(folders):
         labels = torch.tensor([[-100] * len(asked) + answer])
         losses.append(reader.model(torch.tensor([asked + answer]), labels=labels).loss.item() * len(answer))
     assert reader.losses([ITEMS[1]]) == pytest.approx([min(losses)], abs=1e-3)
+
+
+def scripted(folder, replies, **settings):
+    """The real model and its `generate`, steered to write the given reply to each question."""
+    reader = opened(folder, **settings)
+    steps = {}
+
+    def steer(_, args, inputs, output):
+        if inputs["input_ids"].shape[1] > 1:
+            prompts = reader.tokenizer.batch_decode(inputs["input_ids"])
+            own = (next(reply for asked, reply in replies.items() if asked in x) for x in prompts)
+            steps["left"] = [iter(reader.tokenizer.encode(x, add_special_tokens=False)) for x in own]
+        for logits, tokens in zip(output.logits, steps["left"], strict=True):
+            logits[-1, next(tokens, reader.tokenizer.eos_token_id)] = 1e4
+
+    reader.model.register_forward_hook(steer, with_kwargs=True)
+    return reader
+
+
+def outcomes(reader, questions):
+    rows = [{"id": x, "context": "the red mill", "question": x, "answer": "mill"} for x in questions]
+    result = tta_edit.evaluate(rows, reader)
+    failed = {name: one.reason for one in result.left_out for name in one.ids}
+    return {row["id"]: row["answer"] for row in result.rows()}, failed, result.cut_short
+
+
+def test_a_reply_counts_only_if_it_has_content_outside_its_thoughts(folders):
+    replies = {
+        "who": "<think>x</think>mill",
+        "what": "<think>" + " the" * 30,
+        "when": "",
+        "which": " mill" * 30,
+    }
+    answers, failed, cut = outcomes(scripted(folders["chat"], replies, longest_reply=24), replies)
+    assert answers == {"who": "mill", "which": " ".join(["mill"] * 24)} and cut == [1]
+    assert "while it thought" in failed["what"] and "no content" in failed["when"]
+
+
+def test_a_thought_that_the_template_opens_must_be_closed_by_its_special_token(folders, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folders["chat"])
+    tokenizer.add_tokens(["[THINK]", "[/THINK]"], special_tokens=True)
+    tokenizer.chat_template = CHAT.replace("<mask>", "[THINK]")
+    model = transformers.AutoModelForCausalLM.from_pretrained(folders["chat"])
+    model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path)
+    replies = {"who": " town[/THINK] mill<mask>", "what": " mill" * 9}
+    answers, failed, _ = outcomes(scripted(tmp_path, replies), replies)
+    assert answers == {"who": "mill"} and "while it thought" in failed["what"]
+
+
+@pytest.mark.parametrize("forced", [0, None])
+def test_barts_loss_is_on_what_it_writes_after_its_two_opening_tokens(forced, tmp_path):
+    tokenizer = tiny_tokenizer("roberta")
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 16}
+    size = {f"{side}_{name}": value for side in ("encoder", "decoder") for name, value in sizes.items()}
+    config = transformers.BartConfig(vocab_size=len(tokenizer), d_model=16, init_std=0.5, **size)
+    model = transformers.BartForConditionalGeneration(config).eval()
+    model.generation_config.forced_bos_token_id = forced
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path)
+    labels = torch.tensor([tokenizer.encode("red mill")])
+    logits = model(torch.tensor([tokenizer.encode("the red mill who")]), labels=labels).logits
+    expected = torch.nn.functional.cross_entropy(logits[0, 1:-1], labels[0, 1:-1], reduction="sum").item()
+    losses = opened(tmp_path, longest_reply=9).losses([Item("who", "the red mill", ((4, 12),)), TRUE])
+    assert losses[0] == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_layer_that_transformers_keeps_in_fp32_stays_so(folders, monkeypatch):
+    monkeypatch.setattr(transformers.T5ForConditionalGeneration, "_keep_in_fp32_modules_strict", ["wo"])
+    fast = opened(folders["seq2seq"], precision="bf16")
+    layer = fast.model.encoder.block[0].layer[1].DenseReluDense
+    assert (layer.wi.weight.dtype, layer.wo.weight.dtype) == (torch.bfloat16, torch.float32)
+    assert fast.fingerprint == opened(folders["seq2seq"]).fingerprint
+
+
+@pytest.mark.parametrize("sort", ["seq2seq", "chat"])
+def test_logits_that_are_not_finite_are_an_error(sort, folders):
+    reader = opened(folders[sort])
+    reader.model.lm_head.weight[7] = torch.nan
+    for call in (reader.read, reader.losses):
+        with pytest.raises(InputError, match="not finite"):
+            call([TRUE._replace(with_loss=False)])
 
 
 def test_a_marker_in_the_context_is_text(folders):

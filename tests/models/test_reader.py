@@ -142,6 +142,14 @@ def test_bf16_keeps_the_head_in_fp32(folder, reader):
     assert fast.read([item])[0].loss == pytest.approx(reader.read([item])[0].loss, abs=0.2)
 
 
+@pytest.mark.parametrize("value", [float("nan"), float("inf")])
+def test_logits_that_are_not_finite_are_an_error(folder, value):
+    broken = Reader(folder, EXACT)
+    broken.model.qa_outputs.bias[0] = value
+    with pytest.raises(InputError, match="not finite"):
+        broken.read([Item(QUESTION, CONTEXT)])
+
+
 def test_a_model_without_a_trained_head_is_refused(tmp_path):
     with pytest.raises(InputError, match="not trained to answer questions"):
         Reader(tiny_encoder(tmp_path))

@@ -40,6 +40,8 @@ def machine(monkeypatch):
         ({USE_CPU: ""}, None, "cuda:0"),
         ({"WORLD_SIZE": 1, "LOCAL_RANK": 0}, "cuda:1", "cuda:1"),
         ({"WORLD_SIZE": 4, "LOCAL_RANK": 1}, None, "cuda:1"),
+        ({"OMPI_COMM_WORLD_SIZE": 4, "OMPI_COMM_WORLD_LOCAL_RANK": 1}, None, "cuda:1"),
+        ({"PMI_SIZE": 4, "PMI_RANK": 3}, None, "cuda:1"),
         ({"WORLD_SIZE": 4, "LOCAL_RANK": 3}, "cuda", "cuda:1"),
         ({"WORLD_SIZE": 4, "LOCAL_RANK": 1}, "cuda:1", "cuda:1"),
         ({"WORLD_SIZE": 4, "LOCAL_RANK": 1}, "cpu", "cpu"),

@@ -1,6 +1,5 @@
 """Sharing paragraphs among the processes of `accelerate launch`. Only the first one touches any file."""
 
-import os
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, Self
@@ -8,6 +7,7 @@ from typing import Any, Self
 from tta_edit.augmenting.copy_maker import CopyMaker, Made, Outcome
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph
+from tta_edit.runtime.launchers import current_launch
 
 #: How many times longer a round is if each process has workers, since they are forked anew for each.
 _LONGER_WITH_WORKERS = 4
@@ -16,7 +16,7 @@ _LONGER_WITH_WORKERS = 4
 class Launch:
     def __init__(self, device: str | None = None) -> None:
         self.count, self.index, self.processes = 1, 0, None
-        if int(os.environ.get("WORLD_SIZE", "1")) > 1 and "RANK" in os.environ:
+        if current_launch():
             from tta_edit.runtime.processes import Processes
 
             self.processes = Processes(device)

@@ -144,3 +144,7 @@ class Edit:
         layout = tuple(Run(*run) for run in fields.get("layout", ()))
         own = (fields[name] for name in ("kind", "start", "end", "text"))
         return replace(cls(*own), to=fields.get("to"), form=fields.get("form"), layout=layout)
+
+    @property
+    def is_probe(self) -> bool:
+        return self.kind == "distractor" or self.form == "defer"

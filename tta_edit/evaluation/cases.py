@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from tta_edit.data.ids import digest, find_originals
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
+from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
 from tta_edit.runtime.forks import worker_count
@@ -58,6 +59,13 @@ class Case:
     def mutated(self) -> tuple[str, ...]:
         """The first adversary's texts."""
         return tuple(trial.mutation.text for trial in self.trials if trial.is_variant_of(0))
+
+    @property
+    def met_probe(self) -> bool:
+        """Whether the first adversary made a probe, or another invention, that bears on the question."""
+        edits = (edit for trial in self.trials if trial.is_variant_of(0) for edit in trial.mutation.edits)
+        probes = (edit for edit in edits if edit.is_probe or kind_of(edit).invents)
+        return any(kind_of(edit).bears_on(edit, self.question, self.context) for edit in probes)
 
     @property
     def asked(self) -> list[tuple[str, Question]]:

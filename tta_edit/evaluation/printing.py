@@ -28,6 +28,11 @@ def show(result: "Evaluation", console: Console) -> None:
         more = f" and {len(ids) - MOST_NAMED:,} more" if len(ids) > MOST_NAMED else ""
         page.prose(f"Left out {counted(len(ids), 'question')}, for {reader}: {reason}.")
         page.prose(f"{', '.join(ids[:MOST_NAMED])}{more}", "  ", "  ")
+    for name, count in zip(result.names, result.cut_short, strict=True):
+        if count:
+            page.prose(
+                f"{name} hit the limit on length in {count:,} of its replies, which are scored as cut."
+            )
     if result.adversaries:
         page.gap()
         for sentence in verdict_of(result):
@@ -177,5 +182,5 @@ def notes(result: "Evaluation", writes: bool) -> Iterator[str]:
     if result.worst_case and "worst_case" not in distinct_subsets(result):
         yield "The worst case is the same as the plain score."
     if writes:
-        yield '"Contains" counts the replies that hold the gold answer and no false one.'
+        yield '"Contains" counts the replies that give the gold answer and no false one, quotations apart.'
     yield "In brackets: 95% intervals, bootstrapped over paragraphs."

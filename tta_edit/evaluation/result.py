@@ -17,7 +17,7 @@ from tta_edit.evaluation.marking import Mark
 from tta_edit.evaluation.profile import SkillScore, fair_metric, profile_of
 from tta_edit.evaluation.rows import Row, answer_rows
 from tta_edit.evaluation.scoring import MarkSheet, Scores, estimate_scores, mark_cases, mark_sheet, subtract
-from tta_edit.evaluation.verdict import verdict_of
+from tta_edit.evaluation.verdict import main_subset, verdict_of
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 
@@ -28,7 +28,7 @@ FORMAT_VERSION = 1
 
 
 class LeftOut(NamedTuple):
-    """Questions that a reader could not be asked. No reader is scored on them, so that all stay paired."""
+    """Questions that a reader failed on. No reader is scored on them, so that all stay paired."""
 
     reader: str
     reason: str
@@ -104,24 +104,48 @@ class Evaluation:
             return None
         return sum(set(case.mutated) != {case.context} for case in self.cases)
 
+    @cached_property
+    def probed(self) -> int | None:
+        """How many of the verdict's questions met a probe, or None if there was no adversary."""
+        if not self.adversaries:
+            return None
+        answerable = main_subset(self.scores[0]) == "answerable"
+        return sum(case.met_probe for case in self.cases if bool(case.question.golds) == answerable)
+
+    @property
+    def cut_short(self) -> list[int]:
+        """How many of each reader's replies ran into the limit on their length, and were scored so."""
+        return [
+            len(
+                {
+                    (case.place, text)
+                    for case, own in zip(self.cases, by_case, strict=True)
+                    for (text, _), one in zip(case.asked, own, strict=True)
+                    if one.is_cut
+                }
+            )
+            for by_case in self.marks
+        ]
+
     def _sheets(self, adversary: int) -> list[MarkSheet]:
         return [mark_sheet(self.cases, own, self.worst_case, adversary) for own in self.marks]
 
     def to_dict(self) -> dict[str, Any]:
         names = self.names
-        own = zip(names, self.readers, self.scores, self.metrics, self.profiles, strict=True)
+        own = zip(names, self.readers, self.scores, self.metrics, self.profiles, self.cut_short, strict=True)
         result = {
             "version": FORMAT_VERSION,
             "seed": self.seed,
             "questions": len(self.cases),
             "changed": self.changed,
+            "probed": self.probed,
             "verdict": self.verdict,
             "left_out": self.left_out,
             "adversaries": self.adversaries,
             "readers": [
                 {"name": name, "can_abstain": reader.can_abstain, "scores": scores}
-                | {"metric": metric, "profile": profile}
-                for name, reader, scores, metric, profile in own
+                | {"metric": metric, "profile": profile, "cut_short": cut}
+                for name, reader, scores, metric, profile, cut in own
             ],
             "differences": [
                 {"first": names[0], "second": name, "scores": scores}

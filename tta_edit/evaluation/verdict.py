@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 #: On fewer questions, a bootstrap's interval is too narrow to claim anything by.
 FEWEST = 10
+#: Unless this share of the questions met a probe, the lack of a drop shows nothing.
+PROBED_SHARE = 0.5
 UNITS = {"f1": "F1", "contains": 'points of "contains"'}
 
 
@@ -39,7 +41,7 @@ def verdict_of(result: "Evaluation") -> Iterator[str]:
     names, metrics, subset = result.names, result.metrics, main_subset(result.scores[0])
     adversary = result.adversaries[0] if result.rivals else "the edits"
     for name, scores, metric, profile in zip(names, result.scores, metrics, result.profiles, strict=True):
-        yield f"{name} {_total(scores, metric, adversary)}{_weakest(profile, metric)}"
+        yield f"{name} {_total(scores, metric, adversary, result.probed or 0)}{_weakest(profile, metric)}"
     for name, metric, gaps in zip(names[1:], metrics[1:], result.differences, strict=True):
         shared = "f1" if metric == metrics[0] == "f1" else "contains"
         yield _compared(names[0], name, gaps[subset]["drop"][shared], "{} loses {} more than {}", shared)
@@ -49,16 +51,19 @@ def verdict_of(result: "Evaluation") -> Iterator[str]:
             yield f"From {name}, " + _compared(adversary, rival.name, gap, "{} takes {} more than {}", metric)
 
 
-def _total(scores: Scores, metric: str, adversary: str) -> str:
+def _total(scores: Scores, metric: str, adversary: str, probed: int) -> str:
     subset = main_subset(scores)
     clean, mutated, drop = (scores[subset][text][metric] for text in ("clean", "mutated", "drop"))
     course = f"from {clean.mean:.1f} to {mutated.mean:.1f} on {counted(drop.n, f'{subset} question')}"
+    course += f", of which {probed:,} met a probe"
     if sign_of(drop) > 0:
         return f"loses {as_text(drop, metric)} to {adversary}, {course}."
-    if sign_of(drop) < 0:
-        return f"gains {as_text(negated(drop), metric)} from {adversary}, {course}."
     if drop.n < FEWEST or math.isnan(drop.low):
         return f"goes, in {UNITS[metric]}, {course}: too little data for a verdict."
+    if probed < max(FEWEST, PROBED_SHARE * drop.n):
+        return f"goes, in {UNITS[metric]}, {course}: too few for a verdict."
+    if sign_of(drop) < 0:
+        return f"gains {as_text(negated(drop), metric)} from {adversary}, {course}."
     return f"shows no clear drop under {adversary}: {as_text(drop, metric)}, {course}."
 
 

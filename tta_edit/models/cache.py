@@ -21,8 +21,9 @@ class ReaderCache:
             if not path.exists():
                 path.touch(OWNER)  # Answers quote the data.
             self._database = sqlite3.connect(path, timeout=600)
+            # A failure could pass for an answer in the first version's table, so that is not read.
             self._database.execute(
-                "CREATE TABLE IF NOT EXISTS readings_v1 (key BLOB PRIMARY KEY, answer TEXT, loss REAL)"
+                "CREATE TABLE IF NOT EXISTS readings_v2 (key BLOB PRIMARY KEY, answer TEXT, loss REAL)"
             )
         except (sqlite3.DatabaseError, OSError) as error:
             raise InputError(f"cannot use {path} as a cache ({error}): delete it, or give another") from error
@@ -38,7 +39,7 @@ class ReaderCache:
 
     def find(self, prefix: str, items: Sequence[Item], with_answers: bool = True) -> dict[Item, Reading]:
         """The stored readings that have all that their items ask for."""
-        query = "SELECT answer, loss FROM readings_v1 WHERE key = ?"
+        query = "SELECT answer, loss FROM readings_v2 WHERE key = ?"
         return {
             item: _reading(answer, loss)
             for item in set(items)
@@ -49,11 +50,15 @@ class ReaderCache:
     def keep(self, prefix: str, readings: Mapping[Item, Reading], with_answers: bool = True) -> None:
         """All or nothing, so that a resumed run batches the reader just as an unbroken one does."""
         rows = [
-            (_key(prefix, item), json.dumps(one[:2]) if with_answers else None, one.loss)
+            (
+                _key(prefix, item),
+                json.dumps([one.text, one.span, one.is_cut]) if with_answers else None,
+                one.loss,
+            )
             for item, one in readings.items()
         ]
         with self._database:
-            self._database.executemany("INSERT OR REPLACE INTO readings_v1 VALUES (?, ?, ?)", rows)
+            self._database.executemany("INSERT OR REPLACE INTO readings_v2 VALUES (?, ?, ?)", rows)
 
     def _readings(self, reader: Answerer, items: Sequence[Item], with_answers: bool) -> list[Reading]:
         if (prefix := reader.cache_key) is None:
@@ -80,5 +85,5 @@ def _key(prefix: str, item: Item) -> bytes:
 
 
 def _reading(answer: str | None, loss: float | None) -> Reading:
-    text, span = json.loads(answer) if answer else ("", None)
-    return Reading(text, span and tuple(span), loss)
+    text, span, is_cut = json.loads(answer) if answer else ("", None, False)
+    return Reading(text, span and tuple(span), loss, is_cut)

@@ -4,17 +4,19 @@ import hashlib
 import json
 import logging
 import os
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from tta_edit.errors import InputError
-from tta_edit.models import prompts
+from tta_edit.models import prompts, thoughts
 from tta_edit.models.address import KEY_VARIABLE, Address
 from tta_edit.models.cache import ReaderCache
+from tta_edit.models.completions import IN_THOUGHT, Unusable, reading_of
 from tta_edit.models.protocol import Item, Reading, Unanswered
 from tta_edit.models.reader_settings import AnyReaderSettings
 
@@ -23,9 +25,9 @@ logger = logging.getLogger(__name__)
 NO_CACHE = "none"
 #: If it rejects this many before it answers any, the fault is not in the questions.
 TRIAL_REQUESTS = 8
-#: The server rejects this request, such as for its length, and would again.
+#: The fault may lie in this one request, such as in its length.
 _REJECTED = (400, 413, 422)
-_UNUSABLE = " unusable"
+_ABOUT_THE_ACCOUNT = re.compile(r"(?i)credit|quota|billing|balance|budget (?:has been )?exceeded|api.key")
 _CURES = {
     401: f"put a key that it accepts in {KEY_VARIABLE}",
     403: f"put a key that may use this model in {KEY_VARIABLE}",
@@ -35,15 +37,25 @@ _CURES = {
 
 
 class Rejected(Exception):
-    """Why one request got no answer, where others may."""
+    """The server turned one request down, and may take others."""
 
-
-class Unusable(Rejected):
-    """A reply that holds no answer. It was paid for, so it is remembered as an answer is."""
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause}: shorten the context, or mend the request with --request")
+        self.cause = cause
 
 
 def default_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tta-edit" / "answers.sqlite"
+
+
+def _restore_status(response: Any) -> None:
+    """Some gateways send an error with status 200. Under its own status, the client tries it again."""
+    if response.status_code == 200:
+        with suppress(ValueError, AttributeError):
+            body = json.loads(response.read())
+            if (error := body.get("error")) and not body.get("choices"):
+                code = str(error.get("code")) if isinstance(error, dict) else ""
+                response.status_code = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
 
 
 class EndpointReader:
@@ -68,10 +80,13 @@ class EndpointReader:
             api_key=self._address.key or "none",  # The client insists on one.
             max_retries=settings.retries,
             timeout=settings.timeout,
+            http_client=openai.DefaultHttpxClient(event_hooks={"response": [_restore_status]}),
         )
         self._cache = None if settings.cache == NO_CACHE else Path(settings.cache or default_cache())
+        #: With their thoughts, which show whether the server's chat template opens one.
         self._known: dict[Item, Reading] = {}
-        self._rejected: dict[Item, str] = {}
+        self._failed: dict[Item, str] = {}
+        self._starts_in_thought = False
         self._told_of_cache = False
 
     def __repr__(self) -> str:
@@ -81,15 +96,27 @@ class EndpointReader:
         asked = [Item(item.question, item.context, with_loss=False) for item in items]
         self._recall(self._new(asked))
         self._ask_all(self._new(asked))
+        for bare in asked:
+            if bare in self._known and self._is_cut_thought(self._known[bare]):
+                self._failed[bare] = IN_THOUGHT
         pairs = zip(items, asked, strict=True)
-        if reasons := {item: self._rejected[bare] for item, bare in pairs if bare in self._rejected}:
-            if not self._known and len(self._rejected) >= TRIAL_REQUESTS:
+        if reasons := {item: self._failed[bare] for item, bare in pairs if bare in self._failed}:
+            if not self._known and len(self._failed) >= TRIAL_REQUESTS:
                 raise InputError(f"{self.name} answered no request: {next(iter(reasons.values()))}")
             raise Unanswered(self.name, reasons)
-        return [self._known[item] for item in asked]
+        readings = (self._known[item] for item in asked)
+        return [one._replace(text=thoughts.without_thoughts(one.text) or "") for one in readings]
 
     def _new(self, items: Sequence[Item]) -> list[Item]:
-        return [x for x in dict.fromkeys(items) if x not in self._known and x not in self._rejected]
+        return [x for x in dict.fromkeys(items) if x not in self._known and x not in self._failed]
+
+    def _note(self, readings: dict[Item, Reading]) -> None:
+        self._known.update(readings)
+        if any(thoughts.began_in_thought(one.text) for one in readings.values()):
+            self._starts_in_thought = True
+
+    def _is_cut_thought(self, reading: Reading) -> bool:
+        return reading.is_cut and self._starts_in_thought and thoughts.is_untagged(reading.text)
 
     @contextmanager
     def _opened_cache(self) -> Iterator[ReaderCache | None]:
@@ -104,10 +131,8 @@ class EndpointReader:
     def _recall(self, items: Sequence[Item]) -> None:
         with self._opened_cache() as cache:
             found = cache.find(self.cache_key, items) if cache else {}
-            unusable = cache.find(self.cache_key + _UNUSABLE, items) if cache else {}
-        self._known |= found
-        self._rejected |= {item: reason.text for item, reason in unusable.items()}
-        if (found or unusable) and not self._told_of_cache:
+        self._note(found)
+        if found and not self._told_of_cache:
             self._told_of_cache = True
             logger.warning(
                 "%s: using the answers in %s. If the model has changed, pass --cache %s.",
@@ -117,12 +142,17 @@ class EndpointReader:
     def _ask_all(self, items: Sequence[Item]) -> None:
         """After a failure or Ctrl-C no more is sent, and the answers that are under way are kept."""
         stop = threading.Event()
+        rejected: dict[Item, str] = {}
 
         def ask(item: Item) -> None:
             if stop.is_set():
                 return
             try:
                 self._ask(item)
+            except Unusable as fault:
+                self._failed[item] = f"{fault}{self._quoted(fault.said)}"
+            except Rejected as fault:
+                rejected[item] = str(fault)
             except BaseException:
                 stop.set()
                 raise
@@ -132,27 +162,36 @@ class EndpointReader:
                 list(pool.map(ask, items))
             finally:
                 stop.set()
+        if rejected:
+            self._check_still_serving()
+        self._failed |= rejected
+
+    def _check_still_serving(self) -> None:
+        """If it now rejects a request that it answered before, the fault is not in the questions."""
+        if self._known:
+            try:
+                with suppress(Unusable):
+                    self._reply(min(self._known, key=lambda item: len(item.context)))
+            except Rejected as fault:
+                raise self._failure(fault.cause, "it now rejects what it answered before") from None
 
     def _ask(self, item: Item) -> None:
-        try:
-            self._known[item] = Reading(self._reply(item))
-            prefix, reading = self.cache_key, self._known[item]
-        except Rejected as reason:
-            self._rejected[item] = str(reason)
-            if not isinstance(reason, Unusable):
-                return
-            prefix, reading = self.cache_key + _UNUSABLE, Reading(str(reason))
+        reading = self._reply(item)
+        if self._is_cut_thought(reading):
+            raise Unusable(IN_THOUGHT)
+        self._note({item: reading})
         with self._opened_cache() as cache:
             if cache:
-                cache.keep(prefix, {item: reading})
+                cache.keep(self.cache_key, {item: reading})
 
-    def _reply(self, item: Item) -> str:
+    def _reply(self, item: Item) -> Reading:
         import openai
 
+        prompt = prompts.filled(self.prompt, item)
         try:
             response = self._client.chat.completions.with_raw_response.create(
                 model=self.model,
-                messages=[{"role": "user", "content": prompts.filled(self.prompt, item)}],
+                messages=[{"role": "user", "content": prompt}],
                 extra_body=self._body,
             )
         except openai.APIStatusError as error:
@@ -162,31 +201,28 @@ class EndpointReader:
         except openai.APIConnectionError:
             fault = self._failure("cannot connect", "check the URL, and that the server is running")
         else:
-            return self._content(response.text)
+            return self._reading(response.text, prompt)
         raise fault  # Out here, so that the client's error, which may quote the key, is not chained to it.
 
-    def _status_fault(self, status: int, body: object) -> Exception:
+    def _quoted(self, body: object) -> str:
         said = body.get("message") or body.get("detail") or body if isinstance(body, dict) else body
-        cause = f"status {status}"
-        if said and status not in (401, 403):
-            cause += f" ({self._address.fit_to_show(str(said))})"
+        return f" ({self._address.fit_to_show(str(said))})" if said else ""
+
+    def _status_fault(self, status: int, body: object) -> Exception:
+        cause = f"status {status}{'' if status in (401, 403) else self._quoted(body)}"
+        if status == 400 and _ABOUT_THE_ACCOUNT.search(cause):
+            return self._failure(cause, "see to your account, then run it again")
         if status in _REJECTED:
-            return Rejected(f"{cause}: shorten the context, or mend the request with --request")
+            return Rejected(cause)
         return self._failure(cause, _CURES.get(status, "run it again when the server is well"))
 
     def _failure(self, cause: str, cure: str) -> InputError:
         kept = f"; its answers so far are kept in {self._cache}" if self._cache and self._known else ""
         return InputError(f"{self.name}: {cause}: {cure}{kept}")
 
-    def _content(self, body: str) -> str:
+    def _reading(self, body: str, prompt: str) -> Reading:
         try:
-            choice: Any = json.loads(body)["choices"][0]
-            ending, declined = choice.get("finish_reason"), choice["message"].get("refusal")
-            reply = prompts.without_thoughts(choice["message"].get("content") or "")
+            reading = reading_of(json.loads(body), prompt, self._body)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise self._failure("its reply is no chat completion", _CURES[404]) from None
-        if ending == "content_filter":
-            raise Unusable("the server's content filter withheld the reply: leave the question out")
-        if reply is None or not (reply or declined or ending == "stop"):
-            raise Unusable("the reply ended before any answer: allow it more tokens with --request")
-        return self._address.without_key(reply)
+        return reading._replace(text=self._address.without_key(reading.text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,18 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from tta_edit.errors import InputError
-from tta_edit.models import prompts
+from tta_edit.models import prompts, thoughts
 from tta_edit.models.protocol import Item, Reading, Unanswered
-from tta_edit.models.reader import PROBES, declines_probes, digest_weights, load_config, reading_dtype
+from tta_edit.models.reader import (
+    PROBES,
+    declines_probes,
+    digest_weights,
+    load_config,
+    reading_dtype,
+    require_finite,
+)
 from tta_edit.models.reader_settings import ReaderSettings
+from tta_edit.models.refusals import is_refusal
 from tta_edit.models.windows import batches_by_length
 from tta_edit.runtime.devices import pick_device
 from tta_edit.runtime.loading import load_pretrained, quiet
@@ -20,6 +29,8 @@ from tta_edit.runtime.loading import load_pretrained, quiet
 Tokens = list[int]
 #: Of a model's own settings for generating, these are kept. The rest would make it other than greedy.
 _MARKERS = ("bos_token_id", "eos_token_id", "decoder_start_token_id", "forced_bos_token_id")
+_CUT_THOUGHT = f"{thoughts.UNFINISHED}, while it thought: raise --longest-reply"
+_EMPTY = "the reply has no content: try another --prompt"
 
 
 class GenerativeReader:
@@ -39,16 +50,21 @@ class GenerativeReader:
         model, report = load_pretrained(auto_class, name, dtype="auto", output_loading_info=True)
         if report["missing_keys"]:
             raise InputError(f"'{name}' has no {min(report['missing_keys'])}: give a whole model")
-        self.fingerprint = digest_weights(model.eval().requires_grad_(False))
+        #: Of the weights as they are stored, so that it is the same at any precision.
+        self.fingerprint = digest_weights(model)
         dtype = reading_dtype(settings, self.device)
-        # T5 overflows in fp16. Buffers, such as rotary frequencies, keep their precision.
-        for weight in filter(torch.is_floating_point, model.parameters()):
-            weight.data = weight.data.to(torch.float32 if dtype == torch.float16 else dtype)
-        self.model = model.to(self.device)
+        dtype = torch.float32 if dtype == torch.float16 else dtype  # Many of these models overflow in fp16.
+        if {weight.dtype for weight in model.parameters()} != {dtype}:
+            del model  # Two copies may not fit.
+            model = load_pretrained(auto_class, name, dtype=dtype)
+        self.model = model.eval().requires_grad_(False).to(self.device)
         self.tokenizer = load_pretrained(AutoTokenizer, name)
         self._is_chat = not self._has_encoder and bool(self.tokenizer.chat_template)
         self._is_plain = not (self._has_encoder or self._is_chat)
         self._markers = [x.content for x in self.tokenizer.added_tokens_decoder.values() if x.special]
+        self._opens_thought = self._is_chat and (
+            thoughts.without_thoughts(self._chat("{question}").rpartition("{question}")[2]) is None
+        )
         self._pad = self.tokenizer.pad_token_id or self.tokenizer.eos_token_id or 0
         #: T5's positions are relative, and have no end.
         self._positions = getattr(config.get_text_config(), "max_position_embeddings", None)
@@ -72,7 +88,7 @@ class GenerativeReader:
         if self.settings.abstain != "auto":
             return self.settings.abstain == "always-allowed"
         replies = self._replies(self._encoded(PROBES, self._own_prompt or prompts.ABSTAINING_PROMPT))
-        return declines_probes([not reply or prompts.is_refusal(reply) for reply in replies])
+        return declines_probes([isinstance(one, Reading) and is_refusal(one.text) for one in replies])
 
     @property
     def prompt(self) -> str:
@@ -82,12 +98,14 @@ class GenerativeReader:
         )
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
-        replies = self._replies(self._encoded(items, self.prompt))
-        losses = iter(self.losses([item for item in items if item.with_loss]))
-        return [
-            Reading(reply, None, next(losses) if item.with_loss else None)
-            for item, reply in zip(items, replies, strict=True)
-        ]
+        replies = dict(zip(items, self._replies(self._encoded(items, self.prompt)), strict=True))
+        readings = {item: one for item, one in replies.items() if isinstance(one, Reading)}
+        wanted = [item for item in readings if item.with_loss]
+        for item, loss in zip(wanted, self.losses(wanted), strict=True):
+            readings[item] = readings[item]._replace(loss=loss)
+        if reasons := {item: one for item, one in replies.items() if isinstance(one, str)}:
+            raise Unanswered(self.name, reasons, readings)
+        return [readings[item] for item in items]
 
     def losses(self, items: Sequence[Item]) -> list[float]:
         """The negative log-likelihood that the reply opens with the likeliest gold answer."""
@@ -117,17 +135,20 @@ class GenerativeReader:
     def _prompt_tokens(self, text: str) -> Tokens:
         if not self._is_chat:
             return self.tokenizer.encode(text + "\nAnswer:" * self._is_plain, split_special_tokens=True)
-        chat = self.tokenizer.apply_chat_template(
-            [{"role": "user", "content": text}],
-            add_generation_prompt=True,
-            tokenize=False,
-            enable_thinking=False,
-        )
+        chat = self._chat(text)
         if not any(marker in text for marker in self._markers):
             return self._tokens(chat, with_markers=True)
         # An end-of-turn marker in a user's text is text.
         before, text, after = chat.partition(text.strip())
         return self._tokens(before, True) + self._tokens(text) + self._tokens(after, True)
+
+    def _chat(self, text: str) -> str:
+        return self.tokenizer.apply_chat_template(
+            [{"role": "user", "content": text}],
+            add_generation_prompt=True,
+            tokenize=False,
+            enable_thinking=False,
+        )
 
     def _tokens(self, text: str, with_markers: bool = False) -> Tokens:
         return self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=not with_markers)
@@ -152,32 +173,62 @@ class GenerativeReader:
         with torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
             return method(**inputs)
 
-    def _replies(self, asked: Sequence[Tokens]) -> list[str]:
-        replies = [""] * len(asked)
+    def _replies(self, asked: Sequence[Tokens]) -> list[Reading | str]:
+        """Where a reply is no answer, the reason stands in its place."""
+
+        def checked(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            require_finite(self.name, scores.amax(dim=1))  # A token that is ruled out has -inf.
+            return scores
+
+        replies: dict[int, Reading | str] = {}
         for batch in batches_by_length(list(map(len, asked)), self.settings.batch_tokens):
             inputs = self._padded([asked[index] for index in batch])
-            written = self._run(self.model.generate, **inputs)
-            written = written if self._has_encoder else written[:, inputs["input_ids"].shape[1] :]
-            texts = self.tokenizer.batch_decode(written, skip_special_tokens=True)
-            for index, text in zip(batch, texts, strict=True):
-                if (reply := prompts.without_thoughts(text)) is None:
-                    raise InputError(f"{self.name} was cut off while it thought: raise --longest-reply")
-                # A plain model does not stop at its answer.
-                replies[index] = reply.partition("\n")[0] if self._is_plain else reply
-        return replies
+            written = self._run(self.model.generate, **inputs, logits_processor=[checked])
+            start = 1 if self._has_encoder else inputs["input_ids"].shape[1]
+            replies.update(zip(batch, map(self._reading, written[:, start:].tolist()), strict=True))
+        return [replies[index] for index in range(len(asked))]
+
+    def _reading(self, written: Tokens) -> Reading | str:
+        ends = self.model.generation_config.eos_token_id
+        tokens = list(takewhile(lambda x: x not in (ends if isinstance(ends, list) else [ends]), written))
+        is_cut = len(tokens) == len(written)
+        # The tags of a thought may be special tokens, so those are taken out last.
+        said = thoughts.without_thoughts(self.tokenizer.decode(tokens), self._opens_thought)
+        if said is None:
+            return _CUT_THOUGHT
+        for marker in self._markers:
+            said = said.replace(marker, "").strip()
+        if self._is_plain and "\n" in said:  # A plain model does not stop at its answer.
+            said, is_cut = said.partition("\n")[0], False
+        if not said:
+            return f"{thoughts.UNFINISHED}: raise --longest-reply" if is_cut else _EMPTY
+        return Reading(said, is_cut=is_cut)
+
+    @cached_property
+    def _decoder_opening(self) -> Tokens:
+        """What a decoder has before its answer: its start, and for BART and its like a second token."""
+        config, first = self.model.generation_config, self.tokenizer.bos_token_id
+        start = (
+            config.bos_token_id if config.decoder_start_token_id is None else config.decoder_start_token_id
+        )
+        if config.forced_bos_token_id is not None:
+            return [start, config.forced_bos_token_id]
+        return [start, first] if first != start and self.tokenizer.encode("")[:1] == [first] else [start]
 
     def _surprise(self, asked: Sequence[Tokens], golds: Sequence[Tokens]) -> list[float]:
         answers = self._padded(golds)
         labels = answers["input_ids"].masked_fill(answers["attention_mask"] == 0, -100)
+        width = labels.shape[1]
         if self._has_encoder:
-            logits = self._run(self.model, **self._padded(asked), labels=labels).logits
+            so_far = self._padded([self._decoder_opening + gold[:-1] for gold in golds])["input_ids"]
+            output = self._run(self.model, **self._padded(asked), decoder_input_ids=so_far, use_cache=False)
         else:
             inputs = self._padded([prompt + gold[:-1] for prompt, gold in zip(asked, golds, strict=True)])
             positions = (inputs["attention_mask"].cumsum(1) - 1).clamp(min=0)
-            width = labels.shape[1]
             output = self._run(
                 self.model, **inputs, position_ids=positions, logits_to_keep=width, use_cache=False
             )
-            logits = output.logits[:, -width:]
-        losses = torch.nn.functional.cross_entropy(logits.float().mT, labels, reduction="none")
-        return losses.sum(1).tolist()
+        logits = output.logits[:, -width:].float()
+        losses = torch.nn.functional.cross_entropy(logits.mT, labels, reduction="none").sum(1)
+        require_finite(self.name, losses)
+        return losses.tolist()

@@ -27,15 +27,22 @@ class Reading(NamedTuple):
     span: Span | None = None
     #: The negative log-likelihood of the item's gold answer, if the reader has one.
     loss: float | None = None
+    #: Whether the reply ran into the limit that we set on its length.
+    is_cut: bool = False
 
 
 class Unanswered(InputError):
-    """Items that a reader can never answer, each with the cause and the cure. It can answer the others."""
+    """Items that a reader failed on, each with the cause and the cure. It can answer the others.
 
-    def __init__(self, reader: str, reasons: Mapping[Item, str]) -> None:
+    `readings` has those of the others that it has read already, so that they are not read again.
+    """
+
+    def __init__(
+        self, reader: str, reasons: Mapping[Item, str], readings: Mapping[Item, Reading] | None = None
+    ) -> None:
         item, reason = next(iter(reasons.items()))
         super().__init__(f"{reader} cannot answer {item.id or item.question[:60]!r}: {reason}")
-        self.reasons = reasons
+        self.reasons, self.readings = reasons, readings or {}
 
 
 @runtime_checkable

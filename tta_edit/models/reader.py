@@ -60,7 +60,11 @@ class Reader:
         model = self._load()
         #: The same for one model under two names, and at any precision.
         self.fingerprint = digest_weights(model)
-        self.model = cast_body(model, reading_dtype(settings, self.device)).to(self.device)
+        if (dtype := reading_dtype(settings, self.device)) != torch.float32:
+            head = head_parts(model)
+            del model  # Two copies may not fit.
+            model = with_head(load_qa_model(self.name, dtype=dtype), head)
+        self.model = model.to(self.device)
         use_fast_attention(self.model, self.device)
         self.tokenizer = load_pretrained(AutoTokenizer, name)
         drop_unused_types(self.tokenizer, model)
@@ -126,9 +130,17 @@ class Reader:
             inputs = self.windower.collate([windows[index] for index in batch])
             with self._precision():
                 output = self.model(**{name: values.to(self.device) for name, values in inputs.items()})
-            logits = torch.stack([output.start_logits, output.end_logits], dim=1).float().cpu().numpy()
-            found.update(zip(batch, logits, strict=True))
+            logits = torch.stack([output.start_logits, output.end_logits], dim=1).float().cpu()
+            require_finite(self.name, logits.mT[inputs["attention_mask"] == 1])
+            found.update(zip(batch, logits.numpy(), strict=True))
         return [found[index] for index in range(len(windows))]
+
+
+def require_finite(name: str, values: torch.Tensor) -> None:
+    if not values.isfinite().all():
+        raise InputError(
+            f"'{name}' gave logits that are not finite: pass --precision fp32, or check its weights"
+        )
 
 
 def declines_probes(declined: Sequence[bool]) -> bool:
@@ -153,14 +165,14 @@ def is_generative(name: str | Path) -> bool:
     return any(architecture.endswith(heads) for architecture in load_config(name).architectures or ())
 
 
-def load_qa_model(name: str, new_head: bool = False) -> Any:
+def load_qa_model(name: str, new_head: bool = False, dtype: torch.dtype = torch.float32) -> Any:
     if new_head and is_generative(name):
         raise InputError(
             f"'{name}' is generative, and only extractive readers are trained here: "
             "give one of those, or use it frozen, without --co-train"
         )
     model, report = load_pretrained(
-        AutoModelForQuestionAnswering, name, dtype=torch.float32, output_loading_info=True
+        AutoModelForQuestionAnswering, name, dtype=dtype, output_loading_info=True
     )
     may_be_new = head_parts(model) if new_head else {}
     missing = [key for key in report["missing_keys"] if key.partition(".")[0] not in may_be_new]
@@ -180,12 +192,9 @@ def digest_weights(model: torch.nn.Module) -> str:
     return digest.hexdigest()
 
 
-def cast_body(model: Any, dtype: torch.dtype) -> Any:
-    """Cast all but the answer head: bf16 would round its logits to steps of up to 0.06."""
-    head = head_parts(model)
-    for name, part in model.named_children():
-        if name in head:
-            part.register_forward_pre_hook(lambda _, inputs: (inputs[0].float(), *inputs[1:]))
-        else:
-            part.to(dtype)
+def with_head(model: Any, head: dict[str, torch.nn.Module]) -> Any:
+    """The model with its answer head in fp32: bf16 would round the logits to steps of up to 0.06."""
+    for name, part in head.items():
+        part.register_forward_pre_hook(lambda _, inputs: (inputs[0].float(), *inputs[1:]))
+        setattr(model, name, part)
     return model

@@ -70,7 +70,10 @@ def ask(
     alone = {n: mutations_by_sort(copies[n]) if readings.read_alone else {} for n in numbers}
     cases = {n: cases_of(copies[n], alone[n]) for n in numbers}
     asked = [(mutation.text, question) for own in cases.values() for mutation, question in own]
-    marks = iter(mark_answerable(reader, asked, track))
+    found = mark_answerable(reader, asked, track)
+    if cut := sum(not isinstance(one, str) and one.is_cut for one in found):
+        logger.warning("%s hit the limit on length in %d of its replies.", reader.name, cut)
+    marks = iter(found)
     for number, own in cases.items():
         given = []
         for one, (mutation, question) in zip(islice(marks, len(own)), own, strict=True):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import torch
 
 from tta_edit.errors import InputError
+from tta_edit.runtime.launchers import current_launch
 
 USE_CPU = "ACCELERATE_USE_CPU"
 #: As Accelerate reads its variables.
@@ -35,23 +36,19 @@ def _default_type() -> str:
     return "cuda"
 
 
-def _local_rank() -> int | None:
-    """This process's place on its machine, if a launcher started several."""
-    rank = int(os.environ.get("LOCAL_RANK") or -1)
-    return rank if rank >= 0 and int(os.environ.get("WORLD_SIZE") or 1) > 1 else None
-
-
 def _numbered(device: torch.device) -> torch.device:
     """Of several processes, each takes the GPU that Accelerate gives it."""
-    if device.type == "cpu" or device.index is not None or (rank := _local_rank()) is None:
+    if device.type == "cpu" or device.index is not None or (launch := current_launch()) is None:
         return device
-    return torch.device(device.type, rank % max(1, torch.get_device_module(device).device_count()))
+    return torch.device(
+        device.type, launch.local_rank % max(1, torch.get_device_module(device).device_count())
+    )
 
 
 def own_device(name: str | torch.device | None = None) -> torch.device:
     """As `pick_device`, for work that the processes of a launch share: none may take another's GPU."""
     device = pick_device(name)
-    if _local_rank() is None or device.type == "cpu":
+    if current_launch() is None or device.type == "cpu":
         return device
     if device.type == "mps":
         raise InputError("device 'mps' cannot serve several processes: launch one, or give the device cpu")

@@ -9,12 +9,12 @@ import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object, reduce
 
+from tta_edit.errors import InputError
 from tta_edit.runtime.devices import own_device
+from tta_edit.runtime.launchers import current_launch
 
 T = TypeVar("T")
 
-#: Where torch's launcher and those of MPI say how many processes they started.
-_SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
 #: The others wait while the first process scores the dev data, or reads the whole input.
 _PATIENCE = timedelta(hours=12)
 
@@ -29,10 +29,20 @@ class Processes:
     def __init__(self, device: str | torch.device | None = None) -> None:
         self.device = own_device(device)
         self.count, self.index = 1, 0
-        if any(int(os.environ.get(name) or 1) > 1 for name in _SIZES):
+        if launch := current_launch():
+            launch.announce()
             self._owns_group = not torch.distributed.is_initialized()
+            if self._owns_group and self.device.type != "cpu" and not os.environ.get("MASTER_ADDR"):
+                raise InputError(
+                    "the processes may be on several machines: set MASTER_ADDR to the first one's"
+                )
             self._state = PartialState(cpu=self.device.type == "cpu", timeout=_PATIENCE)
             self.count, self.index = self._state.num_processes, self._state.process_index
+            if self.count == 1:
+                raise InputError(
+                    f"{launch.size} processes were launched, but Accelerate has started as one: "
+                    "use `accelerate launch`, or make your Accelerator after this call"
+                )
 
     @property
     def is_first(self) -> bool:
