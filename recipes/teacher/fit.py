@@ -49,8 +49,19 @@ def gather(corpus: list[Passage], gate: Gate) -> dict[str, list[Labelled]]:
 
 
 def regress(rows: list[Labelled]) -> tuple[dict[int, float], torch.Tensor]:
-    """Ridge logistic regression: a weight for each trait that occurs, and those of the signs."""
+    signs = torch.stack([row.signs for row in rows])
+    truth = torch.tensor([float(row.is_sound) for row in rows])
+    # Scaled, so that one penalty suits all weights and the optimizer converges quickly.
+    scale = torch.full([signs.shape[1]], _STATE_DECAY**-0.5)
+    scale[-gate_heads.FIT_SIGNS :] = 1
     traits = [gate_heads.traits(row.edit) for row in rows]
+    return ridge(traits, signs, truth, _TRAIT_DECAY[rows[0].edit.kind], scale)
+
+
+def ridge(
+    traits: list[list[int]], signs: torch.Tensor, truth: torch.Tensor, trait_decay: float, scale: torch.Tensor
+) -> tuple[dict[int, float], torch.Tensor]:
+    """Ridge logistic regression: a weight for each trait that occurs, and those of the signs."""
     columns = {
         slot: column for column, slot in enumerate(dict.fromkeys(slot for bag in traits for slot in bag))
     }
@@ -58,13 +69,6 @@ def regress(rows: list[Labelled]) -> tuple[dict[int, float], torch.Tensor]:
     padded = torch.tensor(
         [[columns[slot] for slot in bag] + [len(columns)] * (longest - len(bag)) for bag in traits]
     )
-    signs, truth = (
-        torch.stack([row.signs for row in rows]),
-        torch.tensor([float(row.is_sound) for row in rows]),
-    )
-    # Scaled, so that one penalty suits all weights and the optimizer converges quickly.
-    scale = torch.full([signs.shape[1]], _STATE_DECAY**-0.5)
-    scale[-gate_heads.FIT_SIGNS :] = 1
     by_trait, by_sign = (
         torch.zeros(len(columns), requires_grad=True),
         torch.zeros(len(scale), requires_grad=True),
@@ -75,7 +79,7 @@ def regress(rows: list[Labelled]) -> tuple[dict[int, float], torch.Tensor]:
         optimizer.zero_grad()
         odds = torch.cat([by_trait, torch.zeros(1)])[padded].sum(dim=1) + signs @ (by_sign * scale)
         # The first trait is every edit's, and is the intercept.
-        penalty = _TRAIT_DECAY[rows[0].edit.kind] * by_trait[1:].square().sum() + by_sign.square().sum()
+        penalty = trait_decay * by_trait[1:].square().sum() + by_sign.square().sum()
         total = cross_entropy(odds, truth, reduction="sum") + penalty / 2
         total.backward()
         return total

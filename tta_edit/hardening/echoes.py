@@ -5,14 +5,13 @@ import random
 import re
 from dataclasses import replace
 
+from tta_edit.attacks.addsent import passage_of
 from tta_edit.attacks.attack import NoAttack
-from tta_edit.attacks.false_answers import FalseAnswer, answer_type, tokens_of
-from tta_edit.attacks.placing import parsed, place
-from tta_edit.attacks.questions import read_question
-from tta_edit.attacks.statement import state
+from tta_edit.attacks.placing import place
 from tta_edit.data.records import moved
 from tta_edit.edits.mutation import Mutation
-from tta_edit.english.terms import terms_of
+from tta_edit.kinds.distractor.addsent.questions import NoStatement, read_question
+from tta_edit.kinds.distractor.addsent.statement import state
 from tta_edit.labels.examples import Answer, Question
 
 
@@ -22,9 +21,10 @@ def restatement(context: str, question: Question, rng: random.Random) -> Mutatio
         return None
     answer = question.answers[0]
     try:
-        asked = read_question(question.text)
-        sentence = state(asked, [], FalseAnswer(answer_type(asked, tokens_of(answer, context)), answer.text))
-    except NoAttack:
+        passage, own = passage_of(context, question)
+        words = passage.doc.char_span(*own.answers[0].span, alignment_mode="expand")
+        sentence = state(read_question(question.text), [], words).text if words else ""
+    except (NoAttack, NoStatement):
         return None
     if len(_mentions(answer, sentence)) != 1:
         return None
@@ -36,22 +36,6 @@ def answered_by(question: Question, mutation: Mutation) -> Question:
     (edit,), question = mutation.edits, moved(question, mutation)
     (found,) = _mentions(question.answers[0], edit.text)
     return replace(question, answers=(Answer(found[0], edit.start + found.start()), *question.answers))
-
-
-def with_lure(context: str, question: Question) -> Question | None:
-    """An unanswerable question as AddSent needs it: answered by what a reader might wrongly take.
-
-    The lure gives the false answer its type, and tells whether the question is on a sensitive sentence.
-    """
-    asked = terms_of(question.text)
-    sentences = [(passage, sentence) for passage in parsed(context) for sentence in passage.sentences]
-    if not sentences:
-        return None
-    passage, nearest = max(sentences, key=lambda pair: asked.share_in(terms_of(pair[1].tokens.text)))
-    for phrase in nearest.tokens.noun_chunks:
-        if phrase.root.pos_ != "PRON" and not asked.shares_word(terms_of(phrase.text)):
-            return replace(question, answers=(Answer(phrase.text, passage.offset + phrase.start_char),))
-    return None
 
 
 def _mentions(answer: Answer, sentence: str) -> list[re.Match[str]]:

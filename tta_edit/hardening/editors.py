@@ -5,12 +5,13 @@ import random
 from collections.abc import Sequence
 
 from tta_edit.attacks.addsent import AddSent
+from tta_edit.attacks.attack import NoAttack
 from tta_edit.data.ids import digest
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.lexicon import words_pattern
 from tta_edit.errors import InputError
-from tta_edit.hardening.echoes import restatement, with_lure
+from tta_edit.hardening.echoes import restatement
 from tta_edit.hardening.settings import Mix
 from tta_edit.kinds.distractor.kind import Distractor, form_of
 from tta_edit.kinds.registry import check_forms
@@ -49,8 +50,7 @@ class Editors:
             found = {}
             for source in self._order(rng):
                 if source == ADDSENT:
-                    lured = question if question.golds else with_lure(context, question)
-                    offer = lured and self._addsent(context, lured)
+                    offer = self._addsent(context, question)
                 else:
                     offer = aimed[source][number].mutation if source in aimed else None
                 if offer and offer.edits:
@@ -70,7 +70,7 @@ class Editors:
                 for texts, (mutation, _) in zip(found, version, strict=True):
                     texts.update({test: mutation} if mutation.edits else {})
         for texts, question in zip(found, paragraph.questions, strict=True):
-            if attacked := self._addsent(paragraph.context, question):
+            if question.answers and (attacked := self._addsent(paragraph.context, question)):
                 texts[ADDSENT] = attacked
         return found
 
@@ -84,14 +84,15 @@ class Editors:
 
     def _addsent(self, context: str, question: Question) -> Mutation | None:
         """AddSent spares the sensitive topics by itself, but knows nothing of the user's own."""
-        mutation = _ADDSENT(context, question, self.seed)
-        if (
-            mutation is not None
-            and self._avoided
-            and self._avoided.search(f"{mutation.text} {question.text}")
-        ):
+        if question.is_free_form or (self._avoided and self._avoided.search(f"{context} {question.text}")):
             return None
-        return mutation
+        try:
+            mutation = _ADDSENT.draw(
+                context, question, random.Random(digest(self.seed, context, question.text))
+            )
+        except NoAttack:
+            return None
+        return None if self._avoided and self._avoided.search(mutation.text) else mutation
 
 
 def _narrowed(mutator: Mutator, forms: Sequence[str], others: Sequence[str] = ()) -> Mutator:

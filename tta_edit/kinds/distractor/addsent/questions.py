@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from tta_edit.attacks.attack import NoAttack
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, parser
 
@@ -14,6 +13,10 @@ AUXILIARIES = BE | set(DO) | set("has have had can could will would may might mu
 ADVERBS = frozenset("when where why how".split())
 _QUESTION_WORDS = ADVERBS | set("what which who whom whose".split())
 _LONGEST_QUESTION = 400
+
+
+class NoStatement(Exception):
+    """Why a question cannot be turned into a statement."""
 
 
 @dataclass(frozen=True)
@@ -43,18 +46,18 @@ class Asked:
 
 def read_question(text: str) -> Asked:
     text = re.sub(r"[\s?]+$|(?<=[a-z]{2})\.\s*$", "", " ".join(text.split()))
-    if not text or len(text) > _LONGEST_QUESTION or "?" in text:
-        raise NoAttack(NO_RULE)
+    if not text or len(text) > _LONGEST_QUESTION or re.search(r"\?|[a-z]{3}\. [A-Z]", text):
+        raise NoStatement(NO_RULE)
     text = text.encode("utf-8", "replace").decode("utf-8")
     tokens = parser()(f"{text[0].upper()}{text[1:]}?")[:-1]
     words = [token for token in tokens if token.lower_ in _QUESTION_WORDS and _asks(token)]
     if not words:
-        raise NoAttack("it has no question word")
+        raise NoStatement("it has no question word")
     word = words[0] if _opening(words[0]) is not None else words[-1]
     opening = _opening(word)
     if opening is None:
         if tokens[0].lower_ in AUXILIARIES | _QUESTION_WORDS - {"when"}:
-            raise NoAttack(NO_RULE)
+            raise NoStatement(NO_RULE)
         start = word.i - (word.nbor(-1).tag_ == "IN")
     else:
         start = opening
@@ -110,7 +113,7 @@ def _phrase_end(word: Token, tokens: Tokens, fronted: bool) -> int:
         return next(ends, len(tokens))
     verbs = [token for token in after if is_finite(token) and not _in_relative_clause(token, word)]
     if not verbs:
-        raise NoAttack(NO_RULE)
+        raise NoStatement(NO_RULE)
     end = verbs[0].i
     while end > word.i + 1 + (word.lower_ == "how") and tokens[end - 1].pos_ == "ADV":
         end -= 1

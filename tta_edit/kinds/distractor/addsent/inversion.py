@@ -1,9 +1,16 @@
 """Putting a question's words back in a statement's order."""
 
-from tta_edit.attacks.attack import NoAttack
-from tta_edit.attacks.questions import ADVERBS, AUXILIARIES, BE, DO, NO_RULE, Asked
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens
+from tta_edit.kinds.distractor.addsent.questions import (
+    ADVERBS,
+    AUXILIARIES,
+    BE,
+    DO,
+    NO_RULE,
+    Asked,
+    NoStatement,
+)
 
 Pieces = list[Tokens | str]
 
@@ -16,33 +23,37 @@ def uninvert(asked: Asked, filler: str) -> Pieces:
     """The clause that the question phrase opens, with `filler` where the answer belongs."""
     rest = asked.rest
     if len(rest) < 2 and (not len(rest) or rest[0].lower_ in AUXILIARIES):
-        raise NoAttack(NO_RULE)
+        raise NoStatement(NO_RULE)
     adverbial = bool(len(asked.preposition)) or filler.startswith(_SETTINGS) or _is_adverb(asked)
     if _is_subject(rest):
         if len(asked.preposition) and asked.preposition[0].lower_ in ("about", "approximately", "roughly"):
             return [filler, rest]
         if asked.word in ADVERBS - {"how"} or len(asked.preposition):
-            raise NoAttack(NO_RULE)
+            raise NoStatement(NO_RULE)
         return [filler.removeprefix("in ").removeprefix("on "), rest]
     auxiliary, clause = rest[0].lower_, rest[1:]
+    # With a second clause, there is no telling which of the two has the gap, or which verbs need a tense.
+    if any(t.pos_ == "VERB" and t.dep_ == "conj" or not adverbial and t.dep_ == "mark" for t in clause):
+        raise NoStatement(NO_RULE)
     negated = clause[0].lower_ in ("n't", "n’t")
     clause = clause[negated:]
     spoken = "is" if auxiliary == "'s" else auxiliary
     spoken += " not" * negated
     verb = _main_verb(auxiliary, clause, adverbial)
     if verb is None and auxiliary in BE:
-        return _copular(asked, spoken, clause, filler, adverbial)
+        return _copular(spoken, clause, filler, adverbial)
     if verb is None and auxiliary in ("has", "have", "had") and not adverbial:
         return [filler, rest]
     if verb is None:
-        raise NoAttack(NO_RULE)
+        raise NoStatement(NO_RULE)
     doc, start = verb.doc, verb.i
     while start - 1 > clause.start and (
         doc[start - 1].pos_ == "ADV" or doc[start - 1].lower_ in ("not", "first")
     ):
         start -= 1
     subject, adverbs = doc[clause.start : start], doc[start : verb.i]
-    gap = clause.end if adverbial else _gap(verb, clause)
+    inner = (t.i for t in doc[verb.i : clause.end] if t.dep_ == "mark" or t.tag_ == "WRB")
+    gap = next(inner, clause.end) if adverbial else _gap(verb, clause)
     after = [doc[verb.i + 1 : gap], filler, doc[gap : clause.end]]
     if auxiliary in DO and not negated and "not" not in adverbs.text.split():
         return [
@@ -62,6 +73,8 @@ def _is_subject(rest: Tokens) -> bool:
     """Whether the question phrase is the subject, as in "who built it" and "what was built"."""
     if rest[0].lower_ not in AUXILIARIES:
         return True
+    if rest[1].lower_ == "there":
+        return False
     following = next((t for t in rest[1:] if t.pos_ != "ADV" and t.dep_ != "neg"), rest[-1])
     if following.pos_ in ("VERB", "AUX") and following.is_lower:
         return following.dep_ not in ("amod", "compound", "csubj", "nsubj", "nsubjpass")
@@ -157,7 +170,7 @@ def _gap(verb: Token, clause: Tokens) -> int:
     return clause.end
 
 
-def _copular(asked: Asked, be: str, clause: Tokens, filler: str, adverbial: bool) -> Pieces:
+def _copular(be: str, clause: Tokens, filler: str, adverbial: bool) -> Pieces:
     """ "What is the capital", "where is the mill" and "what is the mill a part of"."""
     doc = clause.doc
     if clause[0].lower_ == "there":
@@ -170,8 +183,6 @@ def _copular(asked: Asked, be: str, clause: Tokens, filler: str, adverbial: bool
         return [doc[clause.start : split], be, doc[split:gap], filler, doc[gap : clause.end]]
     if split is not None and adverbial:
         return [doc[clause.start : split], be, doc[split : clause.end], filler]
-    if not adverbial and len(asked.phrase) > 1:
-        return [filler, be, clause]
     return [clause, be, filler]
 
 

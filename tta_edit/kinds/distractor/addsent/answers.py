@@ -1,0 +1,218 @@
+"""The phrase that answers a question, or seems to, and false answers in its place."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from tta_edit.edits.edit import Span, overlap
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Sentence, Tokens, parser, span_of
+from tta_edit.english.slots import Slot, slots_of
+from tta_edit.english.standins import StandIns
+from tta_edit.english.terms import terms_of
+from tta_edit.kinds.distractor.addsent.questions import BE, Asked
+from tta_edit.labels.examples import Question
+
+#: A phrase with brackets or quotes was often cut in the wrong place.
+_PLAIN = re.compile(r"[\w ,.'’%$£€&–-]+")
+_UNITS = frozenset("second minute hour day night week month year decade century".split())
+_TYPE_OF_LABEL = {
+    **dict.fromkeys(("GPE", "LOC", "FAC"), "place"),
+    **dict.fromkeys(("ORG", "NORP"), "group"),
+    **{"PERSON": "person", "MONEY": "money", "PERCENT": "percentage", "QUANTITY": "quantity"},
+}
+_TYPE_OF_FIELD = {"person": "person", "group": "group", "location": "place"}
+_FIGURES = ("money", "percentage", "quantity", "count", "duration")
+_ACTIONS = frozenset(("do", "happen", "say"))
+_LINKING = frozenset("look feel taste smell sound seem".split())
+_THINGS = ("thing", "name", "group", "place", "person")
+#: The types that answer a question word, or the word after it. The likeliest comes first.
+_WANTED = {
+    **dict.fromkeys("when year date century decade month day".split(), ("time",)),
+    **dict.fromkeys(("who", "whom", "whose"), ("person", "group", "name")),
+    **dict.fromkeys("far tall high wide deep big large fast heavy".split(), ("quantity",)),
+    **dict.fromkeys(("percent", "percentage"), ("percentage",)),
+    **dict.fromkeys(("old", "age"), ("duration", "count")),
+    "where": ("place", "name", "group", "thing"),
+    "many": ("count",),
+    "much": ("money", "percentage", "quantity"),
+    "long": ("duration", "quantity"),
+}
+#: Where the text has no phrase of the type that is asked for, one of these lends its slot.
+_STOCK = {
+    **dict.fromkeys(("when", "year"), "1968"),
+    **dict.fromkeys(("who", "whom", "whose"), "Edwin Marsh"),
+    **dict.fromkeys(("where", "city", "town"), "Lisbon"),
+    **dict.fromkeys(("country", "nation"), "Peru"),
+    **dict.fromkeys(("percent", "percentage"), "48%"),
+    **dict.fromkeys(("far", "tall", "high", "wide", "deep"), "48 feet"),
+    **dict.fromkeys(("long", "old", "age"), "seven years"),
+    "date": "18 March 1968",
+    "century": "the 19th century",
+    "decade": "the 1960s",
+    "month": "March",
+    "many": "48",
+    "language": "Portuguese",
+}
+_ANY_NAME = "Norvale"
+_NAMING = frozenset("name named called known term word".split())
+
+
+class Found(NamedTuple):
+    slot: Slot
+    #: Where the text has the answer. A stock phrase's slot is not in the text.
+    span: Span
+    #: The sentence that the question rests on.
+    sentence: Sentence
+    #: How well the slot suits the question, as names of traits.
+    traits: tuple[str, ...]
+
+
+def type_of(phrase: Tokens) -> str:
+    head = phrase.root
+    figures = [word for word in phrase if word.like_num or word.text[0].isdigit()]
+    years = any(word.shape_ in ("dddd", "ddddx") and word.text[0] in "12" for word in figures)
+    if head.ent_type_ in ("DATE", "TIME") or (years and head in figures):
+        if head.lemma_ in _UNITS and not any(word.tag_ == "JJ" for word in figures):
+            return "duration" if figures else "vague"
+        return "time" if years or head.is_title or head.lemma_ == "century" else "count"
+    if label := _TYPE_OF_LABEL.get(head.ent_type_):
+        return "adjective" if head.pos_ == "ADJ" and phrase[0].lower_ != "the" else label
+    if head in figures:
+        return "count"
+    if head.pos_ == "NOUN":
+        return _TYPE_OF_FIELD.get(lexicon.noun_field(head.lemma_.lower()), "thing")
+    return {"PROPN": "name", "ADJ": "adjective"}.get(head.pos_, "vague")
+
+
+def wanted(asked: Asked) -> tuple[str, ...]:
+    """The types of answer that fit. There are none where it takes a clause or a verb, which no slot is."""
+    verbs = [word.lemma_ for word in asked.rest[1:] if word.pos_ == "VERB"]
+    if asked.word == "why" or asked.noun == "else" or not _ACTIONS.isdisjoint(verbs):
+        return ()
+    describes = asked.fronted and (set(verbs) <= _LINKING if verbs else asked.rest[0].lower_ in BE)
+    if asked.word == "how":
+        return _WANTED.get(asked.noun, ("adjective",) if describes and not asked.noun else ())
+    if found := _WANTED.get(asked.word) or _WANTED.get(asked.noun):
+        return found
+    field = lexicon.noun_field(asked.noun) if asked.noun else ""
+    if field in _TYPE_OF_FIELD:
+        return _TYPE_OF_FIELD[field], "name", "group"
+    return *_THINGS, *_FIGURES, *(("adjective",) if describes and field == "attribute" else ())
+
+
+def answering_words(slot: Slot, asked: Asked) -> Tokens:
+    """The slot's phrase, or only its figure where that is what is asked for: "the 1895 recording"."""
+    if slot.sort not in ("number", "date"):
+        return slot.phrase
+    figures = [word.i for word in slot.phrase if word.tag_ == "CD"]
+    alone = asked.noun == "many" or (wanted(asked) == ("time",) and type_of(slot.phrase) != "time")
+    return slot.head.doc[figures[0] : figures[-1] + 1] if alone and figures else slot.phrase
+
+
+def answer_slots(passage: Passage, question: Question, asked: Asked, stand_ins: StandIns) -> list[Found]:
+    """The slots of the real answer, or else of what a careless reader would give. The best comes first."""
+    if question.answers:
+        span = question.answers[0].span
+        sentence = next((one for one in passage.sentences if overlap(span, (one.start, one.end))), None)
+        if sentence is None:
+            return []
+        own = _real(sentence, span, asked, stand_ins)
+    else:
+        sentence, span, own = _seeming(passage, question, asked, stand_ins)
+    found = [one for one in own if not one.slot.is_guess]
+    # A stock phrase is surer than the text's own where the type is too broad to go by.
+    if not found or wanted(asked)[0] in ("thing", "place"):
+        standing = "real" if question.answers else "seeming"
+        stock = [Found(slot, span, sentence, (standing, "stock")) for slot in _stock(asked, stand_ins)]
+        found = found[:1] + stock + found[1:] if question.answers else stock + found
+    return found or own
+
+
+def _seeming(
+    passage: Passage, question: Question, asked: Asked, stand_ins: StandIns
+) -> tuple[Sentence, Span, list[Found]]:
+    """The sentence most like the question, its likeliest phrase that the question lacks, and the slots."""
+    words = terms_of(question.text)
+    sentence = max(passage.sentences, key=lambda one: words.share_in(terms_of(one.tokens.text)))
+    found = [
+        Found(slot, slot.span, sentence, ("seeming", *_likeness(slot, asked)))
+        for slot in _fitting(sentence.tokens, asked, stand_ins)
+        if not words.shares_word(terms_of(passage.text[slice(*slot.span)]))
+    ]
+    found.sort(key=lambda one: -len(one.traits))
+    span = found[0].span if found else span_of(sentence.tokens.root)
+    return sentence, span, [one for one in found if _is_likely(one, asked) and not one.slot.is_guess]
+
+
+def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:
+    phrase = _ANY_NAME if takes_any_name(asked) else _STOCK.get(asked.noun) or _STOCK.get(asked.word)
+    return list(slots_of(_parsed(phrase).root, stand_ins))[:1] if phrase else []
+
+
+@cache
+def _parsed(phrase: str) -> Tokens:
+    return parser()(f"They mentioned {phrase}.")[2:-1]
+
+
+def takes_any_name(asked: Asked) -> bool:
+    """Whether any name will do: "the Halden theorem" for "which theorem", or "it is called Halden"."""
+    if asked.noun in _STOCK or asked.word not in ("what", "which") or wanted(asked)[0] in ("time", "person"):
+        return False
+    if asked.noun:
+        return all(word.lower_ == "of" or not word.is_stop and word.is_alpha for word in asked.phrase[1:])
+    return any(word.lower_ in _NAMING for word in asked.phrase.doc)
+
+
+def _is_likely(found: Found, asked: Asked) -> bool:
+    """Almost any phrase is of a type that "what" takes, so it must have more in common with the question."""
+    if wanted(asked)[0] != "thing":
+        return "likeliest type" in found.traits or "same role" in found.traits
+    is_name = found.slot.head.pos_ == "PROPN" and type_of(found.slot.phrase) in ("name", "group")
+    return is_name or not {"same field", "same role"}.isdisjoint(found.traits)
+
+
+def _real(sentence: Sentence, span: Span, asked: Asked, stand_ins: StandIns) -> list[Found]:
+    answer = sentence.tokens.doc.char_span(*span, alignment_mode="expand")
+    if not answer:
+        return []
+    root = answer.root
+    # The answer may open with a preposition, or be only a modifier of its phrase's head.
+    root = next(root.rights, root) if root.pos_ == "ADP" else root
+    near = sentence.tokens.doc[max(sentence.tokens.start, answer.start - 2) : answer.end + 3]
+    slots = [
+        slot
+        for slot in _fitting(near, asked, stand_ins)
+        if overlap(slot.span, span) and root.i in range(slot.phrase.start, slot.phrase.end)
+    ]
+    slots.sort(key=lambda slot: slot.width == "part")
+    return [Found(slot, slot.span, sentence, ("real", *_likeness(slot, asked))) for slot in slots]
+
+
+def _fitting(tokens: Tokens, asked: Asked, stand_ins: StandIns) -> Iterator[Slot]:
+    types = wanted(asked)
+    for slot in (slot for head in tokens for slot in slots_of(head, stand_ins)):
+        words = answering_words(slot, asked)
+        is_count = asked.noun == "many" and words[-1].tag_ == "CD" and type_of(words) != "time"
+        fits = (is_count or type_of(words) in types) and overlap(
+            slot.span, (words.start_char, words.end_char)
+        )
+        if fits and _PLAIN.fullmatch(words.text):
+            yield slot
+
+
+def _likeness(slot: Slot, asked: Asked) -> list[str]:
+    """The ways in which the slot is what is asked for. More of them make a likelier answer."""
+    lemmas, top = {word.lemma_.lower() for word in asked.phrase.doc}, slot.top
+    governor = top.head.head if top.dep_ == "pobj" else top.head
+    noun = slot.head.lemma_.lower()
+    ways = {
+        "likeliest type": type_of(slot.phrase) == wanted(asked)[0],
+        "same field": asked.noun and lexicon.noun_field(asked.noun) == lexicon.noun_field(noun) != "",
+        "same noun": noun == asked.noun,
+        "same governor": governor.lemma_.lower() in lemmas,
+        "same role": governor.lemma_.lower() in lemmas and top.dep_ == asked.phrase.root.dep_,
+        "whole": slot.width != "part",
+    }
+    return [way for way, holds in ways.items() if holds]

@@ -1,0 +1,83 @@
+"""Making a question be about something else."""
+
+import random
+from collections.abc import Iterator
+from itertools import dropwhile, takewhile
+
+from tta_edit.edits.edit import Change, overlap
+from tta_edit.english.analysis import Token, span_of
+from tta_edit.english.slots import Slot, slots_of
+from tta_edit.english.standins import Option, StandIns
+from tta_edit.english.terms import terms_of
+from tta_edit.kinds.distractor.addsent.questions import Asked
+
+_ASIDES = frozenset("besides along aside apart other according unlike except instead addition".split())
+#: Another word in place of one of these leaves the question what it was, or makes nonsense of it.
+_VAGUE = frozenset(
+    "name type kind sort form term word example part way thing use number amount reason result other many "
+    "much more most same such main common important major notable certain specific typical general".split()
+)
+#: What questions about a review call its writer and its subject, and others who could stand there.
+_WRITER = frozenset("reviewer author writer user customer buyer purchaser owner person he she".split())
+_WRITERS = frozenset(("they", "i", "we"))
+_PRODUCT = frozenset("product item unit device machine it this".split())
+_PEOPLE = ("my neighbor", "my cousin", "my coworker", "my old roommate", "my landlord")
+_PRODUCTS = ("a rival model", "a competing model", "another brand's model", "a competitor's version")
+
+
+def other_topics(asked: Asked, stand_ins: StandIns, rng: random.Random, personal: bool) -> list[list[Option]]:
+    """Ways to change the question, best first: all its names, or else one other phrase besides.
+
+    A name that stayed would tie the false answer to what the text is about, and might contradict it.
+    """
+    doc, core = asked.phrase.doc, _core(asked)
+    starts = {token.idx for token in core}
+    names = [name for name in stand_ins.names(doc[:]) if _differs(name)]
+    if any(name.changes[0].span[0] in starts for name in names):
+        return [names]
+    slots = [slot for head in core for slot in slots_of(head, stand_ins) if _tells_apart(slot)]
+    slots.sort(key=lambda slot: (slot.is_guess, bool(slot.foils[0].source), slot.is_abstract, rng.random()))
+    options = [*(_strangers(core, stand_ins) if personal else ()), *(slot.foils[0] for slot in slots)]
+    return [
+        [option, *names]
+        for option in options
+        if option.changes[0].span[0] in starts
+        and _differs(option)
+        and not any(overlap(a.span, b.span) for a in option.changes for name in names for b in name.changes)
+    ]
+
+
+def _strangers(core: list[Token], stand_ins: StandIns) -> Iterator[Option]:
+    """Somebody else for "the reviewer", or something else for "the product"."""
+    for word in core:
+        if word.dep_ not in ("nsubj", "nsubjpass", "dobj", "pobj", "poss") or word.tag_ == "PRP$":
+            continue
+        others = _PRODUCTS if word.lower_ in _PRODUCT else _PEOPLE
+        if word.lower_ in _PRODUCT | _WRITER | _WRITERS and (new := stand_ins.draw(others)):
+            old = word.doc[word.left_edge.i : word.i + 1]
+            change = Change(span_of(old[0], word), old.text, new + "s" * (word.lower_ in _WRITERS))
+            yield Option(f"stranger for {word.lower_}", (change,))
+
+
+def _tells_apart(slot: Slot) -> bool:
+    """A count or a bound does not: "the six types" are still the types, and "before 1880" is before 1900."""
+    if slot.sort in ("date", "number"):
+        return slot.sort == "date" and slot.head.head.lower_ in ("in", "on", "of")
+    olds = (terms_of(change.old.split()[-1]) for change in slot.foils[0].changes)
+    return not any(old.has_any(_VAGUE | _WRITER | _PRODUCT) for old in olds)
+
+
+def _differs(option: Option) -> bool:
+    return not any(terms_of(change.old).means_same(terms_of(change.new)) for change in option.changes)
+
+
+def _core(asked: Asked) -> list[Token]:
+    """The words that say which fact is wanted, unlike "besides Lisbon," or "which two towns"."""
+    lead = [] if asked.fronted else list(asked.lead)
+    if lead and lead[0].lower_ in _ASIDES:
+        lead = list(dropwhile(lambda token: token.text != ",", lead))
+    return [*takewhile(_is_no_aside, lead), *takewhile(_is_no_aside, asked.rest)]
+
+
+def _is_no_aside(token: Token) -> bool:
+    return token.lower_ not in _ASIDES or token.lower_ == "other" and token.nbor().lower_ != "than"

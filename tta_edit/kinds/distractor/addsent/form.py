@@ -1,0 +1,139 @@
+"""The form `addsent`, whose sentences are made from a question and not from the text alone."""
+
+import random
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import product
+
+from tta_edit.edits.edit import Change, Edit
+from tta_edit.english.analysis import Passage
+from tta_edit.english.discourse import open_gaps
+from tta_edit.english.sensitive import is_avoided
+from tta_edit.english.standins import Option, StandIns
+from tta_edit.english.terms import terms_of
+from tta_edit.kinds.distractor.addsent.answers import Found, answer_slots, answering_words, wanted
+from tta_edit.kinds.distractor.addsent.changes import other_topics
+from tta_edit.kinds.distractor.addsent.questions import NO_RULE, Asked, NoStatement, read_question
+from tta_edit.kinds.distractor.addsent.statement import state
+from tta_edit.kinds.distractor.addsent.traits import traits
+from tta_edit.kinds.distractor.form import Form
+from tta_edit.kinds.distractor.source import Source, is_personal
+from tta_edit.labels import objections
+from tta_edit.labels.examples import Question
+
+MOST_OFFERED = 3
+AVOIDED = "it is on an avoided topic"
+
+
+class AddSent(Form):
+    """The question, changed to be about something else, as a statement with a false answer.
+
+    An edit's first change is the false answer. The others are to the question's words, and span no text.
+    """
+
+    name = "addsent"
+
+    def candidates(self, source: Source) -> Iterable[Edit]:
+        return ()
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        if not any(group.startswith(_group(question)) for group in edit.groups):
+            return super().objection(edit, question, context)
+        if objections.repeats_answer(edit.text, question):
+            return objections.REPEATS_ANSWER
+        changes = [(terms_of(change.old), terms_of(change.new)) for change in edit.changes[1:]]
+        # A pronoun has no content word to lose.
+        loses_word = any(not old or old.without(terms_of(edit.text)) for old, _ in changes)
+        if loses_word and not terms_of(question.text).names_any(new.without(old) for old, new in changes):
+            return None
+        return objections.new_answer(question)
+
+
+def _group(question: Question) -> str:
+    """It marks the question that an edit was made for. For any other, it is a statement like the rest."""
+    return f"addsent for {question.text!r}"
+
+
+def addsent_edits(passage: Passage, question: Question, rng: random.Random) -> list[Edit]:
+    """Up to three sentences that echo the question, best first, at a gap that breaks no reference.
+
+    The question's offsets are into `passage.text`. The guard passes all of them.
+    """
+    sentences = passage.sentences
+    if not sentences or question.is_free_form:
+        return []
+    spans = [*(answer.span for answer in question.answers), *question.keep]
+    places = [*((one.start, "{} ") for one in sentences), (sentences[-1].end, " {}")]
+    gaps = [
+        (at, spacing)
+        for (at, spacing), is_open in zip(places, open_gaps(passage), strict=True)
+        if is_open and not any(start < at < end for start, end in spans)
+    ]
+    try:
+        edits = statements(passage, question, rng) if gaps else []
+    except NoStatement:
+        return []
+    at, spacing = rng.choice(gaps or places)
+    return [replace(edit, start=at, end=at, text=spacing.format(edit.text)) for edit in edits]
+
+
+def statements(passage: Passage, question: Question, rng: random.Random, fixed: bool = False) -> list[Edit]:
+    """The sentences, as yet with no place. Raises `NoStatement`.
+
+    With `fixed`, every false answer is drawn from one seed, so that those of a type recur.
+    """
+    asked = read_question(question.text)
+    if not wanted(asked) or not passage.sentences:
+        raise NoStatement(NO_RULE)
+    used = passage.vocabulary | set(re.findall(r"\w+", question.text.lower()))
+    topics = other_topics(asked, StandIns(used, rng), rng, is_personal(passage))
+    if not topics:
+        raise NoStatement("nothing in it can be changed")
+    found = answer_slots(passage, question, asked, StandIns(used, random.Random(0) if fixed else rng))
+    if not found:
+        raise NoStatement("no false answer suits it")
+    if is_avoided(f"{question.text} {found[0].sentence.tokens.text}", passage):
+        raise NoStatement(AVOIDED)
+    # Each slot's first false answer, and then their second ones.
+    answers = [
+        (one, one.slot.foils[n]) for n in range(2 - fixed) for one in found[:3] if n < len(one.slot.foils)
+    ]
+    pairs = product(enumerate(topics[:MOST_OFFERED]), enumerate(answers[:MOST_OFFERED]))
+    edits: dict[str, Edit] = {}
+    refusal = NoStatement(AVOIDED)
+    for (_, topic), (_, answer) in sorted(pairs, key=lambda pair: pair[0][0] + pair[1][0]):
+        try:
+            edit = _edit(question, asked, topic, *answer)
+        except NoStatement as reason:
+            refusal = reason
+            continue
+        if objection := AddSent().objection(edit, question, passage.text):
+            refusal = NoStatement(f"the statement {objection}")
+        elif not is_avoided(edit.text, passage):
+            edits.setdefault(edit.text, edit)
+        if len(edits) == MOST_OFFERED:
+            break
+    if not edits:
+        raise refusal
+    return list(edits.values())
+
+
+def _edit(question: Question, asked: Asked, topic: list[Option], found: Found, foil: Option) -> Edit:
+    changes = [change for option in topic for change in option.changes]
+    words, start = answering_words(found.slot, asked), found.sentence.start
+    text, seams = state(asked, changes, words, foil.changes, "stock" in found.traits)
+    old, new = " ".join(c.old for c in foil.changes), " ".join(c.new for c in foil.changes)
+    made = (replace(c, span=(start, start)) for c in changes if c.new.lower() in text.lower())
+    return Edit(
+        "distractor",
+        0,
+        0,
+        text,
+        form=AddSent.name,
+        slot=found.span,
+        origin=(start, found.sentence.end),
+        changes=(Change(found.span, old, new), *made),
+        features=(*seams, *traits(asked, topic, found, foil)),
+        groups=(_group(question),),
+    )
