@@ -81,7 +81,8 @@ class Drawing:
         """For each variant, each question's text. The edits that are no probes are always chosen blind."""
         shared = self.blind(scored if blind else replace(scored, probes=[]), count)
         aimed = [
-            [([], NOT_AIMED)] * count if blind else self._aimed(scored, question, count) for question in questions
+            [([], NOT_AIMED)] * count if blind else self._aimed(scored, question, count)
+            for question in questions
         ]
         has_probes = any(probes for own in aimed for probes, _ in own)
         return [

@@ -43,4 +43,6 @@ def explanation(scored: Scored, mutation: Mutation) -> "pd.DataFrame":
 def _scores_of(edit: Edit, scored: Scored) -> np.ndarray:
     """Those of a chosen probe that is not among the best few of its phrase."""
     own = (one for one in scored.probes if (one.example.slot, one.example.form) == (edit.slot, edit.form))
-    return next(row for one in own for offer, row in zip(one.offers, one.scores, strict=False) if offer == edit)
+    return next(
+        row for one in own for offer, row in zip(one.offers, one.scores, strict=False) if offer == edit
+    )

@@ -6,11 +6,9 @@ It reads the default encoder below the adapters, so it is the same for every tea
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +21,7 @@ from tta_edit.adversary import gate_heads
 from tta_edit.adversary.config import DEFAULT_ENCODER, AdversaryConfig
 from tta_edit.adversary.encoding import Encoded, encode
 from tta_edit.adversary.hashing import bags
-from tta_edit.adversary.phrase_tags import tag_phrases
-from tta_edit.adversary.statements import LEAST_ODDS, statement_odds
-from tta_edit.adversary.topics import sensitive
-from tta_edit.edits.edit import Edit, Span
-from tta_edit.english.sensitive import is_grave
-from tta_edit.kinds.insert.defer import deferrals
-from tta_edit.kinds.offers import ABOUT_SOMEBODY, Offers
-from tta_edit.kinds.proposals import Proposal
-from tta_edit.kinds.registry import kind_of
+from tta_edit.edits.edit import Edit
 from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.loading import MODEL_LOCK, load_pretrained, use_fast_attention
 
@@ -56,69 +46,24 @@ class Gate(nn.Module):
         self.soundness = gate_heads.SoundnessHead(_HIDDEN, len(thresholds))
         self.embedding = lru_cache(maxsize=50_000)(self._embedding)
 
-    def accepted(self, proposal: Proposal, encoded: Encoded | None = None) -> Proposal:
-        """The proposal with its deferrals, without what is unsound or unsafe, and with each one's soundness."""
-        with MODEL_LOCK, torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
-            encoded = self.normalised(encoded or self.encode(proposal.text))
-            tags = tag_phrases(encoded, proposal.phrases) if proposal.phrases else []
-            lifts = [
-                offers
-                for phrase, tag in zip(proposal.phrases, tags, strict=True)
-                if tag
-                for offers in deferrals(phrase, *tag, stilted=proposal.stilted)
-                if len(offers)
-            ]
-            closed = proposal.closed
-            if proposal.offers or proposal.addsent or any(map(_invents, lifts)):
-                flagged = compress(proposal.sentences, sensitive(encoded, proposal.sentences))
-                closed = tuple(sorted({*closed, *flagged}))
-            offers = [one for one in proposal.offers if _is_harmless(one, closed)]
-            filled = [one.filled(filling) for one in offers for filling in one.fillings]
-            odds = iter(self.odds(encoded, proposal.text, [*proposal.edits, *filled]))
-            edits = [replace(edit, soundness=next(odds)) for edit in proposal.edits]
-            return replace(
-                proposal,
-                edits=tuple(edit for edit in edits if self._passes(edit.kind, edit.soundness)),
-                offers=(
-                    *(one for one in lifts if _is_harmless(one, closed)),
-                    *filter(None, [self._with_sound_fillings(one, odds) for one in offers]),
-                ),
-                closed=closed,
-                phrases=(),
-                addsent={asked: self.statements(own, closed) for asked, own in proposal.addsent.items()},
-            )
-
-    def statements(self, edits: Sequence[Edit], closed: Sequence[Span]) -> list[Edit]:
-        """The `addsent` sentences that are sound and harmless. Each is new text, and takes a short pass."""
-        encoded = cache(lambda text: self.normalised(self.encode(text)))
-        kept = []
-        for edit in edits:
-            if _is_open(edit, closed) and not is_grave(edit.text):
-                odds = statement_odds(self, edit, encoded(edit.text))
-                if odds >= LEAST_ODDS and not sensitive(encoded(edit.text), [(0, len(edit.text))])[0]:
-                    kept.append(replace(edit, soundness=odds))
-        return kept
-
     def odds(self, encoded: Encoded, text: str, edits: Sequence[Edit]) -> list[float | None]:
         """The log-odds that each edit is sound, or None for a kind that it does not know.
 
         They are rounded, so that the last bits of arithmetic decide nothing.
         """
         known = [edit for edit in edits if edit.kind in self.thresholds]
-        found = iter(self.soundness(self.signs(encoded, text, known), *self.sorts(known)).tolist() if known else ())
+        found = iter(
+            self.soundness(self.signs(encoded, text, known), *self.sorts(known)).tolist() if known else ()
+        )
         return [round(next(found), 2) if edit.kind in self.thresholds else None for edit in edits]
+
+    def passes(self, kind: str, odds: float | None) -> bool:
+        return odds is None or odds >= self.thresholds[kind]
 
     def embed(self, texts: Sequence[str]) -> torch.Tensor:
         """The mean of each text's word pieces' embeddings; zeros for no text."""
         with MODEL_LOCK:
             return torch.stack(list(map(self.embedding, texts)))
-
-    def _passes(self, kind: str, odds: float | None) -> bool:
-        return odds is None or odds >= self.thresholds[kind]
-
-    def _with_sound_fillings(self, offers: Offers, odds: Iterator[float | None]) -> Offers:
-        fillings = [filling._replace(soundness=next(odds)) for filling in offers.fillings]
-        return replace(offers, fillings=tuple(f for f in fillings if self._passes(offers.site.kind, f.soundness)))
 
     def signs(self, encoded: Encoded, text: str, edits: Sequence[Edit]) -> torch.Tensor:
         """For each edit, the states at its places and the fit of its new word."""
@@ -171,22 +116,6 @@ class Gate(nn.Module):
         word = re.sub(r"\{\w+\}|\|", "", word)  # A wording's fields.
         pieces = tokenizer(word, add_special_tokens=False)["input_ids"] or [tokenizer.unk_token_id]
         return model.get_input_embeddings().weight[pieces].float().mean(dim=0)
-
-
-def _invents(offers: Offers) -> bool:
-    return kind_of(offers.site).invents or bool(offers.fillings[0].changes)
-
-
-def _is_open(edit: Edit, closed: Sequence[Span]) -> bool:
-    """Whether it is neither made from a closed sentence nor put into one."""
-    spans = [span for span in (edit.slot, edit.origin) if span] or [(edit.start, edit.end)]
-    return not any(low < end and start < high for low, high in spans for start, end in closed)
-
-
-def _is_harmless(offers: Offers, closed: Sequence[Span]) -> bool:
-    if not closed or not _invents(offers):
-        return True
-    return _is_open(offers.site, closed) and ABOUT_SOMEBODY not in offers.site.features
 
 
 @cache

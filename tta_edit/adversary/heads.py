@@ -145,7 +145,9 @@ class PolicyHead(nn.Module):
         traits = [[slot(f"{part.kind} {name}", _TRAIT_SLOTS) for name in part.traits] for part in parts]
         described = self.traits(*bags(traits, device)) + read_words(parts)
         numbers = torch.from_numpy(rows).to(device)
-        whole = torch.cat([seen[numbers[:, 0]], nn.functional.embedding_bag(numbers[:, 1:], described, mode="sum")], 1)
+        whole = torch.cat(
+            [seen[numbers[:, 0]], nn.functional.embedding_bag(numbers[:, 1:], described, mode="sum")], 1
+        )
         return Scores(self.rank(whole)[:, 0], *aim(whole).T)
 
 

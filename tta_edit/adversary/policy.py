@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from tta_edit.adversary import gate
+from tta_edit.adversary import gate, screening
 from tta_edit.adversary.encoding import Encoded, Run, Window, encode, join, run_windows, windows_of
 from tta_edit.adversary.fixed_shapes import run_in_fixed_shapes
 from tta_edit.adversary.network import TEAMS
@@ -78,7 +78,7 @@ class Policy:
     def _rate(self, team: str, proposal: Proposal, encoded: Encoded) -> Scored:
         """The candidates that the gate accepts, in the offsets of the whole context."""
         with self._inferring():
-            accepted = self.gate.accepted(proposal, None if encoded.lower is None else encoded)
+            accepted = screening.accepted(self.gate, proposal, None if encoded.lower is None else encoded)
             table = Scored("").scores
             if candidates := (*accepted.edits, *accepted.offers):
                 table = self.adversary.policy(team, encoded, candidates, self.gate.embed).table()
@@ -88,7 +88,10 @@ class Policy:
             proposal.text,
             [edit.shifted(by) for edit in accepted.edits],
             own,
-            [ScoredOffers(one.shifted(by), rows, by) for one, rows in zip(accepted.offers, others, strict=True)],
+            [
+                ScoredOffers(one.shifted(by), rows, by)
+                for one, rows in zip(accepted.offers, others, strict=True)
+            ],
             {question: [edit.shifted(by) for edit in edits] for question, edits in accepted.addsent.items()},
             [(start + by, end + by) for start, end in accepted.closed],
         )

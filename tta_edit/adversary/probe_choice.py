@@ -54,7 +54,10 @@ class Chooser(NamedTuple):
         if self.column is None:
             scores, temperature = np.ones(len(owners)), 1.0
         else:
-            scores, temperature = np.concatenate([one.scores[:, self.column] for one in probes]), self.temperature
+            scores, temperature = (
+                np.concatenate([one.scores[:, self.column] for one in probes]),
+                self.temperature,
+            )
         order = np.argsort(-scores - temperature * self.rng.gumbel(size=len(scores)), kind="stable")
         order, refusals = order[scores[order] > 0], Counter[int]()
         for index, owner in zip(order.tolist(), owners[order].tolist(), strict=True):

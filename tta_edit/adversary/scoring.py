@@ -108,11 +108,16 @@ class Scorer:
         cut = (passages(request.context, avoided, self.nlp, request.focus) for request in batch)
         return batches(((number, passage) for number, own in enumerate(cut) for passage in own), BATCH)
 
-    def _propose(self, chunk: list[tuple[int, Passage]], batch: list[Request]) -> Iterator[tuple[int, Proposal]]:
+    def _propose(
+        self, chunk: list[tuple[int, Passage]], batch: list[Request]
+    ) -> Iterator[tuple[int, Proposal]]:
         parse_together([passage for _, passage in chunk])
         for number, passage in chunk:
             request, drawing = batch[number], batch[number].drawing
-            yield number, proposal_for(passage, drawing.repertoire, request.context, request.for_addsent, drawing.seed)
+            yield (
+                number,
+                proposal_for(passage, drawing.repertoire, request.context, request.for_addsent, drawing.seed),
+            )
 
     def _drawn(
         self, batch: list[Request], rated: Iterable[tuple[int, Scored]], draw: Draw[Result]

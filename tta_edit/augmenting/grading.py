@@ -38,7 +38,7 @@ def grade(given: Mark, question: Question, source: str, edits: Sequence[Edit] = 
     evidence = " ".join(x for x in sentences if any(text in x for text in texts))
     asked, known = content(question.text), content("\n".join([evidence, *question.golds]))
     own = content(answer) - asked
-    if (own - known) & content(" ".join(edit.text for edit in edits if edit.kind in INVENTING)):
+    if (own - known) & content(" ".join(edit.added for edit in edits if edit.kind in INVENTING)):
         return Grade.WRONG
     quotes = len((own - known) & content(source)) > MOST_QUOTED
     denies = denials(answer) - denials(" ".join([question.text, *question.golds]))

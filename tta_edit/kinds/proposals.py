@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import check_edit
 from tta_edit.english.analysis import Passage
+from tta_edit.english.closed import closed_sentences
 from tta_edit.english.lexicon import LOCK
-from tta_edit.english.sensitive import closed_sentences
 from tta_edit.errors import InputError
 from tta_edit.kinds.distractor.addsent import AddSent, addsent_edits
 from tta_edit.kinds.insert.defer_phrases import Phrase, phrases
@@ -37,6 +37,8 @@ class Proposal:
     stilted: bool = False
     #: Each question's `addsent` sentences, best first. They never reach the policy.
     addsent: dict[Question, list[Edit]] = field(default_factory=dict)
+    #: Whether any candidate could hold a false answer, so that sensitive sentences must be found.
+    may_invent: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -54,7 +56,7 @@ def proposal_for(
             for found in kind.candidates(passage):
                 if isinstance(found, Offers):
                     offers += [found] if len(found) else []
-                elif _is_candidate(found, kind.name, passage):
+                elif _is_candidate(found, kind.name, passage) and repertoire.allows(found):
                     if kind.invents:
                         offers.append(Ready.of(found))
                     else:
@@ -74,6 +76,7 @@ def proposal_for(
         tuple(phrase for phrase in liftable if passage.is_in_focus(phrase.span)),
         is_hard,
         addsent,
+        may_invent,
     )
 
 
@@ -81,8 +84,7 @@ def _is_candidate(edit: Edit, kind: str, passage: Passage) -> bool:
     if edit.kind != kind:
         raise InputError(f"the proposer of {kind!r} gave an edit of kind {edit.kind!r}: use one name")
     check_edit(edit, passage.text)
-    is_allowed = edit.form not in find_kind(kind).forms or passage.wants(edit.form or "")
-    return is_allowed and (edit.to is not None or edit.text != passage.text[edit.start : edit.end])
+    return edit.to is not None or edit.text != passage.text[edit.start : edit.end]
 
 
 def _addsent(
@@ -90,7 +92,9 @@ def _addsent(
 ) -> Iterator[tuple[Question, list[Edit]]]:
     start, end = passage.offset, passage.offset + len(passage.text)
     for question in asked:
-        inside = [Answer(a.text, a.start - start) for a in question.answers if start <= a.start < a.span[1] <= end]
+        inside = [
+            Answer(a.text, a.start - start) for a in question.answers if start <= a.start < a.span[1] <= end
+        ]
         is_here = bool(inside) if question.answers else start < evidence(question, context)[1] <= end
         if is_here and not question.is_free_form:
             local = replace(question, answers=tuple(inside), keep=())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tta_edit.edits.edit import Edit
 from tta_edit.errors import InputError
 from tta_edit.kinds.registry import find_kind
 
@@ -27,6 +28,9 @@ class Repertoire(NamedTuple):
     #: The forms of probe.
     forms: frozenset[str]
     strength: Strength
+
+    def allows(self, edit: Edit) -> bool:
+        return edit.form in self.forms or edit.form not in find_kind(edit.kind).forms
 
 
 def check_strength(name: str) -> str:

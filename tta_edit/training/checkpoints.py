@@ -26,7 +26,7 @@ from tta_edit.models.learner import Learner
 
 Tensors = dict[str, torch.Tensor]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 STATE_FILE = "trainer.json"
 OPTIMIZER_FILE = "optimizer.safetensors"
 #: What may differ when a run is resumed. The data and readers are compared by content instead.

@@ -117,7 +117,9 @@ class TrainConfig:
 
     @property
     def adversary(self) -> AdversaryConfig:
-        names = [entry.name for entry in fields(AdversaryConfig) if entry.name not in ("at_random", "strength")]
+        names = [
+            entry.name for entry in fields(AdversaryConfig) if entry.name not in ("at_random", "strength")
+        ]
         return AdversaryConfig(**{name: getattr(self, name) for name in names})
 
     def flat(self) -> dict[str, Any]:

@@ -32,7 +32,9 @@ def lessons(
             version
             for drawing, scored in turns
             if scored.context == paragraph.context
-            for version in drawing.guarded(scored, paragraph.questions, 1, config.blind)
+            for version in drawing.guarded(
+                scored.where(drawing.repertoire.allows), paragraph.questions, 1, config.blind
+            )
         ]
         for number, question in enumerate(paragraph.questions):
             mutation = Mutation(paragraph.context)

@@ -10,8 +10,8 @@ from tta_edit.adversary.gate import Gate
 from tta_edit.adversary.hashing import slot
 from tta_edit.edits.edit import Edit
 from tta_edit.guard import objection
-from tta_edit.kinds.proposals import Proposal, propose
-from tta_edit.kinds.registry import kind_of
+from tta_edit.kinds.proposals import Proposal
+from tta_edit.kinds.registry import BUILT_IN_KINDS, kind_of
 from tta_edit.labels.examples import Paragraph
 from tta_edit.labels.grounds import evidence
 from tta_edit.labels.objections import BREAKS_ANSWER
@@ -19,6 +19,7 @@ from tta_edit.models.cache import ReaderCache
 from tta_edit.models.protocol import Answerer, Item
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.probes import excerpts
+from tta_edit.training.sampling import sampled_proposals
 
 #: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.
 _MOST_REMEMBERED = 5_000
@@ -30,6 +31,7 @@ class Credited:
 
     context: str
     proposals: list[Proposal]
+    #: Their edits, in the offsets of the whole context.
     edits: list[Edit]
     #: [edit]: the gate's log-odds that it is sound, or NaN.
     odds: np.ndarray
@@ -84,18 +86,17 @@ class CreditAssigner:
         readings = dict(zip(distinct, reader.read(distinct), strict=True))
         return np.array([readings[item].loss for item in items])
 
-    def accepted(self, context: str) -> list[tuple[Proposal, np.ndarray]]:
-        proposals = propose(context, sorted(self.config.kinds), self.config.avoid_words)
-        return [self.gate.accepted(proposal) for proposal in proposals]
+    def proposals(self, context: str) -> list[Proposal]:
+        return list(sampled_proposals(context, self.config, self.gate))
 
     def _propose(self, paragraph: Paragraph) -> Credited:
-        accepted = self.accepted(paragraph.context)
-        edits = [edit for proposal, _ in accepted for edit in proposal.edits]
+        proposals = self.proposals(paragraph.context)
+        edits = [edit.shifted(proposal.offset) for proposal in proposals for edit in proposal.edits]
         return Credited(
             paragraph.context,
-            [proposal for proposal, _ in accepted],
+            proposals,
             edits,
-            np.concatenate([np.zeros(0), *(odds for _, odds in accepted)]),
+            np.array([edit.soundness for edit in edits], float),
             len(paragraph.questions),
             bearing=np.zeros(len(edits)),
             effect=np.zeros((len(edits), 2)),
@@ -118,7 +119,7 @@ class CreditAssigner:
                     credited.rejected[index] += 1 / credited.questions
                 else:
                     credited.bearing[index] += 1 / credited.questions
-                    by_kind[kind_of(edit).skill(edit)].append(index)
+                    by_kind[_sort_of(edit)].append(index)
             for indices in by_kind.values():
                 # By the edits' own words, so that a change in the other candidates spoils few cached losses.
                 luck = {i: slot(f"{question.text} {credited.edits[i].text}", 2**32) for i in indices}
@@ -127,3 +128,9 @@ class CreditAssigner:
                     pair = excerpts(credited.edits[index], question, paragraph.context, sentence)
                     # Weighted up for those not tried, so that the estimate is unbiased.
                     yield index, len(indices) / len(tried), pair
+
+
+def _sort_of(edit: Edit) -> tuple[str, bool]:
+    """Each sort gets its own trials. The built-in edits that are no probes seldom sway a reader, and share one."""
+    is_plain = edit.kind in BUILT_IN_KINDS and not edit.is_probe
+    return "plain" if is_plain else kind_of(edit).skill(edit), bool(edit.changes)

@@ -86,8 +86,7 @@ def train(
 
         for step in range(0 if last else -config.warm_start_steps, 0):
             batch = batch_at(step, paragraphs, config, processes)
-            proposed = [[part for part, _ in assigner.accepted(paragraph.context)] for paragraph in batch]
-            team.warm_start([parts for parts in proposed if any(part.edits for part in parts)], log)
+            team.warm_start(list(filter(None, (assigner.proposals(one.context) for one in batch))), log)
             team.update(1.0, 0)
         for step in range(done + 1, config.max_steps + 1):
             began = time.perf_counter()

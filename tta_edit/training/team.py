@@ -7,11 +7,13 @@ import numpy as np
 import torch
 
 from tta_edit.adversary.drawing import Drawing
+from tta_edit.adversary.gate import shipped_gate
 from tta_edit.adversary.heads import Scores
 from tta_edit.adversary.network import ADAPTERS, TEAMS, Adversary
 from tta_edit.adversary.scored import Scored
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.proposals import Proposal
+from tta_edit.kinds.strength import repertoire
 from tta_edit.runtime.devices import mixed_precision
 from tta_edit.runtime.loading import use_fast_attention
 from tta_edit.runtime.processes import Processes
@@ -20,6 +22,7 @@ from tta_edit.training.config import TrainConfig
 from tta_edit.training.credit import Credited
 from tta_edit.training.gradients import average_gradients
 from tta_edit.training.log import RunLog
+from tta_edit.training.sampling import as_scored
 
 #: Caps the weight of one unlikely edit, at the price of a little bias.
 _LEAST_CHANCE = 0.2
@@ -30,19 +33,20 @@ class TagTeam:
         self.adversary, self.config, self.processes = adversary.to(processes.device), config, processes
         use_fast_attention(adversary.encoder, processes.device)
         adversary.batch_tokens = config.reading.batch_tokens
+        self.repertoire = repertoire("normal", config.kinds)
         self.weights = adversary.weights()
-        # Checkpoints number the optimizer's state by this order, and the oldest have no aims.
+        # Checkpoints number the optimizer's state by this order, and older ones lack the last groups.
         groups = [
             {"params": [weight for name, weight in self.weights.items() if name.startswith(part)]}
-            for part in ("heads.", "encoder.", "aims.")
+            for part in ("heads.", "encoder.", "aims.", "words.")
         ]
         self.optimizer = torch.optim.AdamW(groups, weight_decay=0.1, fused=True)
 
     def scores(self, team: str, proposals: Sequence[Proposal]) -> Scores:
-        proposals = [proposal for proposal in proposals if proposal.edits]
         with mixed_precision(self.processes.device):
             encoded = self.adversary.encode(team, [proposal.text for proposal in proposals])
-        parts = [self.adversary.policy(team, *pair) for pair in zip(encoded, proposals, strict=True)]
+        embed, pairs = shipped_gate(self.processes.device).embed, zip(encoded, proposals, strict=True)
+        parts = [self.adversary.policy(team, states, proposal.edits, embed) for states, proposal in pairs]
         return Scores(*map(torch.cat, zip(*parts, strict=True)))
 
     def warm_start(self, batch: Sequence[Sequence[Proposal]], log: RunLog) -> None:
@@ -63,9 +67,8 @@ class TagTeam:
         judged = min(config.judge_batch_size, len(batch)) if config.judge_weight else 0
         for position, credited in enumerate(batch):
             scores = self.scores(team, credited.proposals)
-            blind, aimed = scores.blind.detach(), scores.aimed.detach()
-            scored = Scored(credited.context, credited.edits, blind.cpu().numpy(), aimed.cpu().numpy())
-            drawing = Drawing(config.budget, 1.0, int(rng.integers(2**32)), team)
+            blind, scored = scores.blind.detach(), as_scored(credited.context, credited.edits, scores.table())
+            drawing = Drawing(config.budget, 1.0, int(rng.integers(2**32)), team, self.repertoire)
             (mutation,) = drawing.blind(scored, 1)
             penalties = losses.doubts(credited.odds)
             if position < judged:
@@ -112,11 +115,8 @@ class TagTeam:
         average_gradients(self.weights.values(), self.processes, step)
         for role in ADAPTERS:
             torch.nn.utils.clip_grad_norm_(self.adversary.weights(role).values(), 1.0)
-        for group, peak in zip(
-            self.optimizer.param_groups,
-            (self.config.learning_rate, self.config.lora_learning_rate, self.config.learning_rate),
-            strict=True,
-        ):
+        heads, adapters = self.config.learning_rate, self.config.lora_learning_rate
+        for group, peak in zip(self.optimizer.param_groups, (heads, adapters, heads, heads), strict=True):
             group["lr"] = rate * peak
         self.optimizer.step()
         self.optimizer.zero_grad()

@@ -51,7 +51,9 @@ def _extents(slot: Slot, source: Source) -> Iterator[Tokens]:
         # What follows a verb can answer a question without the verb's subject.
         start = word.i if word.pos_ in ("VERB", "AUX") and word.i < slot.head.i else word.left_edge.i
         edges += [(start, slot.phrase.end)] * (word.dep_ == "prep") + [(start, word.right_edge.i + 1)]
-    trimmed = (_without_marks(doc[max(start, sentence.start) : min(end, sentence.end)]) for start, end in edges)
+    trimmed = (
+        _without_marks(doc[max(start, sentence.start) : min(end, sentence.end)]) for start, end in edges
+    )
     for words in dict(((words.start, words.end), words) for words in trimmed if words).values():
         start, end = words.start_char, words.end_char
         holds = start <= slot.span[0] and slot.span[1] <= end and len(words) <= _MOST_TOKENS

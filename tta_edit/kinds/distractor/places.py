@@ -76,6 +76,7 @@ def _places(source: Source, target: Target, links: Sequence[str], new_subject: b
     plain = last.text in (".", "!") and not last.nbor(-1).text.endswith((".", "!"))
     plain = plain and passage.is_free(last.idx - 1, last.idx)
     joinable = plain and bool(links) and not any(token.lower_ in _JOINTS for token in sentence.tokens)
+
     def joined(name: str, at: int, frame: str) -> Place:
         """Asides overload a sentence, so it takes few."""
         return Place(name, at, frame, groups=(*sentence.aside_groups(at), f"joined to {index}"))

@@ -37,11 +37,7 @@ class Plan(Denial):
             # What was only expected to go one way is understood to have gone the other.
             if target.stance != "asserted":
                 continue
-            if (
-                clause.verb.lemma_ in _UNPLANNED
-                or clause.verbs[0] in ("can", "must")
-                or could_slur(target)
-            ):
+            if clause.verb.lemma_ in _UNPLANNED or clause.verbs[0] in ("can", "must") or could_slur(target):
                 continue
             if not target.lemmas.isdisjoint(("ago", "since", "no", "not")) or clause.noun.lower_ in (
                 "you",

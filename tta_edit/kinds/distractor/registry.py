@@ -4,6 +4,7 @@ from functools import cache
 from importlib.metadata import entry_points
 
 from tta_edit.errors import InputError
+from tta_edit.kinds.distractor.addsent import AddSent
 from tta_edit.kinds.distractor.correction import Correction
 from tta_edit.kinds.distractor.entity import Entity
 from tta_edit.kinds.distractor.form import Form
@@ -16,7 +17,8 @@ from tta_edit.kinds.distractor.retraction import Retraction
 ENTRY_POINTS = "tta_edit.forms"
 
 _FORMS: dict[str, Form] = {
-    form.name: form for form in (Entity(), Kin(), Negation(), Plan(), Hearsay(), Retraction(), Correction())
+    form.name: form
+    for form in (Entity(), Kin(), Negation(), Plan(), Hearsay(), Retraction(), Correction(), AddSent())
 }
 BUILT_IN_FORMS = tuple(_FORMS)
 

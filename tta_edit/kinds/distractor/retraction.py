@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterator
+
 from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Tokens

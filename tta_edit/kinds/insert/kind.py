@@ -43,7 +43,9 @@ class Insert(Kind):
             return objections.REPEATS_ANSWER if objections.repeats_answer(edit.text, question) else None
         if edit.form == "defer" and edit.changes:
             # "A year other than 1712" denies a false answer.
-            return objections.NO_SPAN if question.is_free_form else Negation().objection(edit, question, context)
+            return (
+                objections.NO_SPAN if question.is_free_form else Negation().objection(edit, question, context)
+            )
         if edit.form == "alias":
             return objections.against_repetition(edit, question, context)
         return super().objection(edit, question, context)

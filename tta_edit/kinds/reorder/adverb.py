@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
 from tta_edit.english.ties import FINITE, is_negative, subject_of, whole
-from tta_edit.kinds.reorder.layout import bucket, is_joined, is_plain_subject, rearranged, seam, without_commas
+from tta_edit.kinds.reorder.layout import (
+    bucket,
+    is_joined,
+    is_plain_subject,
+    rearranged,
+    seam,
+    without_commas,
+)
 
 #: These stand between commas in the second place.
 _ASIDES = (

@@ -25,7 +25,9 @@ class Screen:
         is_copy = set(offers.site.features) >= set(target.clause_features) if target.clause else False
         for filling in offers.fillings:
             if not is_copy:
-                kept.append(filling._replace(features=filling.features + self._signs(offers, filling, target)))
+                kept.append(
+                    filling._replace(features=filling.features + self._signs(offers, filling, target))
+                )
             elif self._is_flawed(self._draft(offers, filling, target)):
                 self.lost[target.slot.span] = target
             else:
