@@ -22,6 +22,10 @@ def read_corpus(args: argparse.Namespace) -> list[Passage]:
         contexts = [paragraph.context for paragraph in load_paragraphs(file)]
         random.Random(0).shuffle(contexts)
         found += [passage for context in contexts[: args.paragraphs] for passage in passages(context)]
+    return parsed(found)
+
+
+def parsed(found: list[Passage]) -> list[Passage]:
     texts = [passage.text for passage in found]
     path = Path("runs/teacher", hashlib.sha256(ascii(texts).encode()).hexdigest()[:16] + ".spacy")
     if not path.exists():

@@ -71,7 +71,9 @@ class Offers:
         """The same probes, in a text that has `by` more characters before it."""
         fillings = tuple(one._replace(changes=self.filled(one).shifted(by).changes) for one in self.fillings)
         places = tuple(
-            place._replace(at=place.at + by, groups=replace(self.site, groups=place.groups).shifted(by).groups)
+            place._replace(
+                at=place.at + by, groups=replace(self.site, groups=place.groups).shifted(by).groups
+            )
             for place in self.places
         )
         return replace(self, site=self.site.shifted(by), fillings=fillings, places=places)

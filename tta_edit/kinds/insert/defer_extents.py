@@ -1,0 +1,138 @@
+"""The stretches of a sentence that one noun might stand in for, and the cues by which that noun is chosen."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tta_edit.edits.edit import Span
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Token, Tokens, span_of
+
+_ROLES = frozenset("nsubj nsubjpass dobj attr oprd pobj".split())
+_SETTINGS = frozenset("in on at during".split())
+_LONGEST = 40
+
+
+class Extent(NamedTuple):
+    #: "noun" for a noun phrase, "count" for the number before a noun, and "adverbial" for "in 1698",
+    #: "because it leaked", "to save coal" or "by boiling water".
+    shape: str
+    tokens: Tokens
+    #: What the noun stands in for: the "1698" of "in 1698", and otherwise all of it.
+    core: Tokens
+    #: What an adverbial's stand-in opens with.
+    preposition: str = ""
+
+
+class Cues(NamedTuple):
+    """What the tagger reads of a phrase."""
+
+    #: The phrase, its head, the word that governs it, and the characters just before and after it.
+    spans: tuple[Span, ...]
+    traits: tuple[str, ...]
+
+
+def extents(sentence: Tokens) -> Iterator[Extent]:
+    for head in sentence:
+        if head.dep_ in _ROLES and head.pos_ in ("NOUN", "PROPN", "NUM"):
+            for tokens in _noun_phrases(head):
+                yield Extent("noun", tokens, tokens)
+                above = head.head
+                if above.lower_ in _SETTINGS and above.i == tokens.start - 1 and _modifies_verb(above):
+                    yield Extent("adverbial", head.doc[above.i : tokens.end], tokens, above.lower_)
+        elif _counts(head):
+            tokens = _subtree(head)
+            yield Extent("count", tokens, tokens)
+        elif head.dep_ in ("advcl", "prep") and (preposition := _explains(head)):
+            tokens = _subtree(head)
+            yield Extent("adverbial", tokens, tokens, preposition)
+
+
+def is_cut_cleanly(tokens: Tokens) -> bool:
+    """Whether it is parted from its neighbours, and leaves no half of a pair of marks behind."""
+    text, doc = tokens.text, tokens.doc
+    after = doc[tokens.end].text if tokens.end < len(doc) else ""
+    opens = tokens[0].is_sent_start or bool(doc[tokens.start - 1].whitespace_)
+    closes = bool(tokens[-1].whitespace_) or not after.strip(",.;:!")
+    paired = text.count("(") == text.count(")") and not any(mark in text for mark in '[];:"“”')
+    # In "Savery, an engineer, died", the second comma belongs to the first.
+    stranded = after == "," and ", " in text and "subj" in tokens.root.dep_
+    return opens and closes and paired and not stranded and after != "(" and len(tokens) <= _LONGEST
+
+
+def cues_of(tokens: Tokens) -> Cues:
+    head, doc, start, end = tokens.root, tokens.doc, tokens.start_char, tokens.end_char
+    above = head.head
+    governor = above.head if above.pos_ == "ADP" else above
+    before, after = doc[max(tokens.start - 1, 0)], doc[min(tokens.end, len(doc) - 1)]
+    first, lemma = tokens[0], head.lemma_.lower()
+    opener = first.lower_ if first.is_stop else first.tag_
+    traits = (
+        f"role={head.dep_} {governor.pos_}",
+        f"role and opener={head.dep_} {opener}",
+        f"head={lemma}",
+        f"tag={head.tag_} {head.shape_}",
+        f"entity={head.ent_type_}",
+        f"field={lexicon.noun_field(lemma)} {head.pos_}",
+        f"opener={opener} {head.tag_}",
+        f"governor={governor.lemma_.lower()} {above.lower_ if above != governor else head.dep_}",
+        f"before={before.lower_ if before.is_stop else before.tag_} {governor.pos_}",
+        f"idiom={before.lower_} {lemma}",
+        f"after={after.lower_ if after.is_stop or after.is_punct else after.tag_}",
+        f"next={after.dep_} {after.head.i < tokens.start} {head.right_edge.i >= tokens.end}",
+        f"in name={first.ent_iob_ == 'I'} {after.ent_iob_ == 'I'}",
+        f"length={len(tokens).bit_length()} {',' in tokens.text}",
+        f"ends={tokens[-1].tag_}",
+        *sorted({f"holds={word.dep_}" for word in head.children if tokens.start <= word.i < tokens.end}),
+    )
+    return Cues(((start, end), span_of(head), span_of(governor), span_of(before), span_of(after)), traits)
+
+
+def _subtree(head: Token, end: int | None = None) -> Tokens:
+    """The word with all that hangs on it, up to `end`, less any marks at the edges."""
+    doc, start = head.doc, head.left_edge.i
+    end = head.right_edge.i + 1 if end is None else end
+    while start < head.i and (doc[start].is_punct or doc[start].is_space):
+        start += 1
+    while end - 1 > head.i and (doc[end - 1].is_punct or doc[end - 1].is_space):
+        if doc[end - 1].text in ("%", ")"):
+            break
+        end -= 1
+    unclosed = doc[end : end + 1].text == ")" and "(" in doc[start:end].text
+    return doc[start : end + unclosed]
+
+
+def _noun_phrases(head: Token) -> Iterator[Tokens]:
+    """The whole phrase, then the same without what a comma adds to it, or an amount without its "of"."""
+    whole = _subtree(head)
+    yield whole
+    for child in head.rights:
+        edge = child.left_edge
+        comma = edge.text == "," or edge.nbor(-1).text == ","
+        added = comma and child.dep_ in ("relcl", "acl", "appos", "prep") and child.ent_iob_ != "I"
+        # "Lindau, Bavaria" is one name.
+        added = added and not (child.dep_ == "appos" and child.left_edge.pos_ in ("PROPN", "NUM"))
+        measured = child.lower_ == "of" and head.ent_type_ in ("PERCENT", "QUANTITY", "MONEY", "CARDINAL")
+        if added or measured and head.lower_ != "one":
+            if (short := _subtree(head, edge.i)).end < whole.end:
+                yield short
+            return
+
+
+def _counts(number: Token) -> bool:
+    noun = number.head
+    leads = number.dep_ == "nummod" and number.left_edge == noun.left_edge and number.i < noun.i
+    return leads and noun.tag_ == "NNS" and noun.dep_ in (*_ROLES, "conj") and number.like_num
+
+
+def _modifies_verb(word: Token) -> bool:
+    return word.head.pos_ in ("VERB", "AUX") and word.left_edge == word and word.dep_ == "prep"
+
+
+def _explains(head: Token) -> str:
+    """ "for" if it gives a reason or a purpose, "by" if a method, and otherwise nothing."""
+    opening = _subtree(head)[:3].text.lower()
+    if head.head.pos_ != "VERB" and not opening.startswith("because"):
+        return ""
+    if opening.startswith(("because ", "due to ", "in order to")) or head.left_edge.tag_ == "TO":
+        return "for"
+    return "by" if head.lower_ == "by" and any(word.dep_ == "pcomp" for word in head.rights) else ""

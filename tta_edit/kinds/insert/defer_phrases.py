@@ -1,0 +1,278 @@
+"""The phrases that a deferral could lift out of their sentences, and the places where it could name them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from tta_edit.edits.edit import Span
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Sentence, Token
+from tta_edit.english.discourse import POINTERS, backward_words
+from tta_edit.english.prose import follows_stop, is_prose
+from tta_edit.english.scope import is_in_scope, scopes
+from tta_edit.english.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
+from tta_edit.english.slots import slots_of
+from tta_edit.english.standins import StandIns
+from tta_edit.english.ties import family, is_personal, may_mean, points_back, tense_of
+from tta_edit.kinds.insert.defer_extents import Cues, Extent, cues_of, extents, is_cut_cleanly
+from tta_edit.kinds.offers import Filling, Place
+
+#: A phrase that opens with one of these picks out nothing that could be named.
+_VAGUE = frozenset(
+    "no any each every either neither all most many much few some several various such other another this "
+    "that these those only even just more less what which whose how not enough certain".split()
+)
+_DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
+_CONNECTIVES = POINTERS | frozenset("and but or so yet rather both each neither".split())
+#: The entities that a reader could take "that year" or "that person" to mean.
+_ENTITIES = {
+    "year": {"DATE"},
+    "date": {"DATE"},
+    "period": {"DATE", "TIME"},
+    "amount": {"MONEY", "PERCENT", "QUANTITY", "CARDINAL"},
+    "number": {"MONEY", "PERCENT", "QUANTITY", "CARDINAL"},
+    "person": {"PERSON", "ORG"},
+    "place": {"GPE", "LOC", "FAC", "ORG"},
+    "organization": {"ORG"},
+    "language": {"LANGUAGE", "NORP"},
+}
+_MOST_RIVALS = 3
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Plain data, in the offsets of its passage."""
+
+    span: Span
+    text: str
+    sentence: Span
+    #: As for `Extent`.
+    shape: str
+    preposition: str
+    cues: Cues
+    #: Its first word as that reads inside a sentence.
+    first_word: str
+    #: What is true of it and its sentence, such as "plural" or "past". Wordings ask for these.
+    facts: frozenset[str]
+    features: tuple[str, ...]
+    places: tuple[Place, ...]
+    #: The nouns that would still mean this phrase alone at the place "later".
+    lasting: frozenset[str] = frozenset()
+    #: False answers, each in the field "rival".
+    rivals: tuple[Filling, ...] = ()
+
+
+def phrases(passage: Passage, rivals: bool = False) -> list[Phrase]:
+    """The passage's phrases that can be lifted as far as grammar tells, with false answers if `rivals`."""
+    personal = is_personal(passage.doc)
+    barred = sensitive_sentences(passage) if rivals else [True] * len(passage.sentences)
+    pointers = [backward_words(sentence) for sentence in passage.sentences]
+    found: dict[Span, Phrase] = {}
+    for index, sentence in enumerate(passage.sentences):
+        text = sentence.tokens.text
+        if not is_prose(sentence, passage) or text.isupper() or len(text.splitlines()) > 1:
+            continue
+        setting = _Setting(passage, index, personal, pointers)
+        for extent in extents(sentence.tokens):
+            if setting.can_lift(extent) and (places := tuple(setting.places(extent))):
+                phrase = setting.phrase(extent, places, rivals=not barred[index])
+                found.setdefault(phrase.span, phrase)
+    return list(found.values())
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """One sentence among its neighbours."""
+
+    passage: Passage
+    index: int
+    personal: bool
+    #: For each of the passage's sentences, its words that point back.
+    pointers: list[frozenset[str]]
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.passage.sentences[self.index]
+
+    @cached_property
+    def scopes(self) -> list[tuple[Token, Token]]:
+        return scopes(self.sentence.tokens)
+
+    def can_lift(self, extent: Extent) -> bool:
+        tokens, passage, sentence = extent.tokens, self.passage, self.sentence
+        start, end = tokens.start_char, tokens.end_char
+        earlier = passage.text[sentence.start : start]
+        bounded = extent.core[1:2].text == "than"
+        return (
+            sentence.start <= start < end <= sentence.end
+            and (extent.core[0].lower_ not in _VAGUE or bounded)
+            and earlier.count("(") == earlier.count(")")
+            and passage.is_free(max(start - 1, 0), end + 1)
+            and is_cut_cleanly(tokens)
+            and not is_in_scope(tokens, self.scopes)
+        )
+
+    def places(self, extent: Extent) -> Iterator[Place]:
+        tokens, sentence, passage, index = extent.tokens, self.sentence, self.passage, self.index
+        last = sentence.tokens[-1]
+        inner = [word for word in tokens if family(word) or word.is_stop and points_back(word)]
+        if not inner and self._opens_freely and not self._is_misled(index, extent):
+            yield Place("before", sentence.start, "{}. ", capital=True)
+        # A pronoun in the phrase must pass no noun that it could mean.
+        passed = tokens.doc[tokens.end : sentence.tokens.end]
+        if any(may_mean(family(word) or "it", noun) for word in inner for noun in passed):
+            return
+        if not self._closes_freely(index) or tokens.end > last.i:
+            return
+        if not self._is_misled(index + 1, extent):
+            yield Place("after", sentence.end, " {}.", capital=True)
+            yield Place("clause", last.idx, "; {}")
+            yield Place("and", last.idx, ", and {}")
+        # What is in brackets is no antecedent.
+        yield Place("bracketed sentence", sentence.end, " ({}.)", capital=True)
+        if last.nbor(-1).text != ")":
+            yield Place("brackets", last.idx, " ({})")
+        if tokens.end == last.i:
+            yield Place("comma", last.idx, ", {}")
+        if not inner and self._lasting and not self._is_misled(index + 2, extent):
+            yield Place("later", passage.sentences[index + 1].end, " {}.", capital=True)
+
+    def phrase(self, extent: Extent, places: tuple[Place, ...], rivals: bool) -> Phrase:
+        tokens, sentence, head = extent.tokens, self.sentence, extent.core.root
+        facts = frozenset(_facts(extent)) | ({"personal"} if self.personal else {"formal"})
+        words_after = sentence.tokens.end - tokens.end - 1
+        features = (
+            f"shape={extent.shape}",
+            f"role={head.dep_}",
+            f"entity={head.ent_type_}",
+            f"length={len(tokens).bit_length()}",
+            f"words before={(tokens.start - sentence.tokens.start).bit_length()}",
+            f"words after={max(words_after, 0).bit_length()}",
+            f"depth={min(len(list(head.ancestors)), 5)}",
+        )
+        return Phrase(
+            (tokens.start_char, tokens.end_char),
+            tokens.text,
+            (sentence.start, sentence.end),
+            extent.shape,
+            extent.preposition,
+            cues_of(extent.core),
+            _uncapitalised(tokens[0], sentence),
+            facts,
+            features,
+            places,
+            self._lasting,
+            self._rivals(extent) if rivals and "list" not in facts else (),
+        )
+
+    @cached_property
+    def _opens_freely(self) -> bool:
+        """Whether a sentence could go in front, and part no question from its answer."""
+        sentence, passage = self.sentence, self.passage
+        asked = self.index > 0 and passage.sentences[self.index - 1].tokens.text.endswith("?")
+        opens = passage.text[sentence.start].isupper() and passage.is_free(sentence.start, sentence.start + 1)
+        return opens and follows_stop(sentence, passage) and not asked
+
+    def _closes_freely(self, index: int) -> bool:
+        """Whether that sentence ends in a stop of its own, outside any quotation."""
+        sentence, text = self.passage.sentences[index], self.passage.text
+        stopped = sentence.tokens[-1].text in (".", "!") and text[sentence.end - 2] not in ".!?,;: "
+        spaced = not text[sentence.end : sentence.end + 1].strip()
+        return stopped and spaced and self.passage.is_free(sentence.end - 1, sentence.end + 1)
+
+    def _is_misled(self, index: int, extent: Extent) -> bool:
+        """Whether that sentence would be misread if the phrase were named just before it."""
+        if index >= len(self.passage.sentences):
+            return False
+        opening, words, head = (
+            self.passage.sentences[index].tokens[:3],
+            self.pointers[index],
+            extent.core.root,
+        )
+        answers = any(word.lower_ in ("example", "instance", "result", "contrast") for word in opening)
+        # In a review, "this" is the thing in hand.
+        pointing = words & _DEMONSTRATIVES - ({"this", "these"} if self.personal else set())
+        if answers or pointing or opening[0].lower_ in _CONNECTIVES - _DEMONSTRATIVES:
+            return True
+        # A pronoun after the main subject's sentence most likely meant that subject already.
+        if index == self.index + 1 and "subj" in head.dep_ and head.head.dep_ == "ROOT":
+            return False
+        meant = {family(word) for word in self.passage.sentences[index].tokens if word.lower_ in words}
+        return "it" in meant or any(may_mean(pronoun, head) for pronoun in meant if pronoun)
+
+    @cached_property
+    def _lasting(self) -> frozenset[str]:
+        """The nouns for which the next sentence has no meaning of its own."""
+        sentences, text = self.passage.sentences, self.passage.text
+        if self.index + 1 == len(sentences) or not sentences[self.index + 1].statement:
+            return frozenset()
+        following = sentences[self.index + 1]
+        if len(text[self.sentence.start : following.end].splitlines()) > 1:
+            return frozenset()
+        if not self._closes_freely(self.index + 1):
+            return frozenset()
+        seen = {word.ent_type_ for word in following.tokens}
+        nouns = {word.lemma_.lower() for word in following.tokens if word.pos_ == "NOUN"}
+        fields = {lexicon.noun_field(noun) for noun in nouns}
+        nouns |= {"place" if field == "location" else field for field in fields}
+        return frozenset(noun for noun, sorts in _ENTITIES.items() if not sorts & seen and noun not in nouns)
+
+    def _rivals(self, extent: Extent) -> tuple[Filling, ...]:
+        core, passage = extent.core, self.passage
+        # "Other than more than 300" is no English.
+        if core[0].pos_ in ("ADP", "ADV", "SCONJ") or "than" in core.text.split() or core.root.pos_ == "VERB":
+            return ()
+        head = core.root.head if extent.shape == "count" else core.root
+        found = {}
+        for slot in slots_of(head, StandIns(passage.vocabulary, passage.rng("defer", core.start))):
+            start, end = core.start_char, min(core.end_char, slot.phrase.end_char)
+            if slot.is_guess or not start <= slot.span[0] < slot.span[1] <= end:
+                continue
+            for foil in slot.foils:
+                first = _uncapitalised(core[0], self.sentence)
+                rival = first + passage.text[start + len(first) : end]
+                for change in sorted(foil.changes, key=lambda change: change.span, reverse=True):
+                    rival = rival[: change.span[0] - start] + change.new + rival[change.span[1] - start :]
+                article, _, rest = rival.partition(" ")
+                rival = f"{lexicon.article(rest)} {rest}" if article in ("a", "an") else rival
+                if not (has_sensitive_words(rival) or is_avoided(rival, passage)):
+                    traits = (f"foil={slot.width} {foil.source}", f"slot sort={foil.sort}")
+                    found[rival] = Filling({"rival": rival}, foil.changes, traits)
+        return tuple(found.values())[:_MOST_RIVALS]
+
+
+def _facts(extent: Extent) -> Iterator[str]:
+    tokens, head = extent.tokens, extent.core.root
+    verb = next((verb for verb in tokens.root.ancestors if tense_of(verb)), None)
+    yield "past" if verb is not None and tense_of(verb) == "VBD" else "present"
+    joined = [word for item in (head, *head.conjuncts) for word in item.rights if word.dep_ == "cc"]
+    if extent.shape != "count" and any(w.i < tokens.end and w.lower_ != "or" for w in joined):
+        yield "list"
+    if head.tag_ in ("NNS", "NNPS"):
+        yield "plural"
+    if head.pos_ == "PROPN":
+        yield "name"
+    if len(tokens) <= 8 and "," not in tokens.text:
+        yield "short"
+    if "subj" in head.dep_:
+        yield "subject"
+        yield from _agreement(head.head)
+    preposition = tokens.root if extent.shape == "adverbial" else head.head
+    if preposition.lower_ in ("in", "on", "at") and preposition.head.dep_ == "ROOT":
+        yield "setting"
+
+
+def _agreement(verb: Token) -> Iterator[str]:
+    """The number that the verb shows its subject to have, if it shows any."""
+    finite = next((word for word in verb.lefts if "aux" in word.dep_), verb)
+    if finite.tag_ == "VBZ" or finite.lower_ == "was":
+        yield "singular verb"
+    elif finite.tag_ == "VBP" or finite.lower_ == "were":
+        yield "plural verb"
+
+
+def _uncapitalised(word: Token, sentence: Sentence) -> str:
+    """Without a capital that it has only because it opens its sentence."""
+    named = word.pos_ == "PROPN" or word.ent_type_ in ("NORP", "LANGUAGE", "PERSON", "GPE", "ORG", "LOC")
+    common = word.is_stop or not named and bool(word.like_num or lexicon.lemmas(word.lower_))
+    return word.lower_ if word.idx == sentence.start and word.is_title and common else word.text
