@@ -80,7 +80,7 @@ class Drawing:
     ) -> list[list[Guarded]]:
         """For each variant, each question's text. The edits that are no probes are always chosen blind."""
         shared = self.blind(scored if blind else replace(scored, probes=[]), count)
-        aimed = [
+        aimed: list[list[tuple[list[Edit], str]]] = [
             [([], NOT_AIMED)] * count if blind else self._aimed(scored, question, count)
             for question in questions
         ]

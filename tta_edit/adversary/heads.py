@@ -85,7 +85,7 @@ def _false_part(kind: str, changes: Sequence[Change], features: tuple[str, ...] 
 
 def _parts_of(candidates: Sequence[Edit | Offers]) -> tuple[list[Span], list[Part], np.ndarray]:
     """The places to pool, the distinct parts, and for each offer its site's number and its four parts'."""
-    spans, numbers, rows = list[Span](), dict[Part, int](), []
+    spans, numbers, rows = list[Span](), dict[Part, int](), list[tuple[int, ...]]()
 
     def numbered(*parts: Part) -> list[int]:
         return [numbers.setdefault(part, len(numbers)) for part in parts]

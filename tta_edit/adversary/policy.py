@@ -16,6 +16,8 @@ from tta_edit.adversary.fixed_shapes import run_in_fixed_shapes
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.scored import Scored, ScoredOffers
 from tta_edit.adversary.storage import load_frozen
+from tta_edit.edits.edit import Edit
+from tta_edit.kinds.offers import Offers
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention
@@ -80,7 +82,8 @@ class Policy:
         with self._inferring():
             accepted = screening.accepted(self.gate, proposal, None if encoded.lower is None else encoded)
             table = Scored("").scores
-            if candidates := (*accepted.edits, *accepted.offers):
+            candidates: list[Edit | Offers] = [*accepted.edits, *accepted.offers]
+            if candidates:
                 table = self.adversary.policy(team, encoded, candidates, self.gate.embed).table()
         own, *others = np.split(table, np.cumsum([len(accepted.edits), *map(len, accepted.offers)])[:-1])
         by = proposal.offset

@@ -59,6 +59,6 @@ def add_skill_trials(
 
 
 def _trials(case: Case, texts: "dict[str, Guarded]", order: dict[str, int]) -> Iterator[Trial]:
-    for skill, (mutation, _) in texts.items():
+    for skill, (mutation, *_) in texts.items():
         if bearing := [e for e in mutation.edits if kind_of(e).bears_on(e, case.question, case.context)]:
             yield Trial(mutation, 0, Skill(order.get(skill, len(order)), skill), bearing[0])

@@ -67,7 +67,7 @@ class Editors:
         found: list[Texts] = [{} for _ in paragraph.questions]
         for test, mutator in self._tests.items():
             for version in mutator.guarded(paragraph, seed=self.seed):
-                for texts, (mutation, _) in zip(found, version, strict=True):
+                for texts, (mutation, *_) in zip(found, version, strict=True):
                     texts.update({test: mutation} if mutation.edits else {})
         for texts, question in zip(found, paragraph.questions, strict=True):
             if question.answers and (attacked := self._addsent(paragraph.context, question)):

@@ -1,6 +1,6 @@
 """Probes as lists of parts. The network scores every combination, and only the winners are written out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -58,6 +58,9 @@ class Offers:
 
     def __len__(self) -> int:
         return len(self.fillings) * len(self.wordings) * len(self.places)
+
+    def __iter__(self) -> Iterator[Edit]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, number: int) -> Edit:
         """One probe, written out. The place varies fastest, and the filling slowest."""

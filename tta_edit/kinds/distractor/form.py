@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import replace
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.terms import terms_of
@@ -61,6 +62,7 @@ class Denial(Form):
     hinted_by: frozenset[str] = frozenset()
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        edit = replace(edit, text=edit.added)  # A phrase that it only moves is not said twice.
         asked, foils = terms_of(question.text), [terms_of(change.new) for change in edit.changes]
         answers = [terms_of(answer.text) for answer in question.answers]
         shared = any(answer.shares_word(foil) for answer in answers for foil in foils)
