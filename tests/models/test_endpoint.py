@@ -21,7 +21,7 @@ from typer.testing import CliRunner
 import tta_edit
 from tta_edit import InputError
 from tta_edit.cli import app
-from tta_edit.models.endpoint import EndpointReader
+from tta_edit.models.endpoint import EndpointReader, default_cache
 from tta_edit.models.protocol import Item
 
 KEY = "sk-made-up-for-this-test-7f3a9c"
@@ -261,6 +261,7 @@ def test_a_server_that_rejects_everything_stops_the_run_before_any_editing(serve
 def test_thoughts_are_no_part_of_the_answer(reply, server):
     server.respond = lambda year: reply
     assert EndpointReader(f"{server.url}#mock").read([Item("When?", ROWS[1]["context"])])[0].text == "1851"
+    assert b"1999?" not in default_cache().read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -31,12 +31,13 @@ _ARTICLE = re.compile(r"(?i:the|an)\b|(?:a|(?<![\w,] )A)(?= +[\"“*$€£]*\w)"
 _OTHER_LETTER = re.compile(r"\b[B-Z] $")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _tokens(text: str) -> tuple[tuple[str, ...], tuple[Span, ...]]:
     found = [token for token in _TOKEN.finditer(text) if not _ARTICLE.match(text, token.start())]
     return tuple(_plain(token[0]) for token in found), tuple(token.span() for token in found)
 
 
+@lru_cache(maxsize=20_000)
 def _plain(token: str) -> str:
     letters = (x for x in unicodedata.normalize("NFKD", token.casefold()) if not unicodedata.combining(x))
     signed = re.sub(r"^(?:[−–]|minus |negative )", "-", "".join(letters))

@@ -24,7 +24,7 @@ _MARKED = re.compile(
     r"|\b(?:source|evidence|quote|citation|reference|context|support)s?[\"*]*:(.+)",
     re.I | re.M,
 )
-_SENTENCE = re.compile(rf"{SENTENCE_END.pattern}|\n|: | [—–-] |\s\(|(?<=[.!?][\"”)])\s")
+_SENTENCE = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”)*]))\s(?![a-z])|\n|: | [—–-] |\s\(")
 _CLAUSE = re.compile(
     rf"{_SENTENCE.pattern}|[,;]\s|[()—]|\s(?=(?:but|although|though|while|whereas|rather than|instead of)\b)"
     r"|(?<!\bis)(?<!\bwas)(?<!\bare)(?<!\bwere)\s(?=not\b)"
@@ -59,8 +59,8 @@ def given_answer(reply: str, question: Question, context: str) -> str:
     golds = spellings(question, context)
     if not holds(reply, golds):
         return reply
-    judge = _Reading(question.text, golds, context)
-    return judge.asserted(judge.unquoted(judge.declared(reply)))
+    finder = _Finder(question.text, golds, context)
+    return finder.asserted(finder.unquoted(finder.declared(reply)))
 
 
 def gives_gold(given: str, question: Question, context: str) -> bool:
@@ -68,7 +68,12 @@ def gives_gold(given: str, question: Question, context: str) -> bool:
     return is_one_of(given, question.golds or [""]) or holds(given, spellings(question, context))
 
 
-class _Reading(NamedTuple):
+def _is_bare(text: str) -> bool:
+    """A few content words, and no sentence."""
+    return len(tokens_of(text)) <= SHORTEST_QUOTE and all(map(terms_of, tokens_of(text)))
+
+
+class _Finder(NamedTuple):
     question: str
     golds: Sequence[str]
     context: str
@@ -83,24 +88,30 @@ class _Reading(NamedTuple):
 
     def unquoted(self, reply: str) -> str:
         """Its own answer, before or after its quotations. If it has none, they are its answer."""
-        if not (quotes := self._quotes(reply)):
-            return reply
+        if (gold := self._stated_by(reply)) or not (quotes := self._quotes(reply)):
+            return gold or reply
         first, ends = quotes[0], [0, *(at for quote in quotes for at in quote.span), len(reply)]
         before, *later = (self._said(reply[a:b]) for a, b in zip(ends[::2], ends[1::2], strict=True))
         opening = before[slice(*self._pieces(before, _CLAUSE)[0])]
         # A sentence that merely comes before words of the context may be no answer, so it must be short.
-        is_short = len(tokens_of(opening)) <= SHORTEST_QUOTE and self._answers(opening)
+        is_short = len(tokens_of(opening)) <= SHORTEST_QUOTE and (
+            self._answers(opening) or (_is_bare(opening) and holds(self.context, self._own_words(opening)))
+        )
         if holds(before, self.golds) or is_short or (first.is_marked and self._answers(before)):
             return before
         after = "\n".join(later).strip()
-        is_bare = len(tokens_of(after)) <= SHORTEST_QUOTE and all(map(terms_of, tokens_of(after)))
-        if holds(after, self.golds) or ((is_bare or _CONCLUDES.match(after)) and self._answers(after)):
+        if holds(after, self.golds) or (
+            (_is_bare(after) or _CONCLUDES.match(after)) and self._answers(after)
+        ):
             return after
-        # One whole sentence of the context gives its true answer, whatever false one it takes back.
-        quoted = reply[slice(*first.span)]
-        if len(quotes) == 1 and not after and is_one_of(quoted, SENTENCE_END.split(self.context)):
-            return next((quoted[start:end] for start, end in places_of(self.golds, quoted)), reply)
-        return reply
+        is_alone = len(quotes) == 1 and not after
+        return (is_alone and self._stated_by(reply[slice(*first.span)])) or reply
+
+    def _stated_by(self, text: str) -> str | None:
+        """One whole sentence of the context gives its gold answer, whatever false one it takes back."""
+        if not is_one_of(text, SENTENCE_END.split(self.context)):
+            return None
+        return next((text[start:end] for start, end in places_of(self.golds, text)), None)
 
     def asserted(self, reply: str) -> str:
         """Without a gold answer that it denies, and if one stays, without the rivals that it dismisses."""

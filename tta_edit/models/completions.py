@@ -24,7 +24,7 @@ class Unusable(Exception):
 
 
 def reading_of(completion: Any, prompt: str, request: Mapping[str, Any]) -> Reading:
-    """Its text still has its thoughts, with a closing tag where the server gave them apart."""
+    """Its text keeps the tags of a thought, but not its words, which may quote the whole context."""
     choice, usage = completion["choices"][0], completion.get("usage") or {}
     ending = str(choice.get("finish_reason", "stop")).lower()
     if ending.startswith("content_filter"):
@@ -42,7 +42,8 @@ def reading_of(completion: Any, prompt: str, request: Mapping[str, Any]) -> Read
     limit = request.get("max_completion_tokens") or request.get("max_tokens")
     if is_cut and (not limit or (usage.get("completion_tokens") or limit) < limit - 1):
         raise Unusable(f"the server cut the reply short at a limit of its own: {_MORE_TOKENS}")
-    return Reading(text, is_cut=is_cut)
+    opening = "" if thoughts.began_in_thought(text) else "<think>"
+    return Reading(said if thoughts.is_untagged(text) else f"{opening}</think>{said}", is_cut=is_cut)
 
 
 def _text_of(message: Any) -> str:

@@ -83,7 +83,7 @@ class EndpointReader:
             http_client=openai.DefaultHttpxClient(event_hooks={"response": [_restore_status]}),
         )
         self._cache = None if settings.cache == NO_CACHE else Path(settings.cache or default_cache())
-        #: With their thoughts, which show whether the server's chat template opens one.
+        #: With the tags of their thoughts, which show whether the server's chat template opens one.
         self._known: dict[Item, Reading] = {}
         self._failed: dict[Item, str] = {}
         self._starts_in_thought = False

@@ -14,7 +14,7 @@ from tta_edit.errors import InputError
 from tta_edit.models.anchor import Anchor
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.model_folder import drafted
-from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model
+from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model, require_finite
 from tta_edit.models.windows import batches_by_length, label_windows
 from tta_edit.runtime.devices import mixed_precision, seeded
 from tta_edit.runtime.layers import takes_mixed_precision, upper_blocks, upper_linear_layers
@@ -117,6 +117,7 @@ class Learner(Reader):
                     loss.backward()
                 total += loss.detach()
         self.model.eval()
+        require_finite(self.name, total)
         return total.item()
 
     def update(self, step: int, steps: int) -> None:
