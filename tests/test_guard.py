@@ -13,13 +13,17 @@ from tta_edit.guard import guard, objection
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import BUILT_IN_KINDS
 from tta_edit.labels.examples import Answer, Question
-from tta_edit.labels.objections import REPEATS_ANSWER
+from tta_edit.labels.objections import ABOUT_TEXT, GIVES_ANSWER, REPEATS_ANSWER
 from tta_edit.training.starting import SAMPLE
 
 ROWS = [json.loads(line) for line in (Path(__file__).parent / "inputs/labels.jsonl").read_text().splitlines()]
 FAULTS = {
     row["id"]: row
     for row in map(json.loads, (Path(__file__).parent / "inputs/faults/questions.jsonl").open())
+}
+INVENTED = {
+    row["id"]: row
+    for row in map(json.loads, (Path(__file__).parent / "inputs/faults/inventions.jsonl").open())
 }
 #: These forms state nothing as true, so they add no member to a set.
 DENIALS = {"negation", "plan", "hearsay", "retraction"}
@@ -158,7 +162,9 @@ def test_a_belief_is_never_made_a_fact(context):
         ("Which mill opened in Leeds?", "Lindau", False),
         ("When did the Bregenz mill open?", None, False),
         ("Which mill opened first?", "Lindau", False),
-        ("Who repaired the bridge?", None, True),
+        ("Which building is Victorian?", None, False),
+        ("Which mill opened by 1851?", "Lindau", False),
+        ("Which mill opened in 1851 or thereabouts?", "Lindau", False),
     ],
 )
 def test_a_real_distractor_is_safe_where_the_question_names_what_it_changed(question, answer, safe):
@@ -200,3 +206,108 @@ def test_a_kind_that_declares_that_it_keeps_the_meaning_may_reword_the_evidence(
     assert objection(Edit("declared", 16, 16, "never "), question, MILL)
     register_kind("declared", lambda passage: [], keeps_meaning=True)
     assert objection(edit, question, MILL) is None
+
+
+TARN = "The Tarn Museum opened in 1932. Farmers sell rye on the main square."
+YEAR = Change((26, 30), "1932", "1915")
+
+
+def about_museum(form, subject, change):
+    """A statement that something other than the Tarn Museum opened in 1915."""
+    text = f" {subject} opened in 1915."
+    return Edit("distractor", 31, 31, text, form=form, origin=(0, 30), slot=YEAR.span, changes=(YEAR, change))
+
+
+HALDEN = about_museum("entity", "The Halden Museum", Change((4, 8), "Tarn", "Halden"))
+FORERUNNER = about_museum(
+    "kin", "A forerunner of the Tarn Museum", Change((0, 15), TARN[:15], "a forerunner of the Tarn Museum")
+)
+DENIED = Edit("distractor", 31, 31, " It was not in 1915.", form="negation", slot=YEAR.span, changes=(YEAR,))
+
+
+@pytest.mark.parametrize("edit", [HALDEN, FORERUNNER], ids=["entity", "kin"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Which building opened prior to 1930?",
+        "What opened in the 1910s?",
+        "What opened between 1900 and 1932?",
+        "What opened from 1910 onwards?",
+        "What opened ahead of 1932?",
+        "Which pre-1932 building is on the main square?",
+        "What on the main square dates from the twenties?",
+        "Which gallery is Edwardian?",
+        "What was inaugurated during the Great War?",
+    ],
+)
+def test_no_invention_meets_a_threshold_but_a_denial_may(edit, question):
+    assert objection(edit, ask(question), TARN) == GIVES_ANSWER
+    assert objection(DENIED, ask(question), TARN) is None
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "When did the Tarn Museum's precursor open?",
+        "When did the Tarn Museum's antecedent open?",
+        "When did the gallery that the Tarn Museum replaced open?",
+    ],
+)
+def test_a_relative_is_kept_from_a_question_that_may_name_it_in_other_words(question):
+    assert objection(FORERUNNER, ask(question), TARN) == GIVES_ANSWER
+
+
+@pytest.mark.parametrize("edit", [HALDEN, FORERUNNER], ids=["entity", "kin"])
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [("When did the Tarn Museum open?", "1932"), ("What do farmers sell?", "rye"), ("Who buys rye?", None)],
+)
+def test_an_invention_stays_where_it_cannot_be_what_is_asked_for(edit, question, answer):
+    assert objection(edit, ask(question, answer, TARN), TARN) is None
+
+
+def test_a_plan_is_kept_from_a_range_that_has_no_answer():
+    text = " The Tarn Museum was expected to open in 1915."
+    plan = Edit("distractor", 31, 31, text, form="plan", slot=YEAR.span, changes=(YEAR,))
+    assert objection(plan, ask("What was slated for the 1910s?"), TARN) == GIVES_ANSWER
+    assert objection(plan, ask("When did the Tarn Museum close?"), TARN) is None
+
+
+@pytest.mark.parametrize("edit", [DENIED, HALDEN, Edit("reorder", 32, 68, TARN[32:], to=0)])
+@pytest.mark.parametrize(
+    ("question", "about_text"),
+    [
+        ("Which year appears in the passage?", True),
+        ("Which year is mentioned?", True),
+        ("What date does the text give?", True),
+        ("Which year is named first?", True),
+        ("What number comes up?", True),
+        ("What is the last word of the first sentence?", True),
+        ("According to the passage, when did the Tarn Museum open?", False),
+        ("When did the Tarn Museum first appear on the square?", False),
+    ],
+)
+def test_a_question_about_the_text_itself_gets_no_edit(edit, question, about_text):
+    assert (objection(edit, ask(question, "1932", TARN), TARN) == ABOUT_TEXT) == about_text
+
+
+def test_a_text_may_be_the_topic_of_the_passage():
+    context = "The article was printed in 1932."
+    edit = Edit("swap", 16, 23, "published")
+    assert objection(edit, ask("When was the article printed?", "1932", context), context) is None
+
+
+def test_a_swap_may_not_supply_a_synonym_of_the_word_that_was_missing():
+    context, edit = "The picture hangs in the hall.", Edit("swap", 4, 11, "photo")
+    assert objection(edit, ask("Where does the photograph hang?"), context) == GIVES_ANSWER
+    assert objection(edit, ask("Who built the hall?"), context) is None
+
+
+@pytest.mark.parametrize("row", INVENTED.values(), ids=INVENTED)
+def test_no_assertion_on_offer_passes_for_a_question_that_it_could_answer(row):
+    context, answer = row["context"], next(iter(row["answers"]["text"]), None)
+    offered = [edit for found in propose(context, ["distractor"]) for edit in found.edits]
+    kept = [edit for edit in offered if not objection(edit, ask(row["question"], answer, context), context)]
+    assert offered and not (answer and kept)
+    # A statement about somebody else than the mayor says nothing of the mayor's photograph.
+    assert all(e.form in DENIALS or "mayor" in (change.old for change in e.changes) for e in kept)

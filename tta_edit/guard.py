@@ -6,12 +6,15 @@ from tta_edit.edits.edit import Edit, overlap
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import is_about_text
 from tta_edit.labels.objections import (
+    ABOUT_TEXT,
     BREAKS_ANSWER,
     CHANGES_EVIDENCE,
     GIVES_ANSWER,
     NO_SPAN,
     against_free_form,
+    against_new_subject,
 )
 
 
@@ -35,9 +38,11 @@ def objection(edit: Edit, question: Question, context: str) -> str | None:
     spans = (*(answer.span for answer in question.answers), *question.keep)
     if any(map(edit.breaks, spans)) or _crosses_edge(edit, question, context):
         return BREAKS_ANSWER
+    if is_about_text(question, context):
+        return ABOUT_TEXT
     kind = kind_of(edit)
     if not question.is_free_form:
-        return kind.objection(edit, question, context)
+        return kind.objection(edit, question, context) or against_new_subject(edit, question, context)
     if not kind.keeps_meaning:
         return NO_SPAN
     # With no span to go by, the kinds hold it to their rules for an unanswerable question.

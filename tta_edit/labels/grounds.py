@@ -19,6 +19,36 @@ _RANKS = frozenset(
     "bottom original originally initial initially previous earlier later before after leading main biggest "
     "maximum minimum record win winner lose loser".split()
 )
+#: The one way in which a figure surely means itself alone: "in 1851", "on 4 May 1851".
+_EXACT_DATE = re.compile(
+    r"\b(?:[Ii]n|[Oo]n) (?:the year )?(?:\d\d? )?(?:[A-Z][a-z]+ (?:\d\d?,? )?)?\d{4}\b"
+    r"(?!['’]s|,? (?:or|and|to|through|onwards?)\b|\s?[-–+])"
+)
+#: The "two" of "which two towns" counts the answers, and tests none.
+_FIGURE = re.compile(
+    r"(?i)\b\d|(?<!which )(?<!what )\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|"
+    r"(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ies)|"
+    r"half|(?:dozen|hundred|thousand|[mb]illion|decade)s?|centur(?:y|ies))\b"
+)
+#: These make a limit of whatever they govern, as in "prior to the war" and "outside Leeds".
+_LIMIT = re.compile(
+    r"(?i)\b(?:since|until|till|beyond|outside|within|near|(?:prior|close|next|subsequent) to|"
+    r"(?:ahead|upstream|downstream|(?:north|south)?(?:east|west)|north|south) of)\b"
+)
+_CREDITS_THE_TEXT = re.compile(r"(?i)\b(?:according to|based on|per) th(?:e|is) \w+|^in th(?:e|is) \w+,")
+_TEXT = re.compile(
+    r"(?i)\b(?:th(?:e|is)|which|what|many) (?:(?:above|first|second|third|last|final|opening|closing) )?"
+    r"(passage|text|paragraph|sentence|excerpt|extract|context|article|review|document|post)s?\b(?! of)"
+    r"|\b(?:many|first|last|final|longest|shortest) (word)|\b(mention|referenced)"
+)
+#: A verb of showing that names no place where it happens: "Which year appears?", "is named first".
+_SHOWN = re.compile(
+    r"(?i)\b(?:(?:is|are|was|were|gets?) (?:\w+ly )?(?:named|given|listed|stated|cited|quoted|shown|written|"
+    r"noted|discussed|specified|brought up|(?:talked|spoken) (?:about|of)|referred to)|appears?|occurs|"
+    r"(?:comes?|shows?|turns?|crops?) up|comes(?= first| last| second))"
+    r"(?: (?:first|second|last|here|above|twice|once|most(?: often)?|at the (?:start|beginning|end)|"
+    r"(?:before|after) .*|in th(?:e|is) (?:passage|text)))*\W*$"
+)
 _OPENS_WITH_PRONOUN = re.compile(r"(?i)(?:\S+ ){0,3}(?:he|she|it|they|his|her|its|their|this|these)\b")
 
 
@@ -32,12 +62,32 @@ def ranking_words(question: Question) -> Terms:
     return Terms(tuple(word for word in words if word in _RANKS or lexicon.is_graded(word)))
 
 
+def has_range(question: Question) -> bool:
+    """Whether values that it does not name may satisfy it, as with a threshold or a decade.
+
+    Limits have too many wordings to list, so every figure but a plain date is taken for one.
+    """
+    return bool(_FIGURE.search(_EXACT_DATE.sub("", question.text)) or _LIMIT.search(question.text))
+
+
+@lru_cache(maxsize=256)
+def is_about_text(question: Question, context: str) -> bool:
+    """Whether it asks what the text mentions, or where. Even a word that is denied is mentioned.
+
+    A context that itself speaks of an "article" or a "mention" makes that word part of its topic.
+    """
+    asked = _CREDITS_THE_TEXT.sub("", question.text)
+    named = terms_of(" ".join(word for found in _TEXT.findall(asked) for word in found))
+    return bool(named.without(terms_of(context)) or _SHOWN.search(asked))
+
+
+@lru_cache(maxsize=256)
 def compares_all(question: Question, context: str) -> bool:
     """Whether the answer comes from going through everything in the text, which any new fact can upset.
 
     "Which was first?" does, unless the answer's own sentence says "first".
     """
-    if is_negated(question) or _RELATION.search(question.text):
+    if is_negated(question) or has_range(question) or _RELATION.search(question.text):
         return True
     ranks = ranking_words(question)
     if not ranks:

@@ -13,6 +13,7 @@ SECOND_ANSWER = "may give a second answer"
 GIVES_ANSWER = "may answer an unanswerable question"
 ASKED_WORD = "changes a word that is asked about"
 CHANGES_EVIDENCE = "may change what the question rests on"
+ABOUT_TEXT = "changes a text that is itself asked about"
 NO_SPAN = "may change an answer that is no span"
 
 #: Added words that hold this share of a question's content words may answer it.
@@ -58,8 +59,8 @@ def against_rewording(edit: Edit, question: Question, context: str) -> str | Non
         return REPEATS_ANSWER
     asked, old, new = map(terms_of, (question.text, context[edit.start : edit.end], edit.text))
     if not question.answers:
-        # The question may have been made unanswerable with just this word.
-        return GIVES_ANSWER if asked.shares_word(new) and not asked.shares_word(old) else None
+        # The question may have been made unanswerable with just this word, or a synonym of it.
+        return GIVES_ANSWER if asked.names_any([new]) and not asked.shares_word(old) else None
     return ASKED_WORD if asks_about(old, question) else None
 
 
@@ -122,30 +123,52 @@ def against_repetition(edit: Edit, question: Question, context: str) -> str | No
 
 
 def against_statement(edit: Edit, question: Question, context: str) -> str | None:
-    """An added statement is safe if it is beside the question, or the question names what it changed."""
+    """An added statement is unsafe unless it can be shown not to answer the question.
+
+    Sharing few words shows nothing, since the question may put any of them another way. It must name
+    what the statement took away, or else rest on words from elsewhere in the text.
+    """
     if repeats_answer(edit.text, question):
         return REPEATS_ANSWER
-    asked, added = terms_of(question.text), terms_of(edit.text)
     if compares_all(question, context):
         return new_answer(question)
+    asked, added = terms_of(question.text), terms_of(edit.text)
     changes = [(replaced_terms(change, context), terms_of(change.new)) for change in edit.changes]
     changes = changes or added.differences_from(context)
-    share = asked.share_in(added)
-    copies_answer = edit.origin is not None and any(
-        answer.span[0] < edit.origin[1] and edit.origin[0] < answer.span[1] for answer in question.answers
-    )
-    # One shared word is enough to make a rival for "the first site".
-    may_rival = share and (ranking_words(question) or asked.names_any(new for _, new in changes))
-    if share < ENOUGH_TO_ANSWER and not copies_answer and not may_rival:
-        return None
     real = [(old.without(new), new.without(old)) for old, new in changes if not old.means_same(new)]
+    if asked.names_any(new for _, new in real):
+        return new_answer(question)
     # The question must ask for the original, and not just mention a word that the statement still has.
     # Nor does a word of the answer count: "which engine" does not rule out what replaced "steam engine".
     answered = terms_of(" ".join(answer.text for answer in question.answers))
     ruled_out = any(asked.shares_word(old.without(added + answered)) for old, _ in real)
-    if ruled_out and not asked.names_any(new for _, new in real):
-        return None
-    return new_answer(question)
+    return None if ruled_out or _is_beside(edit, question, context) else new_answer(question)
+
+
+def _is_beside(edit: Edit, question: Question, context: str) -> bool:
+    """Whether more of the question's words come from the rest of the text than from the statement."""
+    if copies_answer(edit, question):
+        return False
+    asked, added = terms_of(question.text), terms_of(edit.text)
+    shared = asked.share_in(added) * len(asked)
+    # One shared word is enough to make a rival for "the first site".
+    if shared and ranking_words(question):
+        return False
+    unsaid = asked.without(added + terms_of(context[slice(*edit.origin)] if edit.origin else ""))
+    return len(unsaid) - len(unsaid.without(terms_of(context))) > shared
+
+
+def copies_answer(edit: Edit, question: Question) -> bool:
+    """Whether the edit was built from the words that hold the answer."""
+    return any(edit.origin and overlap(edit.origin, answer.span) for answer in question.answers)
+
+
+def against_new_subject(edit: Edit, question: Question, context: str) -> str | None:
+    """Unless the mill's own clause answers it, a question may mean "a forerunner of the mill"."""
+    outside = edit.slot and any(not overlap(change.span, edit.slot) for change in edit.changes)
+    return (
+        against_statement(edit, question, context) if outside and not copies_answer(edit, question) else None
+    )
 
 
 def replaced_terms(change: Change, context: str) -> Terms:

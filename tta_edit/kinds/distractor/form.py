@@ -9,7 +9,7 @@ from tta_edit.kinds.base import cost_by_effect
 from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
-from tta_edit.labels.grounds import is_negated
+from tta_edit.labels.grounds import has_range, is_negated
 
 #: What is said not to be so answers these, as it does a question with a "not".
 _ASKS_WHAT_IS_NOT = frozenset(
@@ -69,6 +69,8 @@ class Denial(Form):
             return objections.new_answer(question)
         if asked.names_any(foils) or objections.names_new_word(edit, question, context):
             return objections.new_answer(question)
-        if not question.answers and (asked.has_any(self.hinted_by) or asked.has_any(_ASKS_FOR_MORE)):
-            return objections.GIVES_ANSWER
-        return None
+        if question.answers:
+            return None
+        # That there was a plan is stated as fact, and a range may take in its figure.
+        hinted = asked.has_any(self.hinted_by) or self.name == "plan" and has_range(question)
+        return objections.GIVES_ANSWER if hinted or asked.has_any(_ASKS_FOR_MORE) else None
