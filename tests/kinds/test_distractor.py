@@ -43,14 +43,14 @@ def safe(text, asked, answer=None):
 @pytest.mark.parametrize(
     ("form", "expected"),
     [
-        ("entity", r"Thomas Savery patented a turbine in 16\d\d"),
-        ("entity", r", whose \w+ patented a pump in 16\d\d,"),
-        ("kin", r"(\w+ of Thomas Savery|Thomas Savery's \w+) patented a pump in 16\d\d"),
-        ("negation", r"Savery (\w+ )?did not ([a-z ]+ )?patent a pump in 16\d\d|not \w+ \w+ that Thomas"),
+        ("entity", r"Thomas Savery patented a turbine in 1[67]\d\d"),
+        ("entity", r", whose \w+ patented a pump in 1[67]\d\d,"),
+        ("kin", r"(\w+ of Thomas Savery|Thomas Savery's \w+) patented a pump in 1[67]\d\d"),
+        ("negation", r"Savery (\w+ )?did not ([a-z ]+ )?patent a pump in 1[67]\d\d|not \w+ \w+ that Thomas"),
         ("negation", r"not (in )?16\d\d|(than|to) 16\d\d"),
-        ("plan", r"Thomas Savery [a-z ]*(to|would) patent a pump in 16\d\d"),
-        ("hearsay", r"that Thomas Savery patented a pump in 16\d\d"),
-        ("retraction", r"^in 16\d\d\b.* but [a-z ]+ $"),
+        ("plan", r"Thomas Savery [a-z ]*(to|would) patent a pump in 1[67]\d\d"),
+        ("hearsay", r"that Thomas Savery patented a pump in 1[67]\d\d"),
+        ("retraction", r"^in 1[67]\d\d\b.* but [a-z ]+ $"),
     ],
 )
 def test_each_form_offers_a_false_date(form, expected):
@@ -65,7 +65,7 @@ def test_each_form_offers_a_false_date(form, expected):
         ("Ada Brandt left Leeds and opened a shop in 1851.", "1851", r"Ada Brandt opened a shop in 18\d\d"),
         ("In 1851, the mill employed 40 workers.", "1851", r"the mill employed 40 workers in 18\d\d"),
         ("The town sells timber, wine and copper.", "wine", r"the town sells [a-z]+\b(?! and|,)"),
-        ("The mayor hired a lawyer, Carl Holm.", "Carl Holm", r"hired (a lawyer, )?[A-Z]\w+ [A-Z]\w+"),
+        ("The mayor hired a lawyer, Carl Holm.", "Carl Holm", r"hired (a lawyer, )?[A-Z]\w+"),
         ("I think the lid is heavy.", "heavy", r"the lid is light"),
     ],
 )

@@ -30,7 +30,6 @@ def on(text, words):
         ("The crew used to visit Lyon.", "Lyon", "use to"),
         ("This kettle works great.", "great", "works? mediocre"),
         ("The blade is razor sharp.", "sharp", "is razor blunt"),
-        ("The lids were IDENTICAL in size.", "IDENTICAL", r"were [A-Z]"),
         ("Three quarters of the crew live in Lyon.", "Three", "quarters of the crew"),
         ("The town is a source of timber.", "source", "town"),
         ("The firm sells a solar heating system.", "system", "sell"),

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from tta_edit.edits.edit import Span
-from tta_edit.english.lexicon import LOCK, lemmas
+from tta_edit.english.lexicon import LOCK, lemmas, wordnet
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.english.verbatim import verbatim_mask
 from tta_edit.errors import InputError
@@ -135,9 +135,13 @@ class Passage:
 
 def _is_english(tokens: Tokens) -> bool:
     words = [token for token in tokens if token.is_alpha and not token.is_title]
-    foreign = sum(not (token.is_stop or token.is_upper or lemmas(token.lower_)) for token in words)
+    # The inflector's dictionary lacks technical words, such as "mitochondrial", which WordNet has.
+    # Its short entries are abbreviations that other languages use as words.
+    unlisted = (token for token in words if not (token.is_stop or token.is_upper or lemmas(token.lower_)))
+    foreign = sum(len(token) < 7 or not wordnet().synsets(token.lower_) for token in unlisted)
     marked = any(token.lower_ in _ENGLISH_MARKERS for token in tokens)
-    return foreign <= len(words) * (0.34 if marked else 0.15)
+    # One rare word does not make a sentence foreign.
+    return foreign <= max(len(words) * (0.34 if marked else 0.15), len(words) > 3)
 
 
 def _is_instruction(tokens: Tokens) -> bool:

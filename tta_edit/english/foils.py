@@ -1,12 +1,14 @@
-"""Common words that could stand in another's place and would mean something else."""
+"""Common words that could stand in another's place and would mean something else.
+
+Each comes from the bundled tables, which hold no word that demeans or accuses. WordNet only picks among them.
+"""
 
 from collections import defaultdict
 from functools import cache, lru_cache
 
 from tta_edit.english import lexicon
-from tta_edit.english.sensitive import has_sensitive_words
 
-SOURCES = ("listed", "table", "reversed", "sister", "field")
+SOURCES = ("listed", "table", "passage", "reversed", "sister", "field")
 
 
 @cache
@@ -35,21 +37,23 @@ def _reversed(pos: str) -> dict[str, list[str]]:
 
 @lru_cache(maxsize=100_000)
 def rivals(lemma: str, pos: str, source: str, mass: bool = False) -> tuple[str, ...]:
-    """The rivals of a noun or an adjective in one of `SOURCES`, which run from the best to the worst.
+    """The rivals of a word in one of `SOURCES`, which run from the best to the worst.
 
-    The source "term" serves whatever something "is called".
+    The source "passage" is `peers`, and has no words here. "term" serves whatever something "is called".
     `mass` is for a singular noun with no article, where a count noun cannot stand.
     """
     vetted = source in ("listed", "table")
-    words = [word for word in _words_in(source, lemma, pos, mass) if vetted or _differs(word, lemma, pos)]
+    words = [word for word in _words_in(source, lemma, pos, mass) if vetted or differs(word, lemma, pos)]
     if source == "reversed" and pos == "NOUN":
         words = [word for word in words if lexicon.noun_field(word) == lexicon.noun_field(lemma)]
     if mass and source not in ("field", "term"):
         words = [word for word in words if _is_mass(word)]
-    return tuple(word for word in words if not has_sensitive_words(word))
+    return tuple(words)
 
 
 def _words_in(source: str, lemma: str, pos: str, mass: bool) -> list[str]:
+    if pos in ("VERB", "ADV"):
+        return _listed(pos).get(lemma) or (_opposite_manners(lemma) if pos == "ADV" else [])
     if source == "table":
         return lexicon.contrasts(lemma, pos)
     if source in ("listed", "reversed"):
@@ -65,6 +69,13 @@ def _words_in(source: str, lemma: str, pos: str, mass: bool) -> list[str]:
     return lexicon.word_lists("rivals").get(
         f"any {lexicon.noun_field(lemma) or _guessed_field(lemma)}{' mass' * mass}", []
     )
+
+
+def _opposite_manners(adverb: str) -> list[str]:
+    """ "Loosely" for "tightly", by way of their adjectives."""
+    adjectives = [word for sense in lexicon.wordnet().lemmas(adverb, "r")[:1] for word in sense.pertainyms()]
+    made = (f"{other}ly" for word in adjectives for other in lexicon.contrasts(word, "ADJ"))
+    return [word for word in made if lexicon.wordnet().lemmas(word, "r")]
 
 
 def _guessed_field(noun: str) -> str:
@@ -88,7 +99,7 @@ def _is_mass(noun: str) -> bool:
     return is_uncountable(noun) or (either and not counted)
 
 
-def _differs(word: str, lemma: str, pos: str) -> bool:
+def differs(word: str, lemma: str, pos: str) -> bool:
     """Neither is a synonym of the other, or a sort of it."""
     if word == lemma or lexicon.senses(word) & lexicon.senses(lemma):
         return False

@@ -38,4 +38,6 @@ def is_prose(sentence: Sentence, passage: Passage) -> bool:
     opens = opens or bool(_NEW_CLAUSE.match(text)) and not _SUPPOSES.search(before)
     closes = has_stop(sentence) or not after[:1].islower() or bool(_NEW_CLAUSE.match(after))
     tells = any(token.tag_ in ("VBD", "VBZ", "VBP", "MD") and not token.is_title for token in tokens)
-    return opens and closes and (tells or has_stop(sentence) and tokens.root.pos_ in ("VERB", "ADJ"))
+    # The tagger reads "Nimbus stores data" as three nouns, so a full stop is trusted over it.
+    worded = sum(token.is_lower for token in tokens) > 1
+    return opens and closes and (tells or has_stop(sentence) and worded)

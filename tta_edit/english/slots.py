@@ -1,17 +1,19 @@
 """The phrases of a sentence that a question could ask for, each with false answers of its type."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from tta_edit.edits.edit import Change, Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, span_of
 from tta_edit.english.foils import SOURCES, is_uncountable, rivals
-from tta_edit.english.standins import Option, StandIns
+from tta_edit.english.peers import peers
+from tta_edit.english.standins import MOST, Option, StandIns, is_unit
 
-_ROLES = frozenset("nsubj nsubjpass dobj dative attr oprd pobj appos conj npadvmod poss acomp dep".split())
-_STRAY_ROLES = frozenset("prep nummod nmod advmod".split())
+#: Words in these roles are parts of another word's phrase.
+_INNER_ROLES = frozenset("compound amod nummod nmod quantmod det punct case prep advmod".split())
 _MODIFIERS = frozenset("amod compound nmod".split())
 #: Nouns that only carry other words, or are half of an idiom.
 _LIGHT = frozenset(
@@ -32,6 +34,8 @@ _COUNTING = frozenset(
     "next different enough whole entire little former latter able sure due likely right glad".split()
 )
 CONCRETE = frozenset("artifact person group animal plant food substance location object time".split())
+_SORTS = {"ADJ": "adjective", "VERB": "verb", "ADV": "adverb"}
+_JOINS_A_RANGE = ("to", "and", "until", "through", "-", "–")
 _UPPER_BOUNDS = frozenset("less fewer under below before within most up by".split())
 _LOWER_BOUNDS = frozenset("more over least after since above exceed exceeds exceeded beyond".split())
 
@@ -93,31 +97,34 @@ class Slot:
 
 def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
     """The slots, of every width, in the phrase that hangs on this word."""
+    if head.pos_ in ("VERB", "ADV") and head.ent_type_ not in ("MONEY", "QUANTITY"):
+        listed = rivals(head.lemma_, head.pos_, "listed")
+        if listed and _is_free_standing(head) and (foils := _common(head, head, stand_ins)):
+            yield Slot(head, head.doc[head.i : head.i + 1], "whole", tuple(foils))
+        return
     phrase = _phrase(head)
     if phrase is None:
         return
 
-    def slot(width: str, draw: Callable[..., Option | None], *words: Token | Tokens) -> list[Slot]:
-        first = draw(*words, stand_ins)
-        # A common word may be misread, so the gate gets more of those to choose from.
-        more = (draw(*words, stand_ins) or first for _ in range(2 if first.source else 1)) if first else ()
-        foils = (first, *more) if first else ()
-        return [Slot(head, phrase, width, tuple(dict.fromkeys(foils)))] if foils else []
+    def slot(width: str, foils: list[Option]) -> list[Slot]:
+        return [Slot(head, phrase, width, tuple(foils))] if foils else []
 
-    if head.pos_ == "ADJ" and not head.like_num and head.is_lower:
-        yield from slot("whole", _common, head, head)
+    if head.pos_ == "ADJ" and not head.like_num and (head.is_lower or head.is_sent_start):
+        yield from slot("whole", _common(head, head, stand_ins))
         return
-    wholes, parts = slot("whole", _whole, head, phrase), []
+    wholes, parts = slot("whole", _whole(head, phrase, stand_ins)), []
     if not _is_measure(head):
-        parts += slot("part", _numbers, phrase) + slot("part", _leading_name, head, phrase)
+        parts += slot("part", _numbers(phrase, stand_ins)) + slot(
+            "part", _leading_name(head, phrase, stand_ins)
+        )
         described = [word for word in head.lefts if word.dep_ in _MODIFIERS and _is_plain_modifier(word)]
-        parts += [part for word in described[-2:] for part in slot("part", _common, word, word)]
+        parts += [part for word in described[-2:] for part in slot("part", _common(word, word, stand_ins))]
     yield from (
         whole for whole in wholes if not (whole.is_guess and any(not part.is_guess for part in parts))
     )
     yield from (part for part in parts if all(part.span != whole.span for whole in wholes))
     if head.pos_ == "PROPN" and wholes and any(word.lower_ == "of" for word in phrase):
-        yield from slot("wide", _all_names, phrase)
+        yield from slot("wide", _all_names(phrase, stand_ins))
     owner = next((noun for of in head.rights if of.lower_ == "of" for noun in of.rights), None)
     if (
         wholes
@@ -126,34 +133,59 @@ def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
         and not owner.n_rights
         and (inner := _phrase(owner)) is not None
     ):
-        outer, other = wholes[0].foils[0], _whole(owner, inner, stand_ins)
-        # Two new common words seldom make sense together.
-        if other and not (outer.source and other.source) and "field" not in (outer.source, other.source):
-            both = Option(outer.sort, outer.changes + other.changes, outer.source or other.source)
-            yield Slot(head, head.doc[phrase.start : inner.end], "wide", (both,))
+        both = tuple(
+            Option(outer.sort, outer.changes + other.changes, outer.source or other.source)
+            for outer, other in zip(wholes[0].foils, _whole(owner, inner, stand_ins), strict=False)
+            # Two new common words seldom make sense together.
+            if not (outer.source and other.source) and "field" not in (outer.source, other.source)
+        )
+        if both:
+            yield Slot(head, head.doc[phrase.start : inner.end], "wide", both)
 
 
-def _all_names(phrase: Tokens, stand_ins: StandIns) -> Option | None:
+def _is_free_standing(word: Token) -> bool:
+    """Whether a verb or an adverb has its plain sense, and nothing after it that no other would take."""
+    if not word.is_lower or not word.whitespace_ and word.doc[word.i + 1 : word.i + 2].text == "-":
+        return False
+    before, after = word.doc[max(0, word.i - 1) : word.i].text, word.doc[word.i + 1 : word.i + 2].text
+    if before == "-" or {f"{word.lemma_} {after}", f"{before} {word.text}"} & lexicon.fixed_terms():
+        return False
+    if word.pos_ == "ADV":
+        return word.head.pos_ == "VERB" and (word.head.i < word.i or not word.n_lefts) and before != "as"
+    return not any(
+        child.dep_ in ("prt", "xcomp", "ccomp", "acomp", "oprd", "dative") for child in word.rights
+    )
+
+
+def _all_names(phrase: Tokens, stand_ins: StandIns) -> list[Option]:
     """Both halves of "the Ohio Company of Virginia"."""
     options = list(stand_ins.names(phrase))
     if len(options) != 2 or options[0].changes[0].old.lower() == phrase.root.lower_:
-        return None
-    return Option(options[0].sort, options[0].changes + options[1].changes)
+        return []
+    return [Option(options[0].sort, options[0].changes + options[1].changes)]
 
 
-def _leading_name(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
+def _leading_name(head: Token, phrase: Tokens, stand_ins: StandIns) -> list[Option]:
     """The "Lindau" of "the Lindau mill", or the "Greek" of "the Greek mathematician Hero"."""
     own = _own_words(head, phrase)
     several = head.pos_ == "NOUN" or any(word.is_lower and not word.is_stop for word in own)
-    return _names(own, stand_ins) if several else None
+    return _names(own, stand_ins) if several else []
 
 
 def _phrase(head: Token) -> Tokens | None:
     # The tagger takes some units and sums for foreign words or verbs.
     counted = head.ent_type_ in ("MONEY", "QUANTITY")
     # A name or a figure that hangs on no noun is a slot wherever the parser put it.
-    loose = head.ent_type_ and head.dep_ in _STRAY_ROLES and (head.head < head or head.head.pos_ == "VERB")
-    if not (head.dep_ in _ROLES or loose) or not (counted or head.pos_ in ("NOUN", "PROPN", "NUM", "ADJ")):
+    loose = (
+        head.ent_type_
+        and head.dep_ not in ("compound", "amod")
+        and (head.head < head or head.head.pos_ == "VERB")
+    )
+    if (
+        head.dep_ in _INNER_ROLES
+        and not loose
+        or not (counted or head.pos_ in ("NOUN", "PROPN", "NUM", "ADJ"))
+    ):
         return None
     doc, end = head.doc, head.i + 1
     while end < len(doc) and doc[end].ent_iob_ == "I" and doc[end].tag_ != "POS":
@@ -176,7 +208,8 @@ def _phrase(head: Token) -> Tokens | None:
 
 
 def _is_measure(head: Token) -> bool:
-    return head.ent_type_ in ("DATE", "TIME", "QUANTITY", "MONEY", "PERCENT", "CARDINAL") or head.like_num
+    labelled = head.ent_type_ in ("DATE", "TIME", "QUANTITY", "MONEY", "PERCENT", "CARDINAL")
+    return labelled or head.like_num or head.text[0].isdigit() or is_unit(head)
 
 
 def _own_words(head: Token, phrase: Tokens) -> Tokens:
@@ -185,36 +218,38 @@ def _own_words(head: Token, phrase: Tokens) -> Tokens:
     return head.doc[max([phrase.start, *owners]) : phrase.end]
 
 
-def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> Option | None:
+def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> list[Option]:
     own = _own_words(head, phrase)
     if not own or "World War" in own.text:
-        return None
+        return []
     if _is_measure(head) and (numbers := _numbers(own, stand_ins)):
         return numbers
+    if is_unit(head):
+        return []
     # "Over a month" is true wherever "over a year" is.
     timed = _is_measure(head) or head.pos_ == "NOUN" and lexicon.noun_field(head.lemma_) == "time"
     if timed and not _words_before(own).isdisjoint(_LOWER_BOUNDS | _UPPER_BOUNDS):
-        return None
+        return []
     if head.text[0].isupper() and (head.pos_ == "PROPN" or not head.is_sent_start):
         return _names(own, stand_ins, head) or _numbers(own, stand_ins)
     if head.pos_ not in ("NOUN", "PROPN") or head.lemma_ in _LIGHT and not _has_compound(head):
-        return None
+        return []
     first = head
     for word in reversed(list(head.lefts)):
         if word.dep_ != "punct" and (word.dep_ not in _MODIFIERS or word.lower_ in _COUNTING):
             break
         if word.left_edge.is_punct and not word.is_punct:
-            return None
+            return []
         if word.like_num or any(part.tag_ in ("JJS", "JJR", "RBS", "RBR") for part in word.subtree):
             break
         first = first if word.is_punct else word.left_edge
     noun = (
-        None
+        []
         if _is_idiom(head) or _is_no_person(head) or first.i < own.start
         else _common(first, head, stand_ins)
     )
     if head.head.head.lemma_ in ("type", "kind", "sort") and head.head.head.left_edge.lower_ == "this":
-        return None
+        return []
     return noun
 
 
@@ -247,32 +282,52 @@ def _is_plain_modifier(word: Token) -> bool:
     return plain and bool(word.whitespace_) and not word.like_num and word.doc[word.i - 1].text != "-"
 
 
-def _common(first: Token, last: Token, stand_ins: StandIns) -> Option | None:
-    """Another noun or adjective in place of `last` and of the modifiers from `first` on."""
-    pos = "ADJ" if last.pos_ == "ADJ" else "NOUN"
+def _common(first: Token, last: Token, stand_ins: StandIns) -> list[Option]:
+    """Other words in place of `last` and of the modifiers from `first` on, all from the best source."""
+    pos = last.pos_ if last.pos_ in _SORTS else "NOUN"
     modifier = last.dep_ in _MODIFIERS
-    if pos == "ADJ" and (last.lower_ in _COUNTING or last.dep_ == "pobj") or not last.is_alpha:
-        return None
+    if not last.is_alpha or len(last) < 3 or is_unit(last):
+        return []
+    if pos == "ADJ" and (last.lower_ in _COUNTING or last.dep_ == "pobj" or _judges_people(last)):
+        return []
     tag = {"NNP": "NN", "NNPS": "NNS"}.get(last.tag_, last.tag_)
     bare = tag == "NN" and not modifier and not _has_determiner(last)
     counted = not modifier and (tag == "NNS" or last.left_edge.lower_ in ("a", "an", "each", "every", "one"))
-    sort = "adjective" if pos == "ADJ" else "modifier" if modifier else "noun"
+    sort = _SORTS.get(pos) or ("modifier" if modifier else "noun")
     sources = SOURCES if not modifier else (*SOURCES[:2], "field") if pos == "ADJ" else SOURCES[:2]
     if pos == "NOUN" and not counted and _is_called(last):
         sources = (*SOURCES[:2], "term")
-    for source in sources:
-        others = [
-            word for word in rivals(last.lemma_.lower(), pos, source, bare) if not stand_ins.is_used(word)
-        ]
-        forms = [
-            form
-            for word in others
-            if (form := lexicon.inflect(word, tag)) and not (counted and is_uncountable(word))
-        ]
-        if forms and (new := stand_ins.draw(forms)):
+    for source in sources[:1] if pos in ("VERB", "ADV") else sources:
+        if source == "passage":
+            forms = peers(last)[:MOST] if pos == "NOUN" else []
+        else:
+            others = list(rivals(last.lemma_.lower(), pos, source, bare))
+            # A word's own row in the table has its best rival first.
+            if source != "table":
+                stand_ins.rng.shuffle(others)
+            unused = [word for word in others if not stand_ins.is_used(word)]
+            # A text on "convergent" boundaries has "divergent" ones too, which will do if they are elsewhere.
+            if others and not unused and source in SOURCES[:2]:
+                said = {token.lemma_.lower() for token in last.sent}
+                unused = [word for word in others if word not in said]
+            fitting = (word for word in unused if not (counted and is_uncountable(word)))
+            forms = list(islice(filter(None, (lexicon.inflect(word, tag) for word in fitting)), MOST))
+        if forms:
             old = last.doc[first.i : last.i + 1].text
-            return Option(sort, (Change(span_of(first, last), old, new),), source)
-    return None
+            return [Option(sort, (Change(span_of(first, last), old, new),), source) for new in forms]
+    return []
+
+
+def _judges_people(adjective: Token) -> bool:
+    """The opposite of what somebody is may be no compliment, unless the word only names a class."""
+    top = adjective.head if adjective.dep_ == "conj" else adjective
+    described = [top.head] if top.dep_ == "amod" else [word for word in top.head.lefts if "subj" in word.dep_]
+    return not lexicon.is_classifier(adjective.lower_) and any(
+        word.lower_ in ("he", "she", "who", "people")
+        or word.ent_type_ in ("PERSON", "NORP")
+        or (lexicon.noun_field(word.lemma_) == "person" and word.pos_ == "NOUN" and not _is_no_person(word))
+        for word in described
+    )
 
 
 def _is_called(noun: Token) -> bool:
@@ -286,32 +341,40 @@ def _has_determiner(noun: Token) -> bool:
     return noun.dep_ == "conj" and noun.head.tag_ == "NN" and _has_determiner(noun.head)
 
 
-def _names(phrase: Tokens, stand_ins: StandIns, head: Token | None = None) -> Option | None:
+def _names(phrase: Tokens, stand_ins: StandIns, head: Token | None = None) -> list[Option]:
     if not any(word.text[0].isupper() for word in phrase):
-        return None
-    options = list(stand_ins.names(phrase))
-    if not options:
-        return None
-    if options[-1].sort == "person" and head is not None and head.left_edge.lower_ in ("a", "an"):
-        return None
-    # "The French chemist Lavoisier" is asked for by his name.
-    main = [o for o in options if head is not None and o.changes[0].span[0] <= head.idx][-1:] or options[:1]
-    # "The Treaty of Rome" is still a treaty.
-    titled = head is not None and lexicon.lemmas(head.lower_) and any(word.lower_ == "of" for word in phrase)
-    return options[-1] if titled else main[0]
+        return []
+    found: list[Option] = []
+    for reshaped in (False, True, False, False):
+        options = list(stand_ins.names(phrase, reshaped))
+        if not options:
+            break
+        # "The French chemist Lavoisier" is asked for by his name.
+        main = [o for o in options if head is not None and o.changes[0].span[0] <= head.idx][-1:] or options[
+            :1
+        ]
+        # "The Treaty of Rome" is still a treaty.
+        titled = (
+            head is not None and lexicon.lemmas(head.lower_) and any(word.lower_ == "of" for word in phrase)
+        )
+        found.append(options[-1] if titled else main[0])
+    return list(dict.fromkeys(found))
 
 
-def _numbers(phrase: Tokens, stand_ins: StandIns) -> Option | None:
+def _numbers(phrase: Tokens, stand_ins: StandIns) -> list[Option]:
     """Beyond a bound, since "more than 200" is true wherever "more than 300" is."""
     if not any(word.like_num or word.ent_type_ or word.text[0].isdigit() for word in phrase):
-        return None
+        return []
     bounds = _words_before(phrase)
-    # The end of "from 18 to 34" stays above its start.
-    if "to" in bounds and any(word.like_num for word in phrase.doc[max(0, phrase.start - 3) : phrase.start]):
-        bounds.add("above")
-    return stand_ins.plausible_numbers(
-        phrase, not bounds.isdisjoint(_LOWER_BOUNDS), bounds.isdisjoint(_UPPER_BOUNDS)
+    # Each end of "from 18 to 34" moves away from the other.
+    before, after = (
+        phrase.doc[max(0, phrase.start - 3) : phrase.start],
+        phrase.doc[phrase.end : phrase.end + 3],
     )
+    for beside, bound in ((before, "above"), (after, "below")):
+        if any(word.lower_ in _JOINS_A_RANGE for word in beside) and any(word.like_num for word in beside):
+            bounds.add(bound)
+    return stand_ins.numbers(phrase, 1 if bounds & _LOWER_BOUNDS else -1 if bounds & _UPPER_BOUNDS else 0)
 
 
 def _words_before(phrase: Tokens) -> set[str]:

@@ -1,30 +1,18 @@
 """Stand-ins of the same type for a phrase's names, numbers and common words."""
 
 import random
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, pairwise
-from math import inf
+from itertools import groupby, islice
 
 from tta_edit.edits.edit import Change
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, span_of
+from tta_edit.english.figures import SERIES_OF, other_figures
 
-_SERIES = [
-    "two three four five six seven eight nine ten eleven twelve".split(),
-    "fifteen twenty thirty forty fifty sixty seventy eighty ninety".split(),
-    "first second third fourth fifth sixth seventh eighth ninth tenth".split(),
-    "twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(),
-    "dozens hundreds thousands millions".split(),
-    "January February March April May June July August September October November December".split(),
-    "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(),
-]
-_SERIES_OF = {word: series for series in _SERIES for word in series}
-_MONTHS = _SERIES[5]
-_TRIES = 8
-_NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,12})(\.\d{1,6})?(s|st|nd|rd|th|m|bn)?")
+#: The most false answers that a slot lists.
+MOST = 4
 _POOL_OF_CLASS = {
     "country.n.02": "country",
     "american_state.n.01": "state",
@@ -73,10 +61,12 @@ class StandIns:
 
     def __init__(self, vocabulary: frozenset[str], rng: random.Random) -> None:
         self.vocabulary, self.rng = vocabulary, rng
+        # A phrase is asked for its names once for each false answer.
+        self._last: tuple[Tokens, list[Tokens]] = (None, [])
 
     def foil(self, phrase: Tokens) -> Option | None:
         """A false answer that shares as little with the phrase as still reads well."""
-        exact, words = [*self._numbers(phrase), *self.names(phrase)], list(self._words(phrase))
+        exact, words = [*self.numbers(phrase)[:1], *self.names(phrase)], list(self._words(phrase))
         heads = [option for option in words if option.changes[0].span == span_of(phrase.root)]
         options = exact or heads or words[-1:]
         changes = tuple(change for option in options for change in option.changes)
@@ -85,83 +75,40 @@ class StandIns:
     def is_used(self, lemma: str) -> bool:
         return lemma in self.vocabulary or lexicon.inflect(lemma, "NNS") in self.vocabulary
 
-    def plausible_numbers(self, phrase: Tokens, upward: bool, either: bool = False) -> Option | None:
-        """Other numbers that the text lacks, that could be so, and that keep a range in order.
-
-        They are smaller unless `upward`, or unless `either` and no smaller ones will do.
-        """
+    def numbers(self, phrase: Tokens, sign: int = 0) -> list[Option]:
+        """Other figures that the text lacks, near and far. A `sign` of 1 asks for larger, -1 for smaller."""
         single = [token for token in phrase if token.lower_ in ("one", "1") and token.dep_ == "nummod"]
         if single and single[0].head.tag_ == "NN" and single[0].head.i == single[0].i + 1 < phrase.end:
             one, noun = single[0], single[0].head
-            count = self.draw(_SERIES[0][:4] if one.is_alpha else "2345")
-            plural = "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
-            change = Change(span_of(one, noun), phrase.doc[one.i : noun.i + 1].text, f"{count} {plural}")
-            return Option("number", (change,)) if count and plural and not one.n_lefts else None
+            plural = (
+                noun.text
+                if is_unit(noun)
+                else "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
+            )
+            counts = ("two", "three", "four", "five") if one.is_alpha else "2345"
+            span, old = span_of(one, noun), phrase.doc[one.i : noun.i + 1].text
+            fresh = (count for count in counts if count not in self.vocabulary and plural and not one.n_lefts)
+            return [Option("number", (Change(span, old, f"{count} {plural}"),)) for count in fresh]
         # There is no "eighth half".
         phrase = phrase[next((at for at, token in enumerate(phrase) if token.lower_ == "half"), 0) :]
-        for attempt in range(_TRIES):
-            option = next(self._numbers(phrase, upward or (either and attempt > 2)), None)
-            if option is None or self._is_plausible(option.changes, phrase, upward):
-                return option
-        return None
-
-    def _is_plausible(self, changes: Sequence[Change], phrase: Tokens, upward: bool) -> bool:
-        pairs = [(_value(change.old), _value(change.new)) for change in changes]
-        days = any(token.text in _MONTHS for token in phrase)
-        percent = phrase[-1].lower_ in ("%", "percent", "cent")
-        for change, (old, new) in zip(changes, pairs, strict=True):
-            year = len(change.old) == 4 and 1000 <= old <= 2030
-            limit = 2030 if year else 28 if days and old <= 31 else 100 if percent and old <= 100 else inf
-            limit = 20 if phrase[-1].lower_.startswith("centur") else limit
-            # A day of the month may recur; a date as a whole is new.
-            used = change.new in self.vocabulary and not (days and len(changes) > 1 and not year)
-            if (
-                used
-                or change.old[0] == "0" != change.new[0]
-                or new > limit
-                or (upward and new < old and not days)
-            ):
-                return False
-        if days:
-            pairs = [pair for c, pair in zip(changes, pairs, strict=True) if len(c.old) < 3]
-        return all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
+        sort = "date" if any(token.ent_type_ == "DATE" for token in phrase) else "number"
+        found = islice(other_figures(phrase, self.vocabulary, self.rng, sign), MOST)
+        return [Option(sort, changes) for changes in found]
 
     def draw(self, pool: Sequence[str]) -> str | None:
         tries = self.rng.sample(pool, min(len(pool), 6))
         return next((name for name in tries if name.split()[-1].lower() not in self.vocabulary), None)
 
-    def _numbers(self, phrase: Tokens, upward: bool = False) -> Iterator[Option]:
-        # One shift for all of a phrase's numbers keeps a range in order.
-        shift, factor = -self.rng.randint(3, 24), self.rng.choice((0.4, 0.55, 0.7, 0.8))
-        if upward:
-            shift, factor = -shift, 1 / factor
-        changes: list[Change] = []
-        new: str | None
-        for token in phrase:
-            match = _NUMBER.fullmatch(token.text)
-            word = token.text if token.text in _SERIES_OF else token.lower_ if token.is_sent_start else ""
-            if match and _ends_short_range(token):
-                new = f"{(int(token.text) + shift) % 100:02}"
-            elif match:
-                new = _other_number(match, shift, factor)
-            elif word in _SERIES_OF and not (token.i and token.nbor(-1).text == "-"):
-                new = self.draw([other for other in _SERIES_OF[word] if all(other != c.new for c in changes)])
-            else:
-                continue
-            if new and new != token.text:
-                changes.append(Change(span_of(token), token.text, new))
-        if changes:
-            dated = any(token.ent_type_ == "DATE" for token in phrase)
-            yield Option("date" if dated else "number", tuple(changes))
-
-    def names(self, phrase: Tokens) -> Iterator[Option]:
+    def names(self, phrase: Tokens, reshaped: bool = False) -> Iterator[Option]:
+        """One for each name in the phrase. `reshaped` puts a surname for a full name, a word for initials."""
         if phrase.text.lower() in ("he", "she"):
             name = self.person("male" if phrase.text.lower() == "he" else "female")
             yield Option("pronoun", (Change(span_of(phrase[0]), phrase.text, name),))
             return
-        for is_name, group in groupby(phrase, _is_name_word):
-            run = list(group)
-            if is_name and (found := self._name(phrase.doc[run[0].i : run[-1].i + 1])):
+        if self._last[0] is not phrase:
+            self._last = phrase, _name_runs(phrase)
+        for run in self._last[1]:
+            if found := self._name(run, reshaped):
                 sort, old, new = found
                 if new and _is_whole_name(old):
                     yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
@@ -170,7 +117,7 @@ class StandIns:
         pools = lexicon.name_pools()
         return f"{self.draw(pools[gender]) or ''} {self.draw(pools['surname']) or 'Halden'}".strip()
 
-    def _name(self, run: Tokens) -> tuple[str, Tokens, str | None] | None:
+    def _name(self, run: Tokens, reshaped: bool) -> tuple[str, Tokens, str | None] | None:
         """The type of a name, the words of it that tell it from others, and their replacement."""
         pools, label = lexicon.name_pools(), run[-1].ent_type_
         after_the = run.start > 0 and run.doc[run.start - 1].lower_ == "the" and run[-1].dep_ != "compound"
@@ -179,13 +126,18 @@ class StandIns:
         pool = _pool_of_name().get(run.text)
         if label == "ORG" and not after_the and (pool or _pool_of_class(run.text)) == "river":
             pool = "company"
-        if not pool and label == "PERSON" and not (len(run) > 2 and lexicon.lemmas(run[-1].lower_)):
+        # The tagger takes "the Middleton Railway" for a person.
+        thing = lexicon.lemmas(run[-1].lower_) and len(run) > (1 if run[-1].left_edge.lower_ == "the" else 2)
+        if not pool and label == "PERSON" and run[-1].left_edge.lower_ in ("a", "an", "this", "my"):
+            return "brand", run, self.draw(pools["brand"])
+        if not pool and label == "PERSON" and not (thing and run[0].lower_ not in _TITLES):
             name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
             name = run if name[0].is_punct else name  # "Saint-Pierre" has no title.
             gender = "female" if "she" in self.vocabulary or name[0].text in pools["female"] else "male"
-            single = len(name) == 1 or after_the or run[-1].dep_ == "compound"
+            single = (len(name) == 1) != reshaped or after_the or run[-1].dep_ == "compound"
             return "person", name, self.draw(pools["surname"]) if single else self.person(gender)
-        pool = pool or _pool_of_class(run.text)
+        # WordNet has "GB" for Great Britain, wherever it stands.
+        pool = pool or (None if run.text.isupper() and label != "GPE" else _pool_of_class(run.text))
         if after_the and pool in _TAKE_NO_ARTICLE:
             return None
         if not pool and len(run) > 1 and " " not in run.text:
@@ -194,11 +146,13 @@ class StandIns:
             # "Lisbon Treaty" keeps "Treaty", and "Fort Duquesne" keeps "Fort".
             common = [bool(lexicon.lemmas(word.lower_)) and word.text not in _pool_of_name() for word in run]
             if common[-1]:
-                pool = _pool_of_name().get(run[:-1].text, "brand")
+                pool = _pool_of_name().get(
+                    run[:-1].text, "nationality" if run[-2].ent_type_ == "NORP" else "brand"
+                )
                 return f"named-{label}", run[:-1], self.draw(pools[pool])
             return f"named-{label}", run[1:] if common[0] else run, self.draw(pools["brand"])
         if not pool and run.text.isupper():
-            pool = "acronym"
+            pool = "company" if reshaped and label == "ORG" else "acronym"
         if not pool and after_the and label != "NORP" and lexicon.lemmas(run.text.lower()):
             tag = "NNS" if run[0].tag_ == "NNPS" else "NN"
             other = self._contrast(
@@ -210,7 +164,7 @@ class StandIns:
             return None
         # "The French" is a plural too.
         people = after_the and pool in ("nationality", "language") and run[-1].dep_ not in ("amod", "nmod")
-        plural = people or (run.text.endswith("s") and label == "NORP")
+        plural = people or (run.text.endswith("s") and label == "NORP" and run[-1].dep_ != "amod")
         new = self.draw(pools["nationality" if plural else pool])
         plural = plural or (run[-1].tag_ in ("NNS", "NNPS") and pool in ("brand", "company", "acronym"))
         return pool, run, f"{new}s" if new and plural and not new.endswith("s") else new
@@ -239,22 +193,14 @@ class StandIns:
         return self.draw([form for form in forms if form])
 
 
-def _value(number: str) -> float:
-    """Enough to put two numbers of one sort in order."""
-    if match := _NUMBER.fullmatch(number):
-        return float(match[1].replace(",", "") + (match[2] or ""))
-    series = _SERIES_OF.get(number) or _SERIES_OF.get(number.lower(), [])
-    place = next((at for at, word in enumerate(series) if word.lower() == number.lower()), 0)
-    return place + (12 if series in (_SERIES[1], _SERIES[3]) else 2)
-
-
-def _ends_short_range(token: Token) -> bool:
-    """The 74 of "1972-74", which shifts with its year."""
-    return (
-        token.shape_ == "dd"
-        and token.i > 1
-        and token.nbor(-1).text in "-–"
-        and token.nbor(-2).shape_ == "dddd"
+def is_unit(token: Token) -> bool:
+    """Whether it is a symbol such as "GB" or "kWh" after an amount. The tagger takes those for names."""
+    if len(token) > 4 or not token.i or not token.nbor(-1).text[-1].isdigit() or not token.text[0].isalpha():
+        return False
+    # "The 2004 NBA finals" counts nothing.
+    dated = token.nbor(-1).shape_ == "dddd" and token.dep_ == "compound"
+    return not dated and (
+        len(token) <= 2 or not (token.is_title and token.dep_ == "compound" or lexicon.lemmas(token.lower_))
     )
 
 
@@ -271,13 +217,23 @@ def _is_idiom(token: Token) -> bool:
     return any(f"{first.lower_} {second.lemma_}" in lexicon.fixed_terms() for first, second in pairs)
 
 
+def _name_runs(phrase: Tokens) -> list[Tokens]:
+    runs = (list(group) for is_name, group in groupby(phrase, _is_name_word) if is_name)
+    return [phrase.doc[run[0].i : run[-1].i + 1] for run in runs]
+
+
 def _is_name_word(token: Token) -> bool:
     if token.text in ("-", "–", "de", "von", "van", "al", "&") and 0 < token.i < len(token.doc) - 1:
         return token.nbor(-1).text[0].isupper() and token.nbor().text[0].isupper()
-    if not token.text[0].isupper() or token.text in _SERIES_OF or token.ent_type_ in ("DATE", "TIME"):
+    if not token.text[0].isupper() or token.text in SERIES_OF or token.ent_type_ in ("DATE", "TIME"):
         return False
-    if len(token) == 1 and token.i and token.nbor(-1).text == "°":
+    if is_unit(token) or token.i and token.nbor(-1).lower_ in ("°", "degrees"):
         return False
+    # A word in capitals is shouted, unless it is short enough for an acronym and stands alone.
+    if token.is_upper and (token.is_stop or lexicon.lemmas(token.lower_)) and token.ent_type_ != "GPE":
+        around = token.doc[max(0, token.i - 1) : token.i + 2]
+        if len(token) > 3 or sum(word.is_upper for word in around) > 1:
+            return False
     if token.lower_ in ("ok", "okay", "bc", "ad", "bce", "ce", "i") or (
         token.is_upper and token.dep_ in ("acomp", "intj", "advmod")
     ):
@@ -298,17 +254,3 @@ def _is_whole_name(words: Tokens) -> bool:
 def _pool_of_class(name: str) -> str | None:
     classes = next(iter(lexicon.name_classes(name)), frozenset())
     return next((pool for kind, pool in _POOL_OF_CLASS.items() if kind in classes), None)
-
-
-def _other_number(match: re.Match[str], shift: int, factor: float) -> str | None:
-    whole, fraction, suffix = match[1], match[2] or "", match[3] or ""
-    value = int(whole.replace(",", ""))
-    if len(whole) == 4 and not fraction and 1000 <= value <= 2100:
-        return f"{value + (shift // 10 * 10 if suffix == 's' else shift)}{suffix}"
-    if suffix == "s" or (value < 2 and not fraction):
-        return None
-    zeros = min(len(str(value)) - len(str(value).rstrip("0")), max(0, len(str(value)) - 2))
-    new = value + 3 if value < 5 else int(round(value * factor, -zeros))
-    if suffix in ("st", "nd", "rd", "th"):
-        suffix = "th" if 10 < new % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(new % 10, "th")
-    return (f"{new:,}" if "," in whole else str(new)) + fraction + suffix
