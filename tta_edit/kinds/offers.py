@@ -96,7 +96,7 @@ class Offers:
         )
 
     def _write(self, edit: Edit, fields: Mapping[str, str], wording: str, place: Place) -> Edit:
-        words = _capitalised(wording.format_map(fields), place.capital)
+        words = capitalised(wording.format_map(fields), place.capital)
         # A clause that ends in "Inc." needs no second full stop.
         words = words.removesuffix(".") if place.frame.rstrip(". ").endswith("{}") else words
         return replace(edit, start=place.at, end=place.at, text=place.frame.format(words))
@@ -119,11 +119,11 @@ class Lifts(Offers):
         left, right = place.frame.split("{}")
         start, end, at = edit.start, edit.end, place.at
 
-        first = _capitalised(self.first_word, place.capital and not before)
+        first = capitalised(self.first_word, place.capital and not before)
         cut = start if edit.text.startswith(first) else start + len(first)
         phrase = [Run(start, cut, first), Run(cut, end)] if cut > start else [Run(start, end)]
-        named = [Run(at, at, left + _capitalised(before, place.capital)), *phrase, Run(at, at, after + right)]
-        gap = Run(start, start, _capitalised(stand_in.format_map(fields), self.opens))
+        named = [Run(at, at, left + capitalised(before, place.capital)), *phrase, Run(at, at, after + right)]
+        gap = Run(start, start, capitalised(stand_in.format_map(fields), self.opens))
         runs = [gap, Run(end, at), *named] if at >= end else [*named, Run(at, start), gap]
         return replace(edit, to=at, layout=tuple(run for run in runs if run.start < run.end or run.text))
 
@@ -140,7 +140,7 @@ class Ready(Offers):
         return self.filled(filling)
 
 
-def _capitalised(words: str, wanted: bool) -> str:
+def capitalised(words: str, wanted: bool) -> str:
     """Not a word with capitals of its own, such as "iPod"."""
     first = words.partition(" ")[0]
     return words[:1].upper() + words[1:] if wanted and first.islower() else words

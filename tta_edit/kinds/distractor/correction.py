@@ -16,7 +16,7 @@ from tta_edit.kinds.distractor.retraction import Retraction
 from tta_edit.kinds.distractor.source import Source, Target, site
 from tta_edit.kinds.offers import Filling, Lifts, Place, wordings
 
-_MOST_TOKENS = 14
+_MOST_TOKENS = 12
 
 
 class Correction(Denial):
@@ -30,8 +30,10 @@ class Correction(Denial):
             if brings_discredit(target):
                 continue
             for words in _extents(target.slot, source):
-                fillings = tuple(one for one in target.in_place(words) if _suits_article(one, words))
                 facts, opens = _facts(target, words), words.start_char == source.sentence.start
+                # A phrase that keeps its opening capital gives one to its false twin.
+                copies = target.in_place(words, capital="inner" not in facts)
+                fillings = tuple(one for one in copies if _suits_article(one, words))
                 features = (
                     f"extent={min(len(words), 8)} {'plain' in facts}",
                     f"kept words={min(5, len(words) - len(source.passage.text[slice(*target.slot.span)].split()))}",
@@ -49,7 +51,10 @@ def _extents(slot: Slot, source: Source) -> Iterator[Tokens]:
     edges = [(changed.start, changed.end), (slot.phrase.start, slot.phrase.end)]
     for word in (slot.head, *slot.head.ancestors):
         # What follows a verb can answer a question without the verb's subject.
-        start = word.i if word.pos_ in ("VERB", "AUX") and word.i < slot.head.i else word.left_edge.i
+        is_verb = word.pos_ in ("VERB", "AUX")
+        if is_verb and word.i > slot.head.i:
+            break
+        start = word.i if is_verb else word.left_edge.i
         edges += [(start, slot.phrase.end)] * (word.dep_ == "prep") + [(start, word.right_edge.i + 1)]
     trimmed = (
         _without_marks(doc[max(start, sentence.start) : min(end, sentence.end)]) for start, end in edges

@@ -72,6 +72,7 @@ class Denial(Form):
             return objections.new_answer(question)
         if asked.names_any(foils) or objections.names_new_word(edit, question, context):
             return objections.new_answer(question)
-        if not question.answers and (asked.has_any(self.hinted_by) or asked.has_any(_ASKS_FOR_MORE)):
-            return objections.GIVES_ANSWER
-        return None
+        if question.answers:
+            return None
+        hinted = asked.has_any(self.hinted_by)
+        return objections.GIVES_ANSWER if hinted or asked.has_any(_ASKS_FOR_MORE) else None

@@ -100,14 +100,13 @@ class Kin(Form):
         new = [terms_of(subject.new).without(terms_of(subject.old)), *(terms_of(foil.new) for foil in foils)]
         if asked.names_any(new):
             return objections.new_answer(question)
-        # Where the source gives no answer, its copy gives none: the question names nothing that is new.
-        if not question.answers:
-            return None
-        if any(overlap(subject.span, answer.span) for answer in question.answers):
-            return objections.SECOND_ANSWER
-        copies = any(edit.origin and overlap(edit.origin, answer.span) for answer in question.answers)
-        beside = not copies and asked.share_in(terms_of(edit.text)) < objections.ENOUGH_TO_ANSWER
-        return None if beside or _names_subject(question, subject, context) else objections.SECOND_ANSWER
+        # Unless the mill's own clause answers it, a question may mean "a forerunner of the mill".
+        if not objections.copies_answer(edit, question):
+            return objections.against_statement(edit, question, context)
+        is_answer = any(overlap(subject.span, answer.span) for answer in question.answers)
+        return (
+            objections.SECOND_ANSWER if is_answer or not _names_subject(question, subject, context) else None
+        )
 
 
 def _with_new_object(source: Source, target: Target, clause: Clause) -> Iterator[Offers]:

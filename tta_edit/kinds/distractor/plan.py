@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 
+from tta_edit.edits.edit import Edit
 from tta_edit.english.clauses import Clause
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.distractor.people import could_slur, is_agent
 from tta_edit.kinds.distractor.places import statement
 from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.kinds.offers import Offers, wordings
+from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import has_range
+from tta_edit.labels.objections import GIVES_ANSWER
 
 #: Nobody plans to do these.
 _UNWILLED = frozenset(
@@ -31,6 +35,11 @@ class Plan(Denial):
         "originally initially assume assumption forecast meant wish".split()
     )
     hinted_by = frozenset("want aim goal propose proposal try attempt going due think design seek".split())
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        """That there was a plan is stated as fact, and a range may take in its figure."""
+        reason = super().objection(edit, question, context)
+        return reason or (GIVES_ANSWER if not question.answers and has_range(question) else None)
 
     def candidates(self, source: Source) -> Iterator[Offers]:
         for target, clause in source.copyable:

@@ -15,7 +15,7 @@ from tta_edit.english.render import render, words_of
 from tta_edit.english.slots import Slot, slots_of
 from tta_edit.english.standins import Option, StandIns
 from tta_edit.english.ties import is_pronoun
-from tta_edit.kinds.offers import Filling, Offers, Place
+from tta_edit.kinds.offers import Filling, Offers, Place, capitalised
 
 _PERSONAL = frozenset("i my me we our".split())
 
@@ -80,10 +80,13 @@ class Target:
         )
         return Filling(fields, (*foil.changes, *others), (*traits, *features))
 
-    def in_place(self, words: Tokens) -> list[Filling]:
+    def in_place(self, words: Tokens, capital: bool = False) -> list[Filling]:
         """Each false answer, within a copy of these words."""
         copied = words_of(words)
-        return [self.filling(foil, false=render(copied, foil.changes)) for foil in self.slot.foils]
+        return [
+            self.filling(foil, false=capitalised(render(copied, foil.changes), capital))
+            for foil in self.slot.foils
+        ]
 
     def written(self, changes: Sequence[Change]) -> tuple[str, str]:
         """The clause's subject, and what follows its verb."""
