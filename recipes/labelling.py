@@ -42,9 +42,16 @@ def edit_sheet_item(source: str, edit: Edit) -> str:
     near = [n for n, (start, end) in enumerate(spans) if start <= last and first <= end] or [len(spans) - 1]
     start, end = spans[max(0, near[0] - 1)][0], spans[min(len(spans) - 1, near[-1] + 1)][1]
     before, after = source[start:low], source[high:end]
+    if edit.to is not None and edit.changes:
+        return one_line(f"INVENTED {before}{_with_new_words_marked(source, edit)}{after}")
     if edit.to is not None:
         return change_item(before, source[low:high], edit.rewritten(source), after)
     return one_line(f"{'INVENTED' if kind_of(edit).invents else 'ADDED'} {before}⟦{edit.text}⟧{after}")
+
+
+def _with_new_words_marked(source: str, edit: Edit) -> str:
+    runs = (source[start:end] if text is None else f"⟦{text}⟧" for start, end, text in edit.runs)
+    return "".join(runs).replace("⟧⟦", "")
 
 
 def word_item(text: str, start: int, end: int, old: str, new: str) -> str:

@@ -19,13 +19,12 @@ def add_corpus_flags(flags: argparse.ArgumentParser, paragraphs: int) -> None:
 def read_corpus(args: argparse.Namespace) -> list[Passage]:
     found = []
     for file in args.data:
-        contexts = [paragraph.context for paragraph in load_paragraphs(file)]
-        random.Random(0).shuffle(contexts)
-        found += [passage for context in contexts[: args.paragraphs] for passage in passages(context)]
-    return parsed(found)
-
-
-def parsed(found: list[Passage]) -> list[Passage]:
+        paragraphs = load_paragraphs(file)
+        random.Random(0).shuffle(paragraphs)
+        for paragraph in paragraphs[: args.paragraphs]:
+            # Probes are listed only on answers, where most are used.
+            answers = [question.answers[0].span for question in paragraph.questions if question.answers]
+            found += passages(paragraph.context, focus=answers)
     texts = [passage.text for passage in found]
     path = Path("runs/teacher", hashlib.sha256(ascii(texts).encode()).hexdigest()[:16] + ".spacy")
     if not path.exists():
