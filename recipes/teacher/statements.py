@@ -15,8 +15,7 @@ from safetensors.torch import save_file
 from recipes.labelling import one_line, read_verdicts, write_sheets
 from recipes.teacher.fit import ridge
 from tta_edit import Edit
-from tta_edit.adversary.gate import shipped_gate
-from tta_edit.adversary.statements import TRAIT_SLOTS, WEIGHTS, pooled, traits
+from tta_edit.adversary.statements import TRAIT_SLOTS, WEIGHTS, traits
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english.analysis import passages
 from tta_edit.kinds.distractor.addsent import addsent_edits
@@ -24,7 +23,6 @@ from tta_edit.kinds.distractor.addsent import addsent_edits
 LABELS = Path(__file__).with_name("statement-labels.txt")
 _FOLDS = 5
 _TRAIT_DECAY = 5.0
-_STATE_DECAY = 100.0
 
 
 def offers(files: list[str], questions: int) -> Iterator[tuple[str, list[Edit]]]:
@@ -66,31 +64,27 @@ def keep(args: argparse.Namespace) -> None:
 
 
 def fit(args: argparse.Namespace) -> None:
-    labels, gate = read_labels(), shipped_gate(torch.device("cpu"))
-    rows = [
-        edit for _, edits in offers(args.data, args.questions) for edit in edits if key_of(edit) in labels
-    ]
+    labels = read_labels()
+    made = (edit for _, edits in offers(args.data, args.questions) for edit in edits)
+    rows = [edit for edit in made if key_of(edit) in labels]
     truth = torch.tensor([float(labels[key_of(edit)] == "ok") for edit in rows])
-    states = torch.stack([pooled(gate.normalised(gate.encode(edit.text))) for edit in rows])
-    scale = torch.full([states.shape[1]], _STATE_DECAY**-0.5)
 
-    def regress(chosen: list[int]) -> tuple[torch.Tensor, torch.Tensor]:
-        bags = [traits(rows[n]) for n in chosen]
-        by_trait, by_state = ridge(bags, states[chosen], truth[chosen], _TRAIT_DECAY, scale)
+    def regress(chosen: list[int]) -> torch.Tensor:
+        bags, no_signs = [traits(rows[n]) for n in chosen], torch.zeros(len(chosen), 0)
+        by_trait, _ = ridge(bags, no_signs, truth[chosen], _TRAIT_DECAY, torch.zeros(0))
         table = torch.zeros(TRAIT_SLOTS)
         table[list(by_trait)] = torch.tensor(list(by_trait.values()))
-        return table, by_state
+        return table
 
     odds = torch.zeros(len(rows))
     for fold in range(_FOLDS):
-        table, by_state = regress([n for n in range(len(rows)) if n % _FOLDS != fold])
+        table = regress([n for n in range(len(rows)) if n % _FOLDS != fold])
         for n in range(fold, len(rows), _FOLDS):
-            odds[n] = table[traits(rows[n])].sum() + states[n] @ by_state
+            odds[n] = table[traits(rows[n])].sum()
     print(f"{len(rows):,} of {len(labels):,} labels. Held out, by least log-odds: kept, sound:")
     for least in (-9, 0, 0.4, 0.8, 1.2, 1.6):
         print(f"  {least}: {(odds >= least).float().mean():.0%}, {truth[odds >= least].mean():.1%}")
-    table, by_state = regress(list(range(len(rows))))
-    save_file({"traits": table.half(), "states": by_state.half()}, WEIGHTS)
+    save_file({"traits": regress(list(range(len(rows)))).half()}, WEIGHTS)
 
 
 def main() -> None:

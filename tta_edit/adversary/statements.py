@@ -1,12 +1,14 @@
-"""Which of AddSent's statements are grammatical and make sense. `recipes/teacher/statements.py` fits it."""
+"""Which of AddSent's statements are grammatical and make sense. `recipes/teacher/statements.py` fits it.
+
+It reads an edit's features alone: the encoder's states told sound from unsound no better.
+"""
 
 from functools import cache
 
-import torch
-from safetensors.torch import load_file
+import numpy as np
+from safetensors.numpy import load_file
 
-from tta_edit.adversary.encoding import Encoded
-from tta_edit.adversary.gate import FOLDER, Gate
+from tta_edit.adversary.gate import FOLDER
 from tta_edit.adversary.hashing import slot
 from tta_edit.edits.edit import Edit
 
@@ -16,21 +18,15 @@ TRAIT_SLOTS = 16384
 LEAST_ODDS = 0.8
 
 
-def statement_odds(gate: Gate, edit: Edit, encoded: Encoded) -> float:
-    """The log-odds that the statement is sound. `encoded` is `gate.normalised(gate.encode(edit.text))`."""
-    weights = _weights()
-    odds = weights["traits"][traits(edit)].sum() + weights["states"] @ pooled(encoded)
-    return round(odds.item(), 2)
+def statement_odds(edit: Edit) -> float:
+    """The log-odds that one of `addsent_edits` is sound."""
+    return round(float(_weights()[traits(edit)].sum()), 2)
 
 
 def traits(edit: Edit) -> list[int]:
     return [slot(name, TRAIT_SLOTS) for name in ("", *edit.features)]
 
 
-def pooled(encoded: Encoded) -> torch.Tensor:
-    return encoded.states.float().mean(dim=0).cpu()
-
-
 @cache
-def _weights() -> dict[str, torch.Tensor]:
-    return {name: weight.float() for name, weight in load_file(WEIGHTS).items()}
+def _weights() -> np.ndarray:
+    return load_file(WEIGHTS)["traits"].astype(np.float64)

@@ -4,9 +4,6 @@ import random
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-import torch
-
-from tta_edit.adversary.gate import shipped_gate
 from tta_edit.adversary.statements import LEAST_ODDS, statement_odds
 from tta_edit.attacks.attack import Attack, NoAttack
 from tta_edit.attacks.placing import Position, parsed, place
@@ -51,8 +48,8 @@ class AddSent(Attack):
         edits = [edit for edit in edits if not _could_harm(edit, passage, question)]
         if not edits:
             raise NoAttack(SENSITIVE)
-        best = next(filter(_is_sound, edits), None)
-        if best is None:
+        best = max(edits, key=statement_odds)
+        if statement_odds(best) < LEAST_ODDS:
             raise NoAttack(UNSOUND)
         return place("addsent", best.text, context, question, self.position, rng)
 
@@ -73,8 +70,3 @@ def _could_harm(edit: Edit, passage: Passage, question: Question) -> bool:
     spans = [(sentence.start, sentence.end) for sentence in passage.sentences]
     rests_on_harm = dict(zip(spans, sensitive_sentences(passage), strict=True))[edit.origin or spans[0]]
     return rests_on_harm or has_sensitive_words(f"{question.text} {edit.text}")
-
-
-def _is_sound(edit: Edit) -> bool:
-    gate = shipped_gate(torch.device("cpu"))
-    return statement_odds(gate, edit, gate.normalised(gate.encode(edit.text))) >= LEAST_ODDS

@@ -24,7 +24,6 @@ _TYPE_OF_LABEL = {
 }
 _TYPE_OF_FIELD = {"person": "person", "group": "group", "location": "place"}
 _FIGURES = ("money", "percentage", "quantity", "count", "duration")
-_ACTIONS = frozenset(("do", "happen", "say"))
 _LINKING = frozenset("look feel taste smell sound seem".split())
 _THINGS = ("thing", "name", "group", "place", "person")
 #: The types that answer a question word, or the word after it. The likeliest comes first.
@@ -89,7 +88,7 @@ def type_of(phrase: Tokens) -> str:
 def wanted(asked: Asked) -> tuple[str, ...]:
     """The types of answer that fit. There are none where it takes a clause or a verb, which no slot is."""
     verbs = [word.lemma_ for word in asked.rest[1:] if word.pos_ == "VERB"]
-    if asked.word == "why" or asked.noun == "else" or not _ACTIONS.isdisjoint(verbs):
+    if asked.word == "why" or any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
         return ()
     describes = asked.fronted and (set(verbs) <= _LINKING if verbs else asked.rest[0].lower_ in BE)
     if asked.word == "how":

@@ -16,6 +16,7 @@ Pieces = list[Tokens | str]
 
 #: Their object comes before "to": "what did it use to pump water".
 _TAKE_PURPOSE = frozenset("use do take need require build create".split())
+_TAKE_AMOUNT = ("take", "cost")
 _SETTINGS = ("in ", "on ")
 
 
@@ -53,7 +54,9 @@ def uninvert(asked: Asked, filler: str) -> Pieces:
         start -= 1
     subject, adverbs = doc[clause.start : start], doc[start : verb.i]
     inner = (t.i for t in doc[verb.i : clause.end] if t.dep_ == "mark" or t.tag_ == "WRB")
-    gap = next(inner, clause.end) if adverbial else _gap(verb, clause)
+    # "How long did it take to dry" and "where did it come from in 1900" leave a gap as an object does.
+    is_object = verb.lemma_ in _TAKE_AMOUNT and asked.word == "how" or stranded(clause) is not None
+    gap = next(inner, clause.end) if adverbial and not is_object else _gap(verb, clause)
     after = [doc[verb.i + 1 : gap], filler, doc[gap : clause.end]]
     if auxiliary in DO and not negated and "not" not in adverbs.text.split():
         return [
@@ -90,6 +93,8 @@ def _main_verb(auxiliary: str, clause: Tokens, adverbial: bool) -> Token | None:
         t for t in clause[1:] if t.is_lower and t.nbor(-1).lower_ not in ("to", "-", "the", "a", "an", "of")
     ]
     words = [token for token in words if token.nbor().text != "-"]
+    if auxiliary in BE and clause[-1].lower_ in ("called", "named"):
+        return clause[-1]
     if auxiliary in BE or auxiliary in ("has", "have", "had"):
         tags = ("VBN", "VBD", "VBG") if auxiliary in BE else ("VBN", "VBD")
         forms = [t for t in words if t.tag_ in tags and t.dep_ not in ("amod", "compound", "pcomp", "prep")]
@@ -116,10 +121,10 @@ def _main_verb(auxiliary: str, clause: Tokens, adverbial: bool) -> Token | None:
 
 def _lacks_object(verb: Token, clause: Tokens) -> bool:
     naming = verb.lower_ in ("called", "named") and verb.nbor().pos_ == "ADP"
-    return naming or verb.i == clause.end - 1 or _stranded(clause[verb.i - clause.start :]) is not None
+    return naming or verb.i == clause.end - 1 or stranded(clause[verb.i - clause.start :]) is not None
 
 
-def _stranded(tokens: Tokens) -> Token | None:
+def stranded(tokens: Tokens) -> Token | None:
     """A preposition whose object is the question phrase."""
     for token in tokens:
         if token.tag_ in ("IN", "TO") or token.lower_ == "as":
@@ -147,7 +152,7 @@ def _gap(verb: Token, clause: Tokens) -> int:
     """Where the missing object goes: after a stranded preposition, or the first verb that lacks one."""
     doc = verb.doc
     tail = doc[verb.i : clause.end]
-    if (preposition := _stranded(tail)) is not None:
+    if (preposition := stranded(tail)) is not None:
         return preposition.i + 1
     for token in tail:
         if token != verb and token.pos_ not in ("VERB", "AUX"):
@@ -175,7 +180,7 @@ def _copular(be: str, clause: Tokens, filler: str, adverbial: bool) -> Pieces:
     doc = clause.doc
     if clause[0].lower_ == "there":
         return ["there", be, *([clause[1:], filler] if adverbial else [filler, clause[1:]])]
-    preposition = _stranded(clause)
+    preposition = stranded(clause)
     split = next((token.i for token in clause[1:] if _opens_predicate(token, clause)), None)
     if preposition is not None:
         gap = preposition.i + 1

@@ -9,7 +9,7 @@ from tta_edit.english import lexicon
 from tta_edit.english.analysis import Tokens
 from tta_edit.english.render import render, words_of
 from tta_edit.kinds.distractor.addsent.answers import takes_any_name, type_of
-from tta_edit.kinds.distractor.addsent.inversion import Pieces, uninvert
+from tta_edit.kinds.distractor.addsent.inversion import Pieces, stranded, uninvert
 from tta_edit.kinds.distractor.addsent.questions import NO_RULE, Asked, NoStatement
 
 _PLACING = frozenset("in on at near under inside".split())
@@ -37,7 +37,9 @@ def state(
     modifies = is_stock and nouns and takes_any_name(asked)
     filler = f"the {reply} {nouns}" if modifies else _filler(asked, answer, reply, nouns)
     pieces: Pieces = [asked.preposition, filler, asked.rest]
-    if asked.fronted:
+    if not asked.fronted and asked.word in ("when", "where"):
+        pieces = [_with_preposition(asked, answer, filler), asked.rest]
+    elif asked.fronted:
         filler = _with_preposition(asked, answer, filler)
         pieces = uninvert(asked, filler)
     if isinstance(pieces[0], str) and pieces[0] == filler and not (modifies or _agrees(asked, answer)):
@@ -109,10 +111,10 @@ def _with_preposition(asked: Asked, answer: Tokens, filler: str) -> str:
         return filler
     if asked.word == "why" or asked.word == "how" and not asked.noun and type_of(answer) != "adjective":
         raise NoStatement(NO_RULE)
+    if stranded(asked.rest) is not None or answer[0].pos_ == "ADP":
+        return filler
     if len(asked.preposition):
         return f"{asked.preposition.text.lower()} {filler}"
-    if len(asked.rest) and asked.rest[-1].tag_ in ("IN", "TO") or answer[0].pos_ == "ADP":
-        return filler
     if type_of(answer) == "time":
         day = any(word.shape_ in ("d", "dd") for word in answer) and any(word.is_title for word in answer)
         return f"{'on' if day else 'in'} {filler}"

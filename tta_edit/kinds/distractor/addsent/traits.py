@@ -9,7 +9,7 @@ from tta_edit.kinds.distractor.addsent.questions import Asked
 
 
 def traits(asked: Asked, topic: Sequence[Option], found: Found, foil: Option) -> tuple[str, ...]:
-    return *_of_question(asked), *_of_topic(asked, topic), *_of_answer(asked, found, foil)
+    return *_of_question(asked), *_of_topic(asked, topic), *_of_answer(asked, topic, found, foil)
 
 
 def _of_question(asked: Asked) -> Iterator[str]:
@@ -38,12 +38,14 @@ def _of_topic(asked: Asked, topic: Sequence[Option]) -> Iterator[str]:
         yield f"topic loses words={len(old) > 1}"
 
 
-def _of_answer(asked: Asked, found: Found, foil: Option) -> Iterator[str]:
+def _of_answer(asked: Asked, topic: Sequence[Option], found: Found, foil: Option) -> Iterator[str]:
     slot, standing = found.slot, found.traits[0]
     words = answering_words(slot, asked)
     yield from (f"{standing} {trait}" for trait in found.traits)
     yield f"asks={_shape(asked)} {standing}"
     yield f"asks={_shape(asked)} {type_of(words)}"
+    yield f"asks={_shape(asked)} {type_of(words)} {asked.phrase.doc[:].root.lemma_ == 'be'}"
+    yield f"common words={bool(foil.source) + bool(topic[0].source)}"
     yield f"wants={wanted(asked)[0]} {foil.sort}"
     yield f"foil is common={bool(foil.source)} {standing}"
     yield f"foil source={foil.source} {slot.width}"
