@@ -21,7 +21,7 @@ from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import Window, Windower, batches_by_length
 from tta_edit.runtime.devices import fast_dtype, pick_device
-from tta_edit.runtime.layers import head_parts, longest_input
+from tta_edit.runtime.layers import head_parts, loads_in_16_bits, longest_input
 from tta_edit.runtime.loading import load_pretrained, use_fast_attention
 from tta_edit.runtime.portable import drop_unused_types
 
@@ -60,7 +60,7 @@ class Reader:
         model = self._load()
         #: The same for one model under two names, and at any precision.
         self.fingerprint = digest_weights(model)
-        if (dtype := reading_dtype(settings, self.device)) != torch.float32:
+        if (dtype := reading_dtype(settings, self.device)) != torch.float32 and loads_in_16_bits(model):
             head = head_parts(model)
             del model  # Two copies may not fit.
             model = with_head(load_qa_model(self.name, dtype=dtype), head)

@@ -36,6 +36,11 @@ def longest_input(model: Any, tokenizer: Any, most: int) -> int:
     return min(most, tokenizer.model_max_length, positions - 2 if positions > 0 else most)
 
 
+def loads_in_16_bits(model: Any) -> bool:
+    """XLNet does not: transformers leaves its attention in fp32, and then cannot run it."""
+    return model.config.model_type != "xlnet"
+
+
 def takes_mixed_precision(model: Any) -> bool:
     """The first DeBERTa does not: it masks scores in bf16 with the least number of fp32."""
     return model.config.model_type != "deberta"
