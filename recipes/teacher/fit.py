@@ -1,8 +1,12 @@
-"""Fit the gate's second head to the labels, choose its thresholds, and write the gate into the package."""
+"""Fit the gate's second head to the labels, choose its thresholds, and write the gate into the package.
+
+With `--kinds`, only those are fitted, and the rest of the shipped gate stays as it is.
+"""
 
 import argparse
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -14,12 +18,12 @@ from recipes.teacher.distil import FIT
 from recipes.teacher.sheets import key_of, read_labels
 from tta_edit import Edit
 from tta_edit.adversary import gate_heads
-from tta_edit.adversary.gate import FOLDER, Gate
+from tta_edit.adversary.gate import FOLDER, Gate, shipped_gate
 from tta_edit.english.analysis import Passage
 from tta_edit.kinds.registry import find_kind
 
 #: The least chance of being sound that an edit of each kind needs. They were chosen on the tune files.
-CHANCES = {"swap": 0.85, "insert": 0.75, "reorder": 0.75, "distractor": 0.75}
+CHANCES = {"swap": 0.92, "insert": 0.75, "reorder": 0.75, "distractor": 0.75}
 _FOLDS = 5
 _TRAIT_DECAY = {"swap": 1.5, "insert": 5.0, "reorder": 5.0, "distractor": 10.0}
 _STATE_DECAY = 1500.0
@@ -32,13 +36,11 @@ class Labelled(NamedTuple):
     passage: int
 
 
-def gather(corpus: list[Passage], gate: Gate) -> dict[str, list[Labelled]]:
+def gather(corpus: list[Passage], gate: Gate, kinds: Sequence[str]) -> dict[str, list[Labelled]]:
     labels, found = read_labels(), defaultdict(list)
     for number, passage in enumerate(corpus):
         keyed = {
-            key_of(passage.text, edit): edit
-            for kind in CHANCES
-            for edit in find_kind(kind).candidates(passage)
+            key_of(passage.text, edit): edit for kind in kinds for edit in find_kind(kind).candidates(passage)
         }
         if known := {key: edit for key, edit in keyed.items() if key in labels}:
             with torch.no_grad():
@@ -96,26 +98,40 @@ def held_out_chances(rows: list[Labelled]) -> torch.Tensor:
     return odds.sigmoid()
 
 
+def refit(gate: Gate, corpus: list[Passage], kinds: Sequence[str]) -> dict[str, list[Labelled]]:
+    """Fit these kinds afresh, in place, and return their labels. The other kinds' weights do not change."""
+    # All kinds hash their traits into one table, so the slots that the others use are left alone.
+    others = [find_kind(kind) for kind in CHANCES if kind not in kinds]
+    edits = (edit for passage in corpus for kind in others for edit in kind.candidates(passage))
+    table = gate.soundness.traits.weight[:, 0]
+    free = torch.ones_like(table, dtype=torch.bool)
+    free[list({slot for edit in edits for slot in gate_heads.traits(edit)})] = False
+    labelled, fitted = gather(corpus, gate, kinds), torch.zeros_like(table)
+    for kind in kinds:
+        by_trait, gate.soundness.signs[list(gate.thresholds).index(kind)] = regress(labelled[kind])
+        fitted[list(by_trait)] += torch.tensor(list(by_trait.values()))
+        gate.thresholds[kind] = round(torch.tensor(CHANCES[kind]).logit().item(), 2)
+    table[free] = fitted[free]
+    return labelled
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_corpus_flags(parser, 800)
-    thresholds = {kind: round(torch.tensor(chance).logit().item(), 2) for kind, chance in CHANCES.items()}
-    gate = Gate(thresholds).requires_grad_(False)
-    gate.fit.load_state_dict(load_file(FIT))
-    labelled = gather(read_corpus(parser.parse_args()), gate)
-    for number, kind in enumerate(CHANCES):
-        rows = labelled[kind]
+    parser.add_argument("--kinds", nargs="+", choices=CHANCES, help="Without it, all are, after `distil`.")
+    args = parser.parse_args()
+    gate = shipped_gate(torch.device("cpu"))
+    if not args.kinds:
+        gate.fit.load_state_dict(load_file(FIT))
+    for kind, rows in refit(gate, read_corpus(args), args.kinds or list(CHANCES)).items():
         chances, truth = held_out_chances(rows), torch.tensor([float(row.is_sound) for row in rows])
         print(f"{kind}: {len(rows):,} labels. Held out, by least chance: kept, sound:")
-        for least in (0, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93):
+        for least in (0, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93):
             print(f"  {least}: {(chances >= least).float().mean():.0%}, {truth[chances >= least].mean():.1%}")
-        by_trait, gate.soundness.signs[number] = regress(rows)
-        gate.soundness.traits.weight[list(by_trait), 0] += torch.tensor(list(by_trait.values()))
-    FOLDER.mkdir(exist_ok=True)
     save_file(
         {name: weight.half() for name, weight in gate.state_dict().items()}, FOLDER / "gate.safetensors"
     )
-    (FOLDER / "gate.json").write_text(json.dumps({"thresholds": thresholds}, indent=2) + "\n")
+    (FOLDER / "gate.json").write_text(json.dumps({"thresholds": gate.thresholds}, indent=2) + "\n")
 
 
 if __name__ == "__main__":

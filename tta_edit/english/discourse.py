@@ -52,12 +52,17 @@ def _has_bare_definite_subject(sentence: Tokens) -> bool:
     return False
 
 
+def opens_with_link(sentence: Sentence) -> bool:
+    """Whether it opens with a word such as "but", "for example" or "some"."""
+    tokens = sentence.tokens
+    return any(token.lower_ in _OPENERS for token in tokens[: 4 if tokens[0].pos_ == "ADP" else 1])
+
+
 def leans_back(sentence: Sentence) -> bool:
     """Whether a pronoun, a definite subject or a connective needs the sentence before."""
     tokens = sentence.tokens
-    opening = [tokens[0]] + [token for token in tokens[1:4] if tokens[0].pos_ == "ADP"]
     return (
-        any(token.lower_ in _OPENERS for token in opening)
+        opens_with_link(sentence)
         or _has_bare_definite_subject(tokens)
         or any(_points_back(token, tokens) for token in tokens)
     )

@@ -118,16 +118,3 @@ def _has_full_name(head: Token) -> bool:
 def _may_be_a_tool(noun: str) -> bool:
     senses = lexicon.wordnet().synsets(noun, "n")
     return len(senses) == 0 or any(sense.lexname() == "noun.artifact" for sense in senses)
-
-
-def spelled_out(short: Token) -> Tokens | None:
-    """The words that an abbreviation in brackets follows, if it is made of their initials."""
-    doc = short.doc
-    if not short.is_upper or doc[max(0, short.i - 1) : short.i + 2].text != f"({short.text})":
-        return None
-    for start in range(short.i - 3, max(-1, short.i - 12), -1):
-        words = doc[start : short.i - 1]
-        initials = "".join(word.text[0] for word in words if word.is_alpha and not word.is_stop)
-        if initials.upper() == short.text and words[0].is_alpha and not words[0].is_stop:
-            return words
-    return None

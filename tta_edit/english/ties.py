@@ -6,7 +6,7 @@ from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens
 from tta_edit.english.discourse import POINTERS
 
-FAMILIES = {
+_FAMILIES = {
     word: forms.split()[0]
     for forms in ("he him his", "she her hers", "it its", "they them their theirs")
     for word in forms.split()
@@ -23,7 +23,7 @@ FINITE = ("VBD", "VBZ", "VBP", "MD")
 
 def family(word: Token) -> str | None:
     """ "he" for "his", and so on. None for all but pronouns of the third person."""
-    return FAMILIES.get(word.lower_)
+    return _FAMILIES.get(word.lower_)
 
 
 def subject_of(verb: Token) -> Token:

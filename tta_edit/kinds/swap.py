@@ -21,14 +21,14 @@ _FREE_PREPOSITIONS = frozenset(
 )
 #: Nobody who writes a review or a post of their own doings chooses these.
 _FORMAL_WORDS = frozenset(
-    "utilize employ numerous observe state scarcely require obtain sufficient construct permit inform remark "
-    "assist notion famed rapidly subsequently solely retain portion exceedingly presently chiefly "
-    "principally doubtless wholly thus consequently situate situated assert deem".split()
+    "employ numerous observe scarcely require obtain sufficient construct permit inform remark assist notion "
+    "famed rapidly subsequently solely retain presently chiefly principally doubtless wholly thus deem "
+    "consequently situated assert attempt costly contend".split()
 )
 #: And nobody chooses these for an article or a manual.
 _CASUAL_WORDS = frozenset(
     "really terrific fantastic wonderful awesome lovely gorgeous comfy pricey handy speedy tough big bigger "
-    "weird nice gripe maybe anyhow luckily get toss adore".split()
+    "weird nice gripe maybe anyhow luckily get extra totally".split()
 )
 _TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
 
@@ -71,8 +71,9 @@ def _swaps(passage: Passage) -> Iterator[Edit]:
                     continue
                 edit = _swap(token, new, passage)
                 if edit and passage.is_free(edit.start, edit.end):
-                    # A writer who varies a word does not keep to the variant.
-                    yield replace(edit, features=_features(token, synonym, frames), groups=(f"to {new}",))
+                    # More than one to a sentence, or one word twice, reads like a thesaurus.
+                    groups = (f"swap in {sentence.start}", f"swap to {new}")
+                    yield replace(edit, features=_features(token, synonym, frames), groups=groups)
 
 
 def _is_taken(new: str, token: Token, passage: Passage) -> bool:

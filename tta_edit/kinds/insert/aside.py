@@ -6,10 +6,11 @@ from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.noun_phrases import SUBJECTS, is_first_person, phrase_of
 from tta_edit.english.sensitive import has_sensitive_words
+from tta_edit.english.ties import tense_of
 from tta_edit.kinds.insert.traits import seam, size
 
 #: The wordings for a text in the first person, and for any other.
-_INFORMAL = ("I might add", "I should add", "I should mention")
+_INFORMAL = ("I might add", "I should add")
 _FORMAL = ("it should be noted", "it is worth noting")
 #: A sentence with one of these is already tied to its neighbours, or comments on itself.
 _COMMENTS = frozenset(
@@ -22,8 +23,9 @@ _COMMENTS = frozenset(
 def asides(passage: Passage) -> Iterator[Edit]:
     informal, alone = is_first_person(passage), len(passage.sentences) == 1
     for number, sentence in enumerate(passage.sentences):
-        # An aside is an afterthought, so it does not open a longer text.
-        if not (number or alone) or not _takes_aside(sentence, passage, alone):
+        # An aside is an afterthought about how things are: it opens no text, and interrupts no story.
+        remarks = number and tense_of(sentence.tokens.root) != "VBD"
+        if not (remarks or alone) or not _takes_aside(sentence, passage, alone):
             continue
         wordings = _INFORMAL if informal and not has_sensitive_words(sentence.tokens.text) else _FORMAL
         for place, word in _places(sentence):
@@ -72,7 +74,7 @@ def _places(sentence: Sentence) -> Iterator[tuple[str, Token]]:
     after_comma = not opens and phrase.doc[: phrase.start][-1:].text == "," and tokens.text.count(",") == 1
     plain = (
         (opens or after_comma)
-        and len(phrase) <= 9
+        and len(phrase) <= 5
         and not any(token.is_punct and token.text != "-" for token in phrase)
     )
     denied = subject.left_edge.lower_ in ("no", "few", "none", "nobody", "nothing", "neither", "not")

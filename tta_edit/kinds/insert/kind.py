@@ -30,7 +30,7 @@ class Insert(Kind):
 
     def frequency(self, edit: Edit) -> float:
         """Nearly every paragraph has room for an aside, which says nothing."""
-        return 0.13 if edit.form == "aside" else 1.0
+        return 0.05 if edit.form == "aside" else 1.0
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
         if edit.form == "aside":

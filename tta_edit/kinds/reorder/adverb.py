@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
 from tta_edit.english.ties import FINITE, is_negative, subject_of, whole
-from tta_edit.kinds.reorder.layout import bucket, is_joined, is_plain_subject, rearranged, seam, without_commas
+from tta_edit.kinds.reorder.layout import (
+    bucket,
+    is_joined,
+    rearranged,
+    seam,
+    without_commas,
+)
 
 #: These stand between commas in the second place.
 _ASIDES = (
@@ -28,7 +34,12 @@ _QUANTIFIERS = frozenset("some many most all each every any several both".split(
 def adverb_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
     verb = body.root
     subject = whole(subject_of(verb))
-    if is_negative(subject) or subject.end > verb.i or len(subject) > 10:
+    if (
+        is_negative(subject)
+        or subject.end > verb.i
+        or len(subject) > 10
+        or any(w.tag_ in FINITE for w in subject)
+    ):
         return
     # A body starts after its connective.
     start = body.sent.start
@@ -55,7 +66,7 @@ def _inwards(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) ->
     helps = finite != verb or verb.lemma_ == "be"
     end = subject.end + helps
     if word in _ASIDES:
-        if is_plain_subject(subject):
+        if _is_plain_subject(subject):
             end = subject.end
         elif helps and doc[end].dep_ == "neg":
             end += 1
@@ -74,6 +85,18 @@ def _inwards(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) ->
         return
     if doc[end - 1].whitespace_ and not doc[end].is_punct:
         yield from rearranged(passage, "adverb", adverb, parts, _features("in", adverb, subject, doc[end]))
+
+
+def _is_plain_subject(subject: Tokens) -> bool:
+    """Whether an aside can follow it: it is a short noun phrase, with no clause or aside of its own."""
+    return (
+        subject.root.pos_ in ("NOUN", "PROPN")
+        and len(subject) <= 8
+        and not any(
+            word.tag_ in FINITE or word.dep_ in ("acl", "relcl") or (word.is_punct and word.text != "-")
+            for word in subject
+        )
+    )
 
 
 def _to_end(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) -> Iterator[Edit]:

@@ -129,7 +129,7 @@ def _is_taken_up(passage: Passage, body: Tokens) -> bool:
 
 def _follows_on(link: str, head: Token, main: Tokens) -> bool:
     """Whether a last clause builds on some part of the main one, and so cannot set the scene for it all."""
-    if link in _AFTERTHOUGHTS or any(word.text == "," or word.lower_ == "only" for word in main):
+    if link in _AFTERTHOUGHTS or any(word.lower_ in (",", "only") or word.pos_ == "CCONJ" for word in main):
         return True
     if link == "when":
         # "... in June when the winds turn" explains the date.

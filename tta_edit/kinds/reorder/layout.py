@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from tta_edit.edits.edit import Edit, Run
 from tta_edit.english.analysis import Passage, Token, Tokens, span_of
 from tta_edit.english.capitals import inside_sentence
-from tta_edit.english.ties import FINITE, subject_of, tense_of
+from tta_edit.english.ties import subject_of, tense_of
 
 _BREAK = re.compile(r"[^\S ]|  ")
 _RUN_ON = re.compile(r"\.\.|[a-z]{2}[.!] ?[A-Z]|\b[a-z]{3,}[A-Z][a-z]")
@@ -67,18 +67,6 @@ def without_commas(tokens: Tokens) -> Tokens:
     while start < end and tokens.doc[end - 1].text == ",":
         end -= 1
     return tokens.doc[start:end]
-
-
-def is_plain_subject(subject: Tokens) -> bool:
-    """Whether an aside can follow it: it is a short noun phrase, with no clause or aside of its own."""
-    return (
-        subject.root.pos_ in ("NOUN", "PROPN")
-        and len(subject) <= 8
-        and not any(
-            word.tag_ in FINITE or word.dep_ in ("acl", "relcl") or (word.is_punct and word.text != "-")
-            for word in subject
-        )
-    )
 
 
 def is_joined(verb: Token) -> bool:
