@@ -18,6 +18,8 @@ def scopes(sentence: Tokens) -> list[tuple[Token, Token]]:
     """Each negation, condition and quantifier, with the word at the top of what it governs."""
     found = []
     for word in sentence:
+        if word.lower_ == "not" and word.doc[word.i + 1 : word.i + 2].text == "only":
+            continue
         if word.lemma_.lower() in _DENIALS:
             found.append((word, word.head if word.lower_ in ("instead", "rather") else word))
         elif word.lower_ in _CONDITIONS:
@@ -30,12 +32,26 @@ def scopes(sentence: Tokens) -> list[tuple[Token, Token]]:
 
 def is_in_scope(phrase: Tokens, found: list[tuple[Token, Token]]) -> bool:
     """A scope that lies wholly inside the phrase goes wherever the phrase goes, and so does not count."""
-    above = []
-    for word in phrase.root.ancestors:
+    if not found:
+        return False
+    head, above = phrase.root, []
+    for word in head.ancestors:
         above.append(word)
-        if word.dep_ == "conj" and subject_of(word) is not None:
+        if _stands_apart(word):
             break
-    return any(top in above for _, top in found)
+    # In "Savery did not sell it", the "not" leaves the name alone. In "a dog did not bark", it may not.
+    definite = head.pos_ == "PROPN" or phrase[0].lower_ == "the"
+    return any(
+        top in above and not (definite and word.lower_ in _NEGATIONS and phrase.end <= word.i)
+        for word, top in found
+    )
+
+
+def _stands_apart(verb: Token) -> bool:
+    """Whether its clause is joined to another, and is no part of what that one denies."""
+    if verb.dep_ != "conj" or any(word.lower_ in _CONDITIONS for word in verb.sent):
+        return False
+    return subject_of(verb) is not None or any(word.lower_ == "but" for word in verb.head.rights)
 
 
 def _is_share(word: Token) -> bool:

@@ -16,6 +16,8 @@ _PLACES = {
 _MEASURES = frozenset("year date period number amount term".split())
 _EXPLANATIONS = {"reason": "for", "purpose": "for", "method": "by"}
 _SETTINGS = frozenset("year date period place event".split())
+#: No review calls a spatula a device, or potatoes substances.
+_EVERYDAY = {"device": "item", "substance": "thing", "species": "thing"}
 _PLURALS = {"person": "people", "species": "species"}
 
 
@@ -24,6 +26,8 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
 
     `soundness` is the tagger's log-odds. With `stilted`, wordings that no writer would use are included.
     """
+    if "personal" in phrase.facts:
+        noun = _EVERYDAY.get(noun, noun)
     plural = _is_plural(phrase, noun)
     if not _suits(phrase, noun, plural):
         return []
@@ -36,7 +40,7 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
         one._replace(fields={**fields, **one.fields}, soundness=soundness) for one in phrase.rivals
     )
     opens, found = phrase.span[0] == phrase.sentence[0], []
-    for claim, fillings in (("plain", plain), ("rival", rivals)):
+    for claim, fillings in (("plain", plain), ("rival", rivals))[: 1 + bool(rivals)]:
         site = Edit(
             "insert",
             *phrase.span,
@@ -46,7 +50,7 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
             origin=phrase.sentence,
             features=(f"noun={noun}", *phrase.features, *(["rival"] if claim == "rival" else [])),
         )
-        for sort, names in _PLACES.items() if fillings else ():
+        for sort, names in _PLACES.items():
             places = tuple(
                 place
                 for place in phrase.places

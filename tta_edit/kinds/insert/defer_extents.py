@@ -7,7 +7,7 @@ from tta_edit.edits.edit import Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, span_of
 
-_ROLES = frozenset("nsubj nsubjpass dobj attr oprd pobj".split())
+_ROLES = frozenset("nsubj nsubjpass dobj dative attr oprd pobj".split())
 _SETTINGS = frozenset("in on at during".split())
 _LONGEST = 40
 
@@ -33,7 +33,7 @@ class Cues(NamedTuple):
 
 def extents(sentence: Tokens) -> Iterator[Extent]:
     for head in sentence:
-        if head.dep_ in _ROLES and head.pos_ in ("NOUN", "PROPN", "NUM"):
+        if head.dep_ in _ROLES and head.pos_ in ("NOUN", "PROPN", "NUM") and not _is_defined(head):
             for tokens in _noun_phrases(head):
                 yield Extent("noun", tokens, tokens)
                 above = head.head
@@ -56,7 +56,8 @@ def is_cut_cleanly(tokens: Tokens) -> bool:
     paired = text.count("(") == text.count(")") and not any(mark in text for mark in '[];:"“”')
     # In "Savery, an engineer, died", the second comma belongs to the first.
     stranded = after == "," and ", " in text and "subj" in tokens.root.dep_
-    return opens and closes and paired and not stranded and after != "(" and len(tokens) <= _LONGEST
+    whole = tokens[-1].pos_ not in ("CCONJ", "DET", "SCONJ") and tokens[0].pos_ != "CCONJ"
+    return opens and closes and whole and paired and not stranded and after != "(" and len(tokens) <= _LONGEST
 
 
 def cues_of(tokens: Tokens) -> Cues:
@@ -116,6 +117,15 @@ def _noun_phrases(head: Token) -> Iterator[Tokens]:
             if (short := _subtree(head, edge.i)).end < whole.end:
                 yield short
             return
+
+
+def _is_defined(noun: Token) -> bool:
+    """In "the tallest building is the Barnett Center", the subject says what the name is, and must stay."""
+    return (
+        noun.dep_ == "nsubj"
+        and noun.pos_ == "NOUN"
+        and any(word.dep_ == "attr" and word.pos_ in ("PROPN", "NUM") for word in noun.head.rights)
+    )
 
 
 def _counts(number: Token) -> bool:

@@ -3,23 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from tta_edit.edits.edit import Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.discourse import POINTERS, backward_words
-from tta_edit.english.prose import follows_stop, is_prose
+from tta_edit.english.prose import follows_stop, has_stop, is_prose
 from tta_edit.english.scope import is_in_scope, scopes
 from tta_edit.english.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
 from tta_edit.english.slots import slots_of
 from tta_edit.english.standins import StandIns
-from tta_edit.english.ties import family, is_personal, may_mean, points_back, tense_of
+from tta_edit.english.ties import SUBJECTS, family, is_personal, may_mean, points_back, tense_of
 from tta_edit.kinds.insert.defer_extents import Cues, Extent, cues_of, extents, is_cut_cleanly
 from tta_edit.kinds.offers import Filling, Place
 
 #: A phrase that opens with one of these picks out nothing that could be named.
 _VAGUE = frozenset(
-    "no any each every either neither all most many much few some several various such other another this "
+    "no any each every either neither all most much few some both such other another this "
     "that these those only even just more less what which whose how not enough certain".split()
 )
 _DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
@@ -120,19 +121,19 @@ class _Setting:
             yield Place("before", sentence.start, "{}. ", capital=True)
         # A pronoun in the phrase must pass no noun that it could mean.
         passed = tokens.doc[tokens.end : sentence.tokens.end]
-        if any(may_mean(family(word) or "it", noun) for word in inner for noun in passed):
+        pronouns = {family(word) or "it" for word in inner if family(word) or word.lower_ in _DEMONSTRATIVES}
+        if tokens.end > last.i or any(may_mean(pronoun, noun) for pronoun in pronouns for noun in passed):
             return
-        if not self._closes_freely(index) or tokens.end > last.i:
-            return
+        follows, joins = self._can_follow, self._can_join
         if not self._is_misled(index + 1, extent):
-            yield Place("after", sentence.end, " {}.", capital=True)
-            yield Place("clause", last.idx, "; {}")
-            yield Place("and", last.idx, ", and {}")
+            yield from [Place("after", sentence.end, " {}.", capital=True)] * follows
+            yield from [Place("clause", last.idx, "; {}"), Place("and", last.idx, ", and {}")] * joins
         # What is in brackets is no antecedent.
-        yield Place("bracketed sentence", sentence.end, " ({}.)", capital=True)
-        if last.nbor(-1).text != ")":
+        if follows:
+            yield Place("bracketed sentence", sentence.end, " ({}.)", capital=True)
+        if joins and last.nbor(-1).text != ")":
             yield Place("brackets", last.idx, " ({})")
-        if tokens.end == last.i:
+        if joins and tokens.end == last.i:
             yield Place("comma", last.idx, ", {}")
         if not inner and self._lasting and not self._is_misled(index + 2, extent):
             yield Place("later", passage.sentences[index + 1].end, " {}.", capital=True)
@@ -173,12 +174,16 @@ class _Setting:
         opens = passage.text[sentence.start].isupper() and passage.is_free(sentence.start, sentence.start + 1)
         return opens and follows_stop(sentence, passage) and not asked
 
-    def _closes_freely(self, index: int) -> bool:
-        """Whether that sentence ends in a stop of its own, outside any quotation."""
-        sentence, text = self.passage.sentences[index], self.passage.text
-        stopped = sentence.tokens[-1].text in (".", "!") and text[sentence.end - 2] not in ".!?,;: "
-        spaced = not text[sentence.end : sentence.end + 1].strip()
-        return stopped and spaced and self.passage.is_free(sentence.end - 1, sentence.end + 1)
+    @cached_property
+    def _can_follow(self) -> bool:
+        return _ends_freely(self.sentence, self.passage)
+
+    @cached_property
+    def _can_join(self) -> bool:
+        """Whether words could go just before its last mark, which is no part of "Inc." or of "..."."""
+        end, passage = self.sentence.end, self.passage
+        stopped = self.sentence.tokens[-1].text in (".", "!") and passage.text[end - 2] not in ".!?,;: "
+        return stopped and passage.is_free(end - 1, end)
 
     def _is_misled(self, index: int, extent: Extent) -> bool:
         """Whether that sentence would be misread if the phrase were named just before it."""
@@ -209,7 +214,7 @@ class _Setting:
         following = sentences[self.index + 1]
         if len(text[self.sentence.start : following.end].splitlines()) > 1:
             return frozenset()
-        if not self._closes_freely(self.index + 1):
+        if not _ends_freely(following, self.passage):
             return frozenset()
         seen = {word.ent_type_ for word in following.tokens}
         nouns = {word.lemma_.lower() for word in following.tokens if word.pos_ == "NOUN"}
@@ -241,10 +246,19 @@ class _Setting:
         return tuple(found.values())[:_MOST_RIVALS]
 
 
+def _ends_freely(sentence: Sentence, passage: Passage) -> bool:
+    """Whether it ends in a stop, with a space and no open quotation after that."""
+    end = sentence.end
+    return has_stop(sentence) and not passage.text[end : end + 1].strip() and passage.is_free(end, end + 1)
+
+
 def _facts(extent: Extent) -> Iterator[str]:
     tokens, head = extent.tokens, extent.core.root
-    verb = next((verb for verb in tokens.root.ancestors if tense_of(verb)), None)
-    yield "past" if verb is not None and tense_of(verb) == "VBD" else "present"
+    rest = tokens.doc[tokens.end : head.sent.end]
+    verbs = chain(tokens.root.ancestors, rest)
+    yield "past" if next(filter(None, map(tense_of, verbs)), None) == "VBD" else "present"
+    if not any(word.dep_ in SUBJECTS and word.head != tokens.root.head for word in rest):
+        yield "last-clause"
     joined = [word for item in (head, *head.conjuncts) for word in item.rights if word.dep_ == "cc"]
     if extent.shape != "count" and any(w.i < tokens.end and w.lower_ != "or" for w in joined):
         yield "list"
