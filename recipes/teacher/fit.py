@@ -13,14 +13,14 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
+from recipes.teacher.candidates import candidates
 from recipes.teacher.corpus import add_corpus_flags, read_corpus
 from recipes.teacher.distil import FIT
-from recipes.teacher.sheets import key_of, read_labels
+from recipes.teacher.sheets import read_labels
 from tta_edit import Edit
 from tta_edit.adversary import gate_heads
 from tta_edit.adversary.gate import FOLDER, Gate, shipped_gate
 from tta_edit.english.analysis import Passage
-from tta_edit.kinds.registry import find_kind
 
 #: The least chance of being sound that an edit of each kind needs. They were chosen on the tune files.
 CHANCES = {"swap": 0.92, "insert": 0.75, "reorder": 0.75, "distractor": 0.75}
@@ -39,9 +39,7 @@ class Labelled(NamedTuple):
 def gather(corpus: list[Passage], gate: Gate, kinds: Sequence[str]) -> dict[str, list[Labelled]]:
     labels, found = read_labels(), defaultdict(list)
     for number, passage in enumerate(corpus):
-        keyed = {
-            key_of(passage.text, edit): edit for kind in kinds for edit in find_kind(kind).candidates(passage)
-        }
+        keyed = {key: edit for kind in kinds for key, edit, _ in candidates(passage, kind)}
         if known := {key: edit for key, edit in keyed.items() if key in labels}:
             with torch.no_grad():
                 signs = gate.signs(gate.encode(passage.text), passage.text, list(known.values()))
@@ -105,8 +103,8 @@ def held_out_chances(rows: list[Labelled]) -> torch.Tensor:
 def refit(gate: Gate, corpus: list[Passage], kinds: Sequence[str]) -> dict[str, list[Labelled]]:
     """Fit these kinds afresh, in place, and return their labels. The other kinds' weights do not change."""
     # All kinds hash their traits into one table, so the slots that the others use are left alone.
-    others = [find_kind(kind) for kind in CHANCES if kind not in kinds]
-    edits = (edit for passage in corpus for kind in others for edit in kind.candidates(passage))
+    others = [kind for kind in CHANCES if kind not in kinds]
+    edits = (one.edit for passage in corpus for kind in others for one in candidates(passage, kind))
     table = gate.soundness.traits.weight[:, 0]
     free = torch.ones_like(table, dtype=torch.bool)
     free[list({slot for edit in edits for slot in gate_heads.traits(edit)})] = False

@@ -4,24 +4,16 @@ The rubric is docs/validity/rubric.md. A kept label holds a digest of its text a
 """
 
 import argparse
-import hashlib
 import json
 import random
 from collections import Counter
 from pathlib import Path
 
 from recipes.labelling import edit_sheet_item, read_verdicts, write_sheets
+from recipes.teacher.candidates import Candidate, candidates
 from recipes.teacher.corpus import add_corpus_flags, read_corpus
-from tta_edit import Edit
-from tta_edit.kinds.registry import find_kind
 
 LABELS = Path(__file__).with_name("labels.txt")
-
-
-def key_of(text: str, edit: Edit) -> str:
-    return hashlib.blake2b(
-        ascii((text, edit.reach, edit.rewritten(text))).encode(), digest_size=5
-    ).hexdigest()
 
 
 def read_labels() -> dict[str, bool]:
@@ -30,21 +22,28 @@ def read_labels() -> dict[str, bool]:
 
 
 def draw(args: argparse.Namespace) -> None:
-    rng, known, kind = random.Random(0), read_labels(), find_kind(args.kind)
-    found = [(passage.text, edit) for passage in read_corpus(args) for edit in kind.candidates(passage)]
-    found = [pair for pair in found if key_of(*pair) not in known]
+    rng, known = random.Random(0), read_labels()
+    found: list[tuple[str, Candidate]] = []
+    for passage in read_corpus(args):
+        own = [one for one in candidates(passage, args.kind) if one.key not in known]
+        rng.shuffle(own)
+        # One of a slot's many false answers says most of what there is to say of it.
+        found += {(one.edit.form, one.edit.slot or one.key): (passage.text, one) for one in own}.values()
     rng.shuffle(found)
     # Rare forms and rare pairs of words need labels too, so each sort's tenth comes after every sort's first.
     seen: Counter[object] = Counter()
     turns = {}
-    for text, edit in found:
+    for text, (key, edit, _) in found:
         sort = edit.form or (text[edit.start : edit.end], edit.text)
         seen[sort] += 1
-        turns[text, edit] = seen[sort] ** 0.5 * rng.random() if edit.form is None else seen[sort]
-    chosen = (found if args.as_they_come else sorted(turns, key=turns.__getitem__))[: args.count]
-    items = [({"key": key_of(text, edit)}, edit_sheet_item(text, edit)) for text, edit in chosen]
+        turns[key] = seen[sort] ** 0.5 * rng.random() if edit.form is None else seen[sort]
+    chosen = (found if args.as_they_come else sorted(found, key=lambda pair: turns[pair[1].key]))[: args.count]
+    items = [
+        ({"key": key}, edit_sheet_item(text, rng.choice(list(offers)) if offers else edit))
+        for text, (key, edit, offers) in chosen
+    ]
     write_sheets(items, args.folder, rng, args.sheets)
-    print(json.dumps(Counter(str(edit.form) for _, edit in chosen)), "of", len(found))
+    print(json.dumps(Counter(str(one.edit.form) for _, one in chosen)), "of", len(found))
 
 
 def keep(args: argparse.Namespace) -> None:
