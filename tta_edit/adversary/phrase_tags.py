@@ -21,14 +21,14 @@ NOUNS = (
 ).split()
 #: The tags whose phrases a noun can stand in for, besides its own.
 _ALSO_COVERS = {
-    "thing": "device substance work document event term",
+    "thing": "device substance work document event term species",
     "group": "organization",
     "period": "year date",
     "date": "year",
     "amount": "number",
 }
 #: The least probability that a lift is sound. It was chosen on the tune files.
-SURE = 0.7
+SURE = 0.8
 _HIDDEN, _SPANS, _WIDTH, _TRAIT_SLOTS = 384, 5, 96, 4096
 
 

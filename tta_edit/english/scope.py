@@ -4,7 +4,8 @@ from tta_edit.english.analysis import Token, Tokens
 from tta_edit.english.ties import subject_of
 
 _NEGATIONS = frozenset(
-    "not n't n’t nt never no none nothing nobody neither nor cannot hardly barely scarcely rarely seldom".split()
+    "not n't n’t nt never no none nothing nobody neither nor cannot hardly barely scarcely rarely "
+    "seldom".split()
 )
 _CONDITIONS = frozenset("if unless whether whenever wherever whatever whoever".split())
 _QUANTIFIERS = frozenset("each every any either everyone everybody anyone anybody anything".split())

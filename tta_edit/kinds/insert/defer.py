@@ -16,8 +16,17 @@ _PLACES = {
 _MEASURES = frozenset("year date period number amount term".split())
 _EXPLANATIONS = {"reason": "for", "purpose": "for", "method": "by"}
 _SETTINGS = frozenset("year date period place event".split())
-#: No review calls a spatula a device, or potatoes substances.
-_EVERYDAY = {"device": "item", "substance": "thing", "species": "thing"}
+#: Where a fact of the phrase calls for another word: nothing happens "in a date", and no review calls a
+#: spatula a device.
+_SAID_AS = {
+    ("after=in", "date"): "period",
+    ("after=at", "date"): "time",
+    ("after=at", "period"): "time",
+    ("after=on", "place"): "site",
+    ("personal", "device"): "item",
+    ("personal", "substance"): "thing",
+    ("personal", "species"): "thing",
+}
 _PLURALS = {"person": "people", "species": "species"}
 
 
@@ -26,10 +35,16 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
 
     `soundness` is the tagger's log-odds. With `stilted`, wordings that no writer would use are included.
     """
-    if "personal" in phrase.facts:
-        noun = _EVERYDAY.get(noun, noun)
     plural = _is_plural(phrase, noun)
     if not _suits(phrase, noun, plural):
+        return []
+    tag, noun = (
+        noun,
+        next((new for (fact, old), new in _SAID_AS.items() if old == noun and fact in phrase.facts), noun),
+    )
+    noun = "thing" if noun == "term" else noun  # A stage is "called something", and not "called a term".
+    # "That group was the group" says nothing.
+    if phrase.text.lower() in (f"{article} {noun}" for article in ("the", "a", "an")):
         return []
     fields = _fields(phrase, noun, plural)
     facts = {*phrase.facts, f"shape={phrase.shape}", noun, "many" if plural else "one"}
@@ -48,13 +63,13 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
             form="defer",
             slot=phrase.span,
             origin=phrase.sentence,
-            features=(f"noun={noun}", *phrase.features, *(["rival"] if claim == "rival" else [])),
+            features=(f"noun={tag}", *phrase.features, *(["rival"] if claim == "rival" else [])),
         )
         for sort, names in _PLACES.items():
             places = tuple(
                 place
                 for place in phrase.places
-                if place.name in names and (place.name != "later" or noun in phrase.lasting)
+                if place.name in names and (place.name != "later" or tag in phrase.lasting)
             )
             if places and (rows := wordings("defer", claim, sort, *sorted(facts))):
                 found.append(Lifts(site, fillings, rows, places, opens, phrase.first_word))

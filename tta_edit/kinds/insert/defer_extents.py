@@ -57,6 +57,10 @@ def is_cut_cleanly(tokens: Tokens) -> bool:
     # In "Savery, an engineer, died", the second comma belongs to the first.
     stranded = after == "," and ", " in text and "subj" in tokens.root.dep_
     whole = tokens[-1].pos_ not in ("CCONJ", "DET", "SCONJ") and tokens[0].pos_ != "CCONJ"
+    # In "of which half is private", the "which" belongs to the clause around the phrase.
+    whole = whole and not (
+        ("which" in text or "whose" in text) and not any(w.pos_ in ("VERB", "AUX") for w in tokens)
+    )
     return opens and closes and whole and paired and not stranded and after != "(" and len(tokens) <= _LONGEST
 
 

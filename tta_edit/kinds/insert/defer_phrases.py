@@ -67,13 +67,13 @@ def phrases(passage: Passage, rivals: bool = False) -> list[Phrase]:
     """The passage's phrases that can be lifted as far as grammar tells, with false answers if `rivals`."""
     personal = is_personal(passage.doc)
     barred = sensitive_sentences(passage) if rivals else [True] * len(passage.sentences)
-    pointers = [backward_words(sentence) for sentence in passage.sentences]
+    pronouns = [_open_pronouns(sentence, personal) for sentence in passage.sentences]
     found: dict[Span, Phrase] = {}
     for index, sentence in enumerate(passage.sentences):
         text = sentence.tokens.text
         if not is_prose(sentence, passage) or text.isupper() or len(text.splitlines()) > 1:
             continue
-        setting = _Setting(passage, index, personal, pointers)
+        setting = _Setting(passage, index, personal, pronouns)
         for extent in extents(sentence.tokens):
             if setting.can_lift(extent) and (places := tuple(setting.places(extent))):
                 phrase = setting.phrase(extent, places, rivals=not barred[index])
@@ -88,12 +88,17 @@ class _Setting:
     passage: Passage
     index: int
     personal: bool
-    #: For each of the passage's sentences, its words that point back.
-    pointers: list[frozenset[str]]
+    #: For each of the passage's sentences, `_open_pronouns`.
+    pronouns: list[set[str] | None]
 
     @property
     def sentence(self) -> Sentence:
         return self.passage.sentences[self.index]
+
+    @cached_property
+    def words(self) -> list[Token]:
+        """A list is much faster to walk than spaCy's span."""
+        return list(self.sentence.tokens)
 
     @cached_property
     def scopes(self) -> list[tuple[Token, Token]]:
@@ -120,7 +125,7 @@ class _Setting:
         if not inner and self._opens_freely and not self._is_misled(index, extent):
             yield Place("before", sentence.start, "{}. ", capital=True)
         # A pronoun in the phrase must pass no noun that it could mean.
-        passed = tokens.doc[tokens.end : sentence.tokens.end]
+        passed = self.words[tokens.end - sentence.tokens.start :]
         pronouns = {family(word) or "it" for word in inner if family(word) or word.lower_ in _DEMONSTRATIVES}
         if tokens.end > last.i or any(may_mean(pronoun, noun) for pronoun in pronouns for noun in passed):
             return
@@ -140,7 +145,9 @@ class _Setting:
 
     def phrase(self, extent: Extent, places: tuple[Place, ...], rivals: bool) -> Phrase:
         tokens, sentence, head = extent.tokens, self.sentence, extent.core.root
-        facts = frozenset(_facts(extent)) | ({"personal"} if self.personal else {"formal"})
+        facts = frozenset(_facts(extent, self.words[tokens.end - sentence.tokens.start :])) | (
+            {"personal"} if self.personal else {"formal"}
+        )
         words_after = sentence.tokens.end - tokens.end - 1
         features = (
             f"shape={extent.shape}",
@@ -163,7 +170,7 @@ class _Setting:
             features,
             places,
             self._lasting,
-            self._rivals(extent) if rivals and "list" not in facts else (),
+            self._rivals(extent) if rivals and "list" not in facts and facts & {"short", "name"} else (),
         )
 
     @cached_property
@@ -189,21 +196,14 @@ class _Setting:
         """Whether that sentence would be misread if the phrase were named just before it."""
         if index >= len(self.passage.sentences):
             return False
-        opening, words, head = (
-            self.passage.sentences[index].tokens[:3],
-            self.pointers[index],
-            extent.core.root,
-        )
-        answers = any(word.lower_ in ("example", "instance", "result", "contrast") for word in opening)
-        # In a review, "this" is the thing in hand.
-        pointing = words & _DEMONSTRATIVES - ({"this", "these"} if self.personal else set())
-        if answers or pointing or opening[0].lower_ in _CONNECTIVES - _DEMONSTRATIVES:
-            return True
+        meant = self.pronouns[index]
+        if not meant:
+            return meant is None
+        head = extent.core.root
         # A pronoun after the main subject's sentence most likely meant that subject already.
         if index == self.index + 1 and "subj" in head.dep_ and head.head.dep_ == "ROOT":
             return False
-        meant = {family(word) for word in self.passage.sentences[index].tokens if word.lower_ in words}
-        return "it" in meant or any(may_mean(pronoun, head) for pronoun in meant if pronoun)
+        return "it" in meant or any(may_mean(pronoun, head) for pronoun in meant)
 
     @cached_property
     def _lasting(self) -> frozenset[str]:
@@ -246,18 +246,29 @@ class _Setting:
         return tuple(found.values())[:_MOST_RIVALS]
 
 
+def _open_pronouns(sentence: Sentence, personal: bool) -> set[str] | None:
+    """Its pronouns that look to an earlier sentence. None if no sentence at all may go just before it."""
+    opening, words = sentence.tokens[:3], backward_words(sentence)
+    answers = any(word.lower_ in ("example", "instance", "result", "contrast") for word in opening)
+    # In a review, "this" is the thing in hand.
+    pointing = words & _DEMONSTRATIVES - ({"this", "these"} if personal else set())
+    if answers or pointing or opening[0].lower_ in _CONNECTIVES - _DEMONSTRATIVES:
+        return None
+    return {pronoun for word in sentence.tokens if word.lower_ in words and (pronoun := family(word))}
+
+
 def _ends_freely(sentence: Sentence, passage: Passage) -> bool:
     """Whether it ends in a stop, with a space and no open quotation after that."""
     end = sentence.end
     return has_stop(sentence) and not passage.text[end : end + 1].strip() and passage.is_free(end, end + 1)
 
 
-def _facts(extent: Extent) -> Iterator[str]:
-    tokens, head = extent.tokens, extent.core.root
-    rest = tokens.doc[tokens.end : head.sent.end]
-    verbs = chain(tokens.root.ancestors, rest)
+def _facts(extent: Extent, rest: list[Token]) -> Iterator[str]:
+    """`rest` is what follows the phrase in its sentence."""
+    tokens, top, head = extent.tokens, extent.tokens.root, extent.core.root
+    verbs = chain(top.ancestors, rest)
     yield "past" if next(filter(None, map(tense_of, verbs)), None) == "VBD" else "present"
-    if not any(word.dep_ in SUBJECTS and word.head != tokens.root.head for word in rest):
+    if not any(word.dep_ in SUBJECTS and word.head != top.head for word in rest):
         yield "last-clause"
     joined = [word for item in (head, *head.conjuncts) for word in item.rights if word.dep_ == "cc"]
     if extent.shape != "count" and any(w.i < tokens.end and w.lower_ != "or" for w in joined):
@@ -271,9 +282,11 @@ def _facts(extent: Extent) -> Iterator[str]:
     if "subj" in head.dep_:
         yield "subject"
         yield from _agreement(head.head)
-    preposition = tokens.root if extent.shape == "adverbial" else head.head
+    preposition = top if extent.shape == "adverbial" else head.head
     if preposition.lower_ in ("in", "on", "at") and preposition.head.dep_ == "ROOT":
         yield "setting"
+    if preposition.lower_ in ("in", "on", "at"):
+        yield f"after={preposition.lower_}"
 
 
 def _agreement(verb: Token) -> Iterator[str]:
