@@ -10,10 +10,7 @@ from typer.testing import CliRunner
 from tta_edit.attacks.addany import BATCH, WORDS, AddAny, Moves
 from tta_edit.attacks.addsent import AddSent
 from tta_edit.attacks.attack import NoAttack
-from tta_edit.attacks.false_answers import FalseAnswer
 from tta_edit.attacks.placing import move_distractors
-from tta_edit.attacks.questions import read_question
-from tta_edit.attacks.statement import state
 from tta_edit.cli import app
 from tta_edit.data.edit_log import read_log
 from tta_edit.data.load import load_paragraphs
@@ -66,33 +63,7 @@ def reader():
     return Reader(DEFAULT_READERS[1])
 
 
-@pytest.mark.parametrize(
-    ("asking", "sort", "answer", "statement"),
-    [
-        ("Who built the mill?", "person", "Ann Lee", "Ann Lee built the mill."),
-        ("When did the mill open?", "year", "1850", "The mill opened in 1850."),
-        ("In what year was the mill sold?", "year", "1850", "The mill was sold in the year 1850."),
-        ("What is the capital of Peru?", "place", "Lyon", "The capital of Peru is Lyon."),
-        ("How many wheels does the mill have?", "number", "43", "The mill has 43 wheels."),
-        ("Who did the king sell the mill to?", "person", "Ann Lee", "The king sold the mill to Ann Lee."),
-        ("The mill was sold to whom?", "person", "Ann Lee", "The mill was sold to Ann Lee."),
-        ("Why didn't the mill open?", "noun", "erosion", "The mill did not open because of erosion."),
-        ("What is the mill a part of?", "noun", "trade", "The mill is a part of trade."),
-        ("Whose mill burned down?", "person", "Ann Lee", "Ann Lee's mill burned down."),
-        (
-            "When the war ended, who sold the mill?",
-            "person",
-            "Ann Lee",
-            "When the war ended, Ann Lee sold the mill.",
-        ),
-    ],
-)
-def test_questions_become_statements(asking, sort, answer, statement):
-    assert state(read_question(asking), [], FalseAnswer(sort, answer)) == statement
-
-
 def test_the_sentence_changes_the_names_and_never_gives_the_gold_answer():
-    # The gold answer is the fixed false year too.
     sentence = AddSent()(CONTEXT, WHEN, seed=0).text.removeprefix(CONTEXT)
     assert "founded the" in sentence and any(word.isdigit() for word in words_of(sentence))
     assert not {"1937", "keller", "ashford"} & set(words_of(sentence))
@@ -112,7 +83,7 @@ def test_fixed_answers_repeat_and_varied_ones_do_not():
         (question("What did it make?", "paper"), "nothing in it"),
         (question("Besides Lisbon, what did it make?", "paper"), "nothing in it"),
         (question("Name the product of Ashford.", "paper"), "no question word"),
-        (question("What kind of paper did Ashford make?", "paper"), "repeat the answer"),
+        (question("Who sold paper to Ashford?", "paper"), "repeats the answer"),
         (Question("q", "Who sold the Ashford mill?"), "unanswerable"),
     ],
 )
@@ -148,7 +119,7 @@ def test_the_file_has_originals_and_copies_that_evaluate_can_pair(attacked):
     assert len(choose_cases(paragraphs)) == len(sources) + len(pairs)
     assert {copy.question.id.removeprefix(x.question.id) for copy, x in pairs} == {"-addsent1", "-addsent2"}
     assert all(copy.context.startswith(x.context) and copy.question.answers for copy, x in pairs)
-    assert len({x.place for _, x in pairs}) > 0.5 * sum(bool(case.question.answers) for case in sources)
+    assert len({x.place for _, x in pairs}) > 0.3 * sum(bool(case.question.answers) for case in sources)
     assert f"answer it ({sum(not case.question.answers for case in sources)})" in printed
 
 

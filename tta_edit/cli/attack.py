@@ -45,7 +45,7 @@ def addsent(
         Literal["end", "start", "random"], typer.Option(help="Where the sentence goes.")
     ] = "end",
     false_answers: Annotated[
-        Literal["fixed", "varied"], typer.Option(help="One false answer for each type, or others at random.")
+        Literal["fixed", "varied"], typer.Option(help="The same few false answers, or others at random.")
     ] = "fixed",
     variants: Variants = 1,
     max_questions: MaxQuestions = None,

@@ -41,7 +41,7 @@ _WANTED = {
 #: Where the text has no phrase of the type that is asked for, one of these lends its slot.
 _STOCK = {
     **dict.fromkeys(("when", "year"), "1968"),
-    **dict.fromkeys(("who", "whom", "whose"), "Edwin Marsh"),
+    "who": "Edwin Marsh",
     **dict.fromkeys(("where", "city", "town"), "Lisbon"),
     **dict.fromkeys(("country", "nation"), "Peru"),
     **dict.fromkeys(("percent", "percentage"), "48%"),
@@ -146,7 +146,8 @@ def _seeming(
 
 
 def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:
-    phrase = _ANY_NAME if takes_any_name(asked) else _STOCK.get(asked.noun) or _STOCK.get(asked.word)
+    word = "who" if wanted(asked)[0] == "person" else asked.word
+    phrase = _ANY_NAME if takes_any_name(asked) else _STOCK.get(asked.noun) or _STOCK.get(word)
     return list(slots_of(_parsed(phrase).root, stand_ins))[:1] if phrase else []
 
 
@@ -157,7 +158,9 @@ def _parsed(phrase: str) -> Tokens:
 
 def takes_any_name(asked: Asked) -> bool:
     """Whether any name will do: "the Halden theorem" for "which theorem", or "it is called Halden"."""
-    if asked.noun in _STOCK or asked.word not in ("what", "which") or wanted(asked)[0] in ("time", "person"):
+    if asked.noun in _STOCK or asked.word not in ("what", "which") or wanted(asked)[0] == "time":
+        return False
+    if wanted(asked)[0] == "person" and asked.phrase[-1].tag_ != "NNS":
         return False
     if asked.noun:
         return all(word.lower_ == "of" or not word.is_stop and word.is_alpha for word in asked.phrase[1:])

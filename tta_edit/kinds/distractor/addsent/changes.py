@@ -2,9 +2,11 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from tta_edit.edits.edit import Change, overlap
+from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, span_of
 from tta_edit.english.slots import Slot, slots_of
 from tta_edit.english.standins import Option, StandIns
@@ -32,7 +34,7 @@ def other_topics(asked: Asked, stand_ins: StandIns, rng: random.Random, personal
     """
     doc, core = asked.phrase.doc, _core(asked)
     starts = {token.idx for token in core}
-    names = [name for name in stand_ins.names(doc[:]) if _differs(name)]
+    names = [_made_up(name, stand_ins) for name in stand_ins.names(doc[:]) if _differs(name)]
     if any(name.changes[0].span[0] in starts for name in names):
         return [names]
     slots = [slot for head in core for slot in slots_of(head, stand_ins) if _tells_apart(slot)]
@@ -45,6 +47,12 @@ def other_topics(asked: Asked, stand_ins: StandIns, rng: random.Random, personal
         and _differs(option)
         and not any(overlap(a.span, b.span) for a in option.changes for name in names for b in name.changes)
     ]
+
+
+def _made_up(name: Option, stand_ins: StandIns) -> Option:
+    """A question gives too little context to tell that "the Yuan" is no coin, so a name stays a name."""
+    new = name.sort == "noun" and stand_ins.draw(lexicon.name_pools()["brand"])
+    return Option("brand", (replace(name.changes[0], new=new),)) if new else name
 
 
 def _strangers(core: list[Token], stand_ins: StandIns) -> Iterator[Option]:

@@ -12,6 +12,8 @@ from tta_edit.kinds.distractor.addsent.answers import takes_any_name, type_of
 from tta_edit.kinds.distractor.addsent.inversion import Pieces, stranded, uninvert
 from tta_edit.kinds.distractor.addsent.questions import NO_RULE, Asked, NoStatement
 
+#: A statement needs "do" only for a "not", so the question's order was not undone.
+_STILL_ASKS = re.compile(r"\b(?:does|did)\b(?! not\b)")
 _PLACING = frozenset("in on at near under inside".split())
 #: Away from their own sentence, these would point at nothing.
 _POINTING = frozenset("this these his her its their".split())
@@ -49,6 +51,8 @@ def state(
     text = re.sub(r" (?=[,;:)]|['’]s\b|n['’]t\b)", "", " ".join(text.split())).strip(" ,.")
     text = re.sub(r"(?i)\b(?:the|an?) (?=(?:the|an?) )", "", text)
     text = re.sub(rf"\ban? (?={re.escape(reply)})", f"{lexicon.article(reply)} ", text)
+    if _STILL_ASKS.search(text):
+        raise NoStatement(NO_RULE)
     if text.count('"') % 2 or text.count("(") != text.count(")"):
         raise NoStatement("its quotes or brackets do not close")
     return Statement(f"{text[0].upper()}{text[1:]}.", _seams(pieces, reply))
