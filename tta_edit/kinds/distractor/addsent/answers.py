@@ -90,7 +90,7 @@ def wanted(asked: Asked) -> tuple[str, ...]:
     verbs = [word.lemma_ for word in asked.rest[1:] if word.pos_ == "VERB"]
     if asked.word == "why" or any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
         return ()
-    describes = asked.fronted and (set(verbs) <= _LINKING if verbs else asked.rest[0].lower_ in BE)
+    describes = asked.fronted and (set(verbs) <= _LINKING if verbs else asked.rest[:1].text in BE)
     if asked.word == "how":
         return _WANTED.get(asked.noun, ("adjective",) if describes and not asked.noun else ())
     if found := _WANTED.get(asked.word) or _WANTED.get(asked.noun):
