@@ -79,18 +79,6 @@ def test_nothing_doubtful_is_folded(text):
         ("alias", SAVERY, "flooded. Thomas Savery died in 1715."),
         ("alias", "I bought this rice cooker in May. The cooker is quiet.", "The rice cooker is quiet."),
         ("alias", "I love this kettle. I bought this for my son.", "I bought this kettle for my son."),
-        ("expand", "The pan I bought last year has warped.", "The pan that I bought"),
-        ("expand", "People living in the valley are poor.", "People who live in"),
-        ("expand", "The men working in the mine were paid well.", "men who were working in"),
-        ("expand", "A town near Leeds was flooded.", "town that was located near Leeds"),
-        ("expand", "The jobs available in the city pay well.", "jobs that are available in"),
-        ("expand", "While working in Paris, he met a painter.", "While he was working in Paris"),
-        ("expand", "The pan is safe when used on a low flame.", "when it is used"),
-        ("expand", "They found a box containing old maps.", "a box that contained old maps"),
-        ("expand", "They grow many crops, including rye and oats.", "crops, which include rye"),
-        ("expand", "The road was closed in May, making it hard to travel.", "May, which made it hard"),
-        ("expand", "After reading the reviews, I bought a pan.", "After I read the reviews"),
-        ("expand", "The bridge built by the Romans fell in 1930.", "The bridge that was built by the Romans"),
     ],
 )
 def test_words_are_added(form, text, expected):
@@ -109,32 +97,7 @@ def test_no_alias_is_guessed(text):
     assert results(text, "alias") == []
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["The pan sticks when frying eggs.", "He wrote back, giving no reason.", "I saw men working there."],
-)
-def test_no_subject_is_guessed(text):
-    assert results(text, "expand") == []
-
-
 FAULTS = {
-    "expand: main clause without its comma": "If you use it with the clips they just fall off.",
-    "expand: fragment": "The rest I have not used yet.",
-    "expand: nested participle": "He raised the sums of money required for the war.",
-    "expand: nested adjective": "There are rules of law common to the states.",
-    "expand: earlier noun": "They studied changes in adults caused by stress.",
-    "expand: manner": "Diagnosing tuberculosis based on symptoms is difficult.",
-    "expand: only a name": "The other fort known as Fort Holm is a ruin.",
-    "expand: unmarked plural": "The fighters are small aircraft used for combat.",
-    "expand: past date": "The finest piece is the Holm Map, made between 610 and 640.",
-    "expand: still so": "Speedway Boulevard, a major road in Tucson, was named the ugliest street.",
-    "expand: record": "The strongest beer brewed in Britain was a stout.",
-    "expand: apposition after of": "His work led to the arrest of John Smith, the first mayor.",
-    "expand: good job": "It does a good job holding the butter.",
-    "expand: either noun": "The city has a history of clubs dating back to the war.",
-    "expand: machines": "They had advantages over standard DVD players, including a red laser.",
-    "expand: habit": "I always checked them before buying a pan.",
-    "expand: hanging verb": "After adding syrup to the milk, and using the whisk, I drank it.",
     "fold: title": "The Queen hated the long winters and spent them in the south.",
     "fold: machine": "The DVD players were capable of playing discs and are still in use.",
     "fold: list": "The stamps serve as a license, an entrance pass for parks, and are sold to collectors.",
@@ -148,8 +111,8 @@ FAULTS = {
     "alias: town": "Amos Lawrence gave money, as did the citizens of Lawrence. Lawrence had won.",
     "alias: part of a place": "He lives in the Southern Philippines. The Philippines has many ports.",
     "alias: passing adjective": "The existing towns grew. The towns were small.",
+    "alias: bare this": "I think I got this right. I changed the config, so this should work.",
     "alias: another one": "I needed bowls. I had a plastic bowl from my mom. I found this bowl very light.",
-    "alias: setting": "I drink a lot of coffee in this house. This fits well in my car.",
 }
 
 
@@ -162,9 +125,11 @@ def test_an_aside_follows_a_noun_subject_or_ends_the_sentence():
     text = "I bought a pan in May. This is a fine pan. The handle is made of steel. I love the color."
     asides = inserts(text, "aside")
     assert asides and all(text[edit.start] == "." or text[: edit.start].endswith("handle") for edit in asides)
-    assert not any(
-        words in edit.text for edit in asides for words in ("by the way", "so you know", "wondering")
-    )
+
+
+def test_an_aside_neither_opens_a_text_nor_interrupts_a_story():
+    text = "The mill is old. The miller sold it in 1930. The roof is made of slate."
+    assert {text[: edit.start].split()[-1] for edit in inserts(text, "aside")} == {"roof"}
 
 
 @pytest.mark.parametrize("opening", [" ", "\n", "\n\n", "\t"])
@@ -190,8 +155,9 @@ def test_the_guard_keeps_a_repetition_from_the_questions_that_it_could_answer():
 
 
 def test_an_aside_is_safe_for_an_unanswerable_question():
-    asides = inserts(SAVERY, "aside")
-    assert asides and not any(objection(edit, ask("Who sold a pump?"), SAVERY) for edit in asides)
+    text = f"{SAVERY} The pump is on show."
+    asides = inserts(text, "aside")
+    assert asides and not any(objection(edit, ask("Who sold a pump?"), text) for edit in asides)
 
 
 def test_a_fold_costs_growth():

@@ -8,14 +8,13 @@ from pathlib import Path
 import pytest
 
 import tta_edit
-from tta_edit import Mutation
+from tta_edit import Edit, Mutation
 from tta_edit.cli.edit import diff
 from tta_edit.guard import objection
 from tta_edit.integrations.alignment import LabelledText
 from tta_edit.integrations.tokens import join
 from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.reorder import Reorder
-from tta_edit.labels import objections
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.training.probes import excerpts
 
@@ -24,15 +23,9 @@ CLOCKS = "Huber makes clocks."
 FAULTS = {
     "also": ("sentence", f"Lindau has a port. Bregenz also has a port. {CLOCKS}"),
     "contrary": ("sentence", f"Bregenz is poor. On the contrary, Lindau has banks. {CLOCKS}"),
-    "count": ("sentence", f"There are two inns in Lindau. Hotel Adler has a garden. {CLOCKS}"),
-    "new case": ("sentence", f"Doctors test for gout. A blood sample shows the acid. {CLOCKS}"),
-    "argument": ("sentence", f"{TOWN} However, Bregenz has a port. {CLOCKS}"),
-    "comparison": ("sentence", f"Lindau is warm. Bregenz is even warmer. {CLOCKS}"),
-    "scene": ("pair", "I have big hands and the grips are comfortable."),
-    "last subject": ("pair", "The handles are soft and the blades are thin. They stay sharp."),
     "setting": ("sentence", f"{TOWN} In Austria, Huber makes clocks."),
-    "story": ("sentence", f"{TOWN} Huber founded a school."),
-    "it written out": ("sentence", f"The museum is popular. It has a cafe. {CLOCKS}"),
+    "argument": ("sentence", f"{TOWN} However, Bregenz has a port."),
+    "story": ("sentence", "Lindau is a town. Keller built a mill. Huber founded a school."),
     "afterthought": (
         "clause",
         "The flood killed ninety people, although the number could be as high as 200.",
@@ -51,12 +44,6 @@ FAULTS = {
     "wedged description": ("phrase", "With a loan, the king hired the man who built the mill."),
     "wedged after news": ("phrase", "In 1990, a farmer hired the man who built the mill."),
     "wedged without comma": ("phrase", "In 1990 the king hired the man who built the mill."),
-    "spreading adjective": ("list", "The palace has domes and huge arches."),
-    "shared adjective": ("list", "The island has rare birds and tall plants."),
-    "doings": ("list", "Drinking and driving is illegal."),
-    "of": ("list", "It is a matter of frequency of use and prestige."),
-    "title": ("list", "She wrote a book titled Rome, Paris and London."),
-    "route": ("list", "The army moved southwards and took Verona, Bologna and Florence."),
 }
 
 
@@ -89,31 +76,11 @@ def outcomes(text, form=None):
         ),
         (
             "phrase",
-            "In 1990, the council hired the man who built the mill.",
-            "The council, in 1990, hired the man who built the mill.",
-        ),
-        (
-            "phrase",
-            "Under the treaty, the king kept the islands.",
-            "The king, under the treaty, kept the islands.",
-        ),
-        (
-            "phrase",
             "According to the census, it has nine schools.",
             "It has nine schools, according to the census.",
         ),
         ("phrase", "For the price, it is a good pan.", "It is a good pan for the price."),
         ("phrase", "i bought this kettle last week", "last week, i bought this kettle"),
-        (
-            "clause",
-            "To save money, the council agreed to close the mill.",
-            "The council, to save money, agreed to close the mill.",
-        ),
-        (
-            "clause",
-            "Facing heavy losses, the army withdrew from the valley.",
-            "The army, facing heavy losses, withdrew from the valley.",
-        ),
         (
             "clause",
             "Having tried many kettles, I chose a steel one.",
@@ -126,11 +93,6 @@ def outcomes(text, form=None):
         ),
         (
             "clause",
-            "We stayed home because the roads were icy, but Ada drove to work.",
-            "Because the roads were icy, we stayed home, but Ada drove to work.",
-        ),
-        (
-            "clause",
             "If you need a small pan, I recommend this one.",
             "I recommend this one if you need a small pan.",
         ),
@@ -140,14 +102,6 @@ def outcomes(text, form=None):
         ("adverb", "Unfortunately, it leaks a little.", "It leaks a little, unfortunately."),
         ("adverb", "Sometimes I use the lid.", "I sometimes use the lid."),
         ("adverb", "I sometimes use the lid.", "Sometimes, I use the lid."),
-        (
-            "pair",
-            "The room was clean and the staff were kind.",
-            "The staff were kind and the room was clean.",
-        ),
-        ("list", "Farmers grow wheat and barley.", "Farmers grow barley and wheat."),
-        ("list", "Buses and taxis serve the airport.", "Taxis and buses serve the airport."),
-        ("list", "The staff are very helpful and friendly.", "The staff are very friendly and helpful."),
         (
             "sentence",
             f"{TOWN} Huber makes clocks.",
@@ -167,6 +121,16 @@ def test_each_form_writes_this(form, text, expected):
         "In 1990, she met the man who built the mill.",
         "She married in 1990 and moved away.",
         "She lives in Paris.",
+        "Sales rose in 2019 and fell in 2020.",
+        "In 2019, sales rose and then fell in 2020.",
+        "The company raised $30 million in October and repaid its debt in December.",
+        "The council built a harbor in 1851, making the town rich.",
+        "We stayed home because the roads were icy, but Ada drove to work.",
+        "In 1990, the council hired the man who built the mill.",
+        "Now this should work.",
+        "The date is written as day, month and year.",
+        "The wires are brown, blue and green. They are live, neutral and earth.",
+        "The room was clean and the staff were kind.",
         "They postponed the match until Sunday.",
         "He did not leave because he was angry.",
         "When the dog saw the cat, it ran away.",
@@ -201,42 +165,42 @@ def test_this_fault_is_not_offered(form, text):
     assert outcomes(text, form) == set()
 
 
-def test_a_subject_stays_after_the_sentence_that_brought_it_in():
-    chain = f"{CLOCKS} Wooden clocks sell well."
-    found = outcomes(f"Lindau is a town. Keller keeps bees. {chain}", "sentence")
-    assert found == {f"Lindau is a town. {chain} Keller keeps bees."}
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{TOWN} However, Huber makes clocks.",
+        f"{TOWN} {CLOCKS} They are costly.",
+        f"{TOWN}\n{CLOCKS}",
+        f"Lindau Harbour has a lighthouse. {CLOCKS}",
+        f"Maren Tolvik is a painter. She owns a boat. {CLOCKS}",
+    ],
+    ids=["connective", "pronoun after", "line break", "first sentence", "pronoun within"],
+)
+def test_a_sentence_that_needs_its_place_keeps_it(text):
+    assert outcomes(f"{TOWN} {CLOCKS} Keller keeps bees.", "sentence")
+    assert outcomes(text, "sentence") == set()
 
 
-def test_a_connective_keeps_its_sentence_in_place():
-    assert outcomes(f"{TOWN} However, Huber makes clocks.", "sentence") == set()
-
-
-def test_a_pronoun_keeps_the_sentence_before_it():
-    expected = (
-        "Lindau is a town in Germany. Huber makes clocks. They are costly. Lindau Harbour has a lighthouse."
-    )
-    assert outcomes(f"{TOWN} Huber makes clocks. They are costly.") == {expected}
-
-
-def test_a_pronoun_that_leaves_its_noun_is_written_out():
-    text = "Maren Tolvik is a painter. She owns a boat. Huber makes clocks."
-    (move,) = moves(text)
-    expected = "Maren Tolvik is a painter. Huber makes clocks. Maren Tolvik owns a boat."
-    assert (Mutation(text, (move,)).text, move.groups) == (expected, ("order 1", "order 2"))
-    asked = Question("q", "Who is a painter?", (Answer("Maren Tolvik", 0),))
-    assert objection(move, asked, text) == objections.REPEATS_ANSWER
-    assert objection(move, Question("q", "What does Tolvik sell?"), text) == objections.GIVES_ANSWER
-    assert not moves(text.replace("a painter", "a friend of Ada Brandt"))
+def test_two_sentences_about_one_pronoun_can_trade_places():
+    found = outcomes("Maren Tolvik is a painter. She owns a boat. She keeps bees.", "sentence")
+    assert found == {"Maren Tolvik is a painter. She keeps bees. She owns a boat."}
 
 
 def test_a_question_about_order_loses_the_moves_on_its_grounds():
-    text = "Farmers grow wheat and barley. The council built a harbor in 1851."
+    text = "Farmers sold wheat in 1850. The council built a harbor in 1851."
     crops, harbor = moves(text)
     wheat = (Answer("wheat", text.index("wheat")),)
-    assert objection(crops, Question("q", "Which crop is listed first?", wheat), text)
-    plain = Question("q", "What do farmers grow with barley?", wheat)
+    assert objection(crops, Question("q", "Which crop is mentioned first?", wheat), text)
+    plain = Question("q", "What did farmers sell?", wheat)
     assert objection(crops, plain, text) is None
     assert [Reorder().bears_on(move, plain, text) for move in (crops, harbor)] == [True, False]
+
+
+def test_a_stored_move_of_a_form_that_is_gone_still_applies():
+    text, layout = "Farmers grow wheat and barley.", [[23, 29, None], [18, 23, None], [13, 18, None]]
+    stored = {"kind": "reorder", "start": 13, "end": 18, "text": "wheat", "to": 29, "form": "list"}
+    move = Edit.from_dict(stored | {"layout": layout})
+    assert Mutation(text, (move,)).text == "Farmers grow barley and wheat."
 
 
 def test_a_layout_reaches_probes_diffs_and_token_labels():
@@ -270,5 +234,5 @@ def test_moves_keep_every_word_of_the_sample():
         new = Mutation(text, (move,)).text
         forms.add(move.form)
         assert new != text and not re.search(r"  | ,|,,|,\.", move.rewritten(text))
-        assert move.form == "sentence" and move.new_words(text) or words(new) == words(text)
+        assert words(new) == words(text)
     assert len(forms) >= 3

@@ -92,7 +92,6 @@ def test_word_indices_stay_true_along_a_chain(ours, host, eager, paragraph):
     [
         ("phrase", "The council built a harbor in 1851."),
         ("clause", "Although the pan is heavy, it heats evenly."),
-        ("list", "Farmers sell wheat and barley."),
         ("adverb", "However, the mill closed in winter."),
         ("fold", "The mill closed in 1930. It was built in 1851."),
     ],
