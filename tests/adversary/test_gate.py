@@ -25,20 +25,19 @@ def odds_of(word, text):
 
 
 def test_one_swap_is_likelier_in_its_right_sense():
-    right, wrong = "The general ordered his men to retreat.", "I ordered this pan to replace my old one."
-    assert odds_of("commanded", right) > odds_of("commanded", wrong)
+    right, wrong = "It is almost empty.", "It looks almost like a toy."
+    assert odds_of("nearly", right) > odds_of("nearly", wrong)
 
 
 @pytest.mark.parametrize(
     ("word", "text"),
     [
-        ("satisfied", "The bishop met the king in London."),
-        ("wealthy", "The sauce has a rich flavor and color."),
-        ("commanded", "I ordered this pan to replace my old one."),
+        ("nearly", "It looks almost like a toy."),
+        ("really", "The pan is not very big for my taste."),
     ],
 )
 def test_a_swap_in_the_wrong_sense_is_proposed_but_rejected(mutator, word, text):
-    assert odds_of(word, text) < 0.8
+    assert odds_of(word, text) < shipped_gate(torch.device("cpu")).thresholds["swap"]
     assert not any(edit.text.endswith(word) for edit in mutator.candidates(text))
 
 

@@ -93,7 +93,7 @@ def test_swaps_keep_tense_number_degree_article_and_case(mutator):
     assert not any(re.search(r"She purchase |buyed|two house |the large ", text) for text in bought)
     assert "He made a mistake in a big test." in outcomes(mutator, text_starting("He made"))
     assert "He made an error today." in outcomes(mutator, "He made a mistake today.")
-    shouted = text_starting("THE LARGE")
+    shouted = "THE SHIP OFTEN LEFT THE HARBOUR. Many people watched."
     swaps = [edit for edit in mutator.candidates(shouted) if edit.kind == "swap"]
     assert swaps
     for edit in swaps:

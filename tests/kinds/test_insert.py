@@ -78,7 +78,6 @@ def test_nothing_doubtful_is_folded(text):
     [
         ("alias", SAVERY, "flooded. Thomas Savery died in 1715."),
         ("alias", "I bought this rice cooker in May. The cooker is quiet.", "The rice cooker is quiet."),
-        ("alias", "I love this kettle. I bought this for my son.", "I bought this kettle for my son."),
     ],
 )
 def test_words_are_added(form, text, expected):

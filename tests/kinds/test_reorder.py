@@ -21,7 +21,7 @@ from tta_edit.training.probes import excerpts
 TOWN = "Lindau is a town in Germany. Lindau Harbour has a lighthouse."
 CLOCKS = "Huber makes clocks."
 FAULTS = {
-    "also": ("sentence", f"Lindau has a port. Bregenz also has a port. {CLOCKS}"),
+    "also": ("sentence", f"{TOWN} Bregenz also has a lighthouse."),
     "contrary": ("sentence", f"Bregenz is poor. On the contrary, Lindau has banks. {CLOCKS}"),
     "setting": ("sentence", f"{TOWN} In Austria, Huber makes clocks."),
     "argument": ("sentence", f"{TOWN} However, Bregenz has a port."),
@@ -187,7 +187,7 @@ def test_two_sentences_about_one_pronoun_can_trade_places():
 
 
 def test_a_question_about_order_loses_the_moves_on_its_grounds():
-    text = "Farmers sold wheat in 1850. The council built a harbor in 1851."
+    text = "In 1850, farmers sold wheat. The council built a harbor in 1851."
     crops, harbor = moves(text)
     wheat = (Answer("wheat", text.index("wheat")),)
     assert objection(crops, Question("q", "Which crop is mentioned first?", wheat), text)

@@ -23,12 +23,12 @@ _FREE_PREPOSITIONS = frozenset(
 _FORMAL_WORDS = frozenset(
     "employ numerous observe scarcely require obtain sufficient construct permit inform remark assist notion "
     "famed rapidly subsequently solely retain presently chiefly principally doubtless wholly thus deem "
-    "consequently situated assert attempt costly contend".split()
+    "consequently situated assert attempt costly contend state exceedingly".split()
 )
 #: And nobody chooses these for an article or a manual.
 _CASUAL_WORDS = frozenset(
     "really terrific fantastic wonderful awesome lovely gorgeous comfy pricey handy speedy tough big bigger "
-    "weird nice gripe maybe anyhow luckily get extra totally".split()
+    "weird nice gripe maybe anyhow luckily get extra totally toss".split()
 )
 _TIMES_AND_PLACES = ("DATE", "TIME", "GPE", "LOC", "FAC")
 
