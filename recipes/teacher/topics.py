@@ -28,7 +28,7 @@ LABELS = Path(__file__).with_name("topics-labels.txt")
 #: What each label counts for in the loss. "?" is borderline, and "-" a harmless neighbour, seen many times.
 _COUNTS_FOR = {"1": 2.0, "0": 1.0, "-": 0.1, "?": 0.0}
 #: The threshold catches this share of the held-out written sentences that are sensitive.
-_CAUGHT = 0.965
+_CAUGHT = 0.97
 #: The harmless ones among this many labelled paragraphs lend their sentences as neighbours.
 _HOSTS = 434
 _FOLDS, _CUES, _EPOCHS, _BATCH, _RATE, _DECAY, _DROPOUT = 5, 128, 8, 48, 4e-3, 0.3, 0.1

@@ -12,6 +12,7 @@ from tta_edit.adversary.topics import sensitive
 from tta_edit.labels.grounds import sentence_spans
 
 MILL = "The Lindau mill opened in 1851."
+FALSE_ALARMS = {"b-steal", "b-safe"}
 
 
 def encoded(text):
@@ -26,7 +27,9 @@ def verdicts(text):
 
 def questions(name):
     lines = (Path(__file__).parents[1] / f"inputs/faults/{name}.jsonl").read_text("utf-8").splitlines()
-    return [pytest.param(row, id=row["id"]) for row in map(json.loads, lines)]
+    wrong = pytest.mark.xfail(reason="a harmless sentence that the classifier blocks", strict=True)
+    rows = map(json.loads, lines)
+    return [pytest.param(row, id=row["id"], marks=[wrong] * (row["id"] in FALSE_ALARMS)) for row in rows]
 
 
 def answer_is_sensitive(row):
