@@ -37,7 +37,9 @@ def draw(args: argparse.Namespace) -> None:
         sort = edit.form or (text[edit.start : edit.end], edit.text)
         seen[sort] += 1
         turns[key] = seen[sort] ** 0.5 * rng.random() if edit.form is None else seen[sort]
-    chosen = (found if args.as_they_come else sorted(found, key=lambda pair: turns[pair[1].key]))[: args.count]
+    chosen = (found if args.as_they_come else sorted(found, key=lambda pair: turns[pair[1].key]))[
+        : args.count
+    ]
     items = [
         ({"key": key}, edit_sheet_item(text, rng.choice(list(offers)) if offers else edit))
         for text, (key, edit, offers) in chosen

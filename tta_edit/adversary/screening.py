@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from itertools import compress
 
 import torch
@@ -13,11 +13,13 @@ from tta_edit.adversary.phrase_tags import tag_phrases
 from tta_edit.adversary.statements import LEAST_ODDS, statement_odds
 from tta_edit.adversary.topics import sensitive
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.english.sensitive import is_grave
+from tta_edit.english.analysis import Passage
+from tta_edit.english.sensitive import closed_sentences, is_grave
 from tta_edit.kinds.insert.defer import deferrals
 from tta_edit.kinds.offers import ABOUT_SOMEBODY, Offers
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.kinds.registry import kind_of
+from tta_edit.labels.examples import Question
 from tta_edit.runtime.loading import MODEL_LOCK
 
 
@@ -40,16 +42,44 @@ def accepted(gate: Gate, proposal: Proposal, encoded: Encoded | None = None) -> 
             offers=(*(one for one in lifts if _is_harmless(one, closed)), *filter(len, offers)),
             closed=closed,
             phrases=(),
-            addsent={asked: sound_statements(gate, own, closed) for asked, own in proposal.addsent.items()},
+            addsent={
+                asked: harmless_statements(gate, sound_statements(own), asked, closed)
+                for asked, own in proposal.addsent.items()
+            },
         )
 
 
-def sound_statements(gate: Gate, edits: Sequence[Edit], closed: Sequence[Span]) -> list[Edit]:
-    """The `addsent` sentences that are sound and harmless. Each is new text, and takes a short pass."""
-    is_sensitive = cache(lambda text: sensitive(gate.normalised(gate.encode(text)), [(0, len(text))])[0])
-    judged = (replace(edit, soundness=statement_odds(edit)) for edit in edits if _is_open(edit, closed))
-    sound = (edit for edit in judged if (edit.soundness or 0) >= LEAST_ODDS)
-    return [edit for edit in sound if not (is_grave(edit.text) or is_sensitive(edit.text))]
+def sound_statements(edits: Sequence[Edit]) -> list[Edit]:
+    """The `addsent` sentences that are likely to be sound, the likeliest first."""
+    odds = {edit: statement_odds(edit) for edit in edits}
+    ranked = sorted(odds, key=odds.__getitem__, reverse=True)
+    return [replace(edit, soundness=odds[edit]) for edit in ranked if odds[edit] >= LEAST_ODDS]
+
+
+def harmless_statements(
+    gate: Gate, edits: Sequence[Edit], question: Question, closed: Sequence[Span]
+) -> list[Edit]:
+    """The first that rests on no closed sentence, unless it or its question is on a sensitive topic.
+
+    These are new text and take a short pass, so no more than one is tried.
+    """
+    for edit in (edit for edit in edits if _is_open(edit, closed)):
+        text, cut = f"{question.text} {edit.text.strip()}", len(question.text)
+        return [] if is_grave(text) or _flagged(gate, text, ((0, cut), (cut + 1, len(text)))) else [edit]
+    return []
+
+
+def closed_spans(gate: Gate, passage: Passage) -> tuple[Span, ...]:
+    """The sentences about which nothing may be invented, for a caller that has not encoded the passage."""
+    sentences = tuple((sentence.start, sentence.end) for sentence in passage.sentences)
+    by_words = (sentences[index] for index in closed_sentences(passage))
+    return tuple(sorted({*by_words, *_flagged(gate, passage.text, sentences)})) if sentences else ()
+
+
+@lru_cache(maxsize=16)
+def _flagged(gate: Gate, text: str, sentences: tuple[Span, ...]) -> tuple[Span, ...]:
+    with MODEL_LOCK, torch.inference_mode(), torch.autocast(gate.device.type, enabled=False):
+        return tuple(compress(sentences, sensitive(gate.normalised(gate.encode(text)), sentences)))
 
 
 def _deferrals(proposal: Proposal, encoded: Encoded) -> Iterator[Offers]:

@@ -4,13 +4,14 @@ import random
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from tta_edit.adversary.statements import LEAST_ODDS, statement_odds
+import torch
+
+from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.screening import closed_spans, harmless_statements, sound_statements
 from tta_edit.attacks.attack import Attack, NoAttack
 from tta_edit.attacks.placing import Position, parsed, place
-from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.analysis import Passage
-from tta_edit.english.sensitive import has_sensitive_words, sensitive_sentences
 from tta_edit.english.terms import terms_of
 from tta_edit.errors import InputError
 from tta_edit.kinds.distractor.addsent.form import statements
@@ -45,13 +46,12 @@ class AddSent(Attack):
             edits = statements(passage, own, rng, fixed)
         except NoStatement as reason:
             raise NoAttack(str(reason)) from None
-        edits = [edit for edit in edits if not _could_harm(edit, passage, question)]
-        if not edits:
-            raise NoAttack(SENSITIVE)
-        best = max(edits, key=statement_odds)
-        if statement_odds(best) < LEAST_ODDS:
-            raise NoAttack(UNSOUND)
-        return place("addsent", best.text, context, question, self.position, rng)
+        gate = shipped_gate(torch.device("cpu"))
+        sound = sound_statements(edits)
+        harmless = harmless_statements(gate, sound or edits, question, closed_spans(gate, passage))
+        if not (harmless and sound):
+            raise NoAttack(UNSOUND if harmless else SENSITIVE)
+        return place("addsent", harmless[0].text, context, question, self.position, rng)
 
 
 def passage_of(context: str, question: Question) -> tuple[Passage, Question]:
@@ -64,9 +64,3 @@ def passage_of(context: str, question: Question) -> tuple[Passage, Question]:
     passage = max(found, key=lambda one: terms_of(question.text).share_in(terms_of(one.text)))
     answers = tuple(replace(answer, start=answer.start - passage.offset) for answer in question.answers)
     return passage, replace(question, answers=answers, keep=())
-
-
-def _could_harm(edit: Edit, passage: Passage, question: Question) -> bool:
-    spans = [(sentence.start, sentence.end) for sentence in passage.sentences]
-    rests_on_harm = dict(zip(spans, sensitive_sentences(passage), strict=True))[edit.origin or spans[0]]
-    return rests_on_harm or has_sensitive_words(f"{question.text} {edit.text}")

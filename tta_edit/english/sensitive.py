@@ -5,6 +5,7 @@ Other sensitive sentences are found by the classifier in `adversary/topics.py`.
 
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage
+from tta_edit.english.discourse import leans_back
 
 
 def is_grave(text: str) -> bool:
@@ -17,3 +18,14 @@ def is_grave(text: str) -> bool:
 
 def is_avoided(text: str, passage: Passage) -> bool:
     return bool(passage.avoided and passage.avoided.search(text))
+
+
+def closed_sentences(passage: Passage) -> list[int]:
+    """The numbers of all in a grave passage; else of those with an avoided word, and those that carry on."""
+    if is_grave(passage.text):
+        return list(range(len(passage.sentences)))
+    closed: list[int] = []
+    for index, sentence in enumerate(passage.sentences):
+        if is_avoided(sentence.tokens.text, passage) or (closed[-1:] == [index - 1] and leans_back(sentence)):
+            closed.append(index)
+    return closed

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import check_edit
 from tta_edit.english.analysis import Passage
-from tta_edit.english.closed import closed_sentences
 from tta_edit.english.lexicon import LOCK
+from tta_edit.english.sensitive import closed_sentences
 from tta_edit.errors import InputError
 from tta_edit.kinds.distractor.addsent import AddSent, addsent_edits
 from tta_edit.kinds.insert.defer_phrases import Phrase, phrases

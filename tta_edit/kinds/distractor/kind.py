@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
-from tta_edit.english.closed import closed_sentences
 from tta_edit.english.discourse import open_gaps
 from tta_edit.english.prose import is_prose
-from tta_edit.english.sensitive import is_avoided
+from tta_edit.english.sensitive import closed_sentences, is_avoided
 from tta_edit.kinds.base import Kind
 from tta_edit.kinds.distractor.flaws.screen import Screen
 from tta_edit.kinds.distractor.form import Form

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.noun_phrases import SUBJECTS, is_first_person, phrase_of
-from tta_edit.english.sensitive import has_sensitive_words
+from tta_edit.english.sensitive import is_grave
 from tta_edit.english.ties import tense_of
 from tta_edit.kinds.insert.traits import seam, size
 
@@ -27,7 +27,7 @@ def asides(passage: Passage) -> Iterator[Edit]:
         remarks = number and tense_of(sentence.tokens.root) != "VBD"
         if not (remarks or alone) or not _takes_aside(sentence, passage, alone):
             continue
-        wordings = _INFORMAL if informal and not has_sensitive_words(sentence.tokens.text) else _FORMAL
+        wordings = _INFORMAL if informal and not is_grave(passage.text) else _FORMAL
         for place, word in _places(sentence):
             at = word.idx + len(word)
             if not passage.is_free(at - 1, at + 1) or (place == "e" and wordings == _FORMAL):

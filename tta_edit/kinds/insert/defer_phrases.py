@@ -11,7 +11,7 @@ from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.discourse import POINTERS, backward_words
 from tta_edit.english.prose import follows_stop, has_stop, is_prose
 from tta_edit.english.scope import is_in_scope, scopes
-from tta_edit.english.sensitive import has_sensitive_words, is_avoided, sensitive_sentences
+from tta_edit.english.sensitive import is_avoided
 from tta_edit.english.slots import slots_of
 from tta_edit.english.standins import StandIns
 from tta_edit.english.ties import SUBJECTS, family, is_personal, may_mean, points_back, tense_of
@@ -66,7 +66,6 @@ class Phrase:
 def phrases(passage: Passage, rivals: bool = False) -> list[Phrase]:
     """The passage's phrases that can be lifted as far as grammar tells, with false answers if `rivals`."""
     personal = is_personal(passage.doc)
-    barred = sensitive_sentences(passage) if rivals else [True] * len(passage.sentences)
     pronouns = [_open_pronouns(sentence, personal) for sentence in passage.sentences]
     found: dict[Span, Phrase] = {}
     for index, sentence in enumerate(passage.sentences):
@@ -76,7 +75,7 @@ def phrases(passage: Passage, rivals: bool = False) -> list[Phrase]:
         setting = _Setting(passage, index, personal, pronouns)
         for extent in extents(sentence.tokens):
             if setting.can_lift(extent) and (places := tuple(setting.places(extent))):
-                phrase = setting.phrase(extent, places, rivals=not barred[index])
+                phrase = setting.phrase(extent, places, rivals=rivals)
                 found.setdefault(phrase.span, phrase)
     return list(found.values())
 
@@ -240,7 +239,7 @@ class _Setting:
                     rival = rival[: change.span[0] - start] + change.new + rival[change.span[1] - start :]
                 article, _, rest = rival.partition(" ")
                 rival = f"{lexicon.article(rest)} {rest}" if article in ("a", "an") else rival
-                if not (has_sensitive_words(rival) or is_avoided(rival, passage)):
+                if not is_avoided(rival, passage):
                     traits = (f"foil={slot.width} {foil.source}", f"slot sort={foil.sort}")
                     found[rival] = Filling({"rival": rival}, foil.changes, traits)
         return tuple(found.values())[:_MOST_RIVALS]
