@@ -23,7 +23,7 @@ from tta_edit.adversary.gate import FOLDER, Gate, shipped_gate
 from tta_edit.english.analysis import Passage
 
 #: The least chance of being sound that an edit of each kind needs. They were chosen on the tune files.
-CHANCES = {"swap": 0.87, "insert": 0.75, "reorder": 0.65, "distractor": 0.75}
+CHANCES = {"swap": 0.87, "insert": 0.75, "reorder": 0.65, "distractor": 0.7}
 _FOLDS = 5
 _TRAIT_DECAY = {"swap": 1.5, "insert": 5.0, "reorder": 5.0, "distractor": 10.0}
 _STATE_DECAY = 1500.0
