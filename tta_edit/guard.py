@@ -52,7 +52,8 @@ def objection(edit: Edit, question: Question, context: str) -> str | None:
 
 
 def _crosses_edge(edit: Edit, question: Question, context: str) -> bool:
-    """A kept space is the edge of a longer span, such as evidence. No words may move in or out of that."""
+    """A kept space or mark is the edge of a longer span, such as evidence. No words may move in or out."""
     return edit.to is not None and any(
-        overlap(span, edit.reach) and context[slice(*span)].isspace() for span in question.keep
+        overlap(span, edit.reach) and not any(map(str.isalnum, context[slice(*span)]))
+        for span in question.keep
     )

@@ -9,7 +9,6 @@ from spacy.training import Example
 from spacy.util import load_config_from_str, resolve_dot_names
 
 from tta_edit.english.analysis import parser
-from tta_edit.kinds.proposals import propose
 
 pytestmark = pytest.mark.usefixtures("open_gate")
 NAMES = {"Varnholm": "LOC", "Maren Tolvik": "PER", "1851": "DATE", "Texas": "LOC"}
@@ -95,12 +94,12 @@ def test_unknown_labels_stay_unknown(edited, nlp, paragraph):
         assert [token.ent_iob_ for token in new] == ["B"] + [""] * (len(new) - 1)
 
 
-def test_added_words_have_no_tag_and_start_no_sentence(edited, nlp, paragraph):
+def test_added_words_have_no_tag_and_start_no_sentence(edited, eager, nlp, paragraph):
     doc = nlp(paragraph)
     for token in doc:
         token.tag_, token.is_sent_start = "X", token.i == 0 or token.nbor(-1).text == "."
     docs = edited(nlp, doc)
-    asides = [e.text for found in propose(paragraph, ["insert"]) for e in found.edits if e.form == "aside"]
+    asides = [edit.text for edit in eager.candidates(paragraph) if edit.form == "aside"]
     added = {",", "who", *(token.text for aside in asides for token in nlp(aside))}
     for new in docs:
         assert {token.text for token in new if not token.tag} <= added

@@ -1,5 +1,6 @@
 """The arguments that the functions share."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -20,14 +21,19 @@ if TYPE_CHECKING:
 AdversarySource: TypeAlias = "str | Path | Mutator | Callable[[], Mutator]"
 
 
-def open_adversary(source: AdversarySource, **settings: Any) -> "Mutator":
-    """The settings are for one that is given by name."""
+def open_adversary(source: AdversarySource, strength: str | None = None, **settings: Any) -> "Mutator":
+    """A `strength` holds for any source. The other settings are for one that is given by name."""
+    from tta_edit.kinds.strength import check_strength
     from tta_edit.mutator import Mutator
 
-    if not isinstance(source, str | Path):
-        return source if isinstance(source, Mutator) else source()
-    load = Mutator.uniform if source == "uniform" else Mutator.from_pretrained
-    return load(None if source in ("shipped", "uniform") else source, **settings)
+    if isinstance(source, str | Path):
+        load = Mutator.uniform if source == "uniform" else Mutator.from_pretrained
+        return load(None if source in ("shipped", "uniform") else source, strength=strength, **settings)
+    mutator = source if isinstance(source, Mutator) else source()
+    if strength is not None:
+        mutator = copy.copy(mutator)
+        mutator.strength, mutator.strength_named = check_strength(strength), True
+    return mutator
 
 
 def listed_readers(readers: ReaderSource | Sequence[ReaderSource]) -> list[ReaderSource]:

@@ -44,6 +44,7 @@ class Asking:
     """What decides the questions and their texts, besides the data and the adversaries."""
 
     variants: int = 1
+    strength: str | None = None
     blind: bool = False
     forms: Sequence[str] | None = None
     only: Subset | None = None
@@ -68,7 +69,8 @@ class Asking:
         if isinstance(adversary, Mapping):
             return dict(adversary)
         if adversary is None:
-            return {"shipped": "shipped"} if self.variants > 1 or self.blind or self.forms is not None else {}
+            is_editing = self.variants > 1 or self.blind or (self.strength, self.forms) != (None, None)
+            return {"shipped": "shipped"} if is_editing else {}
         is_list = isinstance(adversary, Sequence) and not isinstance(adversary, str)
         sources: Any = adversary if is_list else [adversary]
         names = numbered([str(one) if isinstance(one, str | Path) else "adversary" for one in sources])
@@ -103,7 +105,7 @@ class Asking:
     def _opened(self, source: AdversarySource) -> "Mutator":
         from tta_edit.kinds.registry import check_forms
 
-        mutator = copy.copy(open_adversary(source, device=self.device))
+        mutator = copy.copy(open_adversary(source, self.strength, device=self.device))
         mutator.blind = mutator.blind or self.blind
         mutator.forms = mutator.forms if self.forms is None else check_forms(self.forms, mutator.kinds)
         return mutator
@@ -126,7 +128,7 @@ def evaluate(
     id, an endpoint's URL, a function `(question, context) -> answer` or its "MODULE:FUNCTION", or an
     `Answerer`. `adversary` is "shipped", "uniform", a folder, a hub id or a `Mutator`; a list of them, or a
     dict that names them, is compared. Other keywords are named as the flags of `tta-edit evaluate` are,
-    such as `max_questions=200`, `seed=1`, `blind=True`, `model="llama"` or `context_column="body"`.
+    such as `max_questions=200`, `strength="hard"`, `model="llama"` or `context_column="body"`.
     """
     asking, reading, options = grouped(settings, Asking, AnyReaderSettings, ReadOptions)
     files = listed_paths(predictions)

@@ -34,6 +34,7 @@ def augment_file(
     output: str | Path,
     adversary: AdversarySource = "shipped",
     *,
+    strength: str | None = None,
     variants: int = 1,
     originals: bool = True,
     best_of: int | None = None,
@@ -60,7 +61,7 @@ def augment_file(
         raise InputError(f"--best-of is {best_of}: give at least --variants, which is {variants}")
 
     def load_maker() -> MutatedCopies:
-        mutator = open_adversary(adversary, device=device)
+        mutator = open_adversary(adversary, strength, device=device)
         readers = open_readers([one for one in (ally, enemy) if one is not None], reading, device)
         return MutatedCopies(mutator, variants, best_by_readers(best_of, *readers) if best_of else None)
 

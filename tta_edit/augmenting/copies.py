@@ -18,7 +18,7 @@ ALREADY_THERE = "its copy is already in the input"
 
 @dataclass
 class AugmentSummary:
-    """Counts of questions, but for `edits` and `removed`, which count the edits of all copies."""
+    """Counts of questions, but for `edits`, `probes` and `removed`, which count the edits of all copies."""
 
     seed: int
     read: Survey
@@ -35,6 +35,10 @@ class AugmentSummary:
     emptied: Counter[str] = field(default_factory=Counter)
     #: Cells of a CSV file that a spreadsheet would have run as formulas.
     escaped: int = 0
+    #: The edits that are probes, by form.
+    probes: Counter[str] = field(default_factory=Counter)
+    #: Why questions got no probe, with a copy or without one.
+    no_probe: Counter[str] = field(default_factory=Counter)
 
     def __str__(self) -> str:
         return "\n".join([*self.read.lines(), *self.lines()])
@@ -48,6 +52,8 @@ class AugmentSummary:
         tallies = {
             ("Could not mutate", "question"): self.skipped,
             ("Made", "edit"): self.edits,
+            ("These include", "probe"): self.probes,
+            ("Made no probe for", "question"): self.no_probe,
             ("The guard removed", "edit"): self.removed,
         }
         for (verb, noun), tally in tallies.items():
@@ -99,18 +105,18 @@ class Copier:
                 continue
             copy = entry.with_id(self.ids.for_copy(source.id, self.suffix))
             copies.append((copy, mutation))
-            self.log(
-                copy_entry(
-                    copy.question.id, source.id, mutation, variant["removed"], variant.get("decoy", False)
-                )
-            )
+            notes = variant["removed"], variant.get("decoy", False), variant.get("no_probe")
+            self.log(copy_entry(copy.question.id, source.id, mutation, *notes))
+            summary.probes.update(edit.form or edit.kind for edit in edits if edit.is_probe)
             summary.edits.update(edit.kind for edit in edits)
             summary.removed.update(edit["reason"] for edit in variant["removed"])
         summary.copies += len(copies)
         summary.mutated += bool(copies)
+        if no_probe := outcome.get("no_probe"):
+            summary.no_probe[no_probe] += 1
         if not copies:
             reason = outcome["skipped"] or ALREADY_THERE
             summary.skipped[reason] += 1
             summary.removed.update(edit["reason"] for edit in outcome["removed"])
-            self.log(skipped_entry(source.id, context, reason, outcome["removed"]))
+            self.log(skipped_entry(source.id, context, reason, outcome["removed"], no_probe))
         return copies

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import tee
-from typing import TYPE_CHECKING, Any, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict
 
 from tta_edit.augmenting.decoys import has_decoy
 from tta_edit.errors import InputError
@@ -47,6 +47,8 @@ class Outcome(TypedDict):
     copies: list[dict[str, Any]]
     skipped: str | None
     removed: list[dict[str, Any]]
+    #: Why none of them has a probe.
+    no_probe: NotRequired[str | None]
 
 
 #: Lazily, each paragraph with an outcome for each of its questions. Closing it ends any workers.
@@ -109,13 +111,16 @@ def distinct(variants: "list[Guarded]") -> "list[Guarded]":
 def outcome(
     question: Question, drawn: "list[Guarded]", changed: "list[Guarded]", chosen: "list[Guarded]", most: int
 ) -> Outcome:
+    reasons = [variant.no_probe for variant in chosen[:most] or drawn]
+    no_probe = reasons[0] if reasons and all(reasons) else None
     if chosen:
         copies = [describe(one) | {"decoy": has_decoy(one.mutation, question)} for one in chosen[:most]]
-        return Outcome(copies=copies, skipped=None, removed=[])
+        return Outcome(copies=copies, skipped=None, removed=[], no_probe=no_probe)
     if changed:
-        return Outcome(copies=[], skipped=NONE_CHOSEN, removed=[])
+        return Outcome(copies=[], skipped=NONE_CHOSEN, removed=[], no_probe=no_probe)
     removed = [edit for variant in drawn for edit in describe(variant)["removed"]]
-    return Outcome(copies=[], skipped=ALL_REMOVED if removed else NOTHING_TO_EDIT, removed=removed)
+    skipped = ALL_REMOVED if removed else NOTHING_TO_EDIT
+    return Outcome(copies=[], skipped=skipped, removed=removed, no_probe=no_probe)
 
 
 def describe(variant: "Guarded") -> dict[str, Any]:
@@ -125,4 +130,5 @@ def describe(variant: "Guarded") -> dict[str, Any]:
         "team": mutation.team,
         "edits": [edit.to_dict() for edit in mutation.edits],
         "removed": [edit.to_dict() | {"reason": reason} for edit, reason in variant.removed],
+        "no_probe": variant.no_probe,
     }

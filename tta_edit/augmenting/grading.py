@@ -38,7 +38,7 @@ def grade(given: Mark, question: Question, source: str, edits: Sequence[Edit] = 
     evidence = " ".join(x for x in sentences if any(text in x for text in texts))
     asked, known = content(question.text), content("\n".join([evidence, *question.golds]))
     own = content(answer) - asked
-    if (own - known) & content(" ".join(edit.added for edit in edits if edit.kind in INVENTING)):
+    if (own - known) & content(" ".join(map(invented, edits))):
         return Grade.WRONG
     quotes = len((own - known) & content(source)) > MOST_QUOTED
     denies = denials(answer) - denials(" ".join([question.text, *question.golds]))
@@ -55,6 +55,12 @@ def grade(given: Mark, question: Question, source: str, edits: Sequence[Edit] = 
         return Grade.PARTLY if is_part else Grade.WRONG
 
     return max(map(against, question.golds), default=Grade.WRONG)
+
+
+def invented(edit: Edit) -> str:
+    """Of a correction, only the words in the phrase's place. Its other words give the true answer."""
+    runs = edit.runs if edit.kind in INVENTING else ()
+    return " ".join(run.text for run in runs if run.text and run.start == edit.start)
 
 
 def content(text: str) -> set[str]:

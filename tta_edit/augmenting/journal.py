@@ -1,6 +1,7 @@
 """The work of an unfinished `augment`, kept beside its output for `--resume`."""
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,7 +12,9 @@ from tta_edit.atomic import OWNER
 from tta_edit.augmenting.plan import Outcomes
 from tta_edit.errors import InputError
 
-VERSION = 1
+logger = logging.getLogger(__name__)
+
+VERSION = 2
 
 
 def journal_path(output: Path) -> Path:
@@ -79,6 +82,10 @@ def agree(database: sqlite3.Connection, path: Path, settings: dict[str, Any], ne
     database.execute("create table if not exists run (settings text)")
     row = database.execute("select settings from run").fetchone()
     earlier = json.loads(row[0]) if row else {"seed": new_seed, **settings}
+    if earlier.get("version") == 1:
+        # Its copies are as good as they were, but today's adversary cannot have the digest that it notes.
+        settings = {name: value for name, value in settings.items() if name not in ("version", "adversary")}
+        logger.warning("%s: an earlier release began this run. Its copies are kept as it made them.", path)
     if changed := [name for name, value in settings.items() if earlier.get(name) != value]:
         raise InputError(
             f"{path}: that run differs in its {' and '.join(changed)}: "

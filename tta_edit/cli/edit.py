@@ -9,16 +9,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 from rich.console import Console
 from rich.text import Text
 
+from tta_edit.cli.candidates import candidate_table
 from tta_edit.cli.options import Json, MutatorOptions, Seed, settings_as_flags
+from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.analysis import MAX_CHARACTERS, parser
 from tta_edit.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Each differs by more than colour, for terminals that have none.
 REMOVED, ADDED, MOVED = "red strike", "green underline", "blue italic"
@@ -33,6 +38,9 @@ def edit(
     ] = None,
     lines: Annotated[bool, typer.Option("--lines", help="Standard input has a paragraph a line.")] = False,
     seed: Seed = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Also list the candidates with their scores, the chosen first.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Edit a text. Without one, read standard input.
@@ -51,6 +59,10 @@ def edit(
     with kept_for_good():
         mutator = editing.build()
         parser()
+    if explain:
+        for body in bodies:
+            show_explanation(body, mutator.explain(body, seed), as_json)
+        return
     for paragraph, mutation in zip(paragraphs, mutator.edit_many(bodies, seed=seed), strict=True):
         if as_json:
             print(json.dumps(mutation.to_dict()))
@@ -58,6 +70,19 @@ def edit(
             Console().print(diff(mutation), soft_wrap=True)
         else:
             sys.stdout.buffer.write((mutation.text + paragraph[len(mutation.source) :]).encode())
+
+
+def show_explanation(source: str, candidates: "pd.DataFrame", as_json: bool) -> None:
+    result = candidates.attrs["mutation"]
+    if as_json:
+        print(json.dumps(result | {"candidates": json.loads(candidates.to_json(orient="records"))}))
+    elif sys.stdout.isatty():
+        console = Console()
+        console.print(diff(Mutation(source, tuple(map(Edit.from_dict, result["edits"])))), soft_wrap=True)
+        console.print(candidate_table(candidates) if len(candidates) else "\nThere is nothing to edit.\n")
+    else:
+        table = candidates.to_csv(sep="\t", index=False, float_format="%.3f", lineterminator="\n")
+        sys.stdout.buffer.write(f"{result['text']}\n\n{table}\n".encode())
 
 
 @contextmanager

@@ -67,17 +67,22 @@ class MutatorOptions:
         "A training run's folder, a hub id, 'shipped', or 'uniform' for random choice.",
         "FOLDER|HUB_ID|uniform",
     )
+    strength: Literal["mild", "normal", "hard"] | None = flag(
+        "mild makes no probes, normal a few, and hard more and stronger ones.  [default: as saved, or normal]"
+    )
     team: Literal["A", "B"] | None = flag("The team that edits. By default the seed and the text pick one.")
     kinds: list[str] | None = flag(
         "The kinds of edit to use, such as swap,insert. By default all; `edit` leaves out distractor.",
         "KIND,...",
     )
     forms: list[str] | None = flag(
-        "The forms of distractor to use, such as negation,plan. By default all.", "NAME,..."
+        "The only probes to allow, at any strength: of defer, correction, retraction, hearsay, negation and "
+        "addsent, which are the default mix, and entity, kin and plan.",
+        "NAME,...",
     )
     blind: bool = field(
         default=False,
-        metadata={"help": "Aim no distractors: all of a paragraph's questions share one mutation."},
+        metadata={"help": "Aim no probes: all of a paragraph's questions share one mutation."},
     )
     swap: float | None = flag(
         f"The largest share of words to swap.  [default: as saved, or {Budget.swap}]", "SHARE"
@@ -102,6 +107,7 @@ class MutatorOptions:
         given: dict[str, Any] = {name: limit for name, limit in limits.items() if limit is not None}
         mutator = open_adversary(
             "shipped" if self.adversary is None else self.adversary,
+            strength=self.strength,
             team=self.team,
             kinds=None if self.kinds is None else split_commas(self.kinds),
             forms=None if self.forms is None else split_commas(self.forms),

@@ -40,7 +40,12 @@ def with_old_text(edit: dict[str, Any], source: str) -> dict[str, Any]:
 
 
 def copy_entry(
-    name: str, source_id: str, mutation: Mutation, removed: list[dict[str, Any]], decoy: bool = False
+    name: str,
+    source_id: str,
+    mutation: Mutation,
+    removed: list[dict[str, Any]],
+    decoy: bool = False,
+    no_probe: str | None = None,
 ) -> LogEntry:
     source = mutation.source
     return {
@@ -49,15 +54,25 @@ def copy_entry(
         "seed": mutation.seed,
         "team": mutation.team,
         "decoy": decoy,
+        "no_probe": no_probe,
         "edits": [with_old_text(edit.to_dict(), source) for edit in mutation.edits],
         "removed": [with_old_text(edit, source) for edit in removed],
         "source": source,
     }
 
 
-def skipped_entry(source_id: str, source: str, reason: str, removed: list[dict[str, Any]]) -> LogEntry:
+def skipped_entry(
+    source_id: str, source: str, reason: str, removed: list[dict[str, Any]], no_probe: str | None = None
+) -> LogEntry:
     removed = [with_old_text(edit, source) for edit in removed]
-    return {"id": None, "source_id": source_id, "skipped": reason, "edits": [], "removed": removed}
+    return {
+        "id": None,
+        "source_id": source_id,
+        "skipped": reason,
+        "no_probe": no_probe,
+        "edits": [],
+        "removed": removed,
+    }
 
 
 def edit_of(logged: dict[str, Any]) -> Edit:

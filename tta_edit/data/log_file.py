@@ -2,6 +2,7 @@
 
 Version 1 spells every entry out. Version 2 holds each source once, and so too the edits of long texts.
 In version 3 a move may have a `layout`, without which it would be replayed wrongly.
+In version 4 a move may be a probe, and an entry says why its question has none.
 """
 
 import sqlite3
@@ -16,7 +17,7 @@ from tta_edit.data.ids import digest
 from tta_edit.data.scratch import scratch_database
 from tta_edit.errors import InputError
 
-FORMAT, VERSION = "tta-edit edit log", 3
+FORMAT, VERSION = "tta-edit edit log", 4
 #: A list of up to this many edits is spelled out, so that a usual line can be read by itself.
 MOST_SPELLED_OUT = 100
 EDIT_LISTS = ("edits", "removed")

@@ -112,11 +112,13 @@ class Mutation:
     def map_stretch(self, start: int, end: int) -> Span | None:
         """Where `source[start:end]` is in `text`, with the edits inside it but no addition at its edges.
 
+        It has all the words of a move that lies inside it, such as the sentence that names a deferred phrase.
         None if it was deleted, or if a move tore it apart.
         """
         if (kept := self.map_span(start, end)) or start == end:
             return kept
-        inside = [n for n, piece in enumerate(self.pieces) if start < piece.end and piece.start < end]
+        held = [edit for edit in self.edits if edit.layout and start <= edit.reach[0] <= edit.reach[1] <= end]
+        inside = [n for n, p in enumerate(self.pieces) if (start < p.end and p.start < end) or p.edit in held]
         run = self.pieces[inside[0] : inside[-1] + 1]
         if any(piece.start < piece.end and not (start < piece.end and piece.start < end) for piece in run):
             return None
@@ -128,7 +130,7 @@ class Mutation:
         return (low, high) if low < high else None
 
     def locate(self, edit: Edit) -> Span:
-        """Where one of this mutation's edits put its words in `text`."""
+        """Where one of this mutation's edits put its `text`. For a move, that is the words that it moved."""
         if edit.to is None:
             inside = [piece for piece in self.pieces if piece.edit == edit]
         else:

@@ -106,11 +106,16 @@ def _example(pair: Pair) -> Example:
 
 def excerpt_of(mutation: Mutation, edit: Edit) -> str:
     text, (start, end) = mutation.text, mutation.locate(edit)
+    if edit.is_probe and edit.layout:  # From the stand-in to the words that name the phrase, or the reverse.
+        own = [piece for piece in mutation.pieces if piece.edit == edit]
+        start, end = min(start, own[0].offset), max(end, own[-1].offset + len(own[-1].text))
     words = text[start:end].strip()
     start = text.index(words, start)
     before, after = text[:start], text[start + len(words) :]
     if edit.to is None and not edit.is_addition:
         words = f"{mutation.source[edit.start : edit.end]} -> {words}"
+    elif edit.is_probe and edit.layout and len(words) > 5 * _AROUND:
+        words = f"{words[: 2 * _AROUND].rpartition(' ')[0]} ... {words[-2 * _AROUND :].partition(' ')[2]}"
     if len(before) > _AROUND:
         before = "... " + before[-_AROUND:].partition(" ")[2]
     if len(after) > _AROUND:

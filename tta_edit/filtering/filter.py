@@ -107,4 +107,4 @@ def entries_without(log: EditLog, names: Container[str]) -> Iterator[LogEntry]:
             yield entry
         elif entry["source_id"] not in logged:
             logged.add(entry["source_id"])
-            yield skipped_entry(entry["source_id"], entry["source"], MARKED_BAD, [])
+            yield skipped_entry(entry["source_id"], entry["source"], MARKED_BAD, [], entry.get("no_probe"))

@@ -14,7 +14,7 @@ from tta_edit.errors import InputError
 from tta_edit.hardening.echoes import restatement
 from tta_edit.hardening.settings import Mix
 from tta_edit.kinds.distractor.kind import Distractor, form_of
-from tta_edit.kinds.registry import check_forms
+from tta_edit.kinds.registry import check_forms, find_kind
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.mutator import Mutator
 
@@ -30,16 +30,19 @@ class Editors:
     def __init__(self, mutator: Mutator, mix: Mix, seed: int) -> None:
         if Distractor.name not in mutator.kinds:
             raise InputError("hardening needs distractors, and this adversary makes none: use another")
-        left_out = check_forms([mix.left_out], [Distractor.name]) if mix.left_out else ()
-        offered = Distractor().forms if mutator.forms is None else mutator.forms
-        forms = [form for form in offered if form not in left_out]
+        left_out = check_forms([mix.left_out], mutator.kinds) if mix.left_out else ()
+        offered = [form for form in Distractor().forms if mutator.forms is None or form in mutator.forms]
+        # AddSent has a share of its own in the mix, and a test of its own.
+        forms = [form for form in offered if form not in (*left_out, ADDSENT)]
         others = [kind for kind in mutator.kinds if kind != Distractor.name]
         self.mix, self.seed = mix, seed
         self._avoided = words_pattern(mutator.avoid_words)
         self._taught = _narrowed(mutator, forms)
         self._tests = {ATTACKS: _narrowed(mutator, forms, others)}
         if left_out:
-            self._tests[LEFT_OUT] = _narrowed(mutator, left_out)
+            self._tests[LEFT_OUT] = _narrowed(
+                mutator, left_out, [kind for kind in others if left_out[0] in find_kind(kind).forms]
+            )
 
     def for_training(self, paragraph: Paragraph) -> list[Texts]:
         """For each question, its first distractor in the mix's order, and then its restatement."""
@@ -68,6 +71,8 @@ class Editors:
         for test, mutator in self._tests.items():
             for version in mutator.guarded(paragraph, seed=self.seed):
                 for texts, (mutation, *_) in zip(found, version, strict=True):
+                    if test == LEFT_OUT:  # A deferral's kind makes other inserts too.
+                        mutation = mutation.with_edits(edit for edit in mutation.edits if edit.is_probe)
                     texts.update({test: mutation} if mutation.edits else {})
         for texts, question in zip(found, paragraph.questions, strict=True):
             if question.answers and (attacked := self._addsent(paragraph.context, question)):
@@ -75,7 +80,8 @@ class Editors:
         return found
 
     def _order(self, rng: random.Random) -> list[str]:
-        addsent, unmarked = self.mix.addsent_share, self.mix.unmarked_share
+        addsent = 0 if self.mix.left_out == ADDSENT else self.mix.addsent_share
+        unmarked = self.mix.unmarked_share
         if addsent == 1:
             return [ADDSENT]
         order = [ADDSENT, MARKED] if rng.random() < addsent else [MARKED, ADDSENT]
@@ -96,7 +102,7 @@ class Editors:
 
 
 def _narrowed(mutator: Mutator, forms: Sequence[str], others: Sequence[str] = ()) -> Mutator:
-    """With distractors of these forms alone, and the `others` of its kinds."""
+    """With probes of these forms alone, and the `others` of its kinds."""
     narrowed = copy.copy(mutator)
     narrowed.kinds = tuple(kind for kind in mutator.kinds if kind in (Distractor.name, *others))
     narrowed.forms, narrowed.blind = tuple(forms), False

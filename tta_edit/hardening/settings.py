@@ -33,7 +33,7 @@ class Mix:
     )
     leave_out: str = field(
         default="plan",
-        metadata={"help": "The form of distractor to test but never train on.", "metavar": "FORM|none"},
+        metadata={"help": "The form of probe to test but never train on.", "metavar": "FORM|none"},
     )
 
     def __post_init__(self) -> None:

@@ -46,8 +46,12 @@ class LabelledText:
 
     def keeps_labels(self, edit: Edit) -> bool:
         """Whether the edit is sure to bring in no entity without its label, and to join none to another."""
+        if edit.changes:  # A false answer may be a name or a number, in any spelling.
+            return False
         if edit.layout:
             added = [word for run in edit.new_words(self.text) for word in _TOKEN.findall(run.text or "")]
+            # A deferral's words come from a table. Their capitals open sentences, and mark no names.
+            added = [word.lower() for word in added] if edit.is_probe else added
             return self._are_plain(added) and not self._joins_labels(edit)
         if edit.to is not None:
             return {end for _, end in self.labelled}.isdisjoint((edit.start - 1, edit.end, edit.reach[1]))

@@ -44,6 +44,10 @@ class TagTeamEdit(BaseTransform):
 
 def intensity(mutations: list[Mutation]) -> float:
     """On AugLy's scale of 0 to 100: the share of the words that were swapped in, added or moved."""
-    touched = sum(len(edit.text.split()) for mutation in mutations for edit in mutation.edits)
+    touched = 0
+    for mutation in mutations:
+        for edit in mutation.edits:
+            added = (word for run in edit.new_words(mutation.source) for word in (run.text or "").split())
+            touched += len(edit.text.split()) + sum(any(map(str.isalnum, word)) for word in added)
     words = sum(len(mutation.text.split()) for mutation in mutations)
     return min(100.0, 100 * touched / max(words, 1))

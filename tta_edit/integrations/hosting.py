@@ -33,11 +33,9 @@ def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | N
     """`device` is the one to load on where the settings name none."""
     from tta_edit.mutator import Mutator
 
-    if not isinstance(adversary, Mutator):
-        return open_adversary("shipped" if adversary is None else adversary, **{"device": device, **settings})
-    if settings:
-        raise InputError(f"a ready Mutator keeps its own settings: give {', '.join(settings)} when making it")
-    return adversary
+    if isinstance(adversary, Mutator) and (fixed := [name for name in settings if name != "strength"]):
+        raise InputError(f"a ready Mutator keeps its own settings: give {', '.join(fixed)} when making it")
+    return open_adversary("shipped" if adversary is None else adversary, **{"device": device, **settings})
 
 
 def label_keeping_mutator(
@@ -47,8 +45,10 @@ def label_keeping_mutator(
     from tta_edit.kinds.registry import check_kinds, find_kind
 
     mutator = copy.copy(load_mutator(adversary, settings))
-    truthful = (name for name in mutator.kinds if not find_kind(name).invents)
-    mutator.kinds, mutator.kinds_named = check_kinds(truthful if kinds is None else kinds), True
+    named = set(mutator.forms or ()) if "forms" in settings else set()
+    own = map(find_kind, mutator.kinds)
+    wanted = (kind.name for kind in own if not kind.invents or named.intersection(kind.forms))
+    mutator.kinds, mutator.kinds_named = check_kinds(wanted if kinds is None else kinds), True
     mutator.strength = mutator.strength if mutator.strength_named else "mild"
     if not mutator.kinds:
         raise InputError("no kind of edit is left, since distractor is off unless asked for: pass kinds=")

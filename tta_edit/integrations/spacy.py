@@ -30,11 +30,12 @@ def make_augmenter(
     keep_words: list[str] | None = None,
     device: str | None = None,
     seed: int | None = None,
+    strength: str | None = None,
 ) -> Callable[[Language, Example], Iterator[Example]]:
     """Edits the share `level` of the examples, and passes the others on as they are."""
     checked_level(level)
     given = {"team": team, "budget": budget and Budget(**budget), "keep_words": keep_words, "device": device}
-    settings = {name: value for name, value in given.items() if value}
+    settings = {name: value for name, value in given.items() if value} | {"strength": strength}
     mutator, seeds = label_keeping_mutator(adversary, kinds, settings), Seeds(seed)
 
     def augment(nlp: Language, example: Example) -> Iterator[Example]:
@@ -74,6 +75,8 @@ def edit_filter(doc: Doc, source: LabelledText) -> Callable[[Edit], bool]:
         if edit.is_addition and (is_parsed or doc.user_data):
             return False
         if edit.to is not None and doc.user_data:
+            return False
+        if edit.is_probe and has_sentences:  # It may add a sentence, whose start nobody has marked.
             return False
         if edit.to is not None and edges and (edit.layout or {edit.start, edit.end, edit.to} - edges):
             low, high = edit.reach
@@ -145,7 +148,8 @@ def head_distances(doc: Doc, tokens: list[NewToken]) -> Any:
 def restart_sentences(doc: Doc, tokens: list[NewToken], flags: Any) -> None:
     """After a move inside a sentence, the mark of its start goes to the word that now comes first."""
     numbers = list(accumulate(bool(word.is_sent_start) for word in doc))
-    firsts: dict[int, int] = {}
+    # A document that is one stretch starts at its first word, also where an edit added that word.
+    firsts = {1: 0} if numbers[-1] == 1 else {}
     for index, token in enumerate(tokens):
         if token.source is not None and token.how != "copied":
             first = firsts.setdefault(numbers[token.source], index)

@@ -20,8 +20,6 @@ from tta_edit.report.tallies import Sort, in_order, sorts_of
 
 logger = logging.getLogger(__name__)
 
-#: The kind whose forms are also read apart, since each tests a skill of its own.
-PROBE = "distractor"
 NO_PREDICTION = "a prediction is missing: answer each copy and its original, under their own ids"
 
 
@@ -107,8 +105,11 @@ def paired(readers: Sequence[Readings]) -> list[Readings]:
 
 
 def mutations_by_sort(copy: Copy) -> dict[Sort, Mutation]:
-    """The guard passes or removes each edit on its own, so any part of them keeps the label too."""
-    sorts = {sort for edit in copy.edits for sort in sorts_of(edit) if sort[1] is None or sort[0] == PROBE}
+    """The guard passes or removes each edit on its own, so any part of them keeps the label too.
+
+    Each form of probe is also read apart, since it tests a skill of its own.
+    """
+    sorts = {sort for edit in copy.edits for sort in sorts_of(edit) if sort[1] is None or edit.is_probe}
     return {
         sort: Mutation(copy.source, tuple(edit for edit in copy.edits if sort in sorts_of(edit)))
         for sort in sorted(sorts, key=in_order)

@@ -45,7 +45,7 @@ class Tally:
     def count(self, edit: Edit, copy: Copy) -> None:
         self.edits += 1
         self.fifths[min(FIFTHS - 1, FIFTHS * edit.start // len(copy.source))] += 1
-        self.at_end += edit.end >= len(copy.source.rstrip())
+        self.at_end += (edit.reach[1] if edit.is_probe else edit.end) >= len(copy.source.rstrip())
         if copy.answer_at is not None:
             self.with_answer += 1
             self.before_answer += edit.start <= copy.answer_at
