@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from tta_edit.api.files import augment_file
 from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.data.edit_log import mutation_of, read_log
 from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
+from tta_edit.filtering.filter import filter_file
 from tta_edit.report.contents import read_contents
 from tta_edit.splitting.sides import SplitSettings
 from tta_edit.splitting.split import split_file
@@ -51,3 +53,27 @@ def test_a_log_of_version_1_opens_beside_unusual_columns(tmp_path, caplog):
     assert len(list(read_log(path)[1])) == 9 and "give read_log its ReadOptions" in caplog.text
     with pytest.raises(InputError, match="does not belong"):
         decoy_ids(path)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_log_opens_and_is_filtered_whole(version, tmp_path):
+    stored = STORED.parents[1] / f"v{version}" / STORED.name
+    header, (first, *others) = read_log(stored)
+    copies = {row["id"]: row["context"] for row in lines_of(stored) if "-tta" in row["id"]}
+    assert header["version"] == version
+    assert {copy.question.id: copy.mutation().text for copy in read_contents(stored).copies} == copies
+    (tmp_path / "marks.jsonl").write_text(json.dumps({"id": first["id"], "verdict": "bad"}))
+    filter_file(stored, tmp_path / "marks.jsonl", tmp_path / "kept.jsonl")
+    header, kept = read_log(tmp_path / "kept.jsonl")
+    assert (header["version"], list(kept)) == (4, others)
+
+
+def test_an_earlier_releases_unfinished_job_is_resumed_with_its_copies(tmp_path, mutator, caplog):
+    folder = shutil.copytree(STORED.parents[1] / "v3", tmp_path / "v3")
+    files = folder / "questions.jsonl", folder / "cut.jsonl"
+    with pytest.raises(InputError, match="differs in its variants"):
+        augment_file(*files, mutator, resume=True)
+    augment_file(*files, mutator, variants=2, resume=True)
+    assert lines_of(folder / "cut.jsonl")[:3] == lines_of(folder / "augmented.jsonl")[:3]
+    assert {entry["source_id"] for entry in read_log(folder / "cut.jsonl")[1]} == {"mill", "year", "cafe"}
+    assert "an earlier release began this run" in caplog.text

@@ -15,6 +15,7 @@ from tta_edit import InputError
 from tta_edit.api.evaluating import export_questions
 from tta_edit.data.load import load_paragraphs
 from tta_edit.evaluation.skills import skill_of
+from tta_edit.training.starting import SAMPLE
 
 NAMES = "Savery Newcomen Watson Hornby Smeaton Boulton Murdock Perkins Evans Corliss Parsons Maudslay".split()
 ROWS = [
@@ -203,3 +204,17 @@ def test_the_study_keeps_its_figures_and_draws_them(tmp_path):
     (reader,) = json.loads((tmp_path / "figures.json").read_text())["readers"].values()
     assert reader["clean"]["f1"]["mean"] == 100 and reader["skills"]["all edits"]["n"] == 2
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_by_default_the_profile_has_the_new_skills_and_those_outside_the_default_mix():
+    def first_year(question, context):
+        return "".join(re.findall(r"\d{4}", context.split(".")[0])[:1])
+
+    result = tta_edit.evaluate(SAMPLE, first_year, tta_edit.Mutator(keep_bias=-30), only="answerable")
+    profile = result.profiles[0]
+    assert list(profile) == (
+        "rewording order reference entity kin negation plan hearsay retraction correction addsent".split()
+    )
+    assert profile["reference"].took_false is None and profile["correction"].took_false > 0
+    example = profile["correction"].example
+    assert all(words in example.excerpt.split("[[")[1] for words in (example.after, example.golds[0]))

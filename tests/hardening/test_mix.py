@@ -2,7 +2,7 @@
 
 import copy
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import pytest
@@ -122,3 +122,23 @@ def test_nothing_is_invented_on_a_sensitive_or_avoided_topic(mutator):
 def test_an_unknown_form_is_refused(mutator):
     with pytest.raises(InputError, match="unknown form 'rumour': use entity"):
         Editors(mutator, Mix(leave_out="rumour"), 0)
+
+
+@pytest.mark.parametrize("left_out", ["plan", "correction", "addsent", "defer"])
+def test_any_form_can_be_left_out_and_addsent_comes_from_its_own_share_alone(mutator, left_out):
+    eager = copy.copy(mutator)
+    eager.keep_bias = -30
+    editors, forms = Editors(eager, Mix(leave_out=left_out, restated_share=0), 0), defaultdict(set)
+    for paragraph in PARAGRAPHS[:5]:
+        for side, edit in (("taught", editors.for_training), ("tested", editors.for_testing)):
+            for source, mutation in (pair for texts in edit(paragraph) for pair in texts.items()):
+                forms[side, source].update(edit.form for edit in mutation.edits)
+    assert forms["tested", LEFT_OUT] == {left_out}
+    assert set() < forms["taught", UNMARKED] <= {"entity", "kin"}
+    assert (
+        set()
+        < forms["taught", MARKED]
+        <= {"negation", "plan", "hearsay", "retraction", "correction"} - {left_out}
+    )
+    assert forms["tested", ATTACKS].isdisjoint({left_out, "addsent", "defer"})
+    assert bool(forms["taught", ADDSENT]) == (left_out != "addsent")

@@ -52,3 +52,19 @@ def test_seeds_follow_their_own_seed_or_else_the_global_one():
     assert draws(0, 1) == draws(0, 2) != draws(1, 1)
     assert draws(None, 1) == draws(None, 1) != draws(None, 2)
     assert len(set(draws(0, 0))) == 3
+
+
+def test_a_toolkit_is_mild_unless_a_strength_is_named(mutator):
+    assert {label_keeping_mutator(one, None, {}).strength for one in (None, mutator)} == {"mild"}
+    assert label_keeping_mutator(Mutator(strength="normal"), None, {}).strength == "normal"
+    assert {label_keeping_mutator(one, None, {"strength": "hard"}).strength for one in (None, mutator)} == {
+        "hard"
+    }
+    assert load_mutator(mutator, {"strength": "hard"}).strength == "hard"
+    assert mutator.strength == load_mutator(None, {}).strength == "normal"
+
+
+def test_a_form_that_is_named_to_a_toolkit_is_on():
+    assert label_keeping_mutator(None, None, {"forms": ["hearsay"]}).repertoire().forms == {"hearsay"}
+    assert label_keeping_mutator(None, None, {"strength": "hard"}).repertoire().forms == {"defer"}
+    assert label_keeping_mutator(Mutator(forms=["hearsay"]), None, {}).repertoire().forms == set()
