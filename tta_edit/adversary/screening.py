@@ -46,14 +46,10 @@ def accepted(gate: Gate, proposal: Proposal, encoded: Encoded | None = None) -> 
 
 def sound_statements(gate: Gate, edits: Sequence[Edit], closed: Sequence[Span]) -> list[Edit]:
     """The `addsent` sentences that are sound and harmless. Each is new text, and takes a short pass."""
-    encoded = cache(lambda text: gate.normalised(gate.encode(text)))
-    kept = []
-    for edit in edits:
-        if _is_open(edit, closed) and not is_grave(edit.text):
-            odds = statement_odds(gate, edit, encoded(edit.text))
-            if odds >= LEAST_ODDS and not sensitive(encoded(edit.text), [(0, len(edit.text))])[0]:
-                kept.append(replace(edit, soundness=odds))
-    return kept
+    is_sensitive = cache(lambda text: sensitive(gate.normalised(gate.encode(text)), [(0, len(text))])[0])
+    judged = (replace(edit, soundness=statement_odds(edit)) for edit in edits if _is_open(edit, closed))
+    sound = (edit for edit in judged if (edit.soundness or 0) >= LEAST_ODDS)
+    return [edit for edit in sound if not (is_grave(edit.text) or is_sensitive(edit.text))]
 
 
 def _deferrals(proposal: Proposal, encoded: Encoded) -> Iterator[Offers]:
