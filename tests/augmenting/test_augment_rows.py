@@ -77,7 +77,7 @@ def test_augmenting_twice_repeats_no_id_and_no_copy(mutator, seed):
 
 def test_each_context_is_analysed_once(mutator, monkeypatch):
     seen, propose = [], scoring.proposal_for
-    monkeypatch.setattr(scoring, "proposal_for", lambda p, kinds: seen.append(p.text) or propose(p, kinds))
+    monkeypatch.setattr(scoring, "proposal_for", lambda p, *rest: seen.append(p.text) or propose(p, *rest))
     mutator.augment([ROWS[0], ROWS[3], ROWS[1], ROWS[3], ROWS[2]], seed=0, variants=2)
     assert seen == [ROWS[0]["context"], ROWS[3]["context"]]
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from tta_edit import Budget, Mutator
 from tta_edit.adversary.aim import NO_PHRASE, NO_ROOM, NONE_ALLOWED, NOT_AIMED
+from tta_edit.data.load import load_paragraphs
 from tta_edit.training.starting import SAMPLE
 
 MILL = "The Lindau mill opened in 1851. Farmers often bought flour there in large amounts."
@@ -39,7 +40,7 @@ def test_a_question_counts_once_however_many_copies_give_the_reason():
 
 def test_addsent_is_a_decoy_where_there_is_an_answer_and_each_question_has_a_probe_or_a_reason():
     result = augmented(SAMPLE, forms=["addsent"])
-    answerable = {q["id"]: bool(q["answers"]) for row in result for q in row["qas"]}
+    answerable = {q.id: bool(q.answers) for one in load_paragraphs(SAMPLE) for q in one.questions}
     found = Counter()
     for entry in result.log:
         has_probe = any(edit.get("form") == "addsent" for edit in entry["edits"])

@@ -68,7 +68,7 @@ def test_a_terminal_gets_the_text_and_then_a_table(capsys, monkeypatch):
         show_explanation(text, mutator.explain(text, seed=0), as_json=False)
     text, *lines = capsys.readouterr().out.splitlines()
     assert "1851" in text and text != MILL
-    assert sum(line.lstrip().startswith("* insert") for line in lines) == len(mutator.edit(MILL, 0).edits)
+    assert sum(line.split()[:2] == ["*", "insert"] for line in lines) == len(mutator.edit(MILL, 0).edits)
     assert "There is nothing to edit." in lines
 
 

@@ -45,7 +45,7 @@ def test_tagged_tokens_keep_their_entities_and_gain_none(deferring, strength):
             # A rival would be a name or a number with no tag.
             added = [(new[n - 1], token) for n, token in enumerate(new) if n and token not in tokens]
             assert all(
-                not token.isdigit() and (token == token.lower() or last in ".(") for last, token in added
+                not token.isdigit() and (token == token.lower() or last in ".()") for last, token in added
             )
             grown += new_sentences(tokens, new) > 0
     assert (grown > 5) if strength else (grown == 0)

@@ -146,15 +146,18 @@ def head_distances(doc: Doc, tokens: list[NewToken]) -> Any:
 
 
 def restart_sentences(doc: Doc, tokens: list[NewToken], flags: Any) -> None:
-    """After a move inside a sentence, the mark of its start goes to the word that now comes first."""
+    """The mark of a sentence's start goes to the word that a move or an addition has put first."""
     numbers = list(accumulate(bool(word.is_sent_start) for word in doc))
-    # A document that is one stretch starts at its first word, also where an edit added that word.
+    opened = {word.idx: numbers[word.i] for word in doc if word.is_sent_start}
+    # With no other start marked, the document's own stays first, even where a deferral took its word.
     firsts = {1: 0} if numbers[-1] == 1 else {}
     for index, token in enumerate(tokens):
         if token.source is not None and token.how != "copied":
             first = firsts.setdefault(numbers[token.source], index)
             if doc[token.source].is_sent_start:
                 flags[[first, index]] = flags[[index, first]]
+        elif token.edit and token.edit.is_addition and token.edit.start in opened:
+            firsts.setdefault(opened[token.edit.start], index)
 
 
 def carry_spans(doc: Doc, new: Doc, tokens: list[NewToken]) -> None:

@@ -109,6 +109,16 @@ def test_word_indices_follow_a_move_that_mends_its_sentence(ours, host, form, te
             assert [step.words[place].lower() for place in places] == [word.lower() for word in first.words]
 
 
+def test_word_indices_follow_a_deferred_phrase(ours, host, eager, paragraph):
+    first = host.shared.AttackedText(paragraph)
+    steps = ours.TagTeamTransformation(eager, seed=0, strength="hard")(first)
+    steps = [step for step in steps if step.attack_attrs["tta_edit"].mutation.edits[0].is_probe]
+    assert steps
+    for step in steps:
+        places = check_indices(first, step)
+        assert [step.words[place].lower() for place in places] == [word.lower() for word in first.words]
+
+
 def test_columns_and_constraints_are_respected(ours, host, eager, review, paragraph):
     text = host.shared.AttackedText(OrderedDict(premise=paragraph, hypothesis=review))
     transformation = ours.TagTeamTransformation(eager, seed=0)

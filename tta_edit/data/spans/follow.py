@@ -25,10 +25,10 @@ def spared_spans(sites: Iterable[Site], context: str) -> list[Span]:
         if len(words.split()) <= MOST_SPARED_WORDS and not words.rstrip().endswith((".", "!", "?")):
             short.setdefault(site.found.names, []).append(site.span)
         else:
-            # The guard lets no move cross the spaces at its edges, or the marks just outside them.
-            ats = [at for at in (start - 1, end) if 0 <= at < len(context) and not context[at].isalnum()]
-            ats += [at for at in (start, end - 1) if context[at].isspace()]
-            edges += [(at, at + 1) for at in sorted(ats)]
+            # The guard lets no move cross the space or the mark at each edge: best, the one outside it.
+            for outside, inside in ((start - 1, start), (end, end - 1)):
+                if 0 <= outside < len(context):
+                    edges += [(at, at + 1) for at in (outside, inside) if not context[at].isalnum()][:1]
     # A list of all the tokens would leave nothing to edit.
     few = [spans for spans in short.values() if 2 * sum(b - a for a, b in set(spans)) <= len(context)]
     return [*(span for spans in few for span in spans), *edges]
