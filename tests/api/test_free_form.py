@@ -53,10 +53,14 @@ def test_evaluate_scores_them_as_answerable(caplog):
     assert len(tta_edit.evaluate(ROWS, reader).cases) == 1 and "pass --free-form" in caplog.text
 
 
-def test_they_meet_no_distractor_and_so_give_no_all_clear(eager):
+def test_they_meet_deferrals_and_without_those_give_no_all_clear(eager):
     rows = [ROWS[0] | {"id": str(n), "context": f"{CONTEXT} It had {n + 2} wheels."} for n in range(12)]
-    result = tta_edit.evaluate(rows, lambda *_: ROWS[0]["answers"][0], eager, free_form=True)
-    assert result.verdict.endswith("of which 0 met a probe: too few for a verdict.")
+    endings = {"defer": "12 met a probe.", "correction": "0 met a probe: too few for a verdict."}
+    for form, ending in endings.items():
+        result = tta_edit.evaluate(
+            rows, lambda *_: ROWS[0]["answers"][0], eager, free_form=True, forms=[form]
+        )
+        assert result.verdict.endswith(f"of which {ending}")
 
 
 @pytest.mark.parametrize("blind", [False, True])

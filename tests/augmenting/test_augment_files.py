@@ -1,5 +1,6 @@
 import csv
 import gzip
+import copy
 import json
 import re
 from pathlib import Path
@@ -24,6 +25,9 @@ MILL = ROWS[0]["context"]
 
 @pytest.fixture
 def augment(mutator, tmp_path):
+    mutator = copy.copy(mutator)
+    mutator.keep_bias, mutator.temperature = -30, 10  # Many and varied edits, whatever the weights.
+
     def run(source, name, **settings):
         job = Job(source, tmp_path / name, lambda: MutatedCopies(mutator, 3), seed=0, **settings)
         run.summary = job.run()

@@ -55,10 +55,10 @@ def strike_late(monkeypatch, strike):
     """In the worker that meets the last paragraph."""
     propose = scoring.proposal_for
 
-    def striking(passage, kinds):
+    def striking(passage, *rest):
         if passage.text == ROWS[-1]["context"]:
             strike()
-        return propose(passage, kinds)
+        return propose(passage, *rest)
 
     monkeypatch.setattr(scoring, "proposal_for", striking)
 

@@ -61,7 +61,7 @@ def test_a_long_answer_spans_the_same_stretch(augment):
     assert len(stretches) > 1
     for stretch in stretches:
         assert "A flood" in stretch and "flour" in stretch and "Lindau mill opened in 1851" not in stretch
-        assert stretch[0].isupper() and stretch.endswith(".")
+        assert stretch[0].isupper() and stretch.endswith((".", ".)"))
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -82,9 +82,8 @@ def test_other_offset_fields_follow_in_any_layout(suffix, augment):
             assert tuple(row["answer_span"]) == answer.span
             assert context[row["entities"][0]["start"] : row["entities"][0]["end"]] == "1902"
             evidence = context[row["evidence_start"] : row["evidence_end"]]
-            assert (
-                "flour" in evidence and "1902" in evidence and evidence[0].isupper() and evidence[-1] == "."
-            )
+            assert all(words in evidence for words in ("flour", "A flood", "1902"))
+            assert evidence[0].isupper() and evidence.endswith((".", ".)"))
 
 
 @pytest.mark.parametrize("options", [{}, {"start_column": "span"}])

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tta_edit import InputError
+from tta_edit import Edit, InputError
+from tta_edit.integrations.alignment import LabelledText
 from tta_edit.integrations.tokens import TaggedEditor, join
 
 pytestmark = pytest.mark.usefixtures("open_gate")
@@ -62,13 +63,11 @@ def test_numbered_tags_and_a_seed_for_the_call(eager, tokens):
         TaggedEditor(eager)(tokens, tags)
 
 
-def test_a_word_that_is_an_entity_elsewhere_is_not_swapped_in(eager):
-    text = "Farmers often buy flour at the market . The label says only purchase ."
-    tokens = text.split()
-    editor, plain = TaggedEditor(eager, kinds=["swap"]), ["O"] * len(tokens)
-    tagged = ["B-WORD" if token == "purchase" else "O" for token in tokens]
-    assert any(editor(tokens, plain, seed).tokens[2] == "purchase" for seed in range(12))
-    assert all(editor(tokens, tagged, seed).tokens[2] == "buy" for seed in range(12))
+def test_a_word_that_is_an_entity_elsewhere_is_not_swapped_in():
+    text, spans = join("Farmers buy flour . The label says only purchase .".split())
+    swap = Edit("swap", *spans[1], "purchase")
+    assert LabelledText(text, spans, [spans[0]]).keeps_labels(swap)
+    assert not LabelledText(text, spans, [spans[-2]]).keeps_labels(swap)
 
 
 def test_tags_with_no_outside_leave_the_text_alone(eager, tokens):
