@@ -25,6 +25,10 @@ def read_corpus(args: argparse.Namespace) -> list[Passage]:
             # Probes are listed only on answers, where most are used.
             answers = [question.answers[0].span for question in paragraph.questions if question.answers]
             found += passages(paragraph.context, focus=answers)
+    return parsed(found)
+
+
+def parsed(found: list[Passage]) -> list[Passage]:
     texts = [passage.text for passage in found]
     path = Path("runs/teacher", hashlib.sha256(ascii(texts).encode()).hexdigest()[:16] + ".spacy")
     if not path.exists():
