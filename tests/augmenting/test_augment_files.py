@@ -1,4 +1,3 @@
-import copy
 import csv
 import gzip
 import json
@@ -8,6 +7,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from tta_edit import Budget, Mutator
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
 from tta_edit.cli import app
@@ -25,10 +25,7 @@ MILL = ROWS[0]["context"]
 
 @pytest.fixture
 def augment(mutator, tmp_path):
-    mutator = copy.copy(mutator)
-    mutator.keep_bias, mutator.temperature = -30, 10  # Many and varied edits, whatever the weights.
-
-    def run(source, name, **settings):
+    def run(source, name, mutator=mutator, **settings):
         job = Job(source, tmp_path / name, lambda: MutatedCopies(mutator, 3), seed=0, **settings)
         run.summary = job.run()
         return job.output
@@ -82,7 +79,8 @@ def test_every_layout_converts_to_every_other_with_nothing_to_mend(name, augment
 
 def test_squad_keeps_its_originals_and_plausible_answers(augment):
     source = json.loads((INPUTS / "squad2.json").read_bytes())
-    written = json.loads(augment(INPUTS / "squad2.json", "out.json").read_bytes())
+    everywhere = Mutator(strength="hard", blind=True, keep_bias=-30, temperature=100, budget=Budget(growth=3))
+    written = json.loads(augment(INPUTS / "squad2.json", "out.json", everywhere).read_bytes())
     paragraphs = written["data"][0]["paragraphs"]
     plausible = [
         (p["context"], a) for p in paragraphs for q in p["qas"] for a in q.get("plausible_answers", [])

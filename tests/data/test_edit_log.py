@@ -44,7 +44,7 @@ def test_each_source_is_written_once_and_every_entry_gets_it_back(augment, mutat
 
 
 def test_many_questions_on_a_long_context_repeat_neither_it_nor_its_edits(augment, open_gate):
-    mutator = tta_edit.Mutator(keep_bias=-1000, budget=tta_edit.Budget(reorders=50))
+    mutator = tta_edit.Mutator(strength="hard", blind=True, keep_bias=-1000, budget=tta_edit.Budget(growth=2))
     context = "\n\n".join([MILL, *(paragraph.context for paragraph in PARAGRAPHS)])[:14_000]
     answers = [{"text": "1851", "answer_start": context.index("1851")}]
     rows = [
