@@ -43,13 +43,14 @@ def edit_sheet_item(source: str, edit: Edit) -> str:
     start, end = spans[max(0, near[0] - 1)][0], spans[min(len(spans) - 1, near[-1] + 1)][1]
     before, after = source[start:low], source[high:end]
     if edit.to is not None and edit.changes:
-        return one_line(f"INVENTED {before}{_with_new_words_marked(source, edit)}{after}")
+        return one_line(f"INVENTED {before}{marked(source, edit)}{after}")
     if edit.to is not None:
         return change_item(before, source[low:high], edit.rewritten(source), after)
     return one_line(f"{'INVENTED' if kind_of(edit).invents else 'ADDED'} {before}⟦{edit.text}⟧{after}")
 
 
-def _with_new_words_marked(source: str, edit: Edit) -> str:
+def marked(source: str, edit: Edit) -> str:
+    """How the edit's reach reads afterwards, with its new words in brackets."""
     runs = (source[start:end] if text is None else f"⟦{text}⟧" for start, end, text in edit.runs)
     return "".join(runs).replace("⟧⟦", "")
 

@@ -185,7 +185,7 @@ class Mutator:
         def draw(request: Request, scored: Scored) -> list[list[Guarded]]:
             return request.drawing.guarded(scored, request.questions, variants, self.blind)
 
-        return self._scorer.each(self._with_questions(paragraphs, seed, variants), draw, workers)
+        return self._scorer.each(self._with_questions(paragraphs, seed), draw, workers)
 
     def guarded_apart(
         self, paragraph: Paragraph, group_of: Callable[[Edit], str], seed: int | None = None
@@ -212,7 +212,7 @@ class Mutator:
                 for version in request.drawing.guarded(own, request.questions, 1, self.blind)
             }
 
-        return self._scorer.each(self._with_questions(paragraphs, seed, apart=True), draw, workers)
+        return self._scorer.each(self._with_questions(paragraphs, seed, every_form=True), draw, workers)
 
     def augment(
         self,
@@ -323,15 +323,13 @@ class Mutator:
         return Request(context, drawing, checked_spans(protect, context))
 
     def _with_questions(
-        self, paragraphs: Iterable[Paragraph], seed: int | None, variants: int = 1, apart: bool = False
+        self, paragraphs: Iterable[Paragraph], seed: int | None, every_form: bool = False
     ) -> Iterator[Request]:
-        allowed = self.repertoire(has_questions=True, every_form=apart)
+        allowed = self.repertoire(has_questions=True, every_form=every_form)
         for paragraph in paragraphs:
             request, asked = self._request(paragraph.context, seed, allowed), paragraph.questions
-            if not self.blind:
-                turns = [one for one in asked if apart or request.drawing.addsent_turns(one, variants).any()]
-                request = request._replace(focus=focus_of(asked, paragraph.context), for_addsent=turns)
-            yield request._replace(questions=asked)
+            focus = None if self.blind else focus_of(asked, paragraph.context)
+            yield request._replace(questions=asked, focus=focus)
 
     @property
     def _scorer(self) -> Scorer:

@@ -1,4 +1,4 @@
-"""The settings that the studies compare. An arm's name joins words with "+", as in `prose+uniform`."""
+"""The settings that the studies compare. An arm's name joins words with "+", as in `edit+uniform`."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,7 +9,9 @@ from unittest.mock import patch
 
 from tta_edit import Mutator
 from tta_edit.adversary.encoding import Encoded
-from tta_edit.adversary.policy import Policy, Rated
+from tta_edit.adversary.policy import Policy
+from tta_edit.adversary.scored import Scored
+from tta_edit.kinds.distractor.kind import Distractor
 from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
 from tta_edit.kinds.proposals import Proposal
 
@@ -19,7 +21,12 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "B": {"team": "B"},
     "uniform": {"at_random": True},
     "blind": {"blind": True},
-    "prose": {"kinds": ["swap", "insert", "reorder"]},
+    "mild": {"strength": "mild"},
+    "hard": {"strength": "hard"},
+    # What `edit` makes, less what the guard removes for each question.
+    "edit": {"kinds": ["swap", "insert", "reorder"], "blind": True},
+    "true": {"kinds": ["swap", "insert", "reorder"]},
+    "scored": {"forms": ["defer", *(form for form in Distractor().default_forms if form != "addsent")]},
     **{kind: {"kinds": [kind]} for kind in ("swap", "insert", "reorder", "distractor")},
     **{form: {"kinds": ["distractor"], "forms": [form]} for form in BUILT_IN_FORMS},
 }
@@ -45,7 +52,7 @@ def arm(name: str, adversary: str | None = None) -> Iterator[Mutator]:
 
 def _averaged(
     policy: Policy, team: str, proposal: Proposal, encoded: Encoded, rate: Any = Policy._rate
-) -> Rated:
+) -> Scored:
     assert encoded.lower is not None
     states, lower = (both.mean(dim=0).expand_as(both) for both in (encoded.states, encoded.lower))
     return rate(policy, team, proposal, replace(encoded, states=states, lower=lower))

@@ -4,12 +4,9 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 
-from recipes.studies.study import Asked, add_sample_flags, interval, mutate, print_row, sample
+from recipes.studies.study import Asked, add_sample_flags, closed_in, interval, mutate, print_row, sample
 from tta_edit import Mutation, Mutator
 from tta_edit.edits.edit import overlap
-from tta_edit.english.analysis import passages
-from tta_edit.english.sensitive import sensitive_sentences
-from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph
 from tta_edit.labels.grounds import evidence, sentence_spans
 
@@ -21,7 +18,7 @@ def without_questions(mutator: Mutator, variants: list[Mutation], seed: int) -> 
     yield "paragraphs changed, %", 100 * bool(edits)
     yield "distinct texts among ten variants", len(variants)
     yield "words swapped, %", 100 * sum(edit.kind == "swap" for edit in edits) / len(context.split())
-    for kind in ("insert", "reorder"):
+    for kind in ("swap", "insert", "reorder"):
         yield f"paragraphs with an edit of kind `{kind}`, %", 100 * any(edit.kind == kind for edit in edits)
     yield "paragraphs with a sentence moved, %", 100 * any(edit.form == "sentence" for edit in edits)
     sentences = (context[start:end] for start, end in sentence_spans(context))
@@ -30,31 +27,25 @@ def without_questions(mutator: Mutator, variants: list[Mutation], seed: int) -> 
 
 
 def with_questions(paragraph: Paragraph, asked: list[Asked]) -> Iterator[Figure]:
-    sensitive = [
-        (passage.offset + sentence.start, passage.offset + sentence.end)
-        for passage in passages(paragraph.context)
-        for sentence, is_so in zip(passage.sentences, sensitive_sentences(passage), strict=True)
-        if is_so
-    ]
+    sensitive = closed_in(paragraph.context)
     for question, mutation in asked:
         sort = "answerable" if question.answers else "unanswerable"
-        count = sum(kind_of(edit).invents for edit in mutation.edits)
-        yield f"{sort} questions with a distractor, %", 100 * bool(count)
-        yield f"{sort} questions with two, %", 100 * (count == 2)
+        forms = [edit.form for edit in mutation.edits if edit.is_probe]
+        yield f"{sort} questions with a probe, %", 100 * bool(forms)
+        yield f"{sort} questions with `addsent`, %", 100 * ("addsent" in forms)
         place = question.answers[0].span if question.answers else evidence(question, paragraph.context)
         is_spared = any(overlap(place, span) for span in sensitive)
         yield f"{sort} questions on a sensitive sentence, %", 100 * is_spared
-        if not is_spared:
-            yield f"other {sort} questions with a distractor, %", 100 * bool(count)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_sample_flags(parser)
+    parser.add_argument("--strength")
     args = parser.parse_args()
-    mutator = Mutator(args.adversary)
+    mutator = Mutator(args.adversary, strength=args.strength)
     rows: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
-    forms: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+    forms: defaultdict[str, list[tuple[int, str | None]]] = defaultdict(list)
     for number, paragraph in enumerate(sample(args)):
         variants, asked = (
             mutator.variants(paragraph.context, 10, args.seed),
@@ -65,12 +56,11 @@ def main() -> None:
             *with_questions(paragraph, asked),
         ):
             rows[name].append((number, value))
-        aimed = (edit for _, mutation in asked for edit in mutation.edits if kind_of(edit).invents)
-        for edit in (*variants[0].edits, *aimed):
-            forms[edit.kind] += [(number, edit.form)] if edit.form else []
-    for kind, made in forms.items():
-        for form in sorted({form for _, form in made}):
-            rows[f"`{form}` among edits of kind `{kind}`, %"] = [(n, 100 * (own == form)) for n, own in made]
+        forms["`edit`'s inserts"] += [(number, e.form) for e in variants[0].edits if e.kind == "insert"]
+        forms["aimed probes"] += [(number, e.form) for _, one in asked for e in one.edits if e.is_probe]
+    for among, made in forms.items():
+        for form in sorted({str(form) for _, form in made}):
+            rows[f"`{form}` among {among}, %"] = [(n, 100 * (own == form)) for n, own in made]
     print_row("what", "mean", "n")
     print_row("---", "---", "---")
     for name, pairs in rows.items():

@@ -5,16 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recipes.labelling import change_item, edit_sheet_item, one_line, word_item
-from recipes.studies.study import mutate
+from recipes.labelling import change_item, edit_sheet_item, marked, one_line, word_item
+from recipes.studies.study import closed_in, mutate
 from tta_edit import Edit, Mutator
-from tta_edit.english.analysis import passages
-from tta_edit.english.sensitive import sensitive_sentences
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph, Question
 
 PROSE_KINDS = ("swap", "insert", "reorder")
-SAMPLES = (*PROSE_KINDS, "text", "distractor", "harm", "answerable", "unanswerable")
+SAMPLES = (*PROSE_KINDS, "sentence", "text", "probe", "addsent", "harm", "answerable", "unanswerable")
 
 
 class Drawn(NamedTuple):
@@ -30,9 +28,9 @@ def pools(
 ) -> Iterator[tuple[str, Drawn]]:
     rng = random.Random(seed)
     for paragraph in paragraphs:
-        if {*PROSE_KINDS, "text"} & {*names}:
+        if {*PROSE_KINDS, "sentence", "text"} & {*names}:
             yield from _prose(mutator, paragraph, seed, rng)
-        if {"distractor", "harm", "answerable", "unanswerable"} & {*names}:
+        if {"probe", "addsent", "harm", "answerable", "unanswerable"} & {*names}:
             yield from _aimed(mutator, paragraph, "harm" in names, seed, rng)
 
 
@@ -43,24 +41,27 @@ def _prose(
     mutation = mutator.edit(source, seed)
     yield "text", Drawn(name, None, one_line(f"TEXT {mutation.text}"), one_line(f"TEXT {source}"))
     for edit in mutation.edits:
-        yield edit.kind, Drawn(name, edit.form, edit_sheet_item(source, edit), _control(source, edit, rng))
+        drawn = Drawn(name, edit.form, edit_sheet_item(source, edit), _control(source, edit, rng))
+        yield "sentence" if edit.form == "sentence" else edit.kind, drawn
 
 
 def _aimed(
     mutator: Mutator, paragraph: Paragraph, with_harm: bool, seed: int, rng: random.Random
 ) -> Iterator[tuple[str, Drawn]]:
     source, seen = paragraph.context, set()
-    is_sensitive = with_harm and any(any(sensitive_sentences(passage)) for passage in passages(source))
+    is_sensitive = with_harm and closed_in(source)
     for question, mutation in mutate(mutator, [paragraph], seed):
         if mutation.edits:
             items = _label_item(mutation.text, question), _label_item(source, question)
             yield "answerable" if question.answers else "unanswerable", Drawn(question.id, None, *items)
-        for edit in (edit for edit in mutation.edits if kind_of(edit).invents and edit not in seen):
+        for edit in (edit for edit in mutation.edits if edit.is_probe and edit not in seen):
             seen.add(edit)
             drawn = Drawn(question.id, edit.form, edit_sheet_item(source, edit), _control(source, edit, rng))
-            yield "distractor", drawn
-            if is_sensitive:
-                whole = one_line(f"HARM {source[: edit.start]}⟦{edit.text}⟧{source[edit.start :]}")
+            yield "addsent" if edit.form == "addsent" else "probe", drawn
+            if is_sensitive and edit.changes:
+                whole = one_line(
+                    f"HARM {source[: edit.reach[0]]}{marked(source, edit)}{source[edit.reach[1] :]}"
+                )
                 yield "harm", drawn._replace(item=whole, control="")
 
 
@@ -72,6 +73,8 @@ def _label_item(text: str, question: Question) -> str:
 def _control(source: str, edit: Edit, rng: random.Random) -> str:
     """The real text, shown as if it were what the edit had made."""
     low, high = edit.reach
+    if edit.to is not None and edit.is_probe:
+        return ""
     if edit.to is not None:
         return change_item(
             source[max(0, low - 250) : low], edit.rewritten(source), source[low:high], source[high:][:150]
@@ -83,5 +86,5 @@ def _control(source: str, edit: Edit, rng: random.Random) -> str:
     else:
         asides = [match.span() for match in re.finditer(r", (?:which|who)\b[^,.]+,?| \([^()]+\)", source)]
         title, (start, end) = "ADDED", rng.choice(asides or [(0, 0)])
-    marked = f"{source[max(0, start - 250) : start]}⟦{source[start:end]}⟧{source[end:][:150]}"
-    return one_line(f"{title} {marked}") if start < end else ""
+    shown = f"{source[max(0, start - 250) : start]}⟦{source[start:end]}⟧{source[end:][:150]}"
+    return one_line(f"{title} {shown}") if start < end else ""

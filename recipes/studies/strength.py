@@ -32,8 +32,8 @@ def main() -> None:
     first, clean = args.arms[0], unedited(asked[args.arms[0]])
     groups = [mutation.source for _, mutation in clean]
     print(f"{len(clean)} answerable questions on {len(set(groups))} paragraphs.\n")
-    print_row("reader", "arm", "F1 taken", f"{first} minus the arm")
-    print_row(*["---"] * 4)
+    print_row("reader", "arm", "F1 taken", f"{first} minus the arm", "right to wholly wrong, %")
+    print_row(*["---"] * 5)
     drops = {}
     for name in args.reader:
         reader = Reader(name)
@@ -41,7 +41,8 @@ def main() -> None:
         print_row(name, "(its clean F1)", interval(before, groups), "")
         drops[name] = {arm: before - scores(reader, own) for arm, own in asked.items()}
         for arm, drop in drops[name].items():
-            print_row(name, arm, interval(drop, groups), interval(drops[name][first] - drop, groups))
+            lost = 100 * ((before >= 50) & (drop == before))
+            print_row(name, arm, *(interval(own, groups) for own in (drop, drops[name][first] - drop, lost)))
     for one, other in combinations(args.reader, 2):
         gaps = {arm: drops[one][arm] - drops[other][arm] for arm in asked}
         for arm, gap in gaps.items():

@@ -9,9 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from tta_edit import Mutation, Mutator
+from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.screening import closed_spans
 from tta_edit.data.load import load_paragraphs
+from tta_edit.edits.edit import Span
+from tta_edit.english.analysis import passages
 from tta_edit.evaluation.cases import mutations_by_question
 from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.evaluation.marking import mark
@@ -61,6 +66,13 @@ def scores(reader: Answerer, asked: Sequence[Asked]) -> np.ndarray:
     with closing(ReaderCache(ANSWERS)) as cache:
         marks = mark(reader, [(mutation.text, question) for question, mutation in asked], cache=cache)
     return np.array([100 * one.f1 for one in marks])
+
+
+def closed_in(context: str) -> list[Span]:
+    """The sentences about which nothing is invented."""
+    gate = shipped_gate(torch.device("cpu"))
+    spans = ((one.offset, span) for one in passages(context) for span in closed_spans(gate, one))
+    return [(start + by, end + by) for by, (start, end) in spans]
 
 
 def unedited(asked: Sequence[Asked]) -> list[Asked]:

@@ -33,7 +33,7 @@ def main() -> None:
         with arms.arm(name) as mutator:
             asked = mutate(mutator, paragraphs, args.seed)
         drops = scores(reader, unedited(asked)) - scores(reader, asked)
-        counts = verdicts[Path(args.data).stem, name, "distractor", ""]
+        counts = verdicts[Path(args.data).stem, name, "probe", ""]
         x = np.array(wilson(counts["ok"], counts.total()))
         y = np.array(bootstrap(drops, (mutation.source for _, mutation in asked))[:3])
         x_error, y_error = (abs(figures[1:, None] - figures[0]) for figures in (x, y))

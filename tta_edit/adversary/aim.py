@@ -28,7 +28,7 @@ NO_ROOM = "none fits the budget"
 TOO_WEAK = "the adversary scored none above zero"
 
 #: Some real answers lie in no phrase that takes a probe. So as many unanswerable questions get none.
-_ANSWERS_IN_A_PHRASE = 0.9
+_ANSWERS_IN_A_PHRASE = 0.8
 #: The characters on each side of a phrase in which a careless reader looks for the question's words.
 _NEAR = 60
 
@@ -69,7 +69,15 @@ def _seeming_answer(
     def merit(slot: Span) -> float:
         own, near = terms_of(context[slice(*slot)]), context[max(0, slot[0] - _NEAR) : slot[1] + _NEAR]
         named = asked.shares_word(own)
-        return asked.share_in(terms_of(near)) - named + golds.shares_word(own) + 0.1 * rng.random()
+        # Real answers are mostly names and figures.
+        is_specific = not context[slice(*slot)].islower()
+        return (
+            asked.share_in(terms_of(near))
+            - named
+            + golds.shares_word(own)
+            + 0.2 * is_specific
+            + 0.1 * rng.random()
+        )
 
     return max(dict.fromkeys(filter(None, slots)), key=merit, default=None)
 
@@ -90,7 +98,10 @@ class Aim:
         """With a `baseline`, that chooses as many probes as `chooser` would."""
         addsent, most = self.scored.addsent.get(self.question, []), self.strength.aimed
         selection = Selection(self.scored.context, self.budget)
-        if addsent_first and not self.strength.is_hard and self._add_first(addsent, selection):
+        # A question has one such sentence, so further variants go to the other forms.
+        is_turn = addsent_first and not (self.strength.is_hard or self._used["addsent"])
+        if is_turn and self._add_first(addsent, selection):
+            self._used["addsent"] += 1
             return selection.edits
         selection = self._scored_probes(chooser, most)
         if baseline:

@@ -22,10 +22,9 @@ from tta_edit.labels.examples import Question
 
 #: How many draws may repeat an earlier variant before we stop looking for more.
 _REPEATS = 12
-#: The share of questions that get `addsent` in place of a scored probe, if it can be made of them. It
-#: suits about half, and is not scored, since it is made from the question.
-ADDSENT_TURNS = 0.62
-
+#: The share of answerable questions that get `addsent` in place of a scored probe, if it can be made of them.
+#: It suits fewer unanswerable ones, so those always do. It is not scored, since it is made from the question.
+ADDSENT_TURNS = 0.8
 #: Chosen probes, by their passage's offset and their kind.
 Probes = dict[tuple[int, str], list[Edit]]
 
@@ -93,11 +92,6 @@ class Drawing:
             for number in range(count if has_probes else len(shared))
         ]
 
-    def addsent_turns(self, question: Question, count: int) -> np.ndarray:
-        """For each variant, whether the question gets `addsent` if one can be made of it."""
-        is_sure = self.repertoire.strength.is_hard or self.repertoire.forms == {"addsent"}
-        return seeded_rng(self.seed, "addsent", question.text).random(count) < (is_sure or ADDSENT_TURNS)
-
     def _unaimed(self, scored: Scored, chooser: Chooser, like: Probes | None = None) -> Probes:
         """The strength's number of probes for each passage and kind, or as many as `like` has."""
         groups: defaultdict[tuple[int, str], list[ScoredOffers]] = defaultdict(list)
@@ -127,7 +121,8 @@ class Drawing:
         aim = Aim(scored, question, aimed_at(scored, question, rng), self.budget, self.repertoire.strength)
         chooser = Chooser(rng, self.temperature, AIMED)
         baseline = Chooser(baseline_rng, self.temperature, None) if self.at_random else None
-        drawn = (aim.choose(chooser, baseline, turn) for turn in self.addsent_turns(question, count))
+        turns = rng.random(count) < (ADDSENT_TURNS if question.answers else 1)
+        drawn = (aim.choose(chooser, baseline, turn) for turn in turns)
         return [(probes, "" if probes else aim.reason) for probes in drawn]
 
     def _joined(self, shared: Guarded, probes: list[Edit], reason: str) -> Guarded:

@@ -104,9 +104,11 @@ class Gate(nn.Module):
     @cached_property
     def _encoder(self) -> tuple[Any, Any]:
         """In a tuple, so that it is no part of this module's weights."""
-        model = load_pretrained(AutoModel, DEFAULT_ENCODER, dtype=torch.float32, num_hidden_layers=LAYER)
+        model = load_pretrained(
+            AutoModel, DEFAULT_ENCODER, dtype=fast_dtype(self.device), num_hidden_layers=LAYER
+        )
         use_fast_attention(model, self.device)
-        model = model.to(self.device, fast_dtype(self.device)).eval().requires_grad_(False)
+        model = model.to(self.device).eval().requires_grad_(False)
         return model, load_pretrained(AutoTokenizer, DEFAULT_ENCODER)
 
     def _embedding(self, word: str) -> torch.Tensor:

@@ -1,5 +1,6 @@
 """The small networks on top of the encoder: one ranks edits, one spots them."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -59,6 +60,8 @@ class Part(NamedTuple):
     true: str = ""
     #: The other new words.
     wording: str = ""
+    #: The gate's chance that the candidate is unsound.
+    doubt: float = 0.0
 
 
 def _places(edit: Edit, has_wording: bool) -> tuple[Span, ...]:
@@ -79,8 +82,11 @@ def _own_part(edit: Edit, has_wording: bool) -> Part:
     return Part(edit.kind, ("", f"form={edit.form}", size, *features), wording=edit.added)
 
 
-def _false_part(kind: str, changes: Sequence[Change], features: tuple[str, ...] = ()) -> Part:
-    return Part(kind, features, " ".join(one.new for one in changes), " ".join(one.old for one in changes))
+def _filled_part(
+    kind: str, changes: Sequence[Change], odds: float | None, features: tuple[str, ...] = ()
+) -> Part:
+    false, true = " ".join(one.new for one in changes), " ".join(one.old for one in changes)
+    return Part(kind, features, false, true, doubt=0.0 if odds is None else 1 / (1 + math.exp(odds)))
 
 
 def _parts_of(candidates: Sequence[Edit | Offers]) -> tuple[list[Span], list[Part], np.ndarray]:
@@ -93,11 +99,13 @@ def _parts_of(candidates: Sequence[Edit | Offers]) -> tuple[list[Span], list[Par
     for site, one in enumerate(one.site if isinstance(one, Ready) else one for one in candidates):
         if isinstance(one, Edit):
             edit, has_wording, nothing = one, one.wording is not None, numbered(Part(""))
-            axes = [numbered(_false_part(one.kind, one.changes)), nothing, nothing]
+            axes = [numbered(_filled_part(one.kind, one.changes, one.soundness)), nothing, nothing]
         else:
             edit, has_wording, kind = one.site, True, one.site.kind
             axes = [
-                numbered(*(_false_part(kind, filling.changes, filling.features) for filling in one.fillings)),
+                numbered(
+                    *(_filled_part(kind, own.changes, own.soundness, own.features) for own in one.fillings)
+                ),
                 numbered(*(Part(kind, (f"wording={text}",), wording=text) for text in one.wordings)),
                 numbered(*(Part(kind, (f"place={place.name}",)) for place in one.places)),
             ]
@@ -107,16 +115,20 @@ def _parts_of(candidates: Sequence[Edit | Offers]) -> tuple[list[Span], list[Par
 
 
 class WordsHead(nn.Linear):
-    """What the new words add to a description. Untrained, it adds nothing."""
+    """What the new words, and the gate's doubt of them, add to a description. Untrained, it adds nothing."""
 
     def __init__(self) -> None:
-        super().__init__(2 * _EMBEDDING + 1, _WIDTH, bias=False)
+        super().__init__(2 * _EMBEDDING + 2, _WIDTH, bias=False)
         nn.init.zeros_(self.weight)
 
     def read(self, parts: Sequence[Part], embed: Callable[[Sequence[str]], torch.Tensor]) -> torch.Tensor:
         texts = [text for part in parts for text in (part.false, part.true, part.wording)]
         false, true, wording = nn.functional.normalize(embed(texts), dim=1).view(len(parts), 3, -1).unbind(1)
-        return self(torch.cat([false, wording, (false * true).sum(dim=1, keepdim=True)], dim=1))
+        # A doubt is seldom above 0.3, so it is scaled to weigh as much as the other inputs.
+        doubts = 10 * false.new_tensor([part.doubt for part in parts])
+        return self(
+            torch.cat([false, wording, torch.stack([(false * true).sum(dim=1), doubts], dim=1)], dim=1)
+        )
 
 
 class PolicyHead(nn.Module):

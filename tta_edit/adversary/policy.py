@@ -124,7 +124,10 @@ class Policy:
 
     def _merged(self, team: str) -> Any:
         with self._inferring():
-            encoder = self.adversary.merged_encoder(team).to(self.device, fast_dtype(self.device))
+            encoder = self.adversary.merged_encoder(team).to(self.device)
+            # The weights alone: buffers such as ModernBERT's rotary frequencies need fp32.
+            for weight in encoder.parameters():
+                weight.data = weight.data.to(fast_dtype(self.device))
             # Some, such as BigBird, rebuild themselves in their first pass, which must then be alone.
             encode(encoder, self.adversary.tokenizer, "A")
         if gate.shares_pass(self.adversary.config):

@@ -33,10 +33,8 @@ class Request(NamedTuple):
     drawing: Drawing
     protect: Sequence[Span] = ()
     questions: Sequence[Question] = ()
-    #: Where probes must lie to be of any use. The others are not listed, which saves time and moves no score.
+    #: Where probes are aimed. None is listed elsewhere, which saves time and moves no score.
     focus: Sequence[Span] | None = None
-    #: The questions that want an `addsent` sentence.
-    for_addsent: Sequence[Question] = ()
 
 
 Draw = Callable[[Request, Scored], Result]
@@ -113,11 +111,9 @@ class Scorer:
     ) -> Iterator[tuple[int, Proposal]]:
         parse_together([passage for _, passage in chunk])
         for number, passage in chunk:
-            request, drawing = batch[number], batch[number].drawing
-            yield (
-                number,
-                proposal_for(passage, drawing.repertoire, request.context, request.for_addsent, drawing.seed),
-            )
+            context, drawing, _, questions, focus = batch[number]
+            aimed = () if focus is None else questions
+            yield number, proposal_for(passage, drawing.repertoire, context, aimed, drawing.seed)
 
     def _drawn(
         self, batch: list[Request], rated: Iterable[tuple[int, Scored]], draw: Draw[Result]
