@@ -17,7 +17,7 @@ from tta_edit.guard import guard
 
 INPUTS = Path(__file__).parent / "inputs"
 LAYOUTS = sorted(path.name for path in INPUTS.iterdir() if path.is_file() and path.name != "texts.jsonl")
-MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><!-- \u2028 &amp; {{ 7 * 7 }}"
+MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><!-- \u2028 &amp; {{ range }}"
 MILL = "The 😀𝒳 mill opened in 1851. Farmers bought flour there. The big bridge fell in 1902."
 ADDED = " The Bregenz kiln closed in 1874."
 BAD = '{"id": "when-tta1", "verdict": "bad"}'
