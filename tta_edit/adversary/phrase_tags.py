@@ -28,7 +28,7 @@ _ALSO_COVERS = {
     "amount": "number",
 }
 #: The least probability that a lift is sound. It was chosen on the tune files.
-SURE = 0.8
+SURE = 0.75
 _HIDDEN, _SPANS, _WIDTH, _TRAIT_SLOTS = 384, 5, 96, 4096
 
 
