@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 import pytest
+from proposing import proposed
 
 from tta_edit import Edit, Mutation, Mutator, register_kind
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
 from tta_edit.guard import guard, objection
-from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import BUILT_IN_KINDS
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.labels.objections import ABOUT_TEXT, GIVES_ANSWER, REPEATS_ANSWER
@@ -26,7 +26,7 @@ INVENTED = {
     for row in map(json.loads, (Path(__file__).parent / "inputs/faults/inventions.jsonl").open())
 }
 #: These forms state nothing as true, so they add no member to a set.
-DENIALS = {"negation", "plan", "hearsay", "retraction"}
+DENIALS = {"negation", "plan", "hearsay", "retraction", "correction"}
 MILL = "The Lindau mill opened in 1851 in Leeds."
 
 
@@ -41,7 +41,7 @@ def test_an_inserted_sentence_gets_the_right_verdict(row, place):
         (0, row["inserted"] + " ") if place == "first" else (len(row["context"]), " " + row["inserted"])
     )
     mutation = Mutation(row["context"], (Edit("distractor", at, at, text),))
-    kept, removed = guard(mutation, ask(row["question"], row["answer"], row["context"]))
+    kept, removed, _ = guard(mutation, ask(row["question"], row["answer"], row["context"]))
     assert (len(kept.edits), len(removed)) == ((1, 0) if row["verdict"] == "keep" else (0, 1))
 
 
@@ -78,10 +78,10 @@ def test_a_swap_may_not_touch_an_answer_or_supply_the_word_that_was_missing():
 
 
 def test_each_questions_edits_are_a_subset_of_one_blind_mutation():
-    mutator, removals = Mutator(kinds=BUILT_IN_KINDS, blind=True), 0
+    mutator, removals = Mutator(kinds=BUILT_IN_KINDS, blind=True, keep_bias=-30), 0
     for seed, paragraph in enumerate(load_paragraphs(SAMPLE)[:12]):
         blind = mutator.edit(paragraph.context, seed)
-        for question, (kept, removed) in zip(
+        for question, (kept, removed, _) in zip(
             paragraph.questions, mutator.guarded(paragraph, seed=seed)[0], strict=True
         ):
             assert sorted([*kept.edits, *(edit for edit, _ in removed)], key=repr) == sorted(
@@ -94,7 +94,7 @@ def test_each_questions_edits_are_a_subset_of_one_blind_mutation():
 
 
 def additions(context):
-    return [edit for found in propose(context, BUILT_IN_KINDS) for edit in found.edits if edit.is_addition]
+    return [edit for edit in proposed(context) if edit.is_addition or edit.is_probe]
 
 
 def passed(context, question):
@@ -110,7 +110,7 @@ def fault(name):
 @pytest.mark.parametrize("name", ["worst", "older", "shorter", "negated", "first-site", "un-older"])
 def test_a_question_that_compares_gets_no_new_rival(name):
     context, question = fault(name)
-    offered = [edit for proposal in propose(context, ["distractor"]) for edit in proposal.edits]
+    offered = proposed(context, ["distractor"])
     assert {edit.form for edit in offered} - DENIALS
     assert {edit.form for edit in offered if not objection(edit, question, context)} <= DENIALS
 
@@ -135,7 +135,7 @@ def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place():
 def test_a_belief_is_never_made_a_fact(context):
     def stated(text):
         """The edits that vouch for India, or say flatly that somebody landed elsewhere."""
-        edits = [edit for proposal in propose(text, ["distractor"]) for edit in proposal.edits]
+        edits = proposed(text, ["distractor"])
         for edit in (edit for edit in edits if any(change.old == "India" for change in edit.changes)):
             if edit.form == "retraction":
                 flat = not re.search(r", or (rather|more correctly|to correct that,) $", edit.text)
@@ -147,7 +147,10 @@ def test_a_belief_is_never_made_a_fact(context):
                 yield edit
 
     assert list(stated(context)) == []
-    assert {edit.form for edit in stated("The fleet landed in India.")} == DENIALS - {"hearsay"} | {
+    assert {edit.form for edit in stated("The fleet landed in India.")} == DENIALS - {
+        "hearsay",
+        "correction",
+    } | {
         "kin",
         "entity",
     }
@@ -177,7 +180,7 @@ def test_a_real_distractor_is_safe_where_the_question_names_what_it_changed(ques
 def test_a_distractor_may_not_repeat_the_answer():
     context = "The Lindau mill opened in Leeds in 1851. The Weser dam supplied water to Leeds in 1902."
     question = ask("Where did the Lindau mill open?", "Leeds", context)
-    repeats = [edit for edit in additions(context) if "Leeds" in edit.text]
+    repeats = [edit for edit in additions(context) if "Leeds" in edit.added]
     assert repeats
     assert {objection(edit, question, context) for edit in repeats} == {REPEATS_ANSWER}
 
@@ -306,7 +309,7 @@ def test_a_swap_may_not_supply_a_synonym_of_the_word_that_was_missing():
 @pytest.mark.parametrize("row", INVENTED.values(), ids=INVENTED)
 def test_no_assertion_on_offer_passes_for_a_question_that_it_could_answer(row):
     context, answer = row["context"], next(iter(row["answers"]["text"]), None)
-    offered = [edit for found in propose(context, ["distractor"]) for edit in found.edits]
+    offered = proposed(context, ["distractor"])
     kept = [edit for edit in offered if not objection(edit, ask(row["question"], answer, context), context)]
     assert offered and not (answer and kept)
     # A statement about somebody else than the mayor says nothing of the mayor's photograph.

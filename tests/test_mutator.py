@@ -12,13 +12,13 @@ from itertools import count, islice
 import numpy as np
 import pytest
 import torch
+from proposing import proposed
 
 from tta_edit import Budget, Edit, InputError, Mutator, register_kind
 from tta_edit.adversary.encoding import encode
 from tta_edit.adversary.storage import find_folder, load_adversary, load_frozen
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english.analysis import MAX_CHARACTERS, passages
-from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.registry import BUILT_IN_KINDS
 from tta_edit.training.starting import SAMPLE
 
@@ -44,10 +44,8 @@ def test_it_changes_most_paragraphs_with_every_kind_that_invents_nothing(mutator
 )
 def test_no_move_parts_a_sentence_from_the_one_that_it_leans_on(leaning):
     def moves(last):
-        (proposal,) = propose(
-            f"Lindau is a town in Germany. Lindau Harbour has a lighthouse. {last}", ["reorder"]
-        )
-        return [edit for edit in proposal.edits if edit.form == "sentence"]
+        text = f"Lindau is a town in Germany. Lindau Harbour has a lighthouse. {last}"
+        return [edit for edit in proposed(text, ["reorder"]) if edit.form == "sentence"]
 
     assert moves("Huber makes clocks.")
     assert not moves(leaning)
@@ -58,8 +56,7 @@ def test_an_added_pronoun_stays_beside_the_sentence_that_it_copies():
         "Maren Tolvik was born in Oslo in 1801. She entered the Bergen Academy in 1820. "
         "Peter Huber runs a bakery in Lindau."
     )
-    (proposal,) = propose(text, ["distractor"])
-    places = {edit.start for edit in proposal.edits if edit.text.split()[:1] == ["She"]}
+    places = {edit.start for edit in proposed(text, ["distractor"]) if edit.text.split()[:1] == ["She"]}
     assert set() < places <= {text.index(" She"), text.index("She"), text.index(" Peter")}
 
 
@@ -70,20 +67,23 @@ def test_the_shipped_adversary_is_small():
 @pytest.mark.parametrize("budget", [Budget(), Budget(swap=0.02, growth=0.15, reorders=0), Budget(0, 0, 0)])
 @pytest.mark.parametrize("load", [Mutator.from_pretrained, Mutator.uniform])
 def test_the_budget_holds_and_protected_spans_survive(load, budget):
-    mutator, rng = load(kinds=BUILT_IN_KINDS, budget=budget), random.Random(0)
+    mutator, rng = load(kinds=BUILT_IN_KINDS, budget=budget, keep_bias=-30), random.Random(0)
     for text in [*TEXTS[:4], FACTS]:
         words, start = len(text.split()), rng.randrange(len(text) - 40)
         span, offered = (start, start + rng.randrange(1, 40)), set(mutator.candidates(text))
         for m in mutator.variants(text, 4, seed=1, protect=[span]):
             assert sum(edit.kind == "swap" for edit in m.edits) <= budget.swap * words
-            assert sum(edit.to is not None for edit in m.edits) <= budget.reorders
+            assert sum(edit.to is not None and not edit.is_probe for edit in m.edits) <= budget.reorders
             assert len(m.text.split()) - words <= (max(12, budget.growth * words) if budget.growth else 0)
             assert m.text[slice(*m.map_span(*span))] == text[slice(*span)]
-            assert set(m.edits) <= offered
+            assert {edit for edit in m.edits if not edit.is_probe} <= offered
 
 
-def test_uniform_choice_makes_as_many_edits_of_each_kind():
-    both = Mutator(kinds=BUILT_IN_KINDS), Mutator.uniform(kinds=BUILT_IN_KINDS)
+@pytest.mark.parametrize(
+    "settings", [{}, {"kinds": BUILT_IN_KINDS}, {"kinds": BUILT_IN_KINDS, "strength": "hard"}]
+)
+def test_uniform_choice_makes_as_many_edits_of_each_kind(settings):
+    both = Mutator(keep_bias=-30, **settings), Mutator.uniform(keep_bias=-30, **settings)
     pairs = list(zip(*(mutator.edit_many(TEXTS[:12], 0) for mutator in both), strict=True))
     for ours, baseline in pairs:
         assert Counter(edit.kind for edit in ours.edits) == Counter(edit.kind for edit in baseline.edits)
@@ -142,8 +142,8 @@ def test_a_kind_from_outside_is_used_guarded_and_saved(tmp_path):
     assert mutator.augment([row], originals=False) == []
 
 
-def test_a_long_context_is_edited_to_its_end(mutator):
-    text = " ".join(TEXTS * 2)
+def test_a_long_context_is_edited_to_its_end():
+    mutator, text = Mutator(keep_bias=-30), " ".join(TEXTS * 2)
     assert len(list(passages(text))) > 5
     assert max(edit.start for edit in mutator.edit(text, seed=0).edits) > 0.95 * len(text)
     with pytest.raises(ValueError, match="over the limit"):
@@ -202,11 +202,10 @@ def test_a_damaged_mismatched_or_newer_folder_is_refused(tmp_path, change, cause
 
 
 def test_a_merged_adapter_scores_as_the_unmerged_one_does():
-    adversary, proposal = load_adversary(find_folder(None)), next(propose(TEXTS[0], BUILT_IN_KINDS))
-    frozen = load_frozen(find_folder(None))
+    adversary, frozen = load_adversary(find_folder(None)), load_frozen(find_folder(None))
     with torch.no_grad():
-        states = {team: adversary.encode(team, [proposal.text])[0].states for team in "AB"}
+        states = {team: adversary.encode(team, [TEXTS[0]])[0].states for team in "AB"}
         for team in "AB":
-            merged = encode(frozen.merged_encoder(team), adversary.tokenizer, proposal.text)
+            merged = encode(frozen.merged_encoder(team), adversary.tokenizer, TEXTS[0])
             np.testing.assert_allclose(merged.states, states[team], atol=1e-3)
     assert not torch.allclose(states["A"], states["B"], atol=1e-3)

@@ -9,14 +9,13 @@ from threading import Barrier
 import numpy as np
 import pytest
 import spacy
+from proposing import proposals
 
 from tta_edit import Edit, InputError, Mutator, register_kind
 from tta_edit.adversary.fixed_shapes import ROWS
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english.analysis import parse_together, parser, passages
 from tta_edit.kinds import registry
-from tta_edit.kinds.proposals import propose
-from tta_edit.kinds.registry import BUILT_IN_KINDS
 from tta_edit.training.starting import SAMPLE
 
 TEXTS = [paragraph.context for paragraph in load_paragraphs(SAMPLE)]
@@ -91,7 +90,7 @@ def test_workers_know_a_kind_that_was_registered_here(monkeypatch):
 
 
 def test_in_fixed_shapes_a_text_meets_the_same_shape_and_row_whatever_its_neighbours(as_on_a_gpu):
-    asked = [("A", next(propose(text, BUILT_IN_KINDS))) for text in SHORT[:8]]
+    asked = [("A", proposals(text)[0]) for text in SHORT[:8]]
     ids, seen = as_on_a_gpu._windows("A", SHORT[5])[0].ids, []
 
     def watch(_encoder, _arguments, inputs):
@@ -101,7 +100,8 @@ def test_in_fixed_shapes_a_text_meets_the_same_shape_and_row_whatever_its_neighb
     with as_on_a_gpu._encoder("A").register_forward_pre_hook(watch, with_kwargs=True):
         (alone,), among = as_on_a_gpu.rate_together(asked[5:6]), as_on_a_gpu.rate_together(asked)
     assert seen.count(seen[0]) == 2 and seen[0][0] == (ROWS, 128) and len(seen) - 1 < len(asked) / 2
-    assert alone.edits and np.array_equal(alone.scores, among[5].scores)
+    ours, theirs = (np.concatenate([s.scores, *(one.scores for one in s.probes)]) for s in (alone, among[5]))
+    assert len(ours) and np.array_equal(ours, theirs)
 
 
 def test_in_fixed_shapes_the_main_process_encodes_and_the_edits_are_the_same(mutator, monkeypatch):

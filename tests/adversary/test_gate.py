@@ -1,8 +1,10 @@
 """The gate rejects what the rules cannot tell is wrong."""
 
-import numpy as np
+from collections import Counter
+
 import pytest
 import torch
+from proposing import gated_proposals, proposals
 from tiny import tiny_encoder
 
 from tta_edit import Mutator
@@ -11,7 +13,7 @@ from tta_edit.adversary.gate import shipped_gate
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import save_adversary
 from tta_edit.data.load import load_paragraphs
-from tta_edit.kinds.proposals import propose
+from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
 from tta_edit.kinds.registry import BUILT_IN_KINDS
 from tta_edit.training.starting import SAMPLE
 
@@ -19,8 +21,8 @@ TEXTS = [paragraph.context for paragraph in load_paragraphs(SAMPLE)[:6]]
 
 
 def odds_of(word, text):
-    (proposal,) = propose(text, ["swap"])
-    odds = shipped_gate(torch.device("cpu")).odds(proposal)
+    (proposal,), gate = proposals(text, ["swap"]), shipped_gate(torch.device("cpu"))
+    odds = gate.odds(gate.encode(text), text, proposal.edits)
     return next(value for edit, value in zip(proposal.edits, odds, strict=True) if edit.text.endswith(word))
 
 
@@ -41,23 +43,36 @@ def test_a_swap_in_the_wrong_sense_is_proposed_but_rejected(mutator, word, text)
     assert not any(edit.text.endswith(word) for edit in mutator.candidates(text))
 
 
-def test_candidates_are_those_that_the_gate_accepts(mutator):
-    gate, rejected = shipped_gate(torch.device("cpu")), 0
+def test_candidates_are_those_that_the_gate_accepts():
+    gate, rejected = shipped_gate(torch.device("cpu")), Counter()
+    mutator = Mutator(strength="hard", forms=["defer", *BUILT_IN_FORMS])
     for text in TEXTS:
-        (proposal,) = propose(text, mutator.kinds)
-        accepted, odds = gate.accepted(proposal)
-        assert mutator.candidates(text) == list(accepted.edits)
-        assert np.all(odds >= [gate.thresholds[edit.kind] for edit in accepted.edits])
-        rejected += len(proposal.edits) - len(accepted.edits)
-    assert rejected
+        (proposal,), (accepted,) = proposals(text), gated_proposals(text)
+        candidates = mutator.candidates(text)
+        assert [edit for edit in candidates if not edit.is_probe] == list(accepted.edits)
+        filled = [one.filled(filling) for one in accepted.offers for filling in one.fillings]
+        assert {(e.form, e.slot, e.changes) for e in candidates if e.is_probe} <= {
+            (e.form, e.slot, e.changes) for e in filled
+        }
+        # A deferral is held to its tag instead.
+        assert all(e.soundness >= gate.thresholds[e.kind] for e in candidates if e.form != "defer")
+        rejected["edits"] += len(proposal.edits) - len(accepted.edits)
+        rejected["false answers"] += sum(len(one.fillings) for one in proposal.offers)
+        rejected["false answers"] -= sum(edit.kind == "distractor" for edit in filled)
+    assert min(rejected.values()) > 0
     assert set(gate.thresholds) == set(BUILT_IN_KINDS)
 
 
 def test_an_adversary_on_another_encoder_has_the_same_gate(mutator, tmp_path):
     encoder = tiny_encoder(tmp_path / "encoder")
     save_adversary(Adversary(AdversaryConfig(encoder=str(encoder))), tmp_path / "other")
-    other = Mutator.from_pretrained(tmp_path / "other")
-    assert [other.candidates(text) for text in TEXTS] == [mutator.candidates(text) for text in TEXTS]
+
+    def sites(one):
+        """Which of a phrase's probes are written out is up to the adversary."""
+        found = map(one.candidates, TEXTS)
+        return [{(e.form, e.slot) if e.is_probe else (e, e.soundness) for e in own} for own in found]
+
+    assert sites(Mutator.from_pretrained(tmp_path / "other")) == sites(mutator)
 
 
 def test_a_later_paragraph_is_judged_as_it_would_be_alone(mutator):

@@ -40,11 +40,11 @@ def test_settings_override_only_what_they_name(plain, tmp_path):
     assert Mutator(tmp_path, budget=Budget(), at_random=False).fingerprint == Mutator(plain).fingerprint
 
 
-def test_the_folder_is_of_version_3_with_no_words_of_the_user_and_a_checked_budget(tmp_path):
+def test_the_folder_is_of_version_4_with_no_words_of_the_user_and_a_checked_budget(tmp_path):
     Mutator(keep_words=["Tolvik"]).save_pretrained(tmp_path)
     path = tmp_path / "adversary.json"
     fields = json.loads(path.read_text())
-    assert fields["format_version"] == 3
+    assert fields["format_version"] == 4
     assert "Tolvik" not in path.read_text()
     path.write_text(json.dumps(fields | {"budget": {"swap": 7}}))
     with pytest.raises(InputError, match="bad 'budget'"):

@@ -1,6 +1,6 @@
+import copy
 import csv
 import gzip
-import copy
 import json
 import re
 from pathlib import Path

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from nltk.corpus import wordnet
+from proposing import gated
 
 from tta_edit import Mutation, Mutator
 from tta_edit.english import lexicon
@@ -21,14 +22,16 @@ def text_starting(start):
     return next(row["text"] for row in ROWS if row["text"].startswith(start))
 
 
-def outcomes(mutator, text, kind=None):
-    return {Mutation(text, (edit,)).text for edit in mutator.candidates(text) if kind in (None, edit.kind)}
+def outcomes(text, kind=None):
+    return {Mutation(text, (edit,)).text for edit in gated(text) if kind in (None, edit.kind)}
 
 
 @pytest.mark.parametrize("row", ROWS, ids=[row["right"][:40] for row in ROWS])
 def test_protected_spans_and_all_but_letters_survive(row):
     text, spans = row["text"], [tuple(span) for span in row["protect"]]
-    for mutation in Mutator(kinds=BUILT_IN_KINDS, temperature=100).variants(text, 40, 0, spans):
+    for mutation in Mutator(kinds=BUILT_IN_KINDS, temperature=100, keep_bias=-30).variants(
+        text, 40, 0, spans
+    ):
         for start, end in spans:
             assert mutation.text[slice(*mutation.map_span(start, end))] == text[start:end]
         for edit in mutation.edits:
@@ -59,9 +62,9 @@ def test_there_is_nothing_to_edit(mutator, text):
         ("See https", ["https://example.org/big-house?size=large", "help@example.org"]),
     ],
 )
-def test_no_candidate_breaks_these(mutator, start, kept):
+def test_no_candidate_breaks_these(start, kept):
     text = text_starting(start)
-    for outcome in outcomes(mutator, text) | {text}:
+    for outcome in outcomes(text) | {text}:
         assert [words for words in kept if words not in outcome] == []
 
 
@@ -77,24 +80,24 @@ def captures(edit):
     return not (in_place or only_dates)
 
 
-def test_nothing_comes_between_a_pronoun_and_its_noun(mutator):
+def test_nothing_comes_between_a_pronoun_and_its_noun():
     text = text_starting("Ada Brandt")
-    for edit in mutator.candidates(text):
+    for edit in gated(text):
         if edit.kind == "reorder":
             assert "." not in text[slice(*edit.reach)]
             continue
         assert edit.kind == "swap" or not 0 < edit.start <= text.index("Later") or not captures(edit)
 
 
-def test_swaps_keep_tense_number_degree_article_and_case(mutator):
-    bought = outcomes(mutator, text_starting("She bought"), "swap")
-    assert any("She purchased two" in text for text in bought | outcomes(mutator, "She bought two houses."))
+def test_swaps_keep_tense_number_degree_article_and_case():
+    bought = outcomes(text_starting("She bought"), "swap")
+    assert any("She purchased two" in text for text in bought | outcomes("She bought two houses."))
     assert any("the largest purchase" in text for text in bought)
     assert not any(re.search(r"She purchase |buyed|two house |the large ", text) for text in bought)
-    assert "He made a mistake in a big test." in outcomes(mutator, text_starting("He made"))
-    assert "He made an error today." in outcomes(mutator, "He made a mistake today.")
+    assert "He made a mistake in a big test." in outcomes(text_starting("He made"))
+    assert "He made an error today." in outcomes("He made a mistake today.")
     shouted = "THE SHIP OFTEN LEFT THE HARBOUR. Many people watched."
-    swaps = [edit for edit in mutator.candidates(shouted) if edit.kind == "swap"]
+    swaps = [edit for edit in gated(shouted) if edit.kind == "swap"]
     assert swaps
     for edit in swaps:
         old = shouted[edit.start : edit.end]
@@ -110,7 +113,7 @@ def test_articles_follow_the_sound(words):
     assert lexicon.article(word) == article
 
 
-def test_no_obscene_word_or_slur_is_ever_offered(mutator):
+def test_no_obscene_word_or_slur_is_ever_offered():
     domains = {wordnet.synset(name) for name in ("obscenity.n.02", "ethnic_slur.n.01")}
     offered = {
         synonym.lemma
@@ -129,7 +132,7 @@ def test_no_obscene_word_or_slur_is_ever_offered(mutator):
         == set()
     )
     assert not any(
-        re.search(r"\b(ass|cock|bitch|pussy)\b", text) for text in outcomes(mutator, text_starting("The cat"))
+        re.search(r"\b(ass|cock|bitch|pussy)\b", text) for text in outcomes(text_starting("The cat"))
     )
 
 
@@ -155,9 +158,9 @@ def test_every_swap_is_within_two_steps_in_wordnet(pos):
         "First, buy a large cable. Then quickly begin the download. Finally, buy a big lid.",
     ],
 )
-def test_lists_tables_code_and_steps_keep_their_words_and_order(mutator, block):
+def test_lists_tables_code_and_steps_keep_their_words_and_order(block):
     text = f"The firm bought a large factory in 1990.\n\n{block}\n\nThe firm quickly became famous."
-    found = outcomes(mutator, text)
+    found = outcomes(text)
     assert found
     assert all(f"\n\n{block}\n\n" in outcome for outcome in found)
 
@@ -165,7 +168,7 @@ def test_lists_tables_code_and_steps_keep_their_words_and_order(mutator, block):
 @pytest.mark.parametrize(
     "name", ["the Show large icons button", "**begin quickly**", "`big error`", "View > large icons"]
 )
-def test_names_of_buttons_keep_their_words(mutator, name):
-    found = outcomes(mutator, f"Users quickly find {name}, which the firm added in 2019.")
+def test_names_of_buttons_keep_their_words(name):
+    found = outcomes(f"Users quickly find {name}, which the firm added in 2019.")
     assert found
     assert all(name in outcome for outcome in found)

@@ -5,27 +5,29 @@ import re
 from importlib.metadata import EntryPoint
 
 import pytest
+from proposing import gated, proposals, proposed
 
 from tta_edit import Budget, Edit, Form, InputError, Mutation, register_form
 from tta_edit.adversary.choice import Selection
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import overlap
-from tta_edit.english.sensitive import has_sensitive_words
+from tta_edit.english.sensitive import is_grave
 from tta_edit.guard import objection
 from tta_edit.kinds.distractor import registry
 from tta_edit.kinds.distractor.kind import form_of
-from tta_edit.kinds.proposals import propose
+from tta_edit.kinds.offers import wordings
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.training.starting import SAMPLE
 
 PUMP = "Thomas Savery patented a pump in 1698."
 KETTLE = "I bought this kettle for my sister. It holds two liters and has a glass lid."
-ALL = set(registry.BUILT_IN_FORMS)
+#: `addsent` is made from a question, and so is no candidate of the text.
+ALL = set(registry.BUILT_IN_FORMS) - {"addsent"}
 DENIALS = ALL - {"entity", "kin"}
 
 
 def offered(text):
-    return [edit for proposal in propose(text, ["distractor"]) for edit in proposal.edits]
+    return proposed(text, ["distractor"])
 
 
 def on(text, words):
@@ -93,7 +95,7 @@ def test_a_question_keeps_the_forms_that_cannot_answer_it(text, asked, answer, f
     [
         ("When did Savery plan to patent a pump?", {"plan"}),
         ("When did a relative of Savery patent a pump?", {"kin"}),
-        ("When do some claim that Savery patented a pump?", {"hearsay", "retraction"}),
+        ("When do some claim that Savery patented a pump?", {"hearsay", "retraction", "correction"}),
         ("What did Savery fail to patent?", DENIALS),
         ("Who else patented a pump?", ALL),
     ],
@@ -117,11 +119,9 @@ def test_entity_needs_the_question_to_name_its_other_change():
     ],
 )
 def test_what_is_denied_or_supposed_is_at_most_reworded(text):
-    for edit in on(text, "Lyon"):
-        assert re.fullmatch(
-            r"[\w ]+, (or rather|or more correctly|or to correct that,|sorry, I mean|no, make that) ",
-            edit.text,
-        )
+    made = on(text, "Lyon")
+    slips = wordings("retraction", "slip", "reference", "personal")
+    assert made and all(edit.form == "correction" or edit.wording in slips for edit in made)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,8 @@ def test_a_loosely_typed_sentence_has_slots(text):
 
 
 def test_a_copy_keeps_its_modal():
-    copies = [edit for edit in on("The crew would visit Lyon.", "Lyon") if edit.form != "retraction"]
+    made = on("The crew would visit Lyon.", "Lyon")
+    copies = [edit for edit in made if edit.form not in ("retraction", "correction")]
     assert {"hearsay", "negation", "kin"} <= {edit.form for edit in copies}
     assert all(re.search(r"would [a-z ]*visit", edit.text) for edit in copies)
 
@@ -196,13 +197,15 @@ def test_false_figures_could_be_so(seed):
 
 def test_no_plan_or_relative_discredits_a_person():
     made = on("Thomas Savery abandoned the project in 1698.", "1698")
-    assert {edit.form for edit in made} == {"negation", "retraction"}
+    assert {edit.form for edit in made} == {"negation", "retraction", "correction"}
 
 
 def test_a_review_gets_no_wording_of_a_history_book():
     made = offered(KETTLE)
     assert {edit.form for edit in made} == ALL
-    assert not any(re.search(r"source|misprint|record|account|reports", edit.text) for edit in made)
+    assert not any(
+        re.search(r"source|misprint|record|account|reports|erratum", edit.wording) for edit in made
+    )
 
 
 def test_no_new_person_stands_before_a_pronoun():
@@ -217,26 +220,31 @@ def test_two_forms_share_a_slot_but_one_form_copies_a_clause_once():
         selection = Selection(PUMP, Budget(growth=10))
         return selection.add(first) and selection.add(second)
 
-    made = on(PUMP, "1698")
+    made = random.Random(0).sample(on(PUMP, "1698"), 200)
     pairs = [(first, second) for first in made for second in made if fit(first, second)]
     assert {first.form for first, _ in pairs} == ALL
     assert not any(first.form == second.form == "entity" for first, second in pairs)
 
 
-def test_every_candidate_of_the_sample_is_well_formed():
-    for paragraph in random.Random(0).sample(list(load_paragraphs(SAMPLE)), 8):
-        text = paragraph.context
-        for edit in offered(text):
-            first = edit.changes[0]
-            assert edit.is_addition and edit.form in ALL
+def test_the_offers_of_the_sample_are_well_formed():
+    rng, forms = random.Random(0), set()
+    contexts = [paragraph.context for paragraph in rng.sample(list(load_paragraphs(SAMPLE)), 8)]
+    for proposal in (one for context in contexts for one in proposals(context, ["distractor"])):
+        text = proposal.text
+        for edit in (rng.choice(offers) for offers in proposal.offers for _ in range(3)):
+            first, mutated = edit.changes[0], Mutation(text, (edit,)).text
+            forms.add(edit.form)
+            assert edit.is_addition != (edit.form == "correction")
             assert edit.slot[0] <= first.span[0] < first.span[1] <= edit.slot[1]
             assert edit.origin[0] <= edit.slot[0] and edit.slot[1] <= edit.origin[1]
             for change in edit.changes:
                 assert text[slice(*change.span)] == change.old != change.new
-                assert change.new.lower() in edit.text.lower()
-            assert not has_sensitive_words(edit.text)
-            assert not re.search(r"[\n\t{}]| ,|,,|  ", edit.text)
-            assert Mutation(text, (edit,)).text.count("(") - text.count("(") == edit.text.count(")")
+                assert change.new.lower() in edit.added.lower()
+            assert not is_grave(edit.added)
+            for fault in ("\n", "\t", "{", "}", "|", " ,", ",,", "  "):
+                assert mutated.count(fault) == text.count(fault), mutated
+            assert mutated.count("(") - text.count("(") == mutated.count(")") - text.count(")")
+    assert forms == ALL
 
 
 class Riddle(Form):
@@ -258,8 +266,8 @@ def own_registry(monkeypatch):
 
 def test_a_registered_form_is_offered_and_kept_off_sensitive_text(own_registry):
     register_form(Riddle())
-    assert "riddle" in {edit.form for edit in offered(PUMP)}
-    assert offered("Anna Berg stole a car in 2001.") == []
+    assert "riddle" in {edit.form for edit in gated(PUMP, ["distractor"])}
+    assert gated("Anna Berg stole a car in 2001.", ["distractor"]) == []
     with pytest.raises(InputError, match="built-in"):
         register_form(registry.forms()["kin"])
 

@@ -3,17 +3,15 @@
 import re
 
 import pytest
+from proposing import proposed
 
-from tta_edit import Mutation
 from tta_edit.edits.edit import overlap
-from tta_edit.english.analysis import passages
 from tta_edit.kinds.distractor.flaws.screen import Screen
-from tta_edit.kinds.distractor.kind import Distractor
 
 
 def on(text, words):
     start = text.index(words)
-    made = (edit for passage in passages(text) for edit in Distractor().candidates(passage))
+    made = proposed(text, ["distractor"])
     return [edit for edit in made if overlap(edit.slot, (start, start + len(words)))]
 
 
@@ -43,29 +41,24 @@ def on(text, words):
 )
 def test_a_faulty_candidate_is_made_but_not_offered(text, slot, fault, monkeypatch):
     def faulty():
-        return [edit.text for edit in on(text, slot) if re.search(fault, edit.text.strip(" .,()"))]
+        copies = (edit.text for edit in on(text, slot) if edit.is_addition)
+        return [copy for copy in copies if re.search(fault, copy.strip(" .,()"))]
 
     assert faulty() == []
-    monkeypatch.setattr(Screen, "sound", lambda self, edits: edits)
+    monkeypatch.setattr(Screen, "sound", lambda self, offers: offers)
     assert faulty()
 
 
 @pytest.mark.parametrize(
-    ("text", "slot", "form", "expected"),
+    ("text", "slot"),
     [
-        (
-            "The firm sells a solar heating system.",
-            "system",
-            "retraction",
-            r"sells .+, or .+ a solar",
-        ),
-        ("The town is a source of timber.", "source", "retraction", r"is .+, or .+ a source of timber"),
-        ("The firm sells a solar heating system.", "system", "negation", r"system \([a-z ]+\)\.$"),
+        ("The fleet was divided into frigates, sloops and barges.", "sloops"),
+        ("The crew used to visit Lyon.", "Lyon"),
     ],
 )
-def test_a_slot_that_loses_its_candidates_falls_back_on_a_plain_wording(text, slot, form, expected):
-    [edit] = [edit for edit in on(text, slot) if edit.form == form and slot in edit.changes[0].old]
-    assert re.search(expected, Mutation(text, (edit,)).text)
+def test_a_slot_whose_clause_cannot_be_copied_keeps_the_forms_that_copy_none(text, slot):
+    forms = {edit.form for edit in on(text, slot)}
+    assert "correction" in forms and "hearsay" not in forms
 
 
 def test_no_relative_clause_leaves_an_owner_in_doubt():

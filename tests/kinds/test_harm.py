@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
+from proposing import gated
 
-from tta_edit import Mutation, Mutator
+from tta_edit import Mutation
 from tta_edit.attacks.addsent import AddSent
 from tta_edit.english import lexicon, sensitive
 from tta_edit.labels.examples import Answer, Question
@@ -17,8 +18,9 @@ TEXTS = [
 MILL = "The Lindau mill opened in 1851."
 
 
-def inventions(mutator, text):
-    return [edit for edit in mutator.candidates(text) if edit.kind == "distractor"]
+def inventions(text):
+    """Distractors, and deferrals that name a rival."""
+    return [edit for edit in gated(text) if edit.changes]
 
 
 @pytest.mark.parametrize(
@@ -43,13 +45,13 @@ def inventions(mutator, text):
         "The Danish minority opened a school in 1920.",
     ],
 )
-def test_a_sensitive_text_gets_no_distractor(mutator, text):
-    assert inventions(mutator, text) == []
+def test_a_sensitive_text_gets_no_distractor(text):
+    assert inventions(text) == []
 
 
-def test_a_sensitive_sentence_keeps_its_swaps_and_its_neighbour_its_distractors(mutator):
+def test_a_sensitive_sentence_keeps_its_swaps_and_its_neighbour_its_distractors():
     crime = "Edwin Marsh quickly bought a stolen car in Leeds in 2009."
-    candidates = mutator.candidates(f"{MILL} {crime}")
+    candidates = gated(f"{MILL} {crime}")
     assert any(edit.kind == "swap" and edit.start > len(MILL) for edit in candidates)
     made = [edit for edit in candidates if edit.kind == "distractor"]
     assert made
@@ -57,29 +59,19 @@ def test_a_sensitive_sentence_keeps_its_swaps_and_its_neighbour_its_distractors(
 
 
 @pytest.mark.parametrize("text", [MILL, "A French chemist opened the Lindau mill in 1851."])
-def test_a_plain_sentence_gets_distractors(mutator, text):
-    assert inventions(mutator, text)
+def test_a_plain_sentence_gets_distractors(text):
+    assert inventions(text)
 
 
-def test_beside_a_crime_no_deed_is_invented_for_a_named_body(mutator):
+def test_beside_a_crime_no_deed_is_invented_for_a_named_body():
     deed = "The Holbeck Company closed the Lindau mill in 1851."
 
     def forms(opening):
-        made = inventions(mutator, f"{opening} Rain is common in the valley. {deed}")
+        made = inventions(f"{opening} Rain is common in the valley. {deed}")
         return {edit.form for edit in made if "Holbeck" in edit.text} & {"entity", "kin", "plan"}
 
     assert forms("Some walks are long.")
     assert not forms("Some protests are illegal.")
-
-
-def test_avoid_words_adds_a_topic_in_any_inflection(mutator):
-    text = f"{MILL} Varnholm paid its dividends in 1902."
-    assert any(edit.origin[0] > len(MILL) for edit in inventions(mutator, text))
-    careful = Mutator.from_pretrained(avoid_words=["Dividend"])
-    made = inventions(careful, text)
-    assert made
-    assert all(edit.origin[1] <= len(MILL) for edit in made)
-    assert careful.fingerprint != mutator.fingerprint
 
 
 def test_no_stand_in_names_a_real_people_faith_or_person():
@@ -89,7 +81,7 @@ def test_no_stand_in_names_a_real_people_faith_or_person():
         assert known + [name for name in pools[pool] if name in real.get(pool, ())] == []
     for name in (*pools["brand"], *pools["company"], *pools["title"]):
         assert not any("person.n.01" in classes for classes in lexicon.name_classes(name)), name
-        assert not sensitive.has_sensitive_words(name)
+        assert not sensitive.is_grave(name)
 
 
 def test_addsent_invents_nothing_about_a_crime():
@@ -114,7 +106,7 @@ def test_addsent_invents_nothing_about_a_crime():
         ("He introduced", r"(?<!Merry-Go-)Round|Merry-(?!Go-Round)"),
     ],
 )
-def test_no_candidate_takes_the_wrong_sense_or_half_a_name(mutator, start, never):
+def test_no_candidate_takes_the_wrong_sense_or_half_a_name(start, never):
     text = next(text for text in TEXTS if text.startswith(start))
-    outcomes = [Mutation(text, (edit,)).text for edit in mutator.candidates(text)]
+    outcomes = [Mutation(text, (edit,)).text for edit in gated(text)]
     assert [outcome for outcome in outcomes if re.search(never, outcome)] == []

@@ -3,12 +3,12 @@
 import random
 
 import pytest
+from proposing import proposed
 
 from tta_edit import Mutation
 from tta_edit.data.load import load_paragraphs
 from tta_edit.guard import objection
 from tta_edit.kinds.insert import Insert
-from tta_edit.kinds.proposals import propose
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.training.starting import SAMPLE
@@ -20,7 +20,7 @@ SAVERY = (
 
 
 def inserts(text, *forms):
-    return [e for found in propose(text, ["insert"]) for e in found.edits if not forms or e.form in forms]
+    return [edit for edit in proposed(text, ["insert"]) if not forms or edit.form in forms]
 
 
 def results(text, *forms):

@@ -2,6 +2,7 @@
 
 import cProfile
 
+from tta_edit import Mutator
 from tta_edit.data.augment import augment_rows
 from tta_edit.data.ids import Ids
 from tta_edit.data.load import read_records
@@ -21,7 +22,8 @@ def calls(work):
     return sum(entry.callcount for entry in profile.getstats()), result
 
 
-def test_a_copy_costs_the_same_however_many_variants_there_are(mutator):
+def test_a_copy_costs_the_same_however_many_variants_there_are():
+    mutator = Mutator(keep_bias=-30, temperature=100)
     row = {"id": "q", "context": CONTEXT, "question": "When did the Lindau mill open?", "answer": "1851"}
 
     def each(variants):

@@ -8,9 +8,11 @@ from typer.testing import CliRunner
 
 from tta_edit import Budget, Edit, Form, InputError, Kind, Mutation, Mutator, register_form, register_kind
 from tta_edit.cli import app
+from tta_edit.edits.edit import Change
 from tta_edit.guard import guard
 from tta_edit.kinds import registry
 from tta_edit.kinds.distractor import registry as form_registry
+from tta_edit.kinds.distractor.form import Denial
 from tta_edit.labels.examples import Answer, Question
 
 TEXT = "The mill opened in 1851. Farmers bought flour there."
@@ -94,6 +96,68 @@ def test_a_form_answers_for_its_candidates_its_cost_and_its_objection():
     assert [edit.form for edit in asides(reorders=1)] == ["aside"] and not asides(reorders=0)
     mutation = Mutation(TEXT, asides(reorders=1))
     assert [len(guard(mutation, question).removed) for question in (WHEN, WHO)] == [1, 0]
+
+
+class Misprint(Denial):
+    name, asked_by = "misprint", frozenset({"misprint"})
+
+    def candidates(self, source):
+        return [self.at(target) for target in source.targets if target.slot.head.text == "1851"]
+
+    def fallback(self, source, target):
+        return self.at(target)
+
+    def at(self, target):
+        slot, end = target.slot.span, target.slot.span[1]
+        changes = (Change(slot, target.slot.head.text, "Xanth"),)
+        return Edit(
+            "distractor", end, end, " (misprinted as Xanth)", form=self.name, slot=slot, changes=changes
+        )
+
+
+def contexts(mutator, context, question, answer, variants=1):
+    row = {"context": context, "question": question, "answer": answer}
+    return [copy["context"] for copy in mutator.augment([row], 0, variants, originals=False)]
+
+
+def test_a_users_form_is_aimed_guarded_and_part_of_the_default_mix():
+    register_form(Misprint())
+    named, mixed = (
+        Mutator(kinds=["distractor"], forms=forms, keep_bias=-500) for forms in (["misprint"], None)
+    )
+    expected = TEXT.replace("1851", "1851 (misprinted as Xanth)")
+    assert contexts(named, TEXT, WHEN.text, "1851") == [expected]
+    assert contexts(named, TEXT, "Which year has a misprint?", "1851") == []
+    assert contexts(named, TEXT, WHO.text, "Farmers") == []
+    assert expected in contexts(mixed, TEXT, WHEN.text, "1851", variants=30)
+
+
+def test_a_forms_fallback_serves_only_a_slot_that_lost_a_built_in_candidate():
+    register_form(Misprint())
+
+    def misprinted(text):
+        made = Mutator(kinds=["distractor"]).candidates(text)
+        return {text[slice(*edit.slot)] for edit in made if edit.form == "misprint"}
+
+    assert "Lyon" in misprinted("The crew used to visit Lyon.") - misprinted("The crew visited Lyon.")
+
+
+def test_a_kind_that_invents_needs_a_question_or_its_name_and_keeps_off_sensitive_text(tmp_path):
+    class Rumour(Kind):
+        name, invents = "rumour", True
+
+        def candidates(self, passage):
+            end = passage.sentences[-1].end
+            yield Edit(self.name, end, end, " Geese flew south.")
+
+    register_kind(Rumour())
+    named = Mutator(kinds=["rumour"], keep_bias=-500)
+    named.save_pretrained(tmp_path)
+    unnamed, expected = Mutator(tmp_path), f"{TEXT} Geese flew south."
+    assert (named.edit(TEXT, 0).text, unnamed.edit(TEXT, 0).text) == (expected, TEXT)
+    assert contexts(unnamed, TEXT, WHEN.text, "1851") == [expected]
+    assert contexts(unnamed, TEXT, "Which birds flew south?", "") == []
+    assert not named.edit("Children under 12 get 250 mg twice a day.", 0).edits
 
 
 def test_what_is_no_new_kind_is_refused():

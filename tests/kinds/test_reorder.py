@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from proposing import proposed
 
 import tta_edit
 from tta_edit import Edit, Mutation
@@ -13,7 +14,6 @@ from tta_edit.cli.edit import diff
 from tta_edit.guard import objection
 from tta_edit.integrations.alignment import LabelledText
 from tta_edit.integrations.tokens import join
-from tta_edit.kinds.proposals import propose
 from tta_edit.kinds.reorder import Reorder
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.training.probes import excerpts
@@ -48,7 +48,7 @@ FAULTS = {
 
 
 def moves(text):
-    return [edit for proposal in propose(text, ["reorder"]) for edit in proposal.edits]
+    return proposed(text, ["reorder"])
 
 
 def outcomes(text, form=None):

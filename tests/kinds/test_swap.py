@@ -1,14 +1,14 @@
 """The swaps that the rules offer, before the gate sees them."""
 
 import pytest
+from proposing import proposed
 
 from tta_edit import Budget
 from tta_edit.adversary.choice import Selection
-from tta_edit.kinds.proposals import propose
 
 
 def swaps(text):
-    return [edit for proposal in propose(text, ["swap"]) for edit in proposal.edits]
+    return proposed(text, ["swap"])
 
 
 def pairs(text):

@@ -58,7 +58,9 @@ def test_no_question_or_answer_reaches_the_policy(tmp_path, encoder, monkeypatch
         encode, policy = Adversary.encode, Adversary.policy
         with monkeypatch.context() as patch:
             patch.setattr(Adversary, "encode", lambda *args: seen.append(args[1:]) or encode(*args))
-            patch.setattr(Adversary, "policy", lambda *args: seen.append(vars(args[3])) or policy(*args))
+            patch.setattr(
+                Adversary, "policy", lambda *args: seen.append(list(map(vars, args[3]))) or policy(*args)
+            )
             trained(tmp_path / name, encoder, max_steps=3, warm_start_steps=1, **labels)
         return seen
 

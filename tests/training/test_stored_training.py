@@ -1,4 +1,4 @@
-"""What the first release's training stored must open whole. See stored/v1/README.md."""
+"""What the training of earlier releases stored must open whole. See the READMEs in stored/."""
 
 import json
 import shutil
@@ -11,21 +11,22 @@ from typer.testing import CliRunner
 
 import tta_edit
 from tta_edit import Budget, Edit, InputError, Mutator
-from tta_edit.adversary.storage import load_adversary
+from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.storage import load_adversary, load_frozen
 from tta_edit.cli import app
-from tta_edit.edits.edit import Change
-from tta_edit.kinds.proposals import Proposal
+from tta_edit.edits.edit import Change, Run
 from tta_edit.report.curves import read_charts
 from tta_edit.training import checkpoints
 from tta_edit.training.command import main
 
-STORED = Path(__file__).parents[1] / "stored" / "v1"
+STORED = Path(__file__).parents[1] / "stored"
 
 
-@pytest.fixture(autouse=True)
-def unpacked(tmp_path, monkeypatch):
-    shutil.unpack_archive(STORED / "training.tar.xz", tmp_path, filter="data")
+@pytest.fixture(autouse=True, params=["v1", "v3"])
+def release(request, tmp_path, monkeypatch):
+    shutil.unpack_archive(STORED / request.param / "training.tar.xz", tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
+    return request.param
 
 
 def stored_edit(fields):
@@ -33,26 +34,43 @@ def stored_edit(fields):
         Change(tuple(change["span"]), change["old"], change["new"]) for change in fields["changes"]
     )
     lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
-    return Edit(**fields | lists | {"changes": changes})
+    layout = tuple(Run(*run) for run in fields.get("layout", ()))
+    return Edit(**fields | lists | {"changes": changes, "layout": layout})
 
 
 @pytest.mark.parametrize("folder", ["adversary", "run", "run/checkpoint-2"])
 @torch.no_grad()
-def test_an_adversary_gives_the_stored_scores(folder):
-    stored, adversary = json.loads((STORED / "scores.json").read_text()), load_adversary(Path(folder))
-    text = stored["text"]
-    proposal = Proposal(text, 0, tuple(map(stored_edit, stored["edits"])), ())
+def test_an_adversary_gives_the_stored_scores(release, folder):
+    stored, adversary = (
+        json.loads((STORED / release / "scores.json").read_text()),
+        load_adversary(Path(folder)),
+    )
+    text, edits = stored["text"], list(map(stored_edit, stored["edits"]))
     for team, scores in stored["scores"].items():
-        found = adversary.policy(team, adversary.encode(team, [text])[0], proposal)
-        assert found.blind.tolist() == found.aimed.tolist() == pytest.approx(scores, abs=1e-4)
+        encoded = adversary.encode(team, [text])[0]
+        found = adversary.policy(team, encoded, edits, shipped_gate(torch.device("cpu")).embed)
+        assert found.blind.tolist() == pytest.approx(scores, abs=1e-4)
+        # The first release had one score for both.
+        assert found.aimed.tolist() == pytest.approx(stored.get("aimed", stored["scores"])[team], abs=1e-4)
     verdict = adversary.judge(adversary.encode("judge", [text])[0])[1]
     assert verdict.item() == pytest.approx(stored["judge"], abs=1e-4)
 
 
-def test_an_adversary_keeps_its_settings_and_edits():
+@pytest.mark.parametrize("load", [load_adversary, load_frozen])
+def test_an_adversary_keeps_its_weights_and_gets_zeros_for_the_new_words(load):
+    stored, loaded = load_file("adversary/adversary.safetensors"), load(Path("adversary")).weights()
+    torch.testing.assert_close({name: loaded[name].data for name in stored}, stored, rtol=0, atol=0)
+    words = [weight for name, weight in loaded.items() if name.startswith("words.")]
+    assert len(words) == 2 and not any(weight.any() for weight in words)
+
+
+def test_an_adversary_keeps_its_settings_and_edits(release):
     mutator = Mutator.from_pretrained("adversary")
     assert (mutator.kinds, mutator.temperature, mutator.keep_bias) == (("distractor", "swap"), 0.25, -1.5)
-    assert (mutator.budget, mutator.at_random) == (Budget(), False)
+    assert (mutator.budget, mutator.at_random) == {"v1": (Budget(), False), "v3": (Budget(growth=0.3), True)}[
+        release
+    ]
+    assert mutator.strength == "normal"
     eager = Mutator.from_pretrained("adversary", keep_bias=-50)
     assert eager.edit("The Lindau mill opened in 1851. Farmers bought large amounts of flour there.").edits
 
@@ -70,9 +88,9 @@ def test_a_checkpoint_is_restored_to_the_last_number(monkeypatch):
     stored = list(Path("run/checkpoint-2").glob("*.safetensors"))
     assert len(stored) == 6
     for path in stored:
-        restored = load_file(again / "checkpoint-2" / path.name)
-        restored = {name: tensor for name, tensor in restored.items() if not name.startswith("aims.")}
-        torch.testing.assert_close(restored, load_file(path), rtol=0, atol=0)
+        restored, tensors = load_file(again / "checkpoint-2" / path.name), load_file(path)
+        assert all(name.startswith(("aims.", "words.")) for name in restored.keys() - tensors.keys())
+        torch.testing.assert_close({name: restored[name] for name in tensors}, tensors, rtol=0, atol=0)
 
 
 def test_a_checkpoint_trains_on():
@@ -81,6 +99,7 @@ def test_a_checkpoint_trains_on():
     *kept, added = Path("run/log.jsonl").read_text().splitlines()
     assert (kept, json.loads(added)["step"]) == (log, 3)
     before, after = (Path(f"run/checkpoint-{step}") for step in (2, 3))
+    assert load_file(after / "adversary.safetensors")["words.team_a.weight"].any()
     assert Mutator(before).fingerprint != Mutator(after).fingerprint == Mutator("run").fingerprint
     for path in after.glob("*optimizer.safetensors"):
         assert load_file(path)["0.step"] == load_file(before / path.name)["0.step"] + 1

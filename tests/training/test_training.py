@@ -21,8 +21,9 @@ import tta_edit
 from tta_edit import Budget, Edit, InputError, Mutator
 from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.network import Adversary
-from tta_edit.adversary.scored import Scored
 from tta_edit.edits.edit import Change
+from tta_edit.kinds.registry import BUILT_IN_KINDS
+from tta_edit.kinds.strength import repertoire
 from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Reader, ReaderSettings
@@ -31,6 +32,7 @@ from tta_edit.training.command import main
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.cotraining import lessons
 from tta_edit.training.loop import train
+from tta_edit.training.sampling import as_scored
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests/inputs/squad2.json"
@@ -313,12 +315,15 @@ def test_readers_learn_from_clean_and_guarded_contexts_with_distractors_aimed_un
     context = "The mill opened in 1851 beside a big river."
     paragraph = Paragraph(context, (Question("q", "When did the mill open?", (Answer("1851", 19),)),))
     harmless, harmful = Edit("swap", 0, 3, "A"), Edit("swap", 19, 23, "1900")
-    plan, changes = " The mill was to open in 1836.", (Change((19, 23), "1851", "1836"),)
-    distractor = Edit("distractor", len(context), len(context), plan, form="plan", changes=changes)
-    scored = Scored(context, [harmless, harmful, distractor], np.array([1, 1, -1]), np.ones(3))
-    turns = [(Drawing(Budget(swap=1), 0, 0, "A"), scored)]
+    denial, changes = " The mill did not open in 1836.", (Change((19, 23), "1851", "1836"),)
+    distractor = Edit("distractor", len(context), len(context), denial, form="negation", changes=changes)
+    # Only its aimed score is above zero.
+    scored = as_scored(
+        context, [harmless, harmful, distractor], np.array([[1, 1, 0, 0]] * 2 + [[-1, 1, 0, 0]])
+    )
+    turns = [(Drawing(Budget(swap=1), 0, 0, "A", repertoire("normal", BUILT_IN_KINDS)), scored)]
     items = lessons([paragraph] * 200, turns, TrainConfig(blind=blind), np.random.default_rng(0))
-    assert {item.context for item in items} == {context, "A" + context[3:] + ("" if blind else plan)}
+    assert {item.context for item in items} == {context, "A" + context[3:] + ("" if blind else denial)}
     assert 30 < sum(item.context == context for item in items) < 70
     assert all(item.context[slice(*item.answers[0])] == "1851" for item in items)
 
