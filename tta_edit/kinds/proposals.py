@@ -11,6 +11,7 @@ from tta_edit.english.lexicon import LOCK
 from tta_edit.english.sensitive import closed_sentences
 from tta_edit.errors import InputError
 from tta_edit.kinds.distractor.addsent import AddSent, addsent_edits
+from tta_edit.kinds.distractor.addsent.questions import parse_questions
 from tta_edit.kinds.insert.defer_phrases import Phrase, phrases
 from tta_edit.kinds.offers import Offers, Ready
 from tta_edit.kinds.registry import find_kind
@@ -48,7 +49,7 @@ class Proposal:
 def proposal_for(
     passage: Passage, repertoire: Repertoire, context: str = "", asked: Sequence[Question] = (), seed: int = 0
 ) -> Proposal:
-    """`asked` has the questions about `context` that want an `addsent` sentence."""
+    """`asked` has the questions about `context` at which probes are aimed."""
     passage.forms, is_hard = repertoire.forms, repertoire.strength.is_hard
     edits, offers = dict[Edit, None](), list[Offers]()
     with LOCK:  # A user's kind or pipeline need not be safe on threads.
@@ -91,12 +92,15 @@ def _addsent(
     passage: Passage, context: str, asked: Sequence[Question], seed: int
 ) -> Iterator[tuple[Question, list[Edit]]]:
     start, end = passage.offset, passage.offset + len(passage.text)
+    here = {}
     for question in asked:
         inside = [
             Answer(a.text, a.start - start) for a in question.answers if start <= a.start < a.span[1] <= end
         ]
         is_here = bool(inside) if question.answers else start < evidence(question, context)[1] <= end
         if is_here and not question.is_free_form:
-            local = replace(question, answers=tuple(inside), keep=())
-            if edits := addsent_edits(passage, local, random.Random(f"{seed} {question.text}")):
-                yield question, edits
+            here[question] = replace(question, answers=tuple(inside), keep=())
+    parses = parse_questions(question.text for question in here)
+    for question, local in here.items():
+        if edits := addsent_edits(passage, local, random.Random(f"{seed} {question.text}"), parses):
+            yield question, edits

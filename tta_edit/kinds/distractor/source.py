@@ -157,9 +157,13 @@ class Source:
         """Every slot, even one that is only believed, wished for or denied."""
         stand_ins = StandIns(self.passage.vocabulary, self.rng("slots"))
         asserts = cache(is_asserted)
-        found = []
-        for head in self.sentence.tokens:
+        # Only `entity` uses slots out of focus. Those before it still draw, so that focus changes no draw.
+        every, heads, found = self.passage.wants("entity"), list(self.sentence.tokens), []
+        while heads and not (every or self.passage.is_in_focus((heads[-1].left_edge.idx, self.sentence.end))):
+            heads.pop()
+        for head in heads:
             slots = [slot for slot in slots_of(head, stand_ins) if self.passage.is_free(*slot.span)]
+            slots = [slot for slot in slots if every or self.passage.is_in_focus(slot.span)]
             if not slots:
                 continue
             verb = next(

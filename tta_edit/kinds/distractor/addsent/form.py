@@ -2,12 +2,12 @@
 
 import random
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import product
 
 from tta_edit.edits.edit import Change, Edit
-from tta_edit.english.analysis import Passage
+from tta_edit.english.analysis import Passage, Tokens
 from tta_edit.english.discourse import open_gaps
 from tta_edit.english.sensitive import is_avoided
 from tta_edit.english.standins import Option, StandIns
@@ -55,7 +55,9 @@ def _group(question: Question) -> str:
     return f"addsent for {question.text!r}"
 
 
-def addsent_edits(passage: Passage, question: Question, rng: random.Random) -> list[Edit]:
+def addsent_edits(
+    passage: Passage, question: Question, rng: random.Random, parses: Mapping[str, Tokens] | None = None
+) -> list[Edit]:
     """Up to three sentences that echo the question, best first, at a gap that breaks no reference.
 
     The question's offsets are into `passage.text`. The guard passes all of them.
@@ -71,19 +73,25 @@ def addsent_edits(passage: Passage, question: Question, rng: random.Random) -> l
         if is_open and not any(start < at < end for start, end in spans)
     ]
     try:
-        edits = statements(passage, question, rng) if gaps else []
+        edits = statements(passage, question, rng, parses=parses) if gaps else []
     except NoStatement:
         return []
     at, spacing = rng.choice(gaps or places)
     return [replace(edit, start=at, end=at, text=spacing.format(edit.text)) for edit in edits]
 
 
-def statements(passage: Passage, question: Question, rng: random.Random, fixed: bool = False) -> list[Edit]:
+def statements(
+    passage: Passage,
+    question: Question,
+    rng: random.Random,
+    fixed: bool = False,
+    parses: Mapping[str, Tokens] | None = None,
+) -> list[Edit]:
     """The sentences, as yet with no place. Raises `NoStatement`.
 
     With `fixed`, every false answer is drawn from one seed, so that those of a type recur.
     """
-    asked = read_question(question.text)
+    asked = read_question(question.text, parses)
     if not wanted(asked) or not passage.sentences:
         raise NoStatement(NO_RULE)
     used = passage.vocabulary | set(re.findall(r"\w+", question.text.lower()))
