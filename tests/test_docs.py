@@ -88,9 +88,10 @@ def test_the_reference_lists_all_that_the_package_exports():
     assert [name for name in tta_edit.__all__ if f"tta_edit.{name}" not in reference()] == []
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "api.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "api.md", "retrieval.md"])
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(kinds, "_KINDS", dict(kinds._KINDS))
     monkeypatch.setattr(forms, "_FORMS", dict(forms._FORMS))
     blocks, names = FENCE.findall((ROOT / "docs" / page).read_text("utf-8")), {"__name__": "example"}

@@ -11,12 +11,14 @@ from tta_edit.adversary.probe_choice import Chooser
 from tta_edit.adversary.scored import AIMED, Scored, ScoredOffers
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span, overlap
+from tta_edit.edits.joined import passage_at
 from tta_edit.english.terms import terms_of
-from tta_edit.guard import objection
+from tta_edit.guard import bears_on, is_denial, objection
 from tta_edit.kinds.registry import kind_of
 from tta_edit.kinds.strength import Strength
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import evidence
+from tta_edit.labels.targets import UNTOUCHED, is_retrieved, targets
 
 #: Why a question got no probe.
 NONE_ALLOWED = "the settings allow none"
@@ -35,16 +37,21 @@ _NEAR = 60
 
 def focus_of(questions: Sequence[Question], context: str) -> list[Span]:
     """Where a probe must lie to bear on one of the questions."""
-    return [one.answers[0].span if one.answers else evidence(one, context) for one in questions]
+    aims = (one for question in questions for one in targets(question, context))
+    return [one.answers[0].span if one.answers else evidence(one, context) for one in aims]
 
 
 def aimed_at(scored: Scored, question: Question, rng: np.random.Generator) -> list[ScoredOffers]:
     """The offers on this question's answer, or on what seems to be one."""
-    context = scored.context
-    probes = [one for one in scored.probes if kind_of(one.example).bears_on(one.example, question, context)]
+    context, aims = scored.context, targets(question, scored.context)
+    probes = [one for one in scored.probes if bears_on(one.example, question, context)]
     if question.is_free_form:
-        probes = [one for one in probes if not kind_of(one.example).invents]
-    if question.answers or not probes:
+        probes = [
+            one
+            for one in probes
+            if not kind_of(one.example).invents or (aims[0].answers and is_denial(one.example))
+        ]
+    if aims[0].answers or not probes:
         return probes
     slots = [one.example.slot for one in probes]
     seeming = _seeming_answer(slots, question, context, rng)
@@ -103,9 +110,11 @@ class Aim:
         if is_turn and self._add_first(addsent, selection):
             self._used["addsent"] += 1
             return selection.edits
-        selection = self._scored_probes(chooser, most)
-        if baseline:
-            selection = self._scored_probes(baseline, len(selection.edits))
+        for probes in self._by_passage():
+            before = selection.edits
+            selection = self._scored_probes(probes, before, chooser, most)
+            if baseline:
+                selection = self._scored_probes(probes, before, baseline, len(selection.edits) - len(before))
         self._used.update(edit.form for edit in selection.edits)
         if self.strength.is_hard or not selection.edits:
             self._add_first(addsent, selection)
@@ -114,18 +123,32 @@ class Aim:
     @property
     def reason(self) -> str:
         """Why `choose` found none."""
+        focus, context = focus_of([self.question], self.scored.context), self.scored.context
+        is_fixed = all(any(overlap(own, span) for span in self.scored.fixed) for own in focus)
+        if is_fixed and is_retrieved(self.question, context):
+            return UNTOUCHED
         if self._refusal:
             return self._refusal
         if self.probes and all(one.scores[:, AIMED].max() <= 0 for one in self.probes):
             return TOO_WEAK
-        (focus,) = focus_of([self.question], self.scored.context)
-        return SENSITIVE if any(overlap(focus, span) for span in self.scored.closed) else NO_PHRASE
+        return SENSITIVE if any(overlap(focus[0], span) for span in self.scored.closed) else NO_PHRASE
 
-    def _scored_probes(self, chooser: Chooser, most: int) -> Selection:
-        selection = Selection(self.scored.context, self.budget)
+    def _by_passage(self) -> list[list[ScoredOffers]]:
+        """Each passage with the answer gets probes of its own. The likeliest comes first to the budget."""
+        context = self.scored.context
+        starts = (start for start, _ in focus_of([self.question], context))
+        groups: dict[Span, list[ScoredOffers]] = {passage_at(context, start): [] for start in starts}
+        for one in self.probes:
+            groups.setdefault(passage_at(context, one.passage), []).append(one)
+        return list(groups.values())
+
+    def _scored_probes(
+        self, probes: list[ScoredOffers], before: list[Edit], chooser: Chooser, most: int
+    ) -> Selection:
+        selection = Selection(self.scored.context, self.budget, before)
         for _ in range(most):
-            taken = {edit.form for edit in selection.edits}
-            others = [one for one in self.probes if one.example.form not in taken]
+            taken = {edit.form for edit in selection.edits[len(before) :]}
+            others = [one for one in probes if one.example.form not in taken]
             if not (winners := chooser.winners(others, lambda edit: self._accepts(edit, selection))):
                 break
             # Further variants take the forms that the question has had least.

@@ -17,6 +17,8 @@ from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.scored import Scored, ScoredOffers
 from tta_edit.adversary.storage import load_frozen
 from tta_edit.edits.edit import Edit
+from tta_edit.english.analysis import Passage
+from tta_edit.english.notes import NOTES
 from tta_edit.kinds.offers import Offers
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.devices import fast_dtype
@@ -64,18 +66,25 @@ class Policy:
             pairs = zip(windows, lengths, strict=True)
             return join([run_windows(run, [one], length, self.device)[0] for one, length in pairs])
 
+    def encode_once(self, team: str, passage: Passage) -> Encoded:
+        if (self, team) not in passage.notes:
+            passage.notes[self, team] = self.encode(team, passage.text)
+        return passage.notes[self, team]
+
     def rate(self, team: str, proposal: Proposal, encoding: Callable[[], Encoded]) -> Scored:
         return self._rate(team, proposal, encoding())
 
     def rate_together(self, asked: Sequence[tuple[str, Proposal]]) -> list[Scored]:
         """For each team and proposal, what it would get with no others."""
-        encoded: dict[int, Encoded] = {}
+        notes = {one.text: NOTES.on(one.text) if one.is_shared else {} for _, one in asked}
         for team in {team for team, _ in asked}:
-            texts = {n: self._windows(team, one.text) for n, (own, one) in enumerate(asked) if own == team}
+            new = (one.text for own, one in asked if own == team and (self, team) not in notes[one.text])
+            texts = {text: self._windows(team, text) for text in new}
             with self._inferring():
                 found = run_in_fixed_shapes(self._runner(team), list(texts.values()), self.device)
-            encoded.update(zip(texts, found, strict=True))
-        return [self._rate(team, proposal, encoded[n]) for n, (team, proposal) in enumerate(asked)]
+            for text, encoded in zip(texts, found, strict=True):
+                notes[text][self, team] = encoded
+        return [self._rate(team, one, notes[one.text][self, team]) for team, one in asked]
 
     def _rate(self, team: str, proposal: Proposal, encoded: Encoded) -> Scored:
         """The candidates that the gate accepts, in the offsets of the whole context."""
@@ -97,6 +106,7 @@ class Policy:
             ],
             {question: [edit.shifted(by) for edit in edits] for question, edits in accepted.addsent.items()},
             [(start + by, end + by) for start, end in accepted.closed],
+            fixed=[(start + by, end + by) for start, end in proposal.fixed],
         )
 
     @contextmanager

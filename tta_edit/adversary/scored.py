@@ -43,6 +43,8 @@ class Scored:
     closed: list[Span] = field(default_factory=list)
     #: Spans that must keep their words. Probes are checked against them once they are written out.
     protected: Sequence[Span] = ()
+    #: The stretches that questions rest on, and that are never edited.
+    fixed: list[Span] = field(default_factory=list)
 
     @classmethod
     def joined(cls, context: str, parts: Sequence[Self]) -> Self:
@@ -54,6 +56,7 @@ class Scored:
             [probes for part in parts for probes in part.probes],
             {question: edits for part in parts for question, edits in part.addsent.items()},
             [span for part in parts for span in part.closed],
+            fixed=[span for part in parts for span in part.fixed],
         )
 
     def where(self, wanted: Callable[[Edit], bool]) -> Self:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from tta_edit.adversary.drawing import Drawing
@@ -65,13 +66,14 @@ class Scorer:
         for chunk in self._chunks(batch):
             teams, rated = [batch[number].drawing.team for number, _ in chunk], []
             with closing(Tasks(BATCH)) as tasks:
-                encodings = [
-                    tasks.start(self.policy.encode, team, passage.text)
-                    for team, (_, passage) in zip(teams, chunk, strict=True)
-                ]
-                for team, encoding, (number, found) in zip(
-                    teams, encodings, self._propose(chunk, batch), strict=True
-                ):
+                # Copies of a shared passage have the same notes, and wait for one pass.
+                keys = [(team, id(passage.notes)) for team, (_, passage) in zip(teams, chunk, strict=True)]
+                encodings = {
+                    key: cache(tasks.start(self.policy.encode_once, key[0], passage))
+                    for key, (_, passage) in dict(zip(keys, chunk, strict=True)).items()
+                }
+                for key, (number, found) in zip(keys, self._propose(chunk, batch), strict=True):
+                    team, encoding = key[0], encodings[key]
                     if not found.is_empty:
                         rated.append((number, tasks.start(self.policy.rate, team, found, encoding)))
                 done = [(number, result()) for number, result in rated]

@@ -25,6 +25,7 @@ from tta_edit.evaluation.marking import mark_answerable
 from tta_edit.evaluation.predictions import Predictions, require_distinct_ids
 from tta_edit.evaluation.result import Evaluation, numbered, score_readers
 from tta_edit.evaluation.rows import question_rows, write_answers, write_questions
+from tta_edit.evaluation.user_metric import Metric, UserMetric
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.endpoint import TRIAL_REQUESTS, EndpointReader
 from tta_edit.models.opening import ReaderSource
@@ -100,7 +101,8 @@ class Asking:
             return cases
         from tta_edit.evaluation.skills import add_skill_trials  # It brings in spaCy.
 
-        return add_skill_trials(cases, mutators[0], self.profile_questions, self.seed, track, self.workers)
+        most = self.profile_questions
+        return add_skill_trials(cases, mutators[0], most, self.seed, track, self.workers, paragraphs)
 
     def _opened(self, source: AdversarySource) -> "Mutator":
         from tta_edit.kinds.registry import check_forms
@@ -117,6 +119,7 @@ def evaluate(
     adversary: Adversaries = None,
     *,
     predictions: str | Path | Sequence[str | Path] = (),
+    metric: Metric | str | None = None,
     rows: str | Path | None = None,
     overwrite: bool = False,
     track: Track = progress_bar,
@@ -129,6 +132,9 @@ def evaluate(
     `Answerer`. `adversary` is "shipped", "uniform", a folder, a hub id or a `Mutator`; a list of them, or a
     dict that names them, is compared. Other keywords are named as the flags of `tta-edit evaluate` are,
     such as `max_questions=200`, `strength="hard"`, `model="llama"` or `context_column="body"`.
+
+    A function with a parameter named `passages` gets the list of them. `metric` is a function
+    `(question, reply, golds) -> 0 to 1`, or its "MODULE:FUNCTION", by which the verdict then goes.
     """
     asking, reading, options = grouped(settings, Asking, AnyReaderSettings, ReadOptions)
     files = listed_paths(predictions)
@@ -136,6 +142,7 @@ def evaluate(
     if not wanted and not files:
         raise InputError("there is no reader to score: give one or more")
     sources, adversaries = listed_data(data), asking.named(adversary)
+    scorer = None if metric is None else UserMetric(metric)
     outputs = None if rows is None else checked_outputs(Path(rows), [*sources, *files], overwrite)
 
     paragraphs, cases = asking.chosen(sources, options)
@@ -151,7 +158,7 @@ def evaluate(
     for file in stored:
         file.require_mutated(cases)
     result = score_readers(
-        [*opened, *stored], cases, asking.worst_case, asking.seed, track, list(adversaries)
+        [*opened, *stored], cases, asking.worst_case, asking.seed, track, list(adversaries), scorer
     )
     if outputs:
         with outputs.open() as (stream,):

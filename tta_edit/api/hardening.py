@@ -37,7 +37,7 @@ def harden(
     hardening, mix, learning, reading, options = grouped(
         settings, HardenSettings, Mix, LearnerSettings, ReaderSettings, ReadOptions
     )
-    options.require_spans()
+    options = options.require_spans()
     if avoid_words and not isinstance(adversary, str | Path):
         raise InputError("avoid_words is for an adversary that is given by name: give them to your Mutator")
     from tta_edit.hardening import job, sides

@@ -37,7 +37,9 @@ def train(
         settings["device"] = str(device)  # It may be a `torch.device`.
     chosen = load_config(config, settings | ({"data": data} if is_named else {}))
     paragraphs = (
-        None if data is None or is_named else load_paragraphs(listed_data(data)[0], options=chosen.files)
+        None
+        if data is None or is_named
+        else load_paragraphs(listed_data(data)[0], options=chosen.files.require_spans())
     )
     from tta_edit.training import loop
 
@@ -63,11 +65,13 @@ def finetune(
     schedule, learning, reading, options = grouped(
         settings, FinetuneSettings, LearnerSettings, ReaderSettings, ReadOptions
     )
-    options.require_spans()
+    spans_only = options.require_spans()
     if not resume:
         check_unused(Path(output))
     sources = listed_data(data)
-    paragraphs = [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]
+    paragraphs = [
+        paragraph for source in sources for paragraph in load_paragraphs(source, options=spans_only)
+    ]
     decoys = {name for source in sources for name in decoy_ids(source, options)}
     from tta_edit.training.finetune import finetune as train_reader
 
@@ -75,7 +79,7 @@ def finetune(
     if dev is not None:
         from tta_edit.training.dev import unseen  # It brings in spaCy.
 
-        held_out = unseen(load_paragraphs(dev, options=options), paragraphs, name_of(dev))
+        held_out = unseen(load_paragraphs(dev, options=spans_only), paragraphs, name_of(dev))
     return train_reader(
         paragraphs,
         str(reader),

@@ -11,6 +11,7 @@ from tta_edit.data.ids import digest
 from tta_edit.data.records import moved
 from tta_edit.data.survey import counted
 from tta_edit.edits.edit import Edit
+from tta_edit.edits.joined import bodies, is_joined
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.analysis import Passage, passages
 from tta_edit.english.discourse import PRONOUNS
@@ -34,7 +35,8 @@ def parsed(context: str) -> list[Passage]:
 def place(
     kind: str, sentence: str, context: str, question: Question, at: Position, rng: random.Random
 ) -> Mutation:
-    first, last = Edit(kind, 0, 0, f"{sentence} "), appended(kind, sentence, context)
+    start = extent(context)[0]
+    first, last = Edit(kind, start, start, f"{sentence} "), appended(kind, sentence, context)
     if at != "random":
         return Mutation(context, (first if at == "start" else last,))
     spans = [*(answer.span for answer in question.answers), *question.keep]
@@ -44,7 +46,17 @@ def place(
 
 
 def appended(kind: str, sentence: str, context: str) -> Edit:
-    return Edit(kind, len(context), len(context), sentence if context[-1:].isspace() else f" {sentence}")
+    end = extent(context)[1]
+    return Edit(kind, end, end, sentence if context[:end][-1:].isspace() else f" {sentence}")
+
+
+def extent(context: str) -> tuple[int, int]:
+    """The whole text. Of a list of passages, from the first one's first word to the last one's last."""
+    filled = [(start, context[start:end]) for start, end in bodies(context) if context[start:end].strip()]
+    if not (filled and is_joined(context)):
+        return 0, len(context)
+    (low, first), (high, last) = filled[0], filled[-1]
+    return low + len(first) - len(first.lstrip()), high + len(last.rstrip())
 
 
 def inner_gaps(context: str) -> list[int]:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tta_edit.augmenting.copies import AugmentSummary, Copier
@@ -96,7 +96,9 @@ class Job:
                 outcomes = self.edit(plan, journal, launch, maker, summary)
                 launch.dismiss()
                 settings = {"seed": summary.seed, **maker.settings}
-                settings |= reading_note(self.options, convert(layout, (), self.output)[0])
+                # In another layout, DROP's answers need the flag.
+                reading = replace(self.options, free_form=self.options.free_form or survey.has_loose)
+                settings |= reading_note(reading, convert(layout, (), self.output)[0])
                 with (
                     self.outputs.open("pass --resume") as (output, log_stream, set_aside),
                     writing_log(log_stream, settings) as log,

@@ -35,6 +35,13 @@ def evaluate(
     read_options: ReadOptions,
     reader: Readers = None,
     predictions: Predictions = None,
+    metric: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:FUNCTION", help="Your own score(question, reply, golds), from 0 to 1."),
+    ] = None,
+    fail_above: Annotated[
+        float | None, typer.Option(metavar="POINTS", help="Exit with status 3 if a reader loses more.")
+    ] = None,
     only: Annotated[Subset | None, typer.Option(help="Score these questions alone.")] = None,
     max_questions: Annotated[int | None, typer.Option(min=1, metavar="N", help="Score a random N.")] = None,
     profile_questions: Annotated[
@@ -64,7 +71,9 @@ def evaluate(
     """
     from tta_edit.api import evaluating
 
-    is_editing = variants > 1 or editing != ComparedMutators(device=editing.device)
+    if fail_above is not None and not 0 <= fail_above <= 100:
+        raise InputError(f"--fail-above is {fail_above}: give points from 0 to 100")
+    is_editing = variants > 1 or fail_above is not None or editing != ComparedMutators(device=editing.device)
     settings: dict[str, Any] = {
         "adversary": editing.builders() if is_editing else None,
         "variants": variants,
@@ -81,17 +90,23 @@ def evaluate(
     if export:
         if reader or predictions or rows or as_json:
             raise InputError("--export scores nothing: leave out --reader, --predictions, --rows and --json")
+        if metric or fail_above is not None:
+            raise InputError("--export scores nothing: leave out --metric and --fail-above")
         with interruptible("nothing was written"):
             count = evaluating.export_questions(data, export, **settings)
         print(f"Wrote {counted(count, 'question')} to {export}.")
         print("Answer them, then run this again with --predictions FILE in place of --export.")
         return
+    settings |= {"metric": metric, **asdict(reader_settings)}
     # What a user's function prints is no part of the result.
     with interruptible("nothing was written"), redirect_stdout(sys.stderr):
-        result = evaluating.evaluate(
-            data, reader, predictions=predictions or (), rows=rows, **settings, **asdict(reader_settings)
-        )
+        result = evaluating.evaluate(data, reader, predictions=predictions or (), rows=rows, **settings)
     if as_json:
         print(json.dumps(result.to_dict(), indent=2))
     else:
         result.show(Console())
+    if fail_above is not None:
+        name, drop = max(zip(result.names, result.drops, strict=True), key=lambda pair: pair[1])
+        if round(drop, 6) > fail_above:
+            print(f"Failed: {name} loses {drop:.1f} points, more than {fail_above:g}.", file=sys.stderr)
+            raise typer.Exit(3)

@@ -11,11 +11,13 @@ from tta_edit.data.formats import kind_of
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.streams import suffix_of
 from tta_edit.data.records import Article, Entry, Record
-from tta_edit.data.rows import mrqa
+from tta_edit.data.rows import drop, mrqa
 from tta_edit.data.rows.answers import START_NAMES, Fields, answer_value, is_structured, text_name
 from tta_edit.data.rows.cells import as_columns, as_rows, as_text, decode, is_blank
 from tta_edit.data.rows.columns import Columns, find_name, plain
+from tta_edit.data.rows.passages import as_listed
 from tta_edit.data.rows.question_lists import Lists
+from tta_edit.edits.joined import is_joined
 
 TABLES = ("csv", "excel")
 MRQA_ONLY = (mrqa.ANSWERS, mrqa.TOKENS, "question_tokens")
@@ -53,7 +55,9 @@ def answers_of(record: Record, entry: Entry) -> list[Fields] | None:
         return None
     answers: list[Fields] = [{"text": one.text, "answer_start": one.start} for one in entry.question.answers]
     if entry.loose:
-        return answers + [{"text": text, "answer_start": NO_OFFSET} for text in entry.loose]
+        placed = [] if is_joined(record.context) else answers
+        loose = (text for text in entry.loose if all(text != one["text"] for one in placed))
+        return placed + [{"text": text, "answer_start": NO_OFFSET} for text in loose]
     value = answer_value(entry.fields, entry.columns, record.context)
     if mrqa.ANSWERS in entry.fields or not is_structured(value):
         return answers
@@ -82,7 +86,7 @@ def merged(record: Record, own: Fields) -> Fields:
     listed = record.packing.cells if isinstance(record.packing, Lists) else ()
     levels = {
         "source": own,
-        "paragraph": without(record.paragraph or {}, record.context_column, "qas", *listed),
+        "paragraph": without(record.paragraph or {}, record.context_column, "qas", drop.QUESTIONS, *listed),
         "article": without(record.article.fields if record.article else {}, "paragraphs"),
     }
     extras: Fields = {}
@@ -129,12 +133,17 @@ def paragraph_extras(record: Record) -> Fields:
 
 
 def without_question(record: Record, answers: Fields) -> Record:
-    fields = {"id": None, "context": record.context, "question": None}
+    fields = {"id": None, "context": context_of(record), "question": None}
     return Record(record.context, (), fields | answers | paragraph_extras(record))
 
 
+def context_of(record: Record) -> Any:
+    """Passages stay a list in every layout."""
+    return as_listed(record.cell) if is_joined(record.context) else record.context
+
+
 def flat(record: Record, entry: Entry, answers: Fields, columns: Columns) -> Record:
-    fields = {"id": entry.question.id, "context": record.context, "question": entry.question.text}
+    fields = {"id": entry.question.id, "context": context_of(record), "question": entry.question.text}
     return Record(
         record.context, (replace(entry, fields=fields | answers | extras_of(record, entry), columns=columns),)
     )
@@ -180,7 +189,7 @@ def as_cells(records: Iterable[Record]) -> Iterator[Record]:
 def as_squad(records: Iterable[Record]) -> Iterator[Record]:
     articles: dict[tuple[str, str], tuple[Article, dict[str, Record]]] = {}
 
-    def paragraph_for(context: str, extras: Fields) -> Record:
+    def paragraph_for(record: Record, extras: Fields) -> Record:
         """Takes the article's fields out of `extras`."""
         title = extras.pop(title_name(extras), None)
         fields: Fields = {"title": "" if title is None else str(title)}
@@ -188,16 +197,18 @@ def as_squad(records: Iterable[Record]) -> Iterator[Record]:
             fields[name] = value
         key = fields["title"], as_text(fields.get(name or "", ""))
         article, paragraphs = articles.setdefault(key, (Article(len(articles), fields), {}))
-        return paragraphs.setdefault(context, Record(context, (), {"context": context, "qas": None}, article))
+        paragraph = Record(record.context, (), {"context": context_of(record), "qas": None}, article)
+        # Two lists with the same words may differ in their passages' other fields.
+        return paragraphs.setdefault(repr(record.cell), paragraph)
 
     entries: dict[int, list[Entry]] = {}
     for record in records:
         if record.context and not record.entries:
             extras = paragraph_extras(record)
-            cast(Fields, paragraph_for(record.context, extras).paragraph).update(extras)
+            cast(Fields, paragraph_for(record, extras).paragraph).update(extras)
         for entry in record.entries:
             extras, answers = extras_of(record, entry), answers_of(record, entry)
-            paragraph = paragraph_for(record.context, extras)
+            paragraph = paragraph_for(record, extras)
             extras.pop(find_name(extras, "is_impossible") or "is_impossible", None)
             fields: Fields = {"id": entry.question.id, "question": entry.question.text, "answers": answers}
             fields["is_impossible"] = None if answers is None else not answers

@@ -1,7 +1,7 @@
 """How to read a user's file, where the file itself cannot tell."""
 
 import codecs
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from tta_edit.errors import InputError
@@ -37,10 +37,15 @@ class ReadOptions:
         except LookupError:
             raise InputError(f"--encoding {self.encoding} is unknown: try cp1252 or utf-16") from None
 
-    def require_spans(self) -> None:
-        """A trainer would take an answer that is no span for no answer."""
+    def require_spans(self) -> "SpansOnly":
+        """These options for a trainer, which would take an answer that is no span for no answer."""
         if self.free_form:
             raise InputError("training needs answers that are spans: leave --free-form out")
+        return SpansOnly(**asdict(self))
 
     def column(self, role: str) -> str | None:
         return getattr(self, f"{role}_column")
+
+
+class SpansOnly(ReadOptions):
+    """Sets aside the free-form answers that need no flag, such as those beside a list of passages."""

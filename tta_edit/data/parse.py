@@ -6,17 +6,27 @@ from typing import Any
 
 from tta_edit.data.formats.base import Row
 from tta_edit.data.ids import digest
-from tta_edit.data.options import ReadOptions
+from tta_edit.data.options import ReadOptions, SpansOnly
 from tta_edit.data.records import Entry, Record, entry_sites, sites_in
-from tta_edit.data.rows import label_studio, mrqa, question_lists
-from tta_edit.data.rows.answers import Fields, Mended, answer_value, move_answers, move_plausible, text_name
+from tta_edit.data.rows import drop, label_studio, mrqa, question_lists
+from tta_edit.data.rows.answers import (
+    Fields,
+    Mended,
+    answer_value,
+    is_structured,
+    move_answers,
+    move_plausible,
+    text_name,
+)
 from tta_edit.data.rows.cells import as_flag, as_text, decode, is_blank
 from tta_edit.data.rows.columns import Columns, find_name, no_such_column
 from tta_edit.data.rows.gold import columns_of
-from tta_edit.data.rows.offsets import BadRow, locate
+from tta_edit.data.rows.offsets import BadRow, everywhere, locate
+from tta_edit.data.rows.passages import passages_in
 from tta_edit.data.spans.follow import spared_spans
 from tta_edit.data.spans.labels import answer_spans, has_blank_offsets, offsets_field, start_beside
 from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.joined import is_joined
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Answer, Question
 
@@ -30,7 +40,7 @@ class Finder:
     keep: list[Span] = field(default_factory=list)
     mended: int = 0
     free_form: bool = False
-    #: With `free_form`, the answers that are no one span of the context.
+    #: The answers that are no one span of the context.
     loose: list[str] = field(default_factory=list)
 
     def find(self, text: str, start: int | None) -> Answer:
@@ -41,6 +51,14 @@ class Finder:
         return Mended(answer.text, answer.start)
 
     def answer(self, text: str, start: int | None) -> Answer | None:
+        if is_joined(self.context):
+            self.loose.append(text)
+            self.answers += (found := everywhere(self.context, text))
+            # A row that has no offset gets none, since the joined text is not the user's.
+            if start is None or not found or Answer(text, start) in found:
+                return None
+            self.mended += 1
+            return Mended(found[0].text, found[0].start)
         try:
             answer = self.find(text, start)
         except BadRow:
@@ -79,30 +97,40 @@ def read_record(row: Row, options: ReadOptions) -> Record:
     if not row.problem and has_no_questions(fields, columns):
         context = x if isinstance(x := fields.get(columns.context or ""), str) else ""
         return Record(context, (), row.fields, row.article, columns.context or "context")
-    questions = fields.get("qas", [])
+    listed_in = drop.QUESTIONS if drop.QUESTIONS in fields and "qas" not in fields else "qas"
+    questions = fields.get(listed_in, [])
     if isinstance(questions, dict) and isinstance(questions.get("question"), str):
         questions = [questions]
     if not isinstance(questions, list):
-        raise BadRow('"qas" is not a list: write the questions as a list')
+        raise BadRow(f'"{listed_in}" is not a list: write the questions as a list')
     if row.problem:
         raise BadRow(row.problem)
-    context = read_text(fields, columns.context, "context", options)
+    context, keep = read_context(fields, columns, options)
     mrqa.check_tokens(tokens := fields.get(mrqa.TOKENS) or [])
     assert columns.context is not None
     lists = None
-    if "qas" in fields:
-        paragraph = {**fields, "qas": None}
+    if listed_in in fields:
+        paragraph = {**fields, listed_in: None}
     elif not task and question_lists.has_list(fields, columns):
         lists, paragraph, questions = question_lists.unpack(fields, columns)
     else:
-        entry = parse_entry(fields, row.place, Finder(context), tokens, options)
+        entry = parse_entry(fields, row.place, Finder(context, keep=keep), tokens, options)
         return Record(context, (entry,), None, row.article, columns.context, task)
-    keep = spared_spans(sites_in(paragraph, context, [], [columns.context]), context)
+    keep += spared_spans(sites_in(paragraph, context, [], [columns.context]), context)
     entries = tuple(
         parse_entry(qa, f"{row.place}, question {n}", Finder(context, keep=[*keep]), tokens, options)
         for n, qa in enumerate(questions, 1)
     )
     return Record(context, entries, paragraph, row.article, columns.context, lists)
+
+
+def read_context(fields: Fields, columns: Columns, options: ReadOptions) -> tuple[str, list[Span]]:
+    """The context as one text, and the spans of it that hold its shape."""
+    name, answer = columns.context, decode(fields.get(columns.answer or ""))
+    has_offsets = not (columns.answer and is_blank(fields.get(columns.start or ""))) or is_structured(answer)
+    if name and (found := passages_in(fields[name], name, has_offsets)):
+        return read_text({name: found.text}, name, "context", options), found.sentence_gaps
+    return read_text(fields, name, "context", options), []
 
 
 def missing_column(fields: Fields, options: ReadOptions) -> tuple[str, Fields] | None:
@@ -180,14 +208,17 @@ def read_question(entry: Entry, finder: Finder, tokens: Any, options: ReadOption
         return replace(entry, question=Question("", text), unlabelled=True)
     if impossible is False and not answered:
         raise BadRow("it has no answer, but is_impossible is false: correct one of them")
-    answers = tuple(finder.answers)
+    if finder.loose and not finder.answers and isinstance(options, SpansOnly):
+        raise BadRow("its answer is no span of its context, which training needs: quote the context")
+    answers = tuple(dict.fromkeys(finder.answers) if finder.loose else finder.answers)
     entry = replace(entry, fields=move_plausible(fields, finder.extra), question=Question("", text, answers))
     spared = spared_spans(entry_sites(entry, finder.context), finder.context)
     spans = [answer.span for answer in answers]
     keep = dict.fromkeys([*finder.keep, *(span for span in spared if span not in spans)])
     accepted = mrqa.accepted_answers(fields, [answer.text for answer in answers])
     if finder.loose:
-        accepted = tuple(dict.fromkeys([*accepted, *(answer.text for answer in answers), *finder.loose]))
+        spanned = () if is_joined(finder.context) else (answer.text for answer in answers)
+        accepted = tuple(dict.fromkeys([*accepted, *spanned, *finder.loose]))
     question = Question("", text, answers, tuple(keep), accepted)
     return replace(entry, question=question, mended=finder.mended, loose=tuple(finder.loose))
 
@@ -202,6 +233,14 @@ def read_answers(
         moved, said_none = mrqa.move_answers(fields, context, finder.answer, tokens), True
     elif label_studio.has_results(fields) and not columns.answer:
         moved = label_studio.move_answers(fields, context, finder.answer)
+    elif drop.is_answer(value := fields.get(columns.answer or "")):
+        moved, others = fields, fields.get(drop.OTHER_ANSWERS)
+        texts = map(
+            drop.answer_text, filter(drop.is_answer, [value, *(others if isinstance(others, list) else ())])
+        )
+        finder.loose += filter(None, texts)
+        if len(value["spans"]) == 1 and finder.loose:  # A number is worked out, even if the passage has it.
+            finder.answers += everywhere(context, finder.loose[0])
     elif name := offsets_field(fields, columns):
         finder.answers += [Answer(context[a:b], a) for a, b in answer_spans(fields, name, context)]
         moved, columns = fields, columns._replace(answer=None)

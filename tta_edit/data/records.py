@@ -4,15 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tta_edit.data.rows import label_studio, mrqa
+from tta_edit.data.rows import drop, label_studio, mrqa, passages
 from tta_edit.data.rows.answers import Fields, answer_value, is_structured, move_answers, text_name
 from tta_edit.data.rows.columns import Columns
 from tta_edit.data.rows.question_lists import Lists
 from tta_edit.data.spans.follow import changes_for, emptied_names, with_changes
 from tta_edit.data.spans.judge import Site, find_sites
 from tta_edit.edits.edit import Span
+from tta_edit.edits.joined import is_joined
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Answer, Question
+
+#: Their numbers are no offsets: HotpotQA's count sentences, and DROP's are answers.
+NO_SPANS = ("supporting_facts", drop.OTHER_ANSWERS)
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class Article:
 
     number: int
     fields: Fields = field(compare=False)
+    #: Whether it is an object that holds its paragraphs by their ids, as in DROP.
+    is_keyed: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Entry:
     #: The answer is blank, and nobody has said that this means unanswerable.
     unlabelled: bool = False
     mended: int = 0
-    #: The answers that `--free-form` admitted, which have no offset.
+    #: The answers that have no offset: free-form ones, and those beside a list of passages.
     loose: tuple[str, ...] = ()
     #: In a copy, the fields that looked like offsets but could not follow the edits.
     emptied: frozenset[str] = frozenset()
@@ -62,6 +68,13 @@ class Record:
     #: How the fields were stored, if neither as a flat row nor with `qas`.
     packing: label_studio.Task | Lists | None = None
 
+    @property
+    def cell(self) -> Any:
+        """The context as the row holds it. `context` is one text even where this is a list of passages."""
+        if not is_joined(self.context):
+            return self.context
+        return (self.paragraph or self.entries[0].fields)[self.context_column]
+
     def to_fields(self) -> Fields:
         if isinstance(self.packing, label_studio.Task):
             return self.packing.pack(self.entries[0].fields)
@@ -69,9 +82,9 @@ class Record:
             return self.entries[0].fields
         if self.packing:
             return self.packing.pack(self.paragraph, [entry.fields for entry in self.entries])
-        if "qas" not in self.paragraph:
-            return self.paragraph
-        return {**self.paragraph, "qas": [entry.fields for entry in self.entries]}
+        if name := next((name for name in ("qas", drop.QUESTIONS) if name in self.paragraph), None):
+            return {**self.paragraph, name: [entry.fields for entry in self.entries]}
+        return self.paragraph
 
     def edited(self, changes: list[tuple[Entry, Mutation]]) -> "Record":
         """A copy that holds these entries alone. Their mutations all give the same text."""
@@ -96,7 +109,8 @@ class Record:
         return replace(self, context=mutation.text, entries=named, paragraph=paragraph)
 
     def with_context(self, fields: Fields, mutation: Mutation) -> Fields:
-        fields = {**fields, self.context_column: mutation.text}
+        cell = passages.joined(self.cell).edited(mutation) if is_joined(self.context) else mutation.text
+        fields = {**fields, self.context_column: cell}
         if fields.get(mrqa.TOKENS):
             fields[mrqa.TOKENS] = mrqa.move_tokens(fields[mrqa.TOKENS], mutation)
         return fields
@@ -117,17 +131,19 @@ class Follow:
 def sites_in(
     fields: Fields, context: str, answers: Iterable[Answer], skip: Iterable[str | None]
 ) -> list[Site]:
-    return find_sites(fields, context, [x.span for x in answers], [*skip, mrqa.ANSWERS, mrqa.TOKENS])
+    return find_sites(
+        fields, context, [x.span for x in answers], [*skip, *NO_SPANS, mrqa.ANSWERS, mrqa.TOKENS]
+    )
 
 
 def entry_sites(entry: Entry, context: str) -> list[Site]:
     columns = entry.columns
     # In a question under `qas`, a field named like a context is none.
-    own = columns.context if entry.fields.get(columns.context) == context else None
+    own = columns.context if is_joined(context) or entry.fields.get(columns.context) == context else None
     skip = [own, columns.question, columns.id]
     answers = answer_value(entry.fields, columns, context)
     holders = answers if isinstance(answers, list) else [answers]
-    if not any(isinstance(holder, dict) and len(holder) > 2 for holder in holders):
+    if drop.is_answer(answers) or not any(isinstance(x, dict) and len(x) > 2 for x in holders):
         skip.append(columns.answer)  # It holds nothing but texts and their starts.
     sites = sites_in(entry.fields, context, entry.question.answers, skip)
     # The answer "(3, 4)" is no pair of offsets.

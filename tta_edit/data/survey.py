@@ -7,6 +7,7 @@ from typing import Self
 
 from tta_edit.data.records import Record
 from tta_edit.data.rows.gold import choice_of_gold
+from tta_edit.edits.joined import is_joined
 from tta_edit.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,8 @@ class Survey:
     unlabelled: int = 0
     free_form: int = 0
     set_aside: int = 0
+    #: Whether a plain context has an answer with no offset, as DROP's may without `--free-form`.
+    has_loose: bool = False
     #: The place and the cure for each of the first rows that were set aside.
     problems: list[str] = field(default_factory=list)
     #: Where rows left a choice: the column that was taken as gold, then those that were not.
@@ -34,7 +37,8 @@ class Survey:
     @classmethod
     def of(cls, name: str, records: Iterable[Record]) -> Self:
         survey = cls(name)
-        for entry in (entry for record in records for entry in record.entries):
+        for context, entry in ((one.context, entry) for one in records for entry in one.entries):
+            survey.has_loose |= bool(entry.loose) and not is_joined(context)
             survey.usable += entry.usable
             survey.mended += entry.mended
             survey.unlabelled += entry.unlabelled
@@ -79,7 +83,7 @@ class Survey:
         if self.free_form:
             lines.append(
                 f"Took {counted(self.free_form, 'answer')} as free-form: "
-                "such a question gets only edits that keep the meaning."
+                "such a question gets only edits that keep the meaning, and false answers that are denied."
             )
         if self.unlabelled:
             lines.append(

@@ -8,7 +8,9 @@ from functools import cache, cached_property
 from typing import Any
 
 from tta_edit.edits.edit import Span, overlap
+from tta_edit.edits.joined import bodies, is_joined
 from tta_edit.english.lexicon import LOCK, lemmas, wordnet
+from tta_edit.english.notes import NOTES
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.english.verbatim import verbatim_mask
 from tta_edit.errors import InputError
@@ -96,10 +98,18 @@ class Passage:
     focus: Sequence[Span] | None = None
     #: The forms of probe that are wanted, if not all.
     forms: frozenset[str] | None = None
+    #: Whether it is from a list of passages, so that other rows may have it too.
+    is_shared: bool = False
+
+    @cached_property
+    def notes(self) -> dict[Any, Any]:
+        return NOTES.on(self.text) if self.is_shared else {}
 
     @cached_property
     def doc(self) -> Tokens:
-        return (self.nlp or parser())(self.text)
+        if self.nlp not in self.notes:
+            self.notes[self.nlp] = (self.nlp or parser())(self.text)
+        return self.notes[self.nlp]
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -116,6 +126,12 @@ class Passage:
     def is_free(self, start: int, end: int) -> bool:
         """Whether no character of the span is quoted, code, or otherwise to be left alone."""
         return self.verbatim.find(1, start, end) < 0
+
+    def is_fixed(self, start: int, end: int) -> bool:
+        """Whether the span lies mostly in what is never edited, such as a table, or in a step."""
+        steps = (one for one in self.sentences if not one.editable)
+        is_step = any(overlap((start, end), (one.start, one.end)) for one in steps)
+        return is_step or 2 * self.verbatim.count(1, start, end) > end - start
 
     def wants(self, form: str) -> bool:
         return self.forms is None or form in self.forms
@@ -170,11 +186,12 @@ def parse_together(batch: Sequence[Passage]) -> None:
     The default model pads its texts apart, and BLIS sums a row alike in any batch. A user's pipeline promises
     neither that nor safety on threads, so it is left to parse each passage when that is first needed.
     """
-    if own := [passage for passage in batch if passage.nlp is None]:
+    waiting = (passage for passage in batch if passage.nlp is None and None not in passage.notes)
+    if own := list({id(passage.notes): passage for passage in waiting}.values()):
         with LOCK:
             nlp = parser()  # So that only one thread loads it.
         for passage, doc in zip(own, nlp.pipe([passage.text for passage in own]), strict=True):
-            passage.doc = doc
+            passage.notes[None] = doc
 
 
 def check_context(text: str) -> None:
@@ -196,7 +213,19 @@ def passages(
     check_context(text)
     # Tokenizers refuse lone surrogates. A stand-in of the same length keeps the offsets.
     text = text.encode("utf-8", "replace").decode("utf-8")
-    mask, vocabulary = verbatim_mask(text), frozenset(re.findall(r"\w+", text.lower()))
+    vocabulary, is_shared = frozenset(re.findall(r"\w+", text.lower())), is_joined(text)
+    for by, stop in bodies(text):
+        body = text[by:stop]
+        mask = verbatim_mask(body)
+        for start, end in _paragraphs(body):
+            at = by + start
+            own = None if focus is None else [(low - at, high - at) for low, high in focus]
+            yield Passage(
+                body[start:end], at, mask[start:end], vocabulary, avoided, nlp, own, None, is_shared
+            )
+
+
+def _paragraphs(text: str) -> Iterator[Span]:
     start = 0
     for stop in [match.end() for match in _BLANK_LINE.finditer(text)] + [len(text)]:
         while start < stop:
@@ -206,6 +235,5 @@ def passages(
                 cuts = (cut.match(text, start, end) for cut in _CUTS)
                 end = next((cut.end() for cut in cuts if cut), end)
             if text[start:end].strip():
-                own = None if focus is None else [(low - start, high - start) for low, high in focus]
-                yield Passage(text[start:end], start, mask[start:end], vocabulary, avoided, nlp, own)
+                yield start, end
             start = end

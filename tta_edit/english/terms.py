@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
+from tta_edit.edits.joined import PASSAGE_END
 from tta_edit.english import lexicon
 
 _WORD = re.compile(r"(?:[^\W\d_]\.){2,}|\d+(?:[.,]\d+)*\w*|\w+")
-SENTENCE_END = re.compile(r"(?<=[^A-Z.][.!?])(?<!\b(?:Mr|Dr|St|Ms|No|vs)\.)\s+(?![a-z\s])")
+SENTENCE_END = re.compile(rf"(?<=[^A-Z.][.!?])(?<!\b(?:Mr|Dr|St|Ms|No|vs)\.)\s+(?![a-z\s])|{PASSAGE_END}")
 _FUNCTION_WORDS = frozenset(
     "a an the of in on at to for by with from as into about and or but while whereas than that this these "
     "those it its he his him she her they their them there is are was were be been being do does did has "

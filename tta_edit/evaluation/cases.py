@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from tta_edit.data.ids import digest, find_originals
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
+from tta_edit.guard import Guarded, bears_on
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
 from tta_edit.runtime.forks import worker_count
 
 if TYPE_CHECKING:
-    from tta_edit.guard import Guarded
     from tta_edit.mutator import Mutator
 
 Subset = Literal["answerable", "unanswerable"]
@@ -40,6 +40,11 @@ class Trial(NamedTuple):
     skill: Skill | None = None
     #: With a skill, an edit that bears on the question.
     bearing: Edit | None = None
+    #: Why an adversary's mutation has no probe for the question.
+    no_probe: str | None = None
+    #: For a skill that moves whole passages: what it did, and the question if its label has changed.
+    note: str = ""
+    question: Question | None = None
 
     def is_variant_of(self, adversary: int) -> bool:
         return self.skill is None and self.adversary == adversary
@@ -65,19 +70,19 @@ class Case:
         """Whether the first adversary made a probe, or another invention, that bears on the question."""
         edits = (edit for trial in self.trials if trial.is_variant_of(0) for edit in trial.mutation.edits)
         probes = (edit for edit in edits if edit.is_probe or kind_of(edit).invents)
-        return any(kind_of(edit).bears_on(edit, self.question, self.context) for edit in probes)
+        return any(bears_on(edit, self.question, self.context) for edit in probes)
 
     @property
     def asked(self) -> list[tuple[str, Question]]:
         """The clean text, then each trial's. An id is made from its text, so no prediction fits another."""
 
-        def question_on(text: str) -> Question:
+        def question_on(text: str, question: Question) -> Question:
             if text == self.context:
-                return self.question
-            return replace(self.question, id=f"{self.question.id}-tta{int.from_bytes(digest(text)[:4])}")
+                return question
+            return replace(question, id=f"{question.id}-tta{int.from_bytes(digest(text)[:4])}")
 
-        texts = (self.context, *(trial.mutation.text for trial in self.trials))
-        return [(text, question_on(text)) for text in texts]
+        tried = ((trial.mutation.text, trial.question or self.question) for trial in self.trials)
+        return [(text, question_on(text, one)) for text, one in ((self.context, self.question), *tried)]
 
 
 def choose_cases(
@@ -120,12 +125,13 @@ def mutations_by_question(
     mutator: "Mutator", paragraph: Paragraph, variants: int = 1, seed: int = 0
 ) -> list[list[Mutation]]:
     """For each question, the texts that `augment` would write for it, or its own if there are none."""
-    return _by_question(paragraph, mutator.guarded(paragraph, variants=variants, seed=seed))
+    versions = mutator.guarded(paragraph, variants=variants, seed=seed)
+    return [[one.mutation for one in own] for own in _by_question(paragraph, versions)]
 
 
-def _by_question(paragraph: Paragraph, versions: "list[list[Guarded]]") -> list[list[Mutation]]:
+def _by_question(paragraph: Paragraph, versions: list[list[Guarded]]) -> list[list[Guarded]]:
     return [
-        [version[number].mutation for version in versions] or [Mutation(paragraph.context)]
+        [version[number] for version in versions] or [Guarded(Mutation(paragraph.context), ())]
         for number in range(len(paragraph.questions))
     ]
 
@@ -146,9 +152,9 @@ def mutate_cases(
     whole = [paragraphs[own[0].place[0]] for own in groups]
     with closing(mutator.guarded_many(whole, variants, seed, worker_count(workers, len(whole)))) as edited:
         for own, paragraph, versions in zip(track(groups, "Editing"), whole, edited, strict=True):
-            mutations = _by_question(paragraph, versions)
+            texts = _by_question(paragraph, versions)
             for case in own:
-                trials = (Trial(mutation, adversary) for mutation in mutations[case.place[1]])
+                trials = (Trial(x.mutation, adversary, no_probe=x.no_probe) for x in texts[case.place[1]])
                 done.append(replace(case, trials=(*case.trials, *trials)))
     return done
 

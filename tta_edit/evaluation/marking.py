@@ -35,6 +35,8 @@ class Mark(NamedTuple):
     is_written: bool = False
     #: Whether the reply ran into our limit on its length.
     is_cut: bool = False
+    #: The score from the user's own metric, if there is one.
+    custom: float | None = None
 
 
 def mark(
@@ -95,7 +97,7 @@ def _items(reader: Answerer, asked: Sequence[tuple[str, Question]], with_loss: b
     # A reader with a cache key goes by the texts alone, so questions that differ only in id are read once.
     by_id = reader.cache_key is None
     return [
-        Item(
+        Item.of(
             question.text,
             context,
             tuple(answer.span for answer in question.answers if with_loss),

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 #: A table's cells, or a heading within it.
 Line = list[str] | str
 
-HEADINGS = {"exact": "exact match", "f1": "F1", "contains": "contains"}
+HEADINGS = {"exact": "exact match", "f1": "F1", "contains": "contains", "custom": "your metric"}
 WIDEST_PROSE = 100
 LONGEST_QUOTE = 200
 
@@ -38,13 +38,13 @@ def show(result: "Evaluation", console: Console) -> None:
         for sentence in verdict_of(result):
             page.prose(sentence, hanging="  ")
     writes = any(one.is_written for by_case in result.marks for own in by_case for one in own)
+    metrics = ["f1", "custom"] if "custom" in result.metrics else ["f1", "contains"] if writes else ["f1"]
     if any(result.profiles):
-        page.table(list(profile_lines(result, ["f1", "contains"] if writes else ["f1"])))
+        page.table(list(profile_lines(result, metrics)))
         show_examples(result, page)
-    metrics = [name for name in HEADINGS if writes or name != "contains"]
-    page.table(list(total_lines(result, metrics)), spare=2)
+    page.table(list(total_lines(result, ["exact", *metrics])), spare=2)
     page.gap()
-    page.prose(" ".join(notes(result, writes)))
+    page.prose(" ".join(notes(result, "contains" in metrics)))
 
 
 class Page:

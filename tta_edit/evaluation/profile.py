@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tta_edit.edits.edit import Edit
+from tta_edit.edits.joined import PASSAGE_END, TITLE_END
 from tta_edit.edits.mutation import Mutation
 from tta_edit.evaluation.cases import Case, Skill, Trial
 from tta_edit.evaluation.containment import edits_taken
 from tta_edit.evaluation.intervals import Estimate, bootstrap
 from tta_edit.evaluation.marking import Mark
-from tta_edit.evaluation.scoring import METRICS
+from tta_edit.evaluation.scoring import metrics_of
 
 #: A reader is wordy if its clean answers contain the gold one this much more often than F1 shows.
 WORDY_FROM = 0.05
@@ -23,7 +24,7 @@ _AROUND = 40
 class Example(NamedTuple):
     id: str
     question: str
-    #: The edit in [[brackets]], among its neighbouring words.
+    #: The edit in [[brackets]], among its neighbouring words; or what was done with the passages.
     excerpt: str
     golds: list[str]
     #: The reply on the clean text, and on the edited one.
@@ -55,7 +56,9 @@ class Pair(NamedTuple):
 
 
 def fair_metric(cases: Sequence[Case], by_case: Sequence[list[Mark]]) -> str:
-    """F1, unless the reader writes so many words that F1 hides whether it is right."""
+    """The user's own, or else F1, unless the reader is so wordy that F1 hides whether it is right."""
+    if by_case[0][0].custom is not None:
+        return "custom"
     clean = [own[0] for case, own in zip(cases, by_case, strict=True) if case.question.golds]
     hidden = sum(one.contains - one.f1 for one in clean if one.is_written)
     return "contains" if hidden > WORDY_FROM * len(clean) else "f1"
@@ -83,7 +86,10 @@ def _scored(pairs: Sequence[Pair], metric: str, seed: int) -> SkillScore:
     )
     return SkillScore(
         len(pairs),
-        {name: bootstrap((100 * pair.drop(name) for pair in pairs), groups, seed) for name in METRICS},
+        {
+            name: bootstrap((100 * pair.drop(name) for pair in pairs), groups, seed)
+            for name in metrics_of(pairs[0].before)
+        },
         each * sum(pair.after.took_false for pair in pairs) if offers else None,
         each * sum(bool(pair.before.text) and not pair.after.text for pair in pairs),
         _example(plainest) if plainest else None,
@@ -91,13 +97,13 @@ def _scored(pairs: Sequence[Pair], metric: str, seed: int) -> SkillScore:
 
 
 def _example(pair: Pair) -> Example:
-    question, mutation = pair.case.question, pair.trial.mutation
+    question, mutation = pair.trial.question or pair.case.question, pair.trial.mutation
     taken = edits_taken(pair.after.text, mutation.edits, question, mutation.source)
     edit = taken[0] if taken else pair.trial.bearing or mutation.edits[0]
     return Example(
         question.id,
         question.text,
-        excerpt_of(mutation, edit),
+        pair.trial.note or excerpt_of(mutation, edit),
         question.golds,
         pair.before.reply,
         pair.after.reply,
@@ -111,7 +117,8 @@ def excerpt_of(mutation: Mutation, edit: Edit) -> str:
         start, end = min(start, own[0].offset), max(end, own[-1].offset + len(own[-1].text))
     words = text[start:end].strip()
     start = text.index(words, start)
-    before, after = text[:start], text[start + len(words) :]
+    before = text[:start].rpartition(PASSAGE_END)[2].rpartition(TITLE_END)[2]
+    after = text[start + len(words) :].partition(PASSAGE_END)[0]
     if edit.to is None and not edit.is_addition:
         words = f"{mutation.source[edit.start : edit.end]} -> {words}"
     elif edit.is_probe and edit.layout and len(words) > 5 * _AROUND:

@@ -17,7 +17,9 @@ from tta_edit.evaluation.marking import Mark
 from tta_edit.evaluation.profile import SkillScore, fair_metric, profile_of
 from tta_edit.evaluation.rows import Row, answer_rows
 from tta_edit.evaluation.scoring import MarkSheet, Scores, estimate_scores, mark_cases, mark_sheet, subtract
+from tta_edit.evaluation.user_metric import UserMetric
 from tta_edit.evaluation.verdict import main_subset, verdict_of
+from tta_edit.labels.targets import UNTOUCHED
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 
@@ -84,7 +86,7 @@ class Evaluation:
 
     @cached_property
     def metrics(self) -> list[str]:
-        """What each reader's verdict goes by: "f1", or "contains" for a wordy one."""
+        """What each reader's verdict goes by: "f1", "contains" for a wordy one, or the user's "custom"."""
         return [fair_metric(self.cases, own) for own in self.marks]
 
     @cached_property
@@ -109,8 +111,25 @@ class Evaluation:
         """How many of the verdict's questions met a probe, or None if there was no adversary."""
         if not self.adversaries:
             return None
+        return sum(case.met_probe for case in self._judged)
+
+    @property
+    def untested(self) -> int | None:
+        """How many of them met none because their answer is in a table, a step or the like."""
+        if not self.adversaries:
+            return None
+        return sum(case.trials[0].no_probe == UNTOUCHED and not case.met_probe for case in self._judged)
+
+    @property
+    def drops(self) -> list[float]:
+        """The points that each reader loses, as its verdict gives them. There must be an adversary."""
+        pairs = zip(self.scores, self.metrics, strict=True)
+        return [scores[main_subset(scores)]["drop"][metric].mean for scores, metric in pairs]
+
+    @property
+    def _judged(self) -> list[Case]:
         answerable = main_subset(self.scores[0]) == "answerable"
-        return sum(case.met_probe for case in self.cases if bool(case.question.golds) == answerable)
+        return [case for case in self.cases if bool(case.question.golds) == answerable]
 
     @property
     def cut_short(self) -> list[int]:
@@ -139,6 +158,7 @@ class Evaluation:
             "questions": len(self.cases),
             "changed": self.changed,
             "probed": self.probed,
+            "untested": self.untested,
             "verdict": self.verdict,
             "left_out": self.left_out,
             "adversaries": self.adversaries,
@@ -185,6 +205,7 @@ def score_readers(
     seed: int = 0,
     track: Track = untracked,
     adversaries: Sequence[str] = (),
+    metric: UserMetric | None = None,
 ) -> Evaluation:
     """`adversaries` names those that made the cases' trials."""
     marks: list[dict[Place, list[Mark]]] = []
@@ -192,7 +213,7 @@ def score_readers(
     for reader, name in zip(readers, numbered([reader.name for reader in readers]), strict=True):
         ids = defaultdict(list)
         marks.append({})
-        for case, own in zip(cases, mark_cases(reader, cases, track), strict=True):
+        for case, own in zip(cases, mark_cases(reader, cases, track, metric), strict=True):
             if isinstance(own, str):
                 ids[own].append(case.question.id)
             else:

@@ -11,10 +11,12 @@ import numpy as np
 from tta_edit.evaluation.cases import Case, Place
 from tta_edit.evaluation.intervals import Estimate, bootstrap
 from tta_edit.evaluation.marking import Mark, mark_answerable, with_false_answers
+from tta_edit.evaluation.user_metric import UserMetric
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 
-METRICS = ("exact", "f1", "contains")
+#: The last is the user's own, which most runs lack.
+METRICS = ("exact", "f1", "contains", "custom")
 
 
 class Points(NamedTuple):
@@ -33,16 +35,25 @@ MarkSheet = dict[tuple[str, str], Points]
 Scores = dict[str, dict[str, dict[str, Estimate]]]
 
 
-def mark_cases(reader: Answerer, cases: Sequence[Case], track: Track = untracked) -> list[list[Mark] | str]:
+def metrics_of(one: Mark) -> list[str]:
+    return [name for name in METRICS if getattr(one, name) is not None]
+
+
+def mark_cases(
+    reader: Answerer, cases: Sequence[Case], track: Track = untracked, metric: UserMetric | None = None
+) -> list[list[Mark] | str]:
     """For each case, its mark on the clean text and then in each trial; or why it cannot have them all."""
     given = iter(mark_answerable(reader, [pair for case in cases for pair in case.asked], track))
-    return [_case_marks(case, list(islice(given, 1 + len(case.trials)))) for case in cases]
+    steps = track(cases, "Scoring") if metric else cases
+    return [_case_marks(case, list(islice(given, 1 + len(case.trials))), metric) for case in steps]
 
 
-def _case_marks(case: Case, given: list[Mark | str]) -> list[Mark] | str:
+def _case_marks(case: Case, given: list[Mark | str], metric: UserMetric | None) -> list[Mark] | str:
     if reasons := [one for one in given if isinstance(one, str)]:
         return reasons[0]
     clean, *others = (one for one in given if isinstance(one, Mark))
+    if metric:
+        clean, *others = map(metric.added_to, (clean, *others), (question for _, question in case.asked))
     pairs = zip(others, case.trials, strict=True)
     return [clean, *(with_false_answers(one, case.question, trial.mutation) for one, trial in pairs)]
 
@@ -51,7 +62,7 @@ def mark_sheet(
     cases: Sequence[Case], by_case: Sequence[list[Mark]], worst_case: bool = False, adversary: int = 0
 ) -> MarkSheet:
     """A question's mutated mark is the mean over its variants, or in the worst case their lowest."""
-    points = [100 * np.array(list(map(attrgetter(*METRICS), own))) for own in by_case]
+    points = [100 * np.array(list(map(attrgetter(*metrics_of(own[0])), own))) for own in by_case]
     texts = {"clean": [own[:1] for own in points]}
     if cases[0].trials:
         texts["mutated"] = [
@@ -97,5 +108,5 @@ def estimate_scores(sheet: MarkSheet, seed: int = 0) -> Scores:
     scores: Scores = {}
     for (subset, text), marks in sheet.items():
         estimates = (bootstrap(column, marks.groups, seed) for column in marks.points.T)
-        scores.setdefault(subset, {})[text] = dict(zip(METRICS, estimates, strict=True))
+        scores.setdefault(subset, {})[text] = dict(zip(METRICS, estimates, strict=False))
     return scores

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 FEWEST = 10
 #: Unless this share of the questions met a probe, the lack of a drop shows nothing.
 PROBED_SHARE = 0.5
-UNITS = {"f1": "F1", "contains": 'points of "contains"'}
+UNITS = {"f1": "F1", "contains": 'points of "contains"', "custom": "points of your metric"}
 
 
 def main_subset(scores: Scores) -> str:
@@ -42,8 +42,13 @@ def verdict_of(result: "Evaluation") -> Iterator[str]:
     adversary = result.adversaries[0] if result.rivals else "the edits"
     for name, scores, metric, profile in zip(names, result.scores, metrics, result.profiles, strict=True):
         yield f"{name} {_total(scores, metric, adversary, result.probed or 0)}{_weakest(profile, metric)}"
+    if result.untested:
+        yield (
+            f"Not tested: {counted(result.untested, 'question')} whose answer is in a table, a step or other "
+            "text that is never edited."
+        )
     for name, metric, gaps in zip(names[1:], metrics[1:], result.differences, strict=True):
-        shared = "f1" if metric == metrics[0] == "f1" else "contains"
+        shared = metric if metric == metrics[0] else "contains"
         yield _compared(names[0], name, gaps[subset]["drop"][shared], "{} loses {} more than {}", shared)
     for rival in result.rivals:
         for name, metric, gaps in zip(names, metrics, rival.differences, strict=True):

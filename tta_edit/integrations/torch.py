@@ -14,6 +14,7 @@ from tta_edit.data.formats.json_files import rows_in
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
 from tta_edit.data.survey import Survey
+from tta_edit.edits.joined import readable
 from tta_edit.errors import InputError
 from tta_edit.integrations.hosting import Adversary, checked_level, load_mutator
 from tta_edit.labels.examples import Paragraph, Question
@@ -44,7 +45,7 @@ class FreshEdits(Dataset[dict[str, Any]]):
             raise InputError(
                 "padding on the left would shift the labels: set tokenizer.padding_side = 'right'"
             )
-        (options := options or ReadOptions()).require_spans()
+        options = (options or ReadOptions()).require_spans()
         self.seed, self.level = seed, checked_level(level)
         read = (row for n, item in enumerate(rows, 1) for row in rows_in(item, n, f"row {n}"))
         records = list(within_limit(parse(row, options) for row in read))
@@ -82,7 +83,7 @@ class FreshEdits(Dataset[dict[str, Any]]):
                 record = record.edited([(entry, guarded.mutation)])
         if self._windower is None:
             return dict(record.to_fields())
-        return labelled_window(self._windower, record.context, record.entries[0].question, rng)
+        return labelled_window(self._windower, readable(record.context), record.entries[0].question, rng)
 
 
 class _EpochSetter(TrainerCallback):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.joined import is_joined
 from tta_edit.edits.mutation import check_edit
 from tta_edit.english.analysis import Passage
 from tta_edit.english.lexicon import LOCK
@@ -18,6 +19,7 @@ from tta_edit.kinds.registry import find_kind
 from tta_edit.kinds.strength import Repertoire
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.labels.grounds import evidence
+from tta_edit.labels.targets import is_retrieved, targets
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,13 @@ class Proposal:
     addsent: dict[Question, list[Edit]] = field(default_factory=dict)
     #: Whether any candidate could hold a false answer, so that sensitive sentences must be found.
     may_invent: bool = False
+    #: The stretches that questions rest on, and that lie in a table, a step or the like.
+    fixed: tuple[Span, ...] = ()
+    is_shared: bool = False
 
     @property
     def is_empty(self) -> bool:
-        return not (self.edits or self.offers or self.phrases or self.addsent or self.closed)
+        return not (self.edits or self.offers or self.phrases or self.addsent or self.closed or self.fixed)
 
 
 def proposal_for(
@@ -67,6 +72,9 @@ def proposal_for(
         sentences = tuple((sentence.start, sentence.end) for sentence in passage.sentences)
         may_invent = is_hard or any(find_kind(kind).invents for kind in repertoire.kinds)
         closed = closed_sentences(passage) if may_invent else []
+        focus = passage.focus if any(is_retrieved(question, context) for question in asked) else None
+        inside = ((max(0, start), min(end, len(passage.text))) for start, end in focus or ())
+        fixed = tuple(span for span in inside if span[0] < span[1] and passage.is_fixed(*span))
     return Proposal(
         passage.text,
         passage.offset,
@@ -78,6 +86,8 @@ def proposal_for(
         is_hard,
         addsent,
         may_invent,
+        fixed,
+        passage.is_shared,
     )
 
 
@@ -94,9 +104,9 @@ def _addsent(
     start, end = passage.offset, passage.offset + len(passage.text)
     here = {}
     for question in asked:
-        inside = [
-            Answer(a.text, a.start - start) for a in question.answers if start <= a.start < a.span[1] <= end
-        ]
+        # Of several passages with the answer, the likeliest gets the sentence.
+        answers = targets(question, context)[0].answers if is_joined(context) else question.answers
+        inside = [Answer(a.text, a.start - start) for a in answers if start <= a.start < a.span[1] <= end]
         is_here = bool(inside) if question.answers else start < evidence(question, context)[1] <= end
         if is_here and not question.is_free_form:
             here[question] = replace(question, answers=tuple(inside), keep=())

@@ -24,12 +24,13 @@ _EXACT_DATE = re.compile(
     r"\b(?:[Ii]n|[Oo]n) (?:the year )?(?:\d\d? )?(?:[A-Z][a-z]+ (?:\d\d?,? )?)?\d{4}\b"
     r"(?!['’]s|,? (?:or|and|to|through|onwards?)\b|\s?[-–+])"
 )
-#: The "two" of "which two towns" counts the answers, and tests none.
-_FIGURE = re.compile(
-    r"(?i)\b\d|(?<!which )(?<!what )\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|"
+NUMBER_WORD = re.compile(
+    r"(?i:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|"
     r"(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ies)|"
-    r"half|(?:dozen|hundred|thousand|[mb]illion|decade)s?|centur(?:y|ies))\b"
+    r"half|(?:dozen|hundred|thousand|[mb]illion|decade)s?|centur(?:y|ies))"
 )
+#: The "two" of "which two towns" counts the answers, and tests none.
+_FIGURE = re.compile(rf"(?i)\b\d|(?<!which )(?<!what )\b{NUMBER_WORD.pattern}\b")
 #: These make a limit of whatever they govern, as in "prior to the war" and "outside Leeds".
 _LIMIT = re.compile(
     r"(?i)\b(?:since|until|till|beyond|outside|within|near|(?:prior|close|next|subsequent) to|"

@@ -14,6 +14,7 @@ GIVES_ANSWER = "may answer an unanswerable question"
 ASKED_WORD = "changes a word that is asked about"
 CHANGES_EVIDENCE = "may change what the question rests on"
 ABOUT_TEXT = "changes a text that is itself asked about"
+CONTRADICTS = "may contradict another passage"
 NO_SPAN = "may change an answer that is no span"
 
 #: Added words that hold this share of a question's content words may answer it.

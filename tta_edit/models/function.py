@@ -1,18 +1,21 @@
 """A Python function as a reader."""
 
 import importlib
+import inspect
 import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from tta_edit.errors import InputError
 from tta_edit.models.protocol import Item, Reading
 
-#: From a question and its context to the answer, or to "" for none.
-AnswerFunction = Callable[[str, str], str]
+#: From a question and its context, or its `passages`, to the answer, or to "" for none.
+AnswerFunction = Callable[..., str]
 
 _DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
 
@@ -22,7 +25,7 @@ def names_function(name: str) -> bool:
     return bool(re.fullmatch(rf"(?:{_DOTTED}|.+\.py):{_DOTTED}", name)) and not Path(name).exists()
 
 
-def import_function(name: str) -> AnswerFunction:
+def import_function(name: str) -> Callable[..., Any]:
     """The current directory, or the file's, comes first on the path, as it does for a script."""
     place, _, attribute = name.rpartition(":")
     file = Path(place) if place.endswith(".py") else None
@@ -42,7 +45,7 @@ def import_function(name: str) -> AnswerFunction:
     except AttributeError:
         function = None
     if not callable(function):
-        raise InputError(f"{found} has no function {attribute}: name one of question and context")
+        raise InputError(f"{found} has no function {attribute}: check its name")
     return function
 
 
@@ -56,12 +59,23 @@ class FunctionReader:
         self.name = name or getattr(answer, "__name__", type(answer).__name__)
         #: Two closures of one function can answer differently, and so can one function in two runs.
         self.fingerprint = f"{self.name} {os.getpid()} {id(answer)}"
+        self._parameters: Sequence[str] = ()
+        with suppress(ValueError):  # A built-in function may have no signature.
+            self._parameters = list(inspect.signature(answer).parameters)
 
     def __repr__(self) -> str:
         return f"FunctionReader({self.name})"
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
-        return [Reading(self._checked(self.answer(item.question, item.context))) for item in items]
+        return [Reading(self._checked(self._ask(item))) for item in items]
+
+    def _ask(self, item: Item) -> object:
+        if "passages" not in self._parameters:
+            return self.answer(item.question, item.context)
+        known = {"context": item.context, "passages": list(item.passages or [item.context])}
+        named = {name: value for name, value in known.items() if name in self._parameters}
+        asked = next((name for name in self._parameters if name not in known), "question")
+        return self.answer(**{asked: item.question}, **named)
 
     def _checked(self, answer: object) -> str:
         if not isinstance(answer, str):

@@ -1,9 +1,10 @@
 """What scoring, attacking and training need of a reader."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from tta_edit.edits.edit import Span
+from tta_edit.edits.joined import is_joined, readable, readable_passages
 from tta_edit.errors import InputError
 
 
@@ -17,6 +18,14 @@ class Item(NamedTuple):
     id: str = ""
     #: Off, it spares a reader for which the loss is a second pass.
     with_loss: bool = True
+    #: The passages that `context` joins, if the row has a list of them.
+    passages: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, question: str, context: str, *rest: Any) -> "Item":
+        """From a context that may be a list of passages, with the marks that part them."""
+        passages = tuple(readable_passages(context)) if is_joined(context) else ()
+        return cls(question, readable(context), *rest)._replace(passages=passages)
 
 
 class Reading(NamedTuple):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tta_edit.data.ids import digest
+from tta_edit.edits.joined import without_marks
 from tta_edit.filtering.verdicts import copy_digest
 from tta_edit.report.contents import Copy
 from tta_edit.report.readings import Readings, Replies, is_split
@@ -80,8 +81,8 @@ def card(copy: Copy, number: int, readers: Sequence[Readings]) -> dict[str, Any]
         "answers": list(dict.fromkeys(answer.text for answer in copy.question.answers))
         or copy.question.golds,
         "team": copy.team,
-        "source": copy.source,
-        "runs": list(runs(copy)),
+        "source": without_marks(copy.source),
+        "runs": [run | {"text": without_marks(run["text"])} if "text" in run else run for run in runs(copy)],
         "replies": [x and answered(x) for x in (reader.replies.get(number) for reader in readers)],
     }
 

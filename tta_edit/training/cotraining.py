@@ -41,7 +41,7 @@ def lessons(
             if fresh and rng.random() >= config.clean_share:
                 mutation = fresh[rng.integers(len(fresh))][number].mutation
             spans = (mutation.map_span(*answer.span) for answer in question.answers)
-            items.append(Item(question.text, mutation.text, tuple(span for span in spans if span)))
+            items.append(Item.of(question.text, mutation.text, tuple(span for span in spans if span)))
     return items
 
 

@@ -153,7 +153,7 @@ class Finetuning:
         self, paragraphs: Sequence[Paragraph], decoy_ids: Container[str], draws: int
     ) -> Iterator[Item]:
         rows = [(question, paragraph.context) for paragraph in paragraphs for question in paragraph.questions]
-        items = [Item(q.text, context, tuple(answer.span for answer in q.answers)) for q, context in rows]
+        items = [Item.of(q.text, context, tuple(answer.span for answer in q.answers)) for q, context in rows]
         decoys = [item for item, (q, _) in zip(items, rows, strict=True) if q.id in decoy_ids]
         # No more than one further pass over the decoys, or a long run would learn a few of them by heart.
         share = min(self.settings.decoys, len(decoys) / draws)

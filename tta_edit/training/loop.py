@@ -48,7 +48,7 @@ def train(
     run = processes.gather(run)[0]
     tracking = find_trackers(config.log_with, run, processes.device) if processes.is_first else []
     paragraphs = paragraphs or starting.load_data(config)
-    held_out = load_paragraphs(config.dev, options=config.files) if config.dev else []
+    held_out = load_paragraphs(config.dev, options=config.files.require_spans()) if config.dev else []
     if config.dev:
         check_dev(held_out, paragraphs, config.dev)
     starting.logger.disabled = not processes.is_first

@@ -25,4 +25,6 @@ def excerpts(edit: Edit, question: Question, context: str, sentence: Span) -> tu
         if start <= a < b <= end
     ]
     mapped = tuple(span for pair in spans if (span := mutation.map_span(*pair)))
-    return Item(question.text, mutation.source, tuple(spans)), Item(question.text, mutation.text, mapped)
+    return Item.of(question.text, mutation.source, tuple(spans)), Item.of(
+        question.text, mutation.text, mapped
+    )

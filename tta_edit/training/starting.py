@@ -25,7 +25,8 @@ SAMPLE = Path(str(files("tta_edit") / "assets" / "sample.json"))
 
 def load_data(config: TrainConfig) -> list[Paragraph]:
     sources: Sequence[str | Path] = config.data or [SAMPLE]
-    return [paragraph for source in sources for paragraph in load_paragraphs(source, options=config.files)]
+    options = config.files.require_spans()
+    return [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]
 
 
 def frozen_readers(config: TrainConfig, device: torch.device) -> list[Answerer]:

@@ -105,7 +105,7 @@ def without_apostrophes(row: Row, options: ReadOptions) -> Row:
 
 def keep_offsets_right(record: Record) -> Record:
     """Defuse a context and an answer that look like formulas, so that any reader finds one in the other."""
-    if FORMULA.match(record.context):
+    if FORMULA.match(record.context) and FORMULA.match(str(record.cell)):
         record = record.shifted(Mutation(record.context, (Edit("insert", 0, 0, "'"),)))
     if record.paragraph is not None:
         return record

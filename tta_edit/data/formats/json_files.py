@@ -10,7 +10,9 @@ from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.streams import MOST_LINE, check_fits_memory, numbered_lines, open_text, suffix_of
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Article, Record
+from tta_edit.data.rows import drop
 from tta_edit.data.rows.cells import MOST_DEPTH
+from tta_edit.data.rows.columns import USUAL_NAMES, find_name
 from tta_edit.errors import InputError
 
 
@@ -20,6 +22,8 @@ def read_json(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iter
     check_fits_memory(path, size)
     with open_text(path, options.encoding) as stream:
         document = loads(stream.read(), path)
+    if drop.is_keyed(document):  # One object, which is written back as one line.
+        return Layout("lines", suffix_of(path)), rows_in(document, 1, "object 1")
     envelope = None
     if isinstance(document, dict) and "data" in document:
         envelope, document = {**document, "data": None}, document["data"]
@@ -83,13 +87,20 @@ def is_too_deep(value: Any) -> bool:
 
 def noun_for(item: Any) -> str:
     fields = item if isinstance(item, dict) else {}
-    return "article" if "paragraphs" in fields else "paragraph" if "qas" in fields else "row"
+    # Beside a question, `paragraphs` are its passages.
+    is_article = "paragraphs" in fields and not find_name(fields, *USUAL_NAMES["question"])
+    return "article" if is_article else "paragraph" if "qas" in fields else "row"
 
 
 def rows_in(item: Any, number: int, place: str) -> Iterator[Row]:
     if isinstance(item, dict) and noun_for(item.get("paragraphs")) == "paragraph":
         item = {**item, "paragraphs": [item["paragraphs"]]}
-    if isinstance(item, dict) and isinstance(item.get("paragraphs"), list) and item["paragraphs"]:
+    if drop.is_keyed(item):
+        for key, paragraph in item.items():
+            yield Row(
+                {**paragraph, drop.KEY: key}, f"{place}, passage {key!r:.60}", Article(number, {}, True)
+            )
+    elif noun_for(item) == "article" and isinstance(item["paragraphs"], list) and item["paragraphs"]:
         article = Article(number, {**item, "paragraphs": None})
         for n, paragraph in enumerate(item["paragraphs"], 1):
             yield Row(paragraph, f"{place}, paragraph {n}", article)
@@ -100,7 +111,10 @@ def rows_in(item: Any, number: int, place: str) -> Iterator[Row]:
 def items_of(records: Iterable[Record]) -> Iterator[dict[str, Any]]:
     for article, group in groupby(records, key=lambda record: record.article):
         items = (record.to_fields() for record in group)
-        yield from items if article is None else [{**article.fields, "paragraphs": list(items)}]
+        if article is None:
+            yield from items
+        else:
+            yield drop.keyed(items) if article.is_keyed else {**article.fields, "paragraphs": list(items)}
 
 
 def to_json(value: Any) -> str:

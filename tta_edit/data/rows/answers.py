@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from tta_edit.data.rows import drop
 from tta_edit.data.rows.cells import (
     as_offset,
     as_pair,
@@ -55,6 +56,8 @@ def is_structured(value: Any) -> bool:
 def move_answers(fields: Fields, columns: Columns, context: str, move: Move) -> Fields:
     assert columns.answer is not None
     value = answer_value(fields, columns, context)
+    if drop.is_answer(value):  # It has no offsets.
+        return fields
     if is_structured(value):
         return move_field(fields, columns.answer, value, move)
     return move_spans(fields, columns.answer, value, columns.start or "answer_start", move)

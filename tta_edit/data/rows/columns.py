@@ -7,10 +7,15 @@ from typing import Any, NamedTuple
 
 from tta_edit.data.options import ReadOptions
 
+#: What a retriever returned, as Ragas and DeepEval name it.
+RETRIEVED_NAMES = ("retrieved_contexts", "retrieval_context")
+PASSAGE_NAMES = (*RETRIEVED_NAMES, "passages", "paragraphs", "reference_contexts")
+#: Those tools' names for the question.
+INPUT_NAMES = ("user_input", "input")
 #: The usual names of each column, likeliest first.
 USUAL_NAMES = {
-    "context": ("context", "contexts", "paragraph", "passage", "text"),
-    "question": ("question", "questions", "query"),
+    "context": ("context", "contexts", "paragraph", "passage", "text", *PASSAGE_NAMES),
+    "question": ("question", "questions", "query", *INPUT_NAMES),
     "answer": ("answers", "answer_text", "answer_texts", "answers_text", "answer"),
     "start": ("answer_start", "answer_starts", "answers_answer_start", "answer_offset", "start_char"),
     "id": ("id", "qid", "question_id", "uid"),

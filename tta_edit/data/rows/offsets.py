@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import islice, pairwise
 
 from tta_edit.data.rows.columns import shorten
+from tta_edit.edits.joined import passage_spans
 from tta_edit.labels.examples import Answer
 
 #: Other tools' ways to count the characters before an answer.
@@ -32,7 +33,7 @@ def locate(context: str, text: str, start: int | None) -> Answer:
         there = context[start : start + len(text)]
         if there == text or (start > 0 and there.casefold() == text.casefold()):
             return Answer(there, start)
-    is_verdict = text.strip(" .!").casefold() in VERDICTS
+    is_verdict = is_yes_or_no(text)
     found = occurrences(context, text, spaced) or occurrences(context, text, tokenised)
     if is_verdict and not (start and found):
         raise no_span(text)
@@ -52,6 +53,22 @@ def locate(context: str, text: str, start: int | None) -> Answer:
         return words[0]
     where = "more than once in its context" if words else "only inside a longer word"
     raise BadRow(f"the answer {shorten(text)} occurs {where}: give its right offset in answer_start")
+
+
+def is_yes_or_no(text: str) -> bool:
+    return text.strip(" .!").casefold() in VERDICTS
+
+
+def everywhere(context: str, text: str) -> list[Answer]:
+    """Each place where a passage has the answer, also with the capital that opens a sentence."""
+    spellings = () if is_yes_or_no(text) else dict.fromkeys([text, text[:1].upper() + text[1:]])
+    found = (
+        Answer(one.text, start + one.start)
+        for start, end in passage_spans(context)
+        for spelling in spellings
+        for one in occurrences(context[start:end], spelling, spaced)
+    )
+    return [answer for answer in found if is_whole(context, answer)]
 
 
 def no_span(text: str) -> BadRow:
