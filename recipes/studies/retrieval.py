@@ -55,7 +55,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--rows", type=int, default=200)
     parser.add_argument("--reader", action="append", help=f"By default {' and '.join(READERS)}.")
     parser.add_argument("--characters", type=int, default=300, help="The most in a passage.")
-    parser.add_argument("--profile-questions", type=int, default=30)
+    parser.add_argument("--profile-questions", type=int, default=60)
     parser.add_argument("--adversary", default="shipped")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args(arguments)

@@ -1,3 +1,4 @@
+import copy
 import csv
 import gzip
 import json

@@ -200,6 +200,14 @@ def test_an_unknown_shape_is_named(context, message):
         only(context)
 
 
+@pytest.mark.parametrize(
+    ("cell", "message"), [(repr([FERRY, PIER])[:-9], "cut short"), ('[{"opened": 1874}]', "fields 'opened'")]
+)
+def test_a_broken_list_in_a_cell_is_not_taken_for_text(cell, message):
+    with pytest.raises(InputError, match=message):
+        load_paragraphs([{"question": ASKED, "contexts": cell, "answer": "1874"}])
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_drop_comes_back_keyed_with_its_answers_as_they_were(indent, eager, tmp_path):
     given = json.loads((INPUTS / "drop.json").read_text())

@@ -79,7 +79,7 @@ class Policy:
         notes = {one.text: NOTES.on(one.text) if one.is_shared else {} for _, one in asked}
         for team in {team for team, _ in asked}:
             new = (one.text for own, one in asked if own == team and (self, team) not in notes[one.text])
-            texts = {text: self._windows(team, text) for text in new}
+            texts = {text: self._windows(team, text) for text in dict.fromkeys(new)}
             with self._inferring():
                 found = run_in_fixed_shapes(self._runner(team), list(texts.values()), self.device)
             for text, encoded in zip(texts, found, strict=True):

@@ -191,7 +191,7 @@ def parse_together(batch: Sequence[Passage]) -> None:
         with LOCK:
             nlp = parser()  # So that only one thread loads it.
         for passage, doc in zip(own, nlp.pipe([passage.text for passage in own]), strict=True):
-            passage.notes[None] = doc
+            passage.doc = passage.notes[None] = doc
 
 
 def check_context(text: str) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -34,7 +34,7 @@ class Corpus:
 
     def similar_to(self, text: str) -> Iterator[str]:
         """Those that share a word with it, best first. A rare word counts for more."""
-        scores: dict[int, float] = Counter()
+        scores = defaultdict[int, float](float)
         for word in dict.fromkeys(terms_of(text).words):
             for number in (found := self._having.get(word, [])):
                 scores[number] += math.log(1 + len(self._passages) / len(found))

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from tta_edit.data.rows.cells import as_text, decode, is_blank
-from tta_edit.data.rows.columns import PASSAGE_NAMES, find_name, shorten
+from tta_edit.data.rows.columns import PASSAGE_NAMES, RETRIEVED_NAMES, find_name, shorten
 from tta_edit.data.rows.offsets import BadRow
 from tta_edit.data.spans.candidates import Address
 from tta_edit.data.spans.follow import with_changes
@@ -23,6 +23,7 @@ TEXT_NAMES = ("text", "sentences", "content", "page_content", "passage", "passag
 _BAR = re.compile(r"(?<=[^\s|])\|(?=[^\s|])")
 _BAR_AFTER_SENTENCE = re.compile(r"""[.!?]["”'’)\]]*\|\S""")
 _FEWEST_WORDS = 3
+_OPENS_LIST = re.compile(r"""\s*\[[\s\[{]*['"]""")
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,14 @@ def as_listed(cell: Any) -> Any:
 
 def passages_in(cell: Any, column: str, has_offsets: bool) -> Passages | None:
     """None for a plain text. Offsets count a text's bars, so a text that has offsets is never cut at them."""
-    is_named = find_name([column], *PASSAGE_NAMES) is not None
+    is_named = find_name([column], "contexts", *PASSAGE_NAMES) is not None
     if is_barred(cell):
+        if is_named and not has_offsets and _OPENS_LIST.match(cell):
+            raise BadRow(
+                f"the context {shorten(cell)} is a list that is cut short or misquoted: export it again"
+            )
         is_prose = all(len(text.split()) >= _FEWEST_WORDS for text in _BAR.split(cell))
-        is_list = is_prose and (is_named or _BAR_AFTER_SENTENCE.search(cell))
+        is_list = is_prose and (find_name([column], *RETRIEVED_NAMES) or _BAR_AFTER_SENTENCE.search(cell))
         return joined(cell) if is_list and not has_offsets else None
     if not isinstance(decode(cell), list | dict):
         return None
