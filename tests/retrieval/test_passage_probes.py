@@ -18,7 +18,7 @@ from tta_edit.labels.targets import shared_facts
 ASKED = "When did the Tarnby ferry begin service?"
 PASSAGES = [
     "A storm destroyed the pier in 1902. The council quickly built a bigger one for the town.",
-    "The Tarnby ferry began service in 1874. Many farmers used it to reach the large market across the sound.",
+    "The Tarnby ferry began service in 1874. Many farmers used it to reach the big market across the sound.",
     "Hans Keller launched the ferry in 1874. It carried cattle and grain to the islands for many years.",
 ]
 REFERENCE = "The ferry's service started in 1874."
