@@ -96,8 +96,9 @@ def _with_sound_fillings(gate: Gate, offers: Offers, odds: Iterator[float | None
 
 
 def _is_open(edit: Edit, closed: Sequence[Span]) -> bool:
-    """Whether it is neither made from a closed sentence nor put into one."""
-    spans = [span for span in (edit.slot, edit.origin) if span] or [(edit.start, edit.end)]
+    """Whether it is not made from a closed sentence, nor, if it names no source, put into or beside one."""
+    spans = [span for span in (edit.slot, edit.origin) if span]
+    spans = spans or [(edit.start - 1, edit.end + 1), *(change.span for change in edit.changes)]
     return not any(low < end and start < high for low, high in spans for start, end in closed)
 
 
