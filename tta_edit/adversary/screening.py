@@ -13,7 +13,7 @@ from tta_edit.adversary.phrase_tags import tag_phrases
 from tta_edit.adversary.statements import LEAST_ODDS, statement_odds
 from tta_edit.adversary.topics import sensitive
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.english.analysis import Passage
+from tta_edit.english.analysis import Passage, encodable
 from tta_edit.english.sensitive import closed_sentences, is_grave
 from tta_edit.kinds.insert.defer import deferrals
 from tta_edit.kinds.offers import ABOUT_SOMEBODY, Offers
@@ -64,7 +64,7 @@ def harmless_statements(
     These are new text and take a short pass, so no more than one is tried.
     """
     for edit in (edit for edit in edits if _is_open(edit, closed)):
-        text, cut = f"{question.text} {edit.text.strip()}", len(question.text)
+        text, cut = encodable(f"{question.text} {edit.text.strip()}"), len(question.text)
         return [] if is_grave(text) or _flagged(gate, text, ((0, cut), (cut + 1, len(text)))) else [edit]
     return []
 

@@ -186,6 +186,11 @@ def check_context(text: str) -> None:
         )
 
 
+def encodable(text: str) -> str:
+    """Tokenizers refuse lone surrogates. A stand-in of the same length keeps the offsets."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
 def passages(
     text: str,
     avoided: re.Pattern[str] | None = None,
@@ -194,8 +199,7 @@ def passages(
 ) -> Iterator[Passage]:
     """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""
     check_context(text)
-    # Tokenizers refuse lone surrogates. A stand-in of the same length keeps the offsets.
-    text = text.encode("utf-8", "replace").decode("utf-8")
+    text = encodable(text)
     mask, vocabulary = verbatim_mask(text), frozenset(re.findall(r"\w+", text.lower()))
     start = 0
     for stop in [match.end() for match in _BLANK_LINE.finditer(text)] + [len(text)]:
