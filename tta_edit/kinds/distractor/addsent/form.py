@@ -21,6 +21,7 @@ from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.source import Source, is_personal
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
+from tta_edit.labels.grounds import has_range
 
 MOST_OFFERED = 3
 AVOIDED = "it is on an avoided topic"
@@ -42,6 +43,9 @@ class AddSent(Form):
             return super().objection(edit, question, context)
         if objections.repeats_answer(edit.text, question):
             return objections.REPEATS_ANSWER
+        # It keeps the question's bound, and what "closed prior to 1930" also "opened prior to 1930".
+        if has_range(question):
+            return objections.new_answer(question)
         changes = [(terms_of(change.old), terms_of(change.new)) for change in edit.changes[1:]]
         # A pronoun has no content word to lose.
         loses_word = any(not old or old.without(terms_of(edit.text)) for old, _ in changes)
