@@ -92,7 +92,7 @@ def _moved(figures: list[Token], step: Step) -> tuple[Change, ...]:
     for token in figures:
         if _ends_short_range(token):
             new = f"{(int(token.text) + step.years) % 100:02}"
-        elif _is_early_year(token):
+        elif is_early_year(token):
             new = str(int(token.text) + step.years)
         elif _NUMBER.fullmatch(token.text) or _GLUED.fullmatch(token.text):
             new = _NUMBER.sub(lambda match: _other_number(match, step), token.text)
@@ -153,7 +153,7 @@ def _value(number: str) -> float:
     return SERIES_OF[word].index(word) + (2 if SERIES_OF[word] is _COUNTS else 1)
 
 
-def _is_early_year(token: Token) -> bool:
+def is_early_year(token: Token) -> bool:
     """The 944 of "in 944", which counts nothing."""
     is_bare = token.dep_ == "pobj" and token.head.lower_ in ("in", "since", "until")
     return token.shape_ == "ddd" and (is_bare or token.ent_type_ == "DATE" and token.head.tag_ != "NNS")

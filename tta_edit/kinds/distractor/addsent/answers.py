@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tta_edit.edits.edit import Span, overlap
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Tokens, parser, span_of
+from tta_edit.english.figures import is_early_year
 from tta_edit.english.slots import Slot, slots_of
 from tta_edit.english.standins import StandIns
 from tta_edit.english.terms import terms_of
@@ -72,6 +73,7 @@ def type_of(phrase: Tokens) -> str:
     head = phrase.root
     figures = [word for word in phrase if word.like_num or word.text[0].isdigit()]
     years = any(word.shape_ in ("dddd", "ddddx") and word.text[0] in "12" for word in figures)
+    years = years or any(map(is_early_year, figures))
     if head.ent_type_ in ("DATE", "TIME") or (years and head in figures):
         if head.lemma_ in _UNITS and not any(word.tag_ == "JJ" for word in figures):
             return "duration" if figures else "vague"
