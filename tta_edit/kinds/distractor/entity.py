@@ -4,9 +4,10 @@
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
-from tta_edit.edits.edit import Change, overlap
+from tta_edit.edits.edit import Change, Edit, overlap
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import span_of
 from tta_edit.english.clauses import Clause
@@ -16,6 +17,8 @@ from tta_edit.kinds.distractor.people import could_slur, is_agent
 from tta_edit.kinds.distractor.places import statement
 from tta_edit.kinds.distractor.source import Source, Target, site
 from tta_edit.kinds.offers import ABOUT_SOMEBODY, Offers, Place
+from tta_edit.labels.examples import Question
+from tta_edit.labels.objections import copies_answer
 
 _KIN_OF_PEOPLE = ("cousin", "rival", "assistant", "mentor")
 _KIN_OF_THINGS = ("forerunner", "predecessor", "rival", "counterpart")
@@ -28,6 +31,7 @@ _ONCE_ONLY = frozenset(
 )
 _STATES = frozenset("have die begin start end originate retire remain graduate grow".split())
 _UNIQUE = frozenset("first only last sole main most capital".split())
+_RELATIVE = "form=relative"
 _PLACES = ("state", "city", "region")
 
 
@@ -35,6 +39,12 @@ class Entity(Form):
     name = "entity"
     version = "5"
     is_default = False
+
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        """ "Whose forerunner" keeps its subject, so a question that names that may be about the forerunner."""
+        if _RELATIVE in edit.features and not copies_answer(edit, question):
+            edit = replace(edit, changes=edit.changes[:-1])
+        return super().objection(edit, question, context)
 
     def candidates(self, source: Source) -> Iterator[Offers]:
         stand_ins = StandIns(source.passage.vocabulary, source.rng(self.name))
@@ -89,7 +99,7 @@ def _relative(source: Source, target: Target, clause: Clause) -> Iterator[Offers
         other = Change(span, source.passage.text[slice(*span)], kin + "s" * clause.plural)
         words = " ".join((other.new, *clause.verbs, target.written(foil.changes)[1]))
         fillings.append(target.filling(foil, [other], [f"sorts=kin+{foil.sort}"], clause=words))
-    features = ("form=relative", ABOUT_SOMEBODY, *target.clause_features)
+    features = (_RELATIVE, ABOUT_SOMEBODY, *target.clause_features)
     groups = (f"entity of {clause.verb.i}", f"kin of {clause.verb.i}", *sentence.aside_groups(span[1]))
     shared = site(Entity.name, target, target.slot.phrase, features, groups)
     yield Offers(shared, tuple(fillings), (", whose {clause},",), (Place("in", span[1]),))
