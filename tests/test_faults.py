@@ -96,7 +96,7 @@ def test_every_copy_has_its_originals_answer_at_the_right_offset(mutator):
         ("route-end", "Ostby, Karsund and Melvik"),
         ("photo", "The picture"),
         ("odd", "even or odd.*the odd numbers"),
-        ("workers", "(?=.*Employees .* 25).*Agency workers .* 10"),
+        ("workers", "(?=.*Employees[^.]* 25).*Agency workers[^.]* 10"),
     ],
 )
 def test_the_words_that_a_label_rests_on_keep_their_order_and_sense(mutator, name, kept):
@@ -116,6 +116,16 @@ def test_the_words_that_a_label_rests_on_keep_their_order_and_sense(mutator, nam
 def test_nothing_is_asserted_that_could_answer_an_unanswerable_question(mutator, name, barred):
     made = {edit.form for edit in edits_in(aimed(mutator, asked_in(LABELS[name]))) if edit.is_probe}
     assert made and made.isdisjoint(barred)
+
+
+def test_no_relative_of_the_museum_answers_the_question_about_its_precursor():
+    def relatives(paragraph):
+        made = edits_in(aimed(eager(forms=["entity"]), paragraph))
+        return [edit for edit in made if "whose" in edit.text]
+
+    row = LABELS["un-predecessor"]
+    assert relatives(ask(row["context"], "When did the Tarn Museum open?", "1932"))
+    assert not relatives(asked_in(row))
 
 
 def test_a_plain_question_on_such_a_text_gets_every_form():
@@ -231,13 +241,13 @@ def sorts_of(edits):
 
 
 def test_nothing_is_invented_about_a_sentence_with_an_avoided_word():
-    text = f"{MILL} Varnholm paid the first dividends in 1902."
+    text = f"{MILL} Anna Roth planted the first tulips in 1902."
     mill = ask(text, "When did the Lindau mill open?", "1851")
-    dividends = ask(text, "When did Varnholm pay the first dividends?", "1902")
-    free, careful = (eager(**SETTINGS["every form"], avoid_words=words) for words in ([], ["Dividend"]))
-    for made in (aimed(free, dividends), aimed(careful, mill)):
+    tulips = ask(text, "When did Anna Roth plant the first tulips?", "1902")
+    free, careful = (eager(**SETTINGS["every form"], avoid_words=words) for words in ([], ["Tulip"]))
+    for made in (aimed(free, tulips), aimed(careful, mill)):
         assert sorts_of(inventions(made)) >= {"defer", "correction", "addsent"}
-    made = aimed(careful, dividends)
+    made = aimed(careful, tulips)
     assert inventions(made) == [] and "defer" in sorts_of(edits_in(made))
     assert {edit.slot[1] <= len(MILL) for edit in inventions(blind(careful, text))} == {True}
     assert careful.fingerprint != free.fingerprint

@@ -80,7 +80,12 @@ def test_the_budget_holds_and_protected_spans_survive(load, budget):
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"kinds": BUILT_IN_KINDS}, {"kinds": BUILT_IN_KINDS, "strength": "hard"}]
+    "settings",
+    [
+        {},
+        {"kinds": BUILT_IN_KINDS},
+        {"kinds": BUILT_IN_KINDS, "strength": "hard", "budget": Budget(growth=2)},
+    ],
 )
 def test_uniform_choice_makes_as_many_edits_of_each_kind(settings):
     both = Mutator(keep_bias=-30, **settings), Mutator.uniform(keep_bias=-30, **settings)

@@ -16,6 +16,7 @@ from tta_edit.labels.grounds import evidence
 from tta_edit.training.starting import SAMPLE
 
 PARAGRAPHS = load_paragraphs(SAMPLE)[:12]
+ROOMY = Budget(growth=3)
 PUMP = (
     "Thomas Savery patented a steam pump in 1698. Denis Papin built a boiler in Marburg. "
     "Farmers in Cornwall bought forty engines for their mines and used them for many years."
@@ -57,7 +58,10 @@ def test_a_question_gets_one_probe_on_its_own_answer_and_as_often_if_it_has_none
 @pytest.mark.parametrize("strength", ["normal", "hard"])
 def test_uniform_choice_gives_each_question_as_many_probes(strength):
     ours, uniform = (
-        [probes(guarded) for *_, guarded in by_question(eager(strength=strength, at_random=at_random))]
+        [
+            probes(guarded)
+            for *_, guarded in by_question(eager(strength=strength, budget=ROOMY, at_random=at_random))
+        ]
         for at_random in (False, True)
     )
     assert list(map(len, ours)) == list(map(len, uniform)) and ours != uniform
@@ -65,7 +69,7 @@ def test_uniform_choice_gives_each_question_as_many_probes(strength):
 
 def test_the_policy_never_sees_the_question(monkeypatch):
     """The answer's place only shortens the list of candidates, which moves no score: see test_heads.py."""
-    mutator, seen, policy = eager(strength="hard"), [], Network.policy
+    mutator, seen, policy = eager(strength="hard", budget=ROOMY), [], Network.policy
 
     def watched(adversary, team, encoded, candidates, embed):
         seen.append(((team, encoded.states.tolist()), list(map(astuple, candidates))))
@@ -86,15 +90,15 @@ def test_the_policy_never_sees_the_question(monkeypatch):
         ({}, WHEN, None),
         ({"strength": "mild"}, WHEN, NONE_ALLOWED),
         ({"blind": True, "forms": []}, WHEN, NOT_AIMED),
-        ({"forms": ["hearsay"], "avoid_words": ["pump"]}, WHEN, SENSITIVE),
+        ({"forms": ["negation"], "avoid_words": ["pump"]}, WHEN, SENSITIVE),
         (
-            {"forms": ["hearsay"]},
-            Question("q", "What joins them?", (Answer("and", PUMP.index("and")),)),
+            {"forms": ["negation"]},
+            Question("q", "What did Papin do?", (Answer("built", PUMP.index("built")),)),
             NO_PHRASE,
         ),
-        ({"forms": ["hearsay"]}, replace(WHEN, text="When was it wrongly patented?"), GUARDED),
-        ({"forms": ["hearsay"], "budget": Budget(growth=0)}, WHEN, NO_ROOM),
-        ({"forms": ["hearsay"], "keep_bias": 500}, WHEN, TOO_WEAK),
+        ({"forms": ["negation"]}, replace(WHEN, text="When was it not patented?"), GUARDED),
+        ({"forms": ["negation"], "budget": Budget(growth=0)}, WHEN, NO_ROOM),
+        ({"forms": ["negation"], "keep_bias": 500}, WHEN, TOO_WEAK),
     ],
 )
 def test_a_question_with_no_probe_is_told_why(settings, question, reason):
@@ -120,7 +124,7 @@ def test_forms_chooses_among_the_probes_alone():
     versions = [guarded for *_, guarded in by_question(eager(forms=["plan", "kin"]))]
     assert {edit.form for guarded in versions for edit in probes(guarded)} == {"plan", "kin"}
     assert any(edit.kind == "swap" for guarded in versions for edit in guarded.mutation.edits)
-    with pytest.raises(InputError, match="unknown form 'legend': use defer, entity, kin"):
+    with pytest.raises(InputError, match="unknown form 'legend': use entity, kin, .* defer"):
         Mutator.from_pretrained(forms=["legend"])
 
 

@@ -29,7 +29,8 @@ def test_each_team_gets_the_very_weights_that_peft_merges(dtype):
 
 
 def test_after_editing_it_is_saved_as_it_was_loaded(tmp_path):
-    frozen = load_frozen(SHIPPED)
+    save_adversary(load_adversary(SHIPPED), tmp_path / "before")  # In today's format.
+    frozen = load_frozen(tmp_path / "before")
     frozen.merged_encoder("A").to(torch.bfloat16)
-    save_adversary(frozen, tmp_path)
-    assert weights_digest(tmp_path) == weights_digest(SHIPPED)
+    save_adversary(frozen, tmp_path / "after")
+    assert weights_digest(tmp_path / "after") == weights_digest(tmp_path / "before")

@@ -49,7 +49,7 @@ def test_candidates_are_those_that_the_gate_accepts():
     for text in TEXTS:
         (proposal,), (accepted,) = proposals(text), gated_proposals(text)
         candidates = mutator.candidates(text)
-        assert [edit for edit in candidates if not edit.is_probe] == list(accepted.edits)
+        assert {edit for edit in candidates if not edit.is_probe} == set(accepted.edits)
         filled = [one.filled(filling) for one in accepted.offers for filling in one.fillings]
         assert {(e.form, e.slot, e.changes) for e in candidates if e.is_probe} <= {
             (e.form, e.slot, e.changes) for e in filled

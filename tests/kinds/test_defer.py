@@ -5,13 +5,13 @@ import random
 
 import pytest
 import torch
+from proposing import gated
 
 from tta_edit.adversary.gate import shipped_gate
 from tta_edit.adversary.phrase_tags import tag_phrases
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.analysis import passages
-from tta_edit.english.lexicon import words_pattern
 from tta_edit.kinds.insert.defer import deferrals
 from tta_edit.kinds.insert.defer_phrases import phrases
 from tta_edit.training.starting import SAMPLE
@@ -19,8 +19,8 @@ from tta_edit.training.starting import SAMPLE
 PUMP = "Savery patented a pump in 1698."
 
 
-def listed(text, rivals=False, avoided=()):
-    return {one.text: one for one in phrases(next(passages(text, words_pattern(avoided))), rivals)}
+def listed(text, rivals=False):
+    return {one.text: one for one in phrases(next(passages(text)), rivals)}
 
 
 def results(text, words, noun, **options):
@@ -110,7 +110,8 @@ def test_rivals_have_offers_of_their_own_and_keep_out_of_avoided_sentences():
     }
     assert any("a year other than 1" in text for text in results(PUMP, "1698", "year", rivals=True))
     assert not listed(PUMP)["1698"].rivals
-    assert not listed(PUMP, rivals=True, avoided=("pump",))["1698"].rivals
+    for avoided, has_rival in (((), {False, True}), (("pump",), {False})):
+        assert {bool(edit.changes) for edit in gated(PUMP, ["insert"], avoided) if edit.is_probe} == has_rival
 
 
 def test_the_tagger_names_phrases_and_leaves_idioms():

@@ -23,7 +23,7 @@ def calls(work):
 
 
 def test_a_copy_costs_the_same_however_many_variants_there_are():
-    mutator = Mutator(keep_bias=-30, temperature=100)
+    mutator = Mutator(forms=["defer", "correction", "negation"], keep_bias=-30, temperature=100)
     row = {"id": "q", "context": CONTEXT, "question": "When did the Lindau mill open?", "answer": "1851"}
 
     def each(variants):

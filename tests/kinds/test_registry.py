@@ -156,7 +156,8 @@ def test_a_kind_that_invents_needs_a_question_or_its_name_and_keeps_off_sensitiv
     unnamed, expected = Mutator(tmp_path), f"{TEXT} Geese flew south."
     assert (named.edit(TEXT, 0).text, unnamed.edit(TEXT, 0).text) == (expected, TEXT)
     assert contexts(unnamed, TEXT, WHEN.text, "1851") == [expected]
-    assert contexts(unnamed, TEXT, "Which birds flew south?", "") == []
+    unanswerable = {"context": TEXT, "question": "Which birds flew south?", "answers": []}
+    assert unnamed.augment([unanswerable], 0, originals=False) == []
     assert not named.edit("Children under 12 get 250 mg twice a day.", 0).edits
 
 

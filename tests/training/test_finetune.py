@@ -158,8 +158,9 @@ def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_
     )
     source, augmented = tmp_path / "in.jsonl", str(tmp_path / "out.jsonl")
     source.write_text("\n".join(map(json.dumps, rows)))
-    Mutator(temperature=100).save_pretrained(tmp_path / "noisy")
+    Mutator(temperature=100, keep_bias=-30).save_pretrained(tmp_path / "noisy")
     any_form = ["--adversary", str(tmp_path / "noisy"), "--variants", "40", "--seed", "0", *aiming]
+    any_form += ["--forms", "entity,kin,addsent,negation,correction,defer"]
     CliRunner().invoke(app, ["augment", str(source), "-o", augmented, *any_form])
     copies = [entry for entry in read_log(augmented)[1] if entry["id"]]
     verbs = {"year": "opened in", "grain": "grinds"}
@@ -167,7 +168,8 @@ def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_
         entry["id"]
         for entry in copies
         for edit in entry["edits"]
-        if edit.get("form") in ("entity", "kin") and verbs[entry["source_id"]] in edit["text"]
+        if edit.get("form") == "addsent"
+        or (edit.get("form") in ("entity", "kin") and verbs[entry["source_id"]] in edit["text"])
     }
     assert decoy_ids(augmented) == rivals
     assert 0 < len(rivals) < len(copies)

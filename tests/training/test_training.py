@@ -123,7 +123,8 @@ def test_any_architecture_is_an_encoder_and_a_reader(config, tmp_path, architect
         replace(config, reader=(reader, config.reader[0]), encoder=encoder, reading=reading, max_steps=1)
     )
     text = "The firm bought a large ship in 1990. " * 40
-    assert max(edit.start for edit in Mutator(run, keep_bias=-50).edit(text).edits) > len(text) / 2
+    scored = Mutator(run).explain(text, seed=0)
+    assert scored["start"].max() > 0.9 * len(text) and np.isfinite(scored["blind"]).all()
 
 
 @pytest.mark.parametrize("fatal_write", range(1, 7))

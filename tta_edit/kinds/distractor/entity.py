@@ -41,7 +41,7 @@ class Entity(Form):
     is_default = False
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
-        """ "Whose forerunner" keeps its subject, so a question that names that may be about the forerunner."""
+        """A relative clause keeps its subject, so a question that names that may be about the relative."""
         if _RELATIVE in edit.features and not copies_answer(edit, question):
             edit = replace(edit, changes=edit.changes[:-1])
         return super().objection(edit, question, context)
