@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tta_edit.adversary.choice import Selection
+from tta_edit.adversary.choice import UNIFORM_TRIES, Selection
 from tta_edit.adversary.probe_choice import Chooser
 from tta_edit.adversary.scored import AIMED, Scored, ScoredOffers
 from tta_edit.edits.budget import Budget
@@ -105,7 +105,10 @@ class Aim:
             return selection.edits
         selection = self._scored_probes(chooser, most)
         if baseline:
-            selection = self._scored_probes(baseline, len(selection.edits))
+            # Its first probe may leave no room for a second, so it has several tries.
+            count = len(selection.edits)
+            tries = (self._scored_probes(baseline, count) for _ in range(UNIFORM_TRIES))
+            selection = next((own for own in tries if len(own.edits) == count), selection)
         self._used.update(edit.form for edit in selection.edits)
         if self.strength.is_hard or not selection.edits:
             self._add_first(addsent, selection)

@@ -9,7 +9,7 @@ from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit
 from tta_edit.kinds.registry import kind_of
 
-_UNIFORM_TRIES = 20
+UNIFORM_TRIES = 20
 _BUCKET = 256
 
 
@@ -75,7 +75,7 @@ def choose_uniformly(
     """
     quota = Counter(edit.kind for edit in like) - Counter(edit.kind for edit in first)
     words = np.array([len(edit.text.split()) for edit in edits])
-    for attempt in range(_UNIFORM_TRIES):
+    for attempt in range(UNIFORM_TRIES):
         selection, left = Selection(source, budget, first), quota.copy()
         for index in np.argsort(rng.gumbel(size=len(edits)) - 0.005 * attempt**2 * words)[::-1]:
             if left[edits[index].kind] and selection.add(edits[index]):
