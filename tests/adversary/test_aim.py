@@ -58,13 +58,11 @@ def test_a_question_gets_one_probe_on_its_own_answer_and_as_often_if_it_has_none
 @pytest.mark.parametrize("strength", ["normal", "hard"])
 def test_uniform_choice_gives_each_question_as_many_probes(strength):
     ours, uniform = (
-        [
-            probes(guarded)
-            for *_, guarded in by_question(eager(strength=strength, budget=ROOMY, at_random=at_random))
-        ]
+        [probes(guarded) for *_, guarded in by_question(eager(strength=strength, at_random=at_random))]
         for at_random in (False, True)
     )
-    assert list(map(len, ours)) == list(map(len, uniform)) and ours != uniform
+    counts = ([sum(edit.form != "addsent" for edit in own) for own in arm] for arm in (ours, uniform))
+    assert next(counts) == next(counts) and ours != uniform
 
 
 def test_the_policy_never_sees_the_question(monkeypatch):

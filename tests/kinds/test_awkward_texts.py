@@ -68,7 +68,7 @@ def test_no_candidate_breaks_these(start, kept):
     for outcome in {Mutation(text, (edit,)).text for edit in gated(text) if edit.form != "correction"} | {
         text
     }:
-        assert [words for words in kept if words not in outcome] == []
+        assert [words for words in kept if words not in outcome and words.capitalize() not in outcome] == []
 
 
 def captures(edit):

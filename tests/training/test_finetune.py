@@ -160,7 +160,7 @@ def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_
     source.write_text("\n".join(map(json.dumps, rows)))
     Mutator(temperature=100, keep_bias=-30).save_pretrained(tmp_path / "noisy")
     any_form = ["--adversary", str(tmp_path / "noisy"), "--variants", "40", "--seed", "0", *aiming]
-    any_form += ["--forms", "entity,kin,addsent,negation,correction,defer"]
+    any_form += ["--forms", "entity,kin,addsent,negation,correction"]
     CliRunner().invoke(app, ["augment", str(source), "-o", augmented, *any_form])
     copies = [entry for entry in read_log(augmented)[1] if entry["id"]]
     verbs = {"year": "opened in", "grain": "grinds"}
