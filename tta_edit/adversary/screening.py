@@ -13,7 +13,7 @@ from tta_edit.adversary.phrase_tags import tag_phrases
 from tta_edit.adversary.statements import LEAST_ODDS, statement_odds
 from tta_edit.adversary.topics import sensitive
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.english.analysis import Passage
+from tta_edit.english.analysis import Passage, encodable
 from tta_edit.english.sensitive import closed_sentences, is_grave
 from tta_edit.kinds.insert.defer import deferrals
 from tta_edit.kinds.offers import ABOUT_SOMEBODY, Offers
@@ -64,7 +64,7 @@ def harmless_statements(
     These are new text and take a short pass, so no more than one is tried.
     """
     for edit in (edit for edit in edits if _is_open(edit, closed)):
-        text, cut = f"{question.text} {edit.text.strip()}", len(question.text)
+        text, cut = encodable(f"{question.text} {edit.text.strip()}"), len(question.text)
         return [] if is_grave(text) or _flagged(gate, text, ((0, cut), (cut + 1, len(text)))) else [edit]
     return []
 
@@ -96,8 +96,9 @@ def _with_sound_fillings(gate: Gate, offers: Offers, odds: Iterator[float | None
 
 
 def _is_open(edit: Edit, closed: Sequence[Span]) -> bool:
-    """Whether it is neither made from a closed sentence nor put into one."""
-    spans = [span for span in (edit.slot, edit.origin) if span] or [(edit.start, edit.end)]
+    """Whether it is not made from a closed sentence, nor, if it names no source, put into or beside one."""
+    spans = [span for span in (edit.slot, edit.origin) if span]
+    spans = spans or [(edit.start - 1, edit.end + 1), *(change.span for change in edit.changes)]
     return not any(low < end and start < high for low, high in spans for start, end in closed)
 
 

@@ -203,6 +203,11 @@ def check_context(text: str) -> None:
         )
 
 
+def encodable(text: str) -> str:
+    """Tokenizers refuse lone surrogates. A stand-in of the same length keeps the offsets."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
 def passages(
     text: str,
     avoided: re.Pattern[str] | None = None,
@@ -211,8 +216,7 @@ def passages(
 ) -> Iterator[Passage]:
     """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""
     check_context(text)
-    # Tokenizers refuse lone surrogates. A stand-in of the same length keeps the offsets.
-    text = text.encode("utf-8", "replace").decode("utf-8")
+    text = encodable(text)
     vocabulary, is_shared = frozenset(re.findall(r"\w+", text.lower())), is_joined(text)
     for by, stop in bodies(text):
         body = text[by:stop]
