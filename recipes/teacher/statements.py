@@ -95,7 +95,7 @@ def main() -> None:
         command.set_defaults(run=run)
     for command in (drawing, fitting):
         command.add_argument("data", nargs="+", help="Training files.")
-        command.add_argument("--questions", type=int, default=650, help="The most of each half of a file.")
+        command.add_argument("--questions", type=int, default=1000, help="The most of each half of a file.")
     for command in (drawing, keeping):
         command.add_argument("--folder", type=Path, required=True)
     drawing.add_argument("--sheets", type=int, default=2)

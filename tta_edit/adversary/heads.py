@@ -21,9 +21,10 @@ _PLACES = 4
 _EMBEDDING = 384
 #: Log-odds for a unit of `Scores.harm`, so that the head's own outputs stay near 1.
 HARM_SCALE = 50.0
-#: An aimed edit is scored as if it bore on this share of the questions, about what a blind one does. The
-#: judge then weighs as much in both.
-_AIMED_CHANCE = 0.1
+#: A blind edit pays its penalty once, and meets about this many questions.
+_QUESTIONS = 3
+#: An aimed edit is sure to bear on its question. Its harm is scaled down, so that soundness still counts.
+_AIMED_CHANCE = 0.05
 
 
 class Scores(NamedTuple):
@@ -38,7 +39,7 @@ class Scores(NamedTuple):
 
     @property
     def blind(self) -> torch.Tensor:
-        return self.base + HARM_SCALE * self.harm * self.bearing.sigmoid()
+        return self.base + HARM_SCALE * self.harm * self.bearing.sigmoid() * _QUESTIONS
 
     @property
     def aimed(self) -> torch.Tensor:

@@ -43,8 +43,11 @@ _MAY_CHANGE = {
     "batch_tokens",
     "warm_start_steps",
 }
-#: A run of version 1 that left these at their defaults goes on under today's.
-_DEFAULTS_IN_VERSION_1 = {"reorders": 1, "judge_weight": 0.01, "probes": 2, "temperature": 0.5}
+#: By the last version that had them. A run that left these at their defaults goes on under today's.
+_EARLIER_DEFAULTS = {
+    1: {"reorders": 1, "judge_weight": 0.01, "probes": 2, "temperature": 0.5},
+    2: {"credit_clip": 3.0, "learning_rate": 2e-3, "edit_reward": 0.2},
+}
 #: What a run that is older than these settings did.
 _BEFORE_THEY_EXISTED: dict[str, Any] = {"avoid_words": []}
 
@@ -130,7 +133,8 @@ def load_checkpoint(
     saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
     if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
         raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
-    outdated = _DEFAULTS_IN_VERSION_1.items() if stored_version(checkpoint / STATE_FILE) == 1 else ()
+    version = stored_version(checkpoint / STATE_FILE)
+    outdated = [pair for last, own in _EARLIER_DEFAULTS.items() if version <= last for pair in own.items()]
     for name, value in (_BEFORE_THEY_EXISTED | saved["settings"]).items():
         if name not in _MAY_CHANGE and (name, value) not in outdated and settings.get(name, value) != value:
             raise InputError(

@@ -52,13 +52,13 @@ class TrainConfig:
     enemy_weight: float = setting(3.0, "λ, the weight of the enemy's loss.", 0)
     judge_weight: float = setting(1.0, "μ, the weight of the judge's penalty; 0 trains no judge.", 0)
     edit_reward: float = setting(
-        0.2, "The reward for making an edit, which a sound one outweighs its penalty by.", 0
+        0.3, "The reward for making an edit, which a sound one outweighs its penalty by.", 0
     )
     guard: bool = setting(True, "Credit no edit that the label guard rejects.")
     guard_weight: float = setting(0.01, "The penalty on an edit that the label guard rejects.", 0)
     entropy_weight: float = setting(0.02, "The reward for staying undecided, which keeps edits varied.", 1e-4)
     credit_clip: float = setting(
-        3.0, "The largest change in a reader's loss that one edit is credited with.", 0
+        6.0, "The largest change in a reader's loss that one edit is credited with.", 0
     )
     probes: int = setting(1, "The most edits of each kind or form to try for one question.", 1)
 
@@ -67,7 +67,7 @@ class TrainConfig:
     judge_warmup_steps: int = setting(50, "Steps over which μ rises from 0.", 0)
     batch_size: int = setting(8, "Paragraphs a step, in each process.", 1)
     judge_batch_size: int = setting(2, "How many of a turn's mutations the judge sees.", 1)
-    learning_rate: float = setting(2e-3, "The heads' learning rate. It falls linearly to a tenth.", 0)
+    learning_rate: float = setting(4e-3, "The heads' learning rate. It falls linearly to a tenth.", 0)
     lora_learning_rate: float = setting(5e-4, "The adapters' learning rate.", 0)
     seed: int = setting(0, "Fixes the weights at the start, the order of the data and the edits tried.", 0)
 

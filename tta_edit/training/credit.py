@@ -72,7 +72,7 @@ class CreditAssigner:
         losses = np.stack([self._losses(reader, items) for reader in self.readers], axis=1)
         # Strong probes add far more loss than the clip, so it is a soft one that keeps them in order.
         most = self.config.credit_clip
-        changes = most * np.tanh((losses[1::2] - losses[::2]) / (2 * most or 1))
+        changes = most * np.tanh((losses[1::2] - losses[::2]) / (most or 1))
         for (credited, index, weight, _), change in zip(probes, changes, strict=True):
             credited.effect[index] += weight * change / credited.questions
             credited.tried.append(index)

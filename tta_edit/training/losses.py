@@ -17,8 +17,8 @@ from tta_edit.training.credit import Credited
 #: The log-odds of an edit that the warm start teaches: about 1 in 150.
 WARM_START_LOGIT = -5.0
 _JUDGED_SHARE = 0.85
-_HARM_WEIGHT = 8.0
-_BEARING_WEIGHT = 0.1
+_HARM_WEIGHT = 20.0
+_BEARING_WEIGHT = 1.0
 _SUSPICION_WEIGHT = 0.1
 
 
