@@ -123,10 +123,10 @@ class Mutator:
     def explain(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> "pd.DataFrame":
         """Show what `edit` chooses among, and why.
 
-        Returns a data frame with a row for each candidate, those that `edit` makes with this seed first: its
-        `kind`, `form`, `start`, `end`, `old` and `new` words, the gate's `soundness`, the adversary's `blind`,
-        `aimed`, `harm` and `bearing` scores, and whether it was `chosen`. `attrs["mutation"]` has the
-        result, as `Mutation.to_dict` gives it.
+        Returns a data frame with a row for each candidate, those that `edit` makes with this seed first.
+        A row has the `kind`, `form`, `start`, `end`, `old` and `new` words, the gate's `soundness`, the
+        adversary's `blind`, `aimed`, `harm` and `bearing` scores, and whether it was `chosen`. The frame's
+        `attrs["mutation"]` is the result, as `Mutation.to_dict` gives it.
         """
         request = self._request(context, seed, self.repertoire(), protect)
 

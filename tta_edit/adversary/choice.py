@@ -1,7 +1,7 @@
 """From scores to a set of edits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def _buckets(edit: Edit) -> range:
 def choose(
     source: str, edits: Sequence[Edit], scores: np.ndarray, budget: Budget, first: Sequence[Edit] = ()
 ) -> list[Edit]:
-    """After `first`, take the edits that score above zero, best value for their words first, while they fit."""
+    """After `first`, the edits that score above zero and fit, best value for their words first."""
     wanted = np.flatnonzero(scores > 0)
     words = np.array([max(1, len(edits[index].text.split())) for index in wanted.tolist()])
     order = wanted[np.argsort(-scores[wanted] / words, kind="stable")].tolist()
@@ -66,17 +66,18 @@ def choose_uniformly(
     like: Sequence[Edit],
     budget: Budget,
     rng: np.random.Generator,
-    first: Sequence[Edit] = (),
+    draw_probes: Callable[[], Sequence[Edit]] = list,
 ) -> list[Edit]:
-    """`first`, and then edits at random, until there are as many of each kind as `like` has.
+    """Probes, and then edits at random, until there are as many of each kind as `like` has.
 
-    A draw can fill the budget with fewer, longer additions. Later tries lean towards short ones, no
-    more than it takes. If none fits, `like` itself is the one set known to.
+    A draw can fill the budget with fewer, longer additions, or a probe can be in the way. Later tries
+    lean towards short ones, no more than it takes. If none fits, `like` itself is the one set known to.
     """
-    quota = Counter(edit.kind for edit in like) - Counter(edit.kind for edit in first)
+    quota = Counter(edit.kind for edit in like)
     words = np.array([len(edit.text.split()) for edit in edits])
     for attempt in range(UNIFORM_TRIES):
-        selection, left = Selection(source, budget, first), quota.copy()
+        selection = Selection(source, budget, draw_probes())
+        left = quota - Counter(edit.kind for edit in selection.edits)
         for index in np.argsort(rng.gumbel(size=len(edits)) - 0.005 * attempt**2 * words)[::-1]:
             if left[edits[index].kind] and selection.add(edits[index]):
                 left[edits[index].kind] -= 1

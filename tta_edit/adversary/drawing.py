@@ -1,10 +1,11 @@
 """Drawing mutations from scored candidates: blind, or with probes aimed at each question."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import partial
+from itertools import compress, product
 
 import numpy as np
 
@@ -25,8 +26,6 @@ _REPEATS = 12
 #: The share of answerable questions that get `addsent` in place of a scored probe, if it can be made of them.
 #: It suits fewer unanswerable ones, so those always do. It is not scored, since it is made from the question.
 ADDSENT_TURNS = 0.8
-#: Chosen probes, by their passage's offset and their kind.
-Probes = dict[tuple[int, str], list[Edit]]
 
 
 def seeded_rng(seed: int, *texts: str) -> np.random.Generator:
@@ -62,11 +61,11 @@ class Drawing:
             scores = scored.scores[:, BLIND] + rng.logistic(size=len(edits)) * temperature
             probes = self._unaimed(scored, Chooser(rng, temperature, BLIND))
             in_play = forms.in_play(scores > 0, rng, needed=not probes)
-            chosen = choose(context, edits, np.where(in_play, scores, -np.inf), self.budget, _flat(probes))
+            chosen = choose(context, edits, np.where(in_play, scores, -np.inf), self.budget, probes)
             if self.at_random:
-                probes = self._unaimed(scored, Chooser(baseline_rng, temperature, None), probes)
+                redraw = partial(self._unaimed, scored, Chooser(baseline_rng, temperature, None), probes)
                 on_offer = list(compress(edits, in_play))
-                chosen = choose_uniformly(context, on_offer, chosen, self.budget, baseline_rng, _flat(probes))
+                chosen = choose_uniformly(context, on_offer, chosen, self.budget, baseline_rng, redraw)
             mutation = Mutation(context, tuple(chosen), self.seed, self.team)
             if chosen and mutation.text not in found:
                 found[mutation.text] = mutation
@@ -92,26 +91,27 @@ class Drawing:
             for number in range(count if has_probes else len(shared))
         ]
 
-    def _unaimed(self, scored: Scored, chooser: Chooser, like: Probes | None = None) -> Probes:
-        """The strength's number of probes for each passage and kind, or as many as `like` has."""
+    def _unaimed(self, scored: Scored, chooser: Chooser, like: Sequence[Edit] | None = None) -> list[Edit]:
+        """The strength's number of probes for each passage and kind, up to as many of a kind as `like` has."""
         groups: defaultdict[tuple[int, str], list[ScoredOffers]] = defaultdict(list)
         for one in scored.probes:
             groups[one.passage, one.offers.site.kind].append(one)
-        selection, chosen = Selection(scored.context, self.budget), Probes()
+        left = None if like is None else Counter(edit.kind for edit in like)
+        selection, used = Selection(scored.context, self.budget), set[tuple[int, str | None]]()
 
         def accepts(edit: Edit) -> bool:
             # The same wording twice in a paragraph gives both away.
-            is_new = edit.wording is None or all(edit.wording != other.wording for other in own)
+            is_new = edit.wording is None or (passage, edit.wording) not in used
             return is_new and scored.spares(edit) and selection.fits(edit)
 
-        for key, offers in groups.items():
-            own: list[Edit] = []
-            most = self.repertoire.strength.blind if like is None else len(like.get(key, ()))
-            while len(own) < most and (winners := chooser.winners(offers, accepts)):
-                own.append(chooser.draw_form(winners))
-                selection.add(own[-1])
-                chosen[key] = own
-        return chosen
+        # By turns, so that no kind or passage takes the whole budget.
+        for _, (passage, kind) in product(range(self.repertoire.strength.blind), groups):
+            if (left is None or left[kind]) and (winners := chooser.winners(groups[passage, kind], accepts)):
+                selection.add(edit := chooser.draw_form(winners))
+                used.add((passage, edit.wording))
+                if left is not None:
+                    left[kind] -= 1
+        return selection.edits
 
     def _aimed(self, scored: Scored, question: Question, count: int) -> list[tuple[list[Edit], str]]:
         """The question's probes in each variant, with the reason in case there are none."""
@@ -133,10 +133,6 @@ class Drawing:
             return shared._replace(no_probe=None if has_own else reason)
         selection = Selection(mutation.source, self.budget, (*probes, *mutation.edits))
         return shared._replace(mutation=mutation.with_edits(selection.edits))
-
-
-def _flat(probes: Probes) -> list[Edit]:
-    return [edit for own in probes.values() for edit in own]
 
 
 class Forms:

@@ -46,7 +46,7 @@ class Scores(NamedTuple):
         return self.base + HARM_SCALE * self.harm * _AIMED_CHANCE
 
     def table(self) -> np.ndarray:
-        """A column for each of `scored.COLUMNS`. Rounded, so that the last bits of arithmetic decide nothing."""
+        """A column for each of `scored.COLUMNS`. Rounded, so that the last bits decide nothing."""
         columns = torch.stack([self.blind, self.aimed, self.harm, self.bearing.sigmoid()], dim=1)
         return columns.detach().cpu().numpy().astype(float).round(2)
 

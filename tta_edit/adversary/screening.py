@@ -1,4 +1,4 @@
-"""Putting a passage's candidates through the gate: tagging its phrases, and dropping the unsound and unsafe."""
+"""The gate at work on a passage: tagging its phrases, and dropping what is unsound or unsafe."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

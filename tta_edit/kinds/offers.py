@@ -106,7 +106,7 @@ class Offers:
 class Lifts(Offers):
     """Probes that put other words in a phrase's place, and move the phrase itself to a sentence of its own.
 
-    A wording reads "STAND-IN | SENTENCE", and its sentence holds {phrase} once. The site's text is the phrase.
+    A wording reads "STAND-IN | SENTENCE", and its sentence holds {phrase} once: the site's text.
     """
 
     #: Whether the phrase opens its sentence, and its first word as it reads anywhere else.

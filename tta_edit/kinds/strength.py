@@ -48,7 +48,7 @@ def repertoire(
     has_questions: bool = True,
     every_form: bool = False,
 ) -> Repertoire:
-    """Named forms are exactly those allowed. Otherwise the strength decides, for the default mix or `every_form`.
+    """Named forms are exactly those allowed. Otherwise it is the default mix, or `every_form`, or none.
 
     A kind that invents needs a question to guard it, unless it or one of its forms was named.
     """

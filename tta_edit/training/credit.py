@@ -133,6 +133,6 @@ class CreditAssigner:
 
 
 def _sort_of(edit: Edit) -> tuple[str, bool]:
-    """Each sort gets its own trials. The built-in edits that are no probes seldom sway a reader, and share one."""
+    """Each sort gets its own trials. Built-in edits other than probes seldom sway a reader, so share one."""
     is_plain = edit.kind in BUILT_IN_KINDS and not edit.is_probe
     return "plain" if is_plain else kind_of(edit).skill(edit), bool(edit.changes)

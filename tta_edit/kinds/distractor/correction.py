@@ -34,9 +34,10 @@ class Correction(Denial):
                 # A phrase that keeps its opening capital gives one to its false twin.
                 copies = target.in_place(words, capital="inner" not in facts)
                 fillings = tuple(one for one in copies if _suits_article(one, words))
+                changed = source.passage.text[slice(*target.slot.span)]
                 features = (
                     f"extent={min(len(words), 8)} {'plain' in facts}",
-                    f"kept words={min(5, len(words) - len(source.passage.text[slice(*target.slot.span)].split()))}",
+                    f"kept words={min(5, len(words) - len(changed.split()))}",
                     f"extent opens={words[0].pos_} {opens}",
                     f"tail={min(6, (source.sentence.tokens.end - words.end + 3) // 5)}",
                 )
@@ -59,7 +60,7 @@ def _extents(slot: Slot, source: Source) -> Iterator[Tokens]:
     trimmed = (
         _without_marks(doc[max(start, sentence.start) : min(end, sentence.end)]) for start, end in edges
     )
-    for words in dict(((words.start, words.end), words) for words in trimmed if words).values():
+    for words in {(words.start, words.end): words for words in trimmed if words}.values():
         start, end = words.start_char, words.end_char
         holds = start <= slot.span[0] and slot.span[1] <= end and len(words) <= _MOST_TOKENS
         apart = not text[start - 1 : start].strip(" \n(") and not text[end : end + 1].strip(" \n.,;:!?)'’")
