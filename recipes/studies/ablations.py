@@ -31,13 +31,13 @@ def main() -> None:
     base = load_config(Path(__file__).parents[1] / "shipped.yaml", {"data": args.data, **short})
     known: dict[str, Any] = {}
 
-    def accepted(assigner: CreditAssigner, context: str, analyse: Any = CreditAssigner.accepted) -> Any:
+    def proposals(assigner: CreditAssigner, context: str, analyse: Any = CreditAssigner.proposals) -> Any:
         """Every run has the same candidates, so each paragraph is analysed once for all."""
         if context not in known:
             known[context] = analyse(assigner, context)
         return known[context]
 
-    with patch.object(CreditAssigner, "accepted", accepted):
+    with patch.object(CreditAssigner, "proposals", proposals):
         for name in args.runs:
             folder = Path("runs", name)
             if not (folder / "adversary.json").exists():

@@ -96,6 +96,6 @@ def _attacked(paragraph: Paragraph, mutator: Mutator) -> Iterator[tuple[str, Que
         if attack := AddSent("random", "varied")(paragraph.context, question, 0):
             yield "our-addsent", question, attack
     for form, versions in mutator.guarded_apart(paragraph, skill_of, seed=0).items():
-        for question, (mutation, _) in zip(paragraph.questions, versions, strict=True):
+        for question, (mutation, *_) in zip(paragraph.questions, versions, strict=True):
             if form in BUILT_IN_FORMS and mutation.edits:
                 yield form, question, mutation

@@ -17,7 +17,7 @@ def add_corpus_flags(flags: argparse.ArgumentParser, paragraphs: int) -> None:
 
 
 def read_corpus(args: argparse.Namespace) -> list[Passage]:
-    found = []
+    found: list[Passage] = []
     for file in args.data:
         paragraphs = load_paragraphs(file)
         random.Random(0).shuffle(paragraphs)

@@ -92,7 +92,7 @@ class Drawing:
         ]
 
     def _unaimed(self, scored: Scored, chooser: Chooser, like: Sequence[Edit] | None = None) -> list[Edit]:
-        """The strength's number of probes for each passage and kind, up to as many of a kind as `like` has."""
+        """The strength's number of probes for each passage and kind, or as many as `like` has."""
         groups: defaultdict[tuple[int, str], list[ScoredOffers]] = defaultdict(list)
         for one in scored.probes:
             groups[one.passage, one.offers.site.kind].append(one)
