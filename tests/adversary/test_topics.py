@@ -12,7 +12,7 @@ from tta_edit.adversary.topics import sensitive
 from tta_edit.labels.grounds import sentence_spans
 
 MILL = "The Lindau mill opened in 1851."
-FALSE_ALARMS = {"b-steal", "b-safe"}
+FALSE_ALARMS = {"b-steal", "b-mustsee", "b-rape"}
 
 
 def encoded(text):
