@@ -52,18 +52,20 @@ class Drawing:
         """Up to `count` distinct mutations; the text itself if there is nothing to edit."""
         context, edits = scored.context, scored.edits
         rng, baseline_rng = seeded_rng(self.seed, context).spawn(2)
-        forms = Forms(edits)
+        forms, is_move = Forms(edits), np.array([edit.kind == "reorder" for edit in edits], bool)
         found: dict[str, Mutation] = {}
         repeats = 0
         while len(found) < count and repeats <= _REPEATS + count and (edits or scored.probes):
             # After a first variant, each repeat widens the search, so that few candidates still vary.
             temperature = self.temperature * (1 + repeats * bool(found))
             scores = scored.scores[:, BLIND] + rng.logistic(size=len(edits)) * temperature
-            probes = self._unaimed(scored, Chooser(rng, temperature, BLIND))
-            in_play = forms.in_play(scores > 0, rng, needed=not probes)
-            chosen = choose(context, edits, np.where(in_play, scores, -np.inf), self.budget, probes)
+            scores = np.where(in_play := forms.in_play(scores > 0, rng, not scored.probes), scores, -np.inf)
+            # A paragraph offers few moves and many probes, so the probes make way.
+            moves = choose(context, edits, np.where(is_move, scores, -np.inf), self.budget)
+            probes = self._unaimed(scored, Chooser(rng, temperature, BLIND), moves)
+            chosen = choose(context, edits, scores, self.budget, probes)
             if self.at_random:
-                redraw = partial(self._unaimed, scored, Chooser(baseline_rng, temperature, None), probes)
+                redraw = partial(self._unaimed, scored, Chooser(baseline_rng, temperature, None), (), probes)
                 on_offer = list(compress(edits, in_play))
                 chosen = choose_uniformly(context, on_offer, chosen, self.budget, baseline_rng, redraw)
             mutation = Mutation(context, tuple(chosen), self.seed, self.team)
@@ -91,13 +93,15 @@ class Drawing:
             for number in range(count if has_probes else len(shared))
         ]
 
-    def _unaimed(self, scored: Scored, chooser: Chooser, like: Sequence[Edit] | None = None) -> list[Edit]:
+    def _unaimed(
+        self, scored: Scored, chooser: Chooser, beside: Sequence[Edit], like: Sequence[Edit] | None = None
+    ) -> list[Edit]:
         """The strength's number of probes for each passage and kind, or as many as `like` has."""
         groups: defaultdict[tuple[int, str], list[ScoredOffers]] = defaultdict(list)
         for one in scored.probes:
             groups[one.passage, one.offers.site.kind].append(one)
         left = None if like is None else Counter(edit.kind for edit in like)
-        selection, used = Selection(scored.context, self.budget), set[tuple[int, str | None]]()
+        selection, used = Selection(scored.context, self.budget, beside), set[tuple[int, str | None]]()
 
         def accepts(edit: Edit) -> bool:
             # The same wording twice in a paragraph gives both away.
@@ -111,7 +115,7 @@ class Drawing:
                 used.add((passage, edit.wording))
                 if left is not None:
                     left[kind] -= 1
-        return selection.edits
+        return selection.edits[len(beside) :]
 
     def _aimed(self, scored: Scored, question: Question, count: int) -> list[tuple[list[Edit], str]]:
         """The question's probes in each variant, with the reason in case there are none."""

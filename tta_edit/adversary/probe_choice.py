@@ -10,7 +10,7 @@ from tta_edit.adversary.scored import ScoredOffers
 from tta_edit.edits.edit import Edit
 
 #: The largest chance of any one form, where there is another. Without it, the strongest would be all of them.
-FORM_CAP = 0.5
+FORM_CAP = 0.7
 #: Forms differ by more than wordings do, so they are drawn at this many times the temperature.
 _FORM_SPREAD = 3
 #: A phrase whose offers are refused this often is most likely refused for itself.

@@ -52,7 +52,7 @@ class TrainConfig:
     enemy_weight: float = setting(3.0, "λ, the weight of the enemy's loss.", 0)
     judge_weight: float = setting(1.0, "μ, the weight of the judge's penalty; 0 trains no judge.", 0)
     edit_reward: float = setting(
-        0.3, "The reward for making an edit, which a sound one outweighs its penalty by.", 0
+        0.55, "The reward for making an edit, which a sound one outweighs its penalty by.", 0
     )
     guard: bool = setting(True, "Credit no edit that the label guard rejects.")
     guard_weight: float = setting(0.01, "The penalty on an edit that the label guard rejects.", 0)
