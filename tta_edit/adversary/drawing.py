@@ -25,7 +25,7 @@ from tta_edit.labels.examples import Question
 _REPEATS = 12
 #: The share of answerable questions that get `addsent` in place of a scored probe, if it can be made of them.
 #: It suits fewer unanswerable ones, so those always do. It is not scored, since it is made from the question.
-ADDSENT_TURNS = 0.8
+ADDSENT_TURNS = 0.9
 
 
 def seeded_rng(seed: int, *texts: str) -> np.random.Generator:
