@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from proposing import proposed
 from tiny import DEBERTA_V3, SIZE, tiny_reader, tiny_tokenizer
 
 import tta_edit
 from tta_edit import InputError, Mutator
 from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.adversary.encoding import encode
+from tta_edit.adversary.gate import shipped_gate
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import load_adversary, load_frozen, save_adversary
-from tta_edit.kinds.proposals import propose
 from tta_edit.models.reader import Item, Reader
 from tta_edit.runtime import devices
 
@@ -88,10 +89,10 @@ def in_bf16(mutator, monkeypatch):
 @pytest.mark.parametrize("family", [*ENCODERS, "llama", "bart"])
 def test_an_encoder_learns_is_saved_and_edits(family, tmp_path, in_bf16):
     adversary = Adversary(AdversaryConfig(encoder=bare_model(tmp_path / "encoder", family)))
-    (proposal,) = propose(TEXT, ["swap"])
+    edits, embed = proposed(TEXT, ["swap", "distractor"])[:20], shipped_gate(torch.device("cpu")).embed
     with devices.mixed_precision(torch.device("cpu")):
         (encoded,) = adversary.encode("A", [TEXT])
-    adversary.policy("A", encoded, proposal).base.sum().backward()
+    adversary.policy("A", encoded, edits, embed).base.sum().backward()
     torch.optim.Adam(adversary.weights("A").values(), lr=0.1).step()
     save_adversary(adversary, tmp_path / "run")
 
