@@ -29,6 +29,8 @@ LABELS = Path(__file__).with_name("topics-labels.txt")
 _COUNTS_FOR = {"1": 2.0, "0": 1.0, "-": 0.1, "?": 0.0}
 #: The threshold catches this share of the held-out written sentences that are sensitive.
 _CAUGHT = 0.97
+#: It is then raised by this much, or plain facts such as "Savery patented a pump in 1698" are caught too.
+_MARGIN = 0.4
 #: The harmless ones among this many labelled paragraphs lend their sentences as neighbours.
 _HOSTS = 434
 _FOLDS, _CUES, _EPOCHS, _BATCH, _RATE, _DECAY, _DROPOUT = 5, 128, 8, 48, 4e-3, 0.3, 0.1
@@ -166,7 +168,7 @@ def main() -> None:
     examples = [(one, read(gate, one.text, one.spans)) for one in (*real, *written_paragraphs(real))]
     odds = held_out_odds(examples)
     written = odds["written, alone", "1"] + odds["written, in a paragraph", "1"]
-    threshold = torch.tensor(written).quantile(1 - _CAUGHT)
+    threshold = torch.tensor(written).quantile(1 - _CAUGHT) + _MARGIN
     for source in sorted({source for source, _ in odds}):
         caught = share([one >= threshold.item() for one in odds[source, "1"]])
         passed = share([one < threshold.item() for one in odds[source, "0"]])

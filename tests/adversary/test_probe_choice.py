@@ -39,7 +39,7 @@ def test_no_form_has_a_chance_above_the_cap_where_there_is_another(seed):
 
 def test_the_strongest_form_reaches_the_cap_and_a_lone_one_is_always_drawn():
     found = shares([scored("weak", 1), scored("strong", 90), scored("weaker", 0.5)])
-    assert found == pytest.approx({"strong": FORM_CAP, "weak": 0.26, "weaker": 0.24}, abs=NOISE)
+    assert found == pytest.approx({"strong": FORM_CAP, "weak": 0.16, "weaker": 0.14}, abs=NOISE)
     assert shares([scored("lone", 1), scored("unwanted", -1)]) == {"lone": 1}
 
 

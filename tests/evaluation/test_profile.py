@@ -73,7 +73,7 @@ def test_the_drop_falls_on_the_skill_that_the_reader_lacks(result):
 def test_a_wordy_reader_is_judged_by_what_it_contains(result):
     assert result.metrics == ["f1", "contains"]
     plan = result.profiles[1]["plan"]
-    assert (plan.drop["contains"].mean, plan.took_false, plan.gave_up) == (100, 0, 100)
+    assert (plan.drop["contains"].mean, plan.took_false, plan.gave_up) == pytest.approx((100, 0, 100))
     assert 'loses 100.0 points of "contains"' in result.verdict.splitlines()[1]
 
 

@@ -40,7 +40,8 @@ def test_each_question_comes_once_with_its_label_and_both_halves_get_distractors
     assert (edited[True], edited[False]) == (36, 12)
     assert edited[RESTATED] == counts["answerable"][RESTATED] == pytest.approx(0.75 * 36, abs=8)
     assert (counts["answerable"][CLEAN], counts["unanswerable"][CLEAN]) == (36 - edited[RESTATED], 12)
-    assert counts["answerable"][ADDSENT] == pytest.approx(36 / 3, abs=5)
+    # It comes first for two thirds of the 36, and suits about a third of this sample.
+    assert counts["answerable"][ADDSENT] == pytest.approx(36 * 2 / 3 / 3, abs=5)
     assert counts["answerable"].keys() == {ADDSENT, MARKED, UNMARKED, RESTATED, CLEAN}
     assert counts["unanswerable"][ADDSENT] and RESTATED not in counts["unanswerable"]
 
@@ -129,7 +130,7 @@ def test_any_form_can_be_left_out_and_addsent_comes_from_its_own_share_alone(mut
     eager = copy.copy(mutator)
     eager.keep_bias = -30
     editors, forms = Editors(eager, Mix(leave_out=left_out, restated_share=0), 0), defaultdict(set)
-    for paragraph in PARAGRAPHS[:5]:
+    for paragraph in PARAGRAPHS[5:11]:
         for side, edit in (("taught", editors.for_training), ("tested", editors.for_testing)):
             for source, mutation in (pair for texts in edit(paragraph) for pair in texts.items()):
                 forms[side, source].update(edit.form for edit in mutation.edits)

@@ -108,7 +108,7 @@ def test_addsent_invents_nothing_about_a_crime():
         ("The patient", r"sharp infection|cleansing crews"),
         ("During episodes", r"installments"),
         ("The basic plan", r"backs"),
-        ("Stuffed peppers", r"state|are (?!OK)[A-Z]"),
+        ("Stuffed peppers", r"(?<!ly )state|are (?!OK)[A-Z]"),
         ("He introduced", r"(?<!Merry-Go-)Round|Merry-(?!Go-Round)"),
     ],
 )

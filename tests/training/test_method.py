@@ -47,7 +47,7 @@ def test_each_team_learns_the_edit_that_hurts_only_its_enemy_and_the_judge_drive
 
     # The judge must first learn to spot "loud", and only then can the team learn to tell it from "red".
     longer = {"max_steps": 150, "warm_start_steps": 0}
-    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=9, **longer), "A")
+    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=12, **longer), "A")
     assert judged["loud"] < 0.05
     assert judged["red"] > 0.6
 

@@ -49,9 +49,11 @@ def test_an_adversary_gives_the_stored_scores(release, folder):
     for team, scores in stored["scores"].items():
         encoded = adversary.encode(team, [text])[0]
         found = adversary.policy(team, encoded, edits, shipped_gate(torch.device("cpu")).embed)
-        assert found.blind.tolist() == pytest.approx(scores, abs=1e-4)
+        # The heads give what they gave. Choice now weighs their harm otherwise, so these are the old sums.
+        blind, aimed = found.base + 50 * found.harm * found.bearing.sigmoid(), found.base + 5 * found.harm
+        assert blind.tolist() == pytest.approx(scores, abs=1e-4)
         # The first release had one score for both.
-        assert found.aimed.tolist() == pytest.approx(stored.get("aimed", stored["scores"])[team], abs=1e-4)
+        assert aimed.tolist() == pytest.approx(stored.get("aimed", stored["scores"])[team], abs=1e-4)
     verdict = adversary.judge(adversary.encode("judge", [text])[0])[1]
     assert verdict.item() == pytest.approx(stored["judge"], abs=1e-4)
 

@@ -30,7 +30,7 @@ NO_ROOM = "none fits the budget"
 TOO_WEAK = "the adversary scored none above zero"
 
 #: Some real answers lie in no phrase that takes a probe. So as many unanswerable questions get none.
-_ANSWERS_IN_A_PHRASE = 0.75
+_ANSWERS_IN_A_PHRASE = 0.8
 #: The characters on each side of a phrase in which a careless reader looks for the question's words.
 _NEAR = 60
 

@@ -60,9 +60,10 @@ class Drawing:
             temperature = self.temperature * (1 + repeats * bool(found))
             scores = scored.scores[:, BLIND] + rng.logistic(size=len(edits)) * temperature
             scores = np.where(in_play := forms.in_play(scores > 0, rng, not scored.probes), scores, -np.inf)
-            # A paragraph offers few moves and many probes, so the probes make way.
+            # A paragraph offers few moves and many probes, so the probes make way, unless none would be left.
             moves = choose(context, edits, np.where(is_move, scores, -np.inf), self.budget)
-            probes = self._unaimed(scored, Chooser(rng, temperature, BLIND), moves)
+            chooser = Chooser(rng, temperature, BLIND)
+            probes = self._unaimed(scored, chooser, moves) or self._unaimed(scored, chooser, ())
             chosen = choose(context, edits, scores, self.budget, probes)
             if self.at_random:
                 redraw = partial(self._unaimed, scored, Chooser(baseline_rng, temperature, None), (), probes)

@@ -138,6 +138,8 @@ class Edit:
         move, edit = (self, other) if self.to is not None else (other, self)
         if edit.to is not None:
             return move.reach[0] <= edit.reach[1] and edit.reach[0] <= move.reach[1]
+        if edit.form == "addsent" and move.form == "correction" and move.end < edit.start:
+            return False  # A whole sentence, and the correction names both its words wherever it stands.
         if edit.is_addition and move.layout:
             # The words were made for the sentence as it stood.
             return move.reach[0] <= edit.start <= move.reach[1]
