@@ -75,7 +75,7 @@ def test_the_policy_never_sees_the_question(monkeypatch):
 
     monkeypatch.setattr(Network, "policy", watched)
     reworded = replace(WHEN, text="In which year did the xyzzy pump get its patent?")
-    made = [mutator.guarded(Paragraph(PUMP, (one,)), seed=0)[0][0] for one in (WHEN, reworded, WHERE)]
+    made = [mutator.guarded(Paragraph(PUMP, (one,)), seed=1)[0][0] for one in (WHEN, reworded, WHERE)]
     assert len(seen) == 3 and seen[0] == seen[1] and seen[0][0] == seen[2][0]
     assert "addsent" in {edit.form for edit in probes(made[0])} and "addsent" not in repr(seen[0][1])
     for guarded, question in ((made[0], WHEN), (made[2], WHERE)):

@@ -26,7 +26,7 @@ def asking(context, *pairs):
 
 
 def test_each_question_comes_once_with_its_label_and_both_halves_get_distractors_as_often(mutator, tmp_path):
-    editors = Editors(mutator, Mix(distractor_share=0.5), seed=0)
+    editors = Editors(mutator, Mix(distractor_share=0.5), seed=1)
     paragraphs, counts = mixed(PARAGRAPHS, editors, tmp_path / "notes")
     given = [(question, p.context) for p in PARAGRAPHS for question in p.questions]
     edited = Counter()
