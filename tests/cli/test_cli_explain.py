@@ -4,6 +4,7 @@ import json
 
 import pytest
 from rich.console import Console
+from rich.text import Text
 from typer.testing import CliRunner
 
 from tta_edit import Mutator
@@ -63,10 +64,9 @@ def test_json_adds_the_candidates_to_each_paragraphs_object(mutator):
 def test_a_terminal_gets_the_text_and_then_a_table(capsys, monkeypatch):
     mutator = Mutator(keep_bias=-30, kinds=["insert"])
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
-    monkeypatch.setenv("TTY_COMPATIBLE", "0")
     for text in (MILL, "1851"):
         show_explanation(text, mutator.explain(text, seed=0), as_json=False)
-    text, *lines = capsys.readouterr().out.splitlines()
+    text, *lines = Text.from_ansi(capsys.readouterr().out).plain.splitlines()
     assert "1851" in text and text != MILL
     assert sum(line.split()[:2] == ["*", "insert"] for line in lines) == len(mutator.edit(MILL, 0).edits)
     assert "There is nothing to edit." in lines

@@ -131,7 +131,7 @@ def test_a_bare_model_is_fine_tuned_into_a_reader(family, tmp_path, in_bf16):
     reader = Reader(tmp_path / "reader", device="cpu")
     (reading,) = reader.read([Item(ROWS[0]["question"], TEXT)])
     assert math.isfinite(loss) and math.isfinite(reading.loss)
-    body = torch.float32 if family == "xlnet" else torch.bfloat16
+    body = torch.float32 if family in ("xlnet", "deberta") else torch.bfloat16
     assert {weight.dtype for weight in reader.model.parameters()} == {body, torch.float32}
     if family in ("modernbert", "llama"):
         assert {x.dtype for name, x in reader.model.named_buffers() if "inv_freq" in name} == {torch.float32}

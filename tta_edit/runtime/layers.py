@@ -37,8 +37,8 @@ def longest_input(model: Any, tokenizer: Any, most: int) -> int:
 
 
 def loads_in_16_bits(model: Any) -> bool:
-    """XLNet does not: transformers leaves its attention in fp32, and then cannot run it."""
-    return model.config.model_type != "xlnet"
+    """XLNet and the first DeBERTa do not: transformers leaves parts of them in fp32, and then fails."""
+    return model.config.model_type not in ("xlnet", "deberta")
 
 
 def takes_mixed_precision(model: Any) -> bool:
