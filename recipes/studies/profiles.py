@@ -87,10 +87,11 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--adversary", default="shipped")
     parser.add_argument("--questions", type=int, default=300, help="A seeded sample of answerable ones.")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--figures", type=Path, default=Path("docs/plots/profiles.json"))
-    parser.add_argument("--plot", type=Path, default=Path("docs/plots/profiles.png"))
+    parser.add_argument("--figures", type=Path, default=Path("runs/profiles.json"))
+    parser.add_argument("--plot", type=Path, default=Path("runs/profiles.png"))
     args = parser.parse_args(arguments)
     if args.data:
+        args.figures.parent.mkdir(exist_ok=True)
         write_whole(args.figures, json.dumps(measure(args)).encode() + b"\n")
     draw(json.loads(args.figures.read_bytes()), args.plot)
 
