@@ -46,8 +46,9 @@ def test_each_team_learns_the_edit_that_hurts_only_its_enemy_and_the_judge_drive
     assert first["loud"] > 0.2
 
     # The judge must first learn to spot "loud", and only then can the team learn to tell it from "red".
-    longer = {"max_steps": 150, "warm_start_steps": 0}
-    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=12, **longer), "A")
+    # A blind score counts harm for three questions, and these paragraphs have one.
+    longer = {"max_steps": 150, "warm_start_steps": 0, "enemy_weight": 1 / 3, "ally_weight": 1 / 3}
+    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=3, **longer), "A")
     assert judged["loud"] < 0.05
     assert judged["red"] > 0.6
 
