@@ -22,9 +22,9 @@ _EMBEDDING = 384
 #: Log-odds for a unit of `Scores.harm`, so that the head's own outputs stay near 1.
 HARM_SCALE = 50.0
 #: A blind edit pays its penalty once, and meets about this many questions.
-_QUESTIONS = 3
+_QUESTIONS = 5
 #: An aimed edit is sure to bear on its question. Its harm is scaled down, so that soundness still counts.
-_AIMED_CHANCE = 0.05
+AIMED_WEIGHT = 0.15
 
 
 class Scores(NamedTuple):
@@ -43,7 +43,7 @@ class Scores(NamedTuple):
 
     @property
     def aimed(self) -> torch.Tensor:
-        return self.base + HARM_SCALE * self.harm * _AIMED_CHANCE
+        return self.base + HARM_SCALE * self.harm * AIMED_WEIGHT
 
     def table(self) -> np.ndarray:
         """A column for each of `scored.COLUMNS`. Rounded, so that the last bits decide nothing."""

@@ -23,6 +23,8 @@ TEAMS = ("A", "B")
 ADAPTERS = {"A": "team_a", "B": "team_b", "judge": "judge"}
 #: What an adapter's product is multiplied by: LoRA's alpha over its rank.
 LORA_SCALE = 2
+#: The log-odds that an edit bears on a given question of its paragraph: about 1 in 20.
+_USUAL_BEARING = -3.0
 
 
 class Network(nn.Module):
@@ -104,6 +106,13 @@ class Adversary(Network):
         unmixed = torch.autocast(input_ids.device.type, enabled=False)
         with nullcontext() if takes_mixed_precision(self.encoder) else unmixed:
             return self.encoder(input_ids=input_ids, attention_mask=attention_mask)
+
+    def start_scores_at(self, base: float) -> None:
+        """Have an untrained adversary give every candidate about this base score, and a low bearing."""
+        with torch.no_grad():
+            for name in map(ADAPTERS.get, TEAMS):
+                self.get_parameter(f"heads.{name}.rank.2.bias").fill_(base)
+                self.get_parameter(f"aims.{name}.2.bias")[1] = _USUAL_BEARING
 
     def judge(self, encoded: Encoded) -> tuple[torch.Tensor, torch.Tensor]:
         return self.heads[ADAPTERS["judge"]](encoded)

@@ -49,8 +49,10 @@ class TrainConfig:
     lora_layers: int = setting(AdversaryConfig.lora_layers, "How many top layers are adapted.", 1)
 
     ally_weight: float = setting(1.0, "The weight of the ally's loss; 0 drops the term.", 0)
-    enemy_weight: float = setting(3.0, "λ, the weight of the enemy's loss.", 0)
-    judge_weight: float = setting(1.0, "μ, the weight of the judge's penalty; 0 trains no judge.", 0)
+    enemy_weight: float = setting(2.0, "λ, the weight of the enemy's loss.", 0)
+    judge_weight: float = setting(
+        0.25, "μ, the weight of the judge's discriminator; at 0 the judge knows only its labels.", 0
+    )
     edit_reward: float = setting(
         0.55, "The reward for making an edit, which a sound one outweighs its penalty by.", 0
     )
@@ -63,8 +65,8 @@ class TrainConfig:
     probes: int = setting(1, "The most edits of each kind or form to try for one question.", 1)
 
     max_steps: int = setting(20, "Steps after the warm start. In each, both teams take a turn.", 0)
-    warm_start_steps: int = setting(10, "Steps that teach both teams to keep their input.", 0)
-    judge_warmup_steps: int = setting(50, "Steps over which μ rises from 0.", 0)
+    warm_start_steps: int = setting(0, "Steps that first teach both teams to keep their input.", 0)
+    judge_warmup_steps: int = setting(10, "Steps over which μ rises from 0.", 0)
     batch_size: int = setting(8, "Paragraphs a step, in each process.", 1)
     judge_batch_size: int = setting(2, "How many of a turn's mutations the judge sees.", 1)
     learning_rate: float = setting(4e-3, "The heads' learning rate. It falls linearly to a tenth.", 0)
@@ -72,7 +74,7 @@ class TrainConfig:
     seed: int = setting(0, "Fixes the weights at the start, the order of the data and the edits tried.", 0)
 
     co_train: bool = setting(False, "Train both readers alongside the adversaries.")
-    blind: bool = setting(False, "Aim no distractors, in co-training and on --dev.")
+    blind: bool = setting(False, "Aim no probes: for the judge, in co-training and on held-out data.")
     clean_share: float = setting(0.25, "The share of questions that co-trained readers get unedited.", 0)
 
     temperature: float = setting(AdversaryConfig.temperature, "The saved adversary's default temperature.", 0)

@@ -31,11 +31,6 @@ class RunLog:
         for name, value in values.items():
             self._values[f"{prefix}/{name}"].append(float(value))
 
-    def means(self, prefix: str) -> defaultdict[str, float]:
-        """This process's means so far in this step; 0 for what was not noted."""
-        found = {name.partition("/"): values for name, values in self._values.items()}
-        return defaultdict(float, {key[2]: sum(v) / len(v) for key, v in found.items() if key[0] == prefix})
-
     def end_step(self, step: int) -> None:
         """Write the mean of each value noted in this step, over all processes."""
         merged: defaultdict[str, list[float]] = defaultdict(list)

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from tta_edit.adversary.gate import shipped_gate
-from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.storage import load_adversary, save_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
@@ -28,8 +27,8 @@ from tta_edit.training.log import RunLog
 from tta_edit.training.team import TagTeam
 from tta_edit.training.trackers import find_trackers, start_tracker
 
-#: A trained adversary's learning rate rises over this many steps, so that a short run cannot undo it.
-GENTLE_STEPS = 100
+#: A trained adversary's learning rate rises over this many steps, since Adam's first steps are blind.
+GENTLE_STEPS = 10
 
 
 def train(
@@ -92,9 +91,8 @@ def train(
             began = time.perf_counter()
             rng = np.random.default_rng([config.seed, step, processes.index])
             batch = batch_at(step - 1, paragraphs, config, processes)
-            credited = [paragraph for paragraph in assigner.credit(batch) if paragraph.edits]
             mu = config.judge_weight * min(1, step / max(1, config.judge_warmup_steps))
-            turns = [turn for name in TEAMS for turn in team.take_turn(name, credited, mu, rng, log)]
+            turns = team.take_turns(list(zip(batch, assigner.credit(batch), strict=True)), mu, rng, log)
             gentle = 1 if config.init_from == SCRATCH else min(1, step / GENTLE_STEPS)
             team.update(gentle * (1 - 0.9 * (step - 1) / config.max_steps), step)
             if reader_training:

@@ -14,18 +14,19 @@ from tta_edit.adversary.scored import Scored
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.kinds.strength import repertoire
+from tta_edit.labels.examples import Paragraph
 from tta_edit.runtime.devices import mixed_precision
 from tta_edit.runtime.loading import use_fast_attention
 from tta_edit.runtime.processes import Processes
-from tta_edit.training import losses
-from tta_edit.training.config import TrainConfig
+from tta_edit.training import discriminator, objective
+from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.credit import Credited
 from tta_edit.training.gradients import average_gradients
 from tta_edit.training.log import RunLog
 from tta_edit.training.sampling import as_scored
 
-#: Caps the weight of one unlikely edit, at the price of a little bias.
-_LEAST_CHANCE = 0.2
+#: A trait's own weights meet few examples, so they learn this many times faster than the layers above them.
+_TRAITS_RATE = 6
 
 
 class TagTeam:
@@ -33,13 +34,16 @@ class TagTeam:
         self.adversary, self.config, self.processes = adversary.to(processes.device), config, processes
         use_fast_attention(adversary.encoder, processes.device)
         adversary.batch_tokens = config.reading.batch_tokens
+        if config.init_from == SCRATCH and not config.warm_start_steps:
+            # Otherwise the first hundred steps go into learning this one number.
+            adversary.start_scores_at(config.edit_reward / config.entropy_weight)
         self.repertoire = repertoire("normal", config.kinds)
         self.weights = adversary.weights()
         # Checkpoints number the optimizer's state by this order, and older ones lack the last groups.
-        groups = [
-            {"params": [weight for name, weight in self.weights.items() if name.startswith(part)]}
-            for part in ("heads.", "encoder.", "aims.", "words.")
-        ]
+        parts = ("heads.", "encoder.", "aims.", "words.")
+        names = [name for part in parts for name in self.weights if name.startswith(part)]
+        self._rates = [self._rate_of(name) for name in names]
+        groups = [{"params": [self.weights[name]]} for name in names]
         self.optimizer = torch.optim.AdamW(groups, weight_decay=0.1, fused=True)
 
     def scores(self, team: str, proposals: Sequence[Proposal]) -> Scores:
@@ -54,74 +58,90 @@ class TagTeam:
         for team in TEAMS:
             for proposals in batch:
                 logits = self.scores(team, proposals).base
-                loss = losses.keep_loss(logits)
+                loss = objective.keep_loss(logits)
                 (loss / len(batch)).backward()
                 log.note(team, keep_loss=loss.item(), edit_rate=logits.sigmoid().mean().item())
 
-    def take_turn(
-        self, team: str, batch: Sequence[Credited], mu: float, rng: np.random.Generator, log: RunLog
+    def take_turns(
+        self, batch: Sequence[tuple[Paragraph, Credited]], mu: float, rng: np.random.Generator, log: RunLog
     ) -> list[tuple[Drawing, Scored]]:
-        """The team mutates each paragraph; the readers' credit and the judge's penalty give its gradient."""
-        config, questions = self.config, max(1, sum(credited.questions for credited in batch))
-        turns = []
-        judged = min(config.judge_batch_size, len(batch)) if config.judge_weight else 0
-        for position, credited in enumerate(batch):
-            scores = self.scores(team, credited.proposals)
-            blind, scored = scores.blind.detach(), as_scored(credited.context, credited.edits, scores.table())
-            drawing = Drawing(config.budget, 1.0, int(rng.integers(2**32)), team, self.repertoire)
-            (mutation,) = drawing.blind(scored, 1)
-            penalties = losses.doubts(credited.odds)
-            if position < judged:
-                # What the judge sees is known only for edits that were made and judged, so it is weighted up.
-                seen = blind.sigmoid().clamp(min=_LEAST_CHANCE).cpu().numpy() * judged / len(batch)
-                penalties += (self._face_judge(team, credited, mutation, rng, log) - penalties) / seen
-            costs = mu * penalties + config.guard_weight * credited.rejected - config.edit_reward
-            loss = losses.policy_loss(scores.base, costs, config.entropy_weight)
-            loss = loss + losses.readers_loss(team, scores, credited, config)
-            (loss * credited.questions / questions).backward()
-            self._note(team, credited, mutation, blind, log)
-            turns.append((drawing, scored))
-        terms = log.means(team)
-        total = config.ally_weight * terms["ally_loss"] - config.enemy_weight * terms["enemy_loss"]
-        log.note(team, loss=total + mu * terms["judge_penalty"])
+        """Each team scores each paragraph's candidates and mutates it. The judge learns from a few."""
+        config, turns = self.config, []
+        batch = [(paragraph, credited) for paragraph, credited in batch if credited.edits]
+        questions = max(1, sum(credited.questions for _, credited in batch))
+        for position, (paragraph, credited) in enumerate(batch):
+            spotted = self._spotted(credited, rng)
+            for team in TEAMS:
+                scores = self.scores(team, credited.proposals)
+                loss = objective.team_loss(team, scores, credited, spotted, mu, config)
+                (loss * credited.questions / questions).backward()
+                scored = as_scored(credited.context, credited.edits, scores.table())
+                drawing = Drawing(config.budget, 1.0, int(rng.integers(2**32)), team, self.repertoire)
+                mutation = self._mutate(drawing, scored, paragraph, rng)
+                if config.judge_weight and position < config.judge_batch_size:
+                    self._train_judge(mutation, rng, log)
+                self._note(team, credited, mutation, scores.blind.detach(), mu * _filled(spotted), log)
+                turns.append((drawing, scored))
         return turns
-
-    def _face_judge(
-        self, team: str, credited: Credited, mutation: Mutation, rng: np.random.Generator, log: RunLog
-    ) -> np.ndarray:
-        """The judge learns from the mutation, and gives each candidate a penalty."""
-        with mixed_precision(self.processes.device):
-            verdict = losses.judge(self.adversary, mutation, rng)
-        (verdict.loss / self.config.judge_batch_size).backward()
-        log.note("judge", loss=verdict.loss.item(), accuracy=verdict.accuracy)
-        penalties = losses.judged_doubts(credited, verdict.suspicions)
-        log.note(team, judge_penalty=penalties[_made(credited, mutation)].sum())
-        return penalties
-
-    def _note(
-        self, team: str, credited: Credited, mutation: Mutation, logits: torch.Tensor, log: RunLog
-    ) -> None:
-        made = _made(credited, mutation)
-        ally, enemy = losses.ally_and_enemy(team, credited.effect)
-        log.note(team, ally_loss=ally[made].sum(), enemy_loss=enemy[made].sum())
-        log.note(
-            team, guard_rejections=credited.rejected[made].sum(), entropy=losses.entropy(logits).mean().item()
-        )
-        mix = Counter(edit.kind for edit in mutation.edits)
-        log.note(f"{team}/edits", **{kind: mix[kind] for kind in self.config.kinds})
 
     def update(self, rate: float, step: int) -> None:
         """Apply the processes' mean gradient, at `rate` times the learning rates."""
         average_gradients(self.weights.values(), self.processes, step)
         for role in ADAPTERS:
             torch.nn.utils.clip_grad_norm_(self.adversary.weights(role).values(), 1.0)
-        heads, adapters = self.config.learning_rate, self.config.lora_learning_rate
-        for group, peak in zip(self.optimizer.param_groups, (heads, adapters, heads, heads), strict=True):
+        for group, peak in zip(self.optimizer.param_groups, self._rates, strict=True):
             group["lr"] = rate * peak
         self.optimizer.step()
         self.optimizer.zero_grad()
 
+    def _rate_of(self, name: str) -> float:
+        if name.startswith("encoder."):
+            return self.config.lora_learning_rate
+        return self.config.learning_rate * (_TRAITS_RATE if ".traits." in name else 1)
 
-def _made(credited: Credited, mutation: Mutation) -> np.ndarray:
-    made = set(mutation.edits)
-    return np.array([edit in made for edit in credited.edits])
+    def _mutate(
+        self, drawing: Drawing, scored: Scored, paragraph: Paragraph, rng: np.random.Generator
+    ) -> Mutation:
+        """Half the time as `edit` would, and otherwise as `augment` would for one of the questions."""
+        if self.config.blind or rng.random() < 0.5:
+            return drawing.blind(scored, 1)[0]
+        question = paragraph.questions[rng.integers(len(paragraph.questions))]
+        return drawing.guarded(scored, [question], 1, blind=False)[0][0].mutation
+
+    def _spotted(self, credited: Credited, rng: np.random.Generator) -> np.ndarray:
+        if not self.config.judge_weight:
+            return np.zeros(len(credited.edits))
+        with mixed_precision(self.processes.device):
+            return discriminator.penalties(self.adversary, credited.context, credited.edits, rng)
+
+    def _train_judge(self, mutation: Mutation, rng: np.random.Generator, log: RunLog) -> None:
+        with mixed_precision(self.processes.device):
+            loss, accuracy = discriminator.discriminator_loss(self.adversary, mutation, rng)
+        (loss / self.config.judge_batch_size).backward()
+        log.note("judge", loss=loss.item(), accuracy=accuracy)
+
+    def _note(
+        self,
+        team: str,
+        credited: Credited,
+        mutation: Mutation,
+        logits: torch.Tensor,
+        penalties: np.ndarray,
+        log: RunLog,
+    ) -> None:
+        """Estimates of each term for the edits that were made."""
+        config, chosen = self.config, set(mutation.edits)
+        made = np.array([edit in chosen for edit in credited.edits])
+        ally, enemy = (own[made].sum() for own in objective.ally_and_enemy(team, credited.effect))
+        penalty = (objective.doubts(credited.odds) + penalties)[made].sum()
+        entropy = torch.distributions.Bernoulli(logits=logits, validate_args=False).entropy().mean().item()
+        log.note(team, loss=config.ally_weight * ally - config.enemy_weight * enemy + penalty)
+        log.note(team, ally_loss=ally, enemy_loss=enemy, judge_penalty=penalty)
+        log.note(team, guard_rejections=credited.rejected[made].sum(), entropy=entropy)
+        mix = Counter(edit.kind for edit in mutation.edits)
+        log.note(f"{team}/edits", **{kind: mix[kind] for kind in config.kinds})
+
+
+def _filled(values: np.ndarray) -> np.ndarray:
+    """With the mean of the others in place of each NaN."""
+    return np.nan_to_num(values, nan=np.nansum(values) / max(1, np.isfinite(values).sum()))

@@ -1,0 +1,87 @@
+"""The part of the judge that a run trains: it tells the words that edits wrote from real text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+from torch.nn.functional import softplus
+
+from tta_edit.adversary.choice import Selection
+from tta_edit.adversary.encoding import Encoded
+from tta_edit.adversary.network import Adversary
+from tta_edit.edits.budget import Budget
+from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.mutation import Mutation
+
+_JUDGED_SHARE = 0.85
+#: Room for a dozen edits, so that one pass reads them all.
+_ROOMY = Budget(swap=1, growth=0.8, reorders=4, retractions=1)
+#: An edit's tokens are labelled only this surely, so that no penalty grows without end as the judge learns.
+_SURE = 0.98
+
+
+def discriminator_loss(
+    adversary: Adversary, mutation: Mutation, rng: np.random.Generator
+) -> tuple[torch.Tensor, float]:
+    """Its loss on a real text and its mutation, and the share of the two that it told right.
+
+    Both are cut to as many words, so that it cannot just count.
+    """
+    size = max(1, round(_JUDGED_SHARE * min(len(mutation.source.split()), len(mutation.text.split()))))
+    (real_start, real_end), (start, end) = _crop(mutation.source, size, rng), _crop(mutation.text, size, rng)
+    real, mutated = adversary.encode(
+        "judge", [mutation.source[real_start:real_end], mutation.text[start:end]]
+    )
+    (real_tokens, real_text), (tokens, text) = adversary.judge(real), adversary.judge(mutated)
+    spans = [span for edit in mutation.edits for span in _written(mutation, edit)]
+    is_edit = _mask(mutated, [(a - start, b - start) for a, b in spans if a < end and start < b])
+    texts = torch.stack([real_text, text])
+    truth = torch.tensor([0.0, float(is_edit.any())]).to(texts)
+    # Edited and real tokens weigh the same, so that an edit which cannot be spotted gets even odds.
+    loss = cross_entropy(texts, truth) + softplus(torch.cat([real_tokens, tokens[~is_edit]])).mean()
+    if is_edit.any():
+        loss = loss + cross_entropy(tokens[is_edit], torch.full_like(tokens[is_edit], _SURE))
+    return loss, ((texts > 0) == truth).float().mean().item()
+
+
+@torch.no_grad()
+def penalties(
+    adversary: Adversary, context: str, edits: Sequence[Edit], rng: np.random.Generator
+) -> np.ndarray:
+    """-log of the chance that each edit passes for real text: for a random dozen, and NaN for the others.
+
+    They are drawn whatever the teams' scores, so that an edit which they have given up is still judged.
+    """
+    forms = Counter((edit.kind, edit.form) for edit in edits)
+    order = np.argsort(rng.exponential([forms[edit.kind, edit.form] for edit in edits]))
+    mutation = Mutation(context, tuple(Selection(context, _ROOMY, (edits[n] for n in order)).edits))
+    (encoded,) = adversary.encode("judge", [mutation.text])
+    tokens, _ = adversary.judge(encoded)
+    found = {
+        edit: softplus(tokens[_mask(encoded, _written(mutation, edit))].mean()).item()
+        for edit in mutation.edits
+    }
+    return np.array([found.get(edit, np.nan) for edit in edits])
+
+
+def _written(mutation: Mutation, edit: Edit) -> list[Span]:
+    """Where the edit's new words are. One that only moves words is judged by those."""
+    new = [piece for piece in mutation.pieces if piece.edit == edit and piece.is_new(mutation.source)]
+    spans = [(one.offset, one.offset + len(one.text)) for one in new if re.search(r"\w", one.text)]
+    return spans or [mutation.locate(edit)]
+
+
+def _mask(encoded: Encoded, spans: Sequence[Span]) -> torch.Tensor:
+    mask = torch.zeros(len(encoded.states), dtype=torch.bool, device=encoded.states.device)
+    for first, stop in zip(*encoded.token_ranges(spans), strict=True):
+        mask[first:stop] = True
+    return mask
+
+
+def _crop(text: str, size: int, rng: np.random.Generator) -> Span:
+    words = [word.span() for word in re.finditer(r"\S+", text)] or [(0, 0)]
+    first = rng.integers(len(words) - size + 1)
+    return words[first][0], words[first + size - 1][1]
