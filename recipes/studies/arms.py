@@ -1,19 +1,20 @@
 """The settings that the studies compare. An arm's name joins words with "+", as in `edit+uniform`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from tta_edit import Mutator
+from tta_edit import Edit, Mutation, Mutator
+from tta_edit.adversary import phrase_tags, screening
+from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.encoding import Encoded
-from tta_edit.adversary.policy import Policy
+from tta_edit.adversary.gate import Gate
 from tta_edit.adversary.scored import Scored
 from tta_edit.kinds.distractor.kind import Distractor
 from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
-from tta_edit.kinds.proposals import Proposal
+from tta_edit.kinds.insert.defer_phrases import Phrase
 
 SETTINGS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -30,19 +31,23 @@ SETTINGS: dict[str, dict[str, Any]] = {
     **{kind: {"kinds": [kind]} for kind in ("swap", "insert", "reorder", "distractor")},
     **{form: {"kinds": ["distractor"], "forms": [form]} for form in BUILT_IN_FORMS},
 }
-HELP = f"Words joined by +: a run's folder, stateless, unguarded, {', '.join(SETTINGS)}."
+HELP = f"Words joined by +: a run's folder, probes, no-judge, {', '.join(SETTINGS)}."
 
 
 @contextmanager
 def arm(name: str, adversary: str | None = None) -> Iterator[Mutator]:
-    """`stateless` gives every token the paragraph's mean state. `unguarded` aims without the guard."""
+    """`probes` leaves out the edits that are not aimed, so that arms differ in nothing else.
+
+    With `no-judge`, what the judge knows of soundness neither drops a candidate nor enters its score.
+    """
     settings: dict[str, Any] = {}
     with ExitStack() as patches:
         for word in name.split("+"):
-            if word == "stateless":
-                patches.enter_context(patch.object(Policy, "_rate", _averaged))
-            elif word == "unguarded":
-                patches.enter_context(patch("tta_edit.adversary.aim.objection", lambda *_: None))
+            if word == "probes":
+                patches.enter_context(patch.object(Drawing, "blind", _unedited))
+            elif word == "no-judge":
+                patches.enter_context(patch.object(Gate, "odds", _no_opinion))
+                patches.enter_context(patch.object(screening, "tag_phrases", _likeliest_nouns))
             elif word not in SETTINGS and Path(word).is_dir():
                 adversary = word
             else:
@@ -50,9 +55,15 @@ def arm(name: str, adversary: str | None = None) -> Iterator[Mutator]:
         yield Mutator(adversary, **settings)
 
 
-def _averaged(
-    policy: Policy, team: str, proposal: Proposal, encoded: Encoded, rate: Any = Policy._rate
-) -> Scored:
-    assert encoded.lower is not None
-    states, lower = (both.mean(dim=0).expand_as(both) for both in (encoded.states, encoded.lower))
-    return rate(policy, team, proposal, replace(encoded, states=states, lower=lower))
+def _unedited(_: Drawing, scored: Scored, count: int) -> list[Mutation]:
+    return [Mutation(scored.context)]
+
+
+def _no_opinion(_: Gate, encoded: Encoded, text: str, edits: Sequence[Edit]) -> list[None]:
+    return [None] * len(edits)
+
+
+def _likeliest_nouns(encoded: Encoded, phrases: Sequence[Phrase]) -> list[tuple[str, float] | None]:
+    """A deferral needs a noun, so the tagger still names one. It refuses no phrase and doubts none."""
+    with patch.object(phrase_tags, "SURE", 1e-6):
+        return [tag and (tag[0], 9.0) for tag in phrase_tags.tag_phrases(encoded, phrases)]
