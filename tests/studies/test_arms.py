@@ -1,15 +1,23 @@
 """The settings that the studies compare."""
 
 from recipes.studies.arms import arm
+from tta_edit.data.load import load_paragraphs
+from tta_edit.training.starting import SAMPLE
 
-TEXT = "The Lindau mill opened in 1851. Farmers bought large amounts of flour there."
+
+def test_the_arm_without_a_judge_has_more_candidates_and_leaves_the_judge_as_it_was(mutator):
+    text = load_paragraphs(SAMPLE)[0].context
+    before = mutator.candidates(text)
+    with arm("no-judge") as unjudged:
+        assert len(unjudged.candidates(text)) > len(before)
+    assert mutator.candidates(text) == before
 
 
-def test_the_stateless_arm_scores_otherwise_and_leaves_the_policy_as_it_was(mutator):
-    def scores(one):
-        return one.explain(TEXT, seed=0)["blind"].tolist()
+def test_the_arm_of_probes_has_no_other_edit(mutator):
+    def sorts(one):
+        (version,) = one.guarded(load_paragraphs(SAMPLE)[0], seed=0)
+        return {edit.is_probe for mutation, *_ in version for edit in mutation.edits}
 
-    before = scores(mutator)
-    with arm("stateless") as stateless:
-        assert [] != scores(stateless) != before
-    assert scores(mutator) == before
+    with arm("probes") as probes:
+        assert sorts(probes) == {True}
+    assert sorts(mutator) == {True, False}

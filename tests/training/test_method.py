@@ -1,14 +1,22 @@
 """The method works where the right answer is known."""
 
+import re
 from collections import Counter
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import small_world
 from tiny import tiny_encoder
 
 from tta_edit import Budget, Mutator
 from tta_edit.adversary.network import Adversary
+from tta_edit.data.load import load_paragraphs
+from tta_edit.models.protocol import Item, Reading
+from tta_edit.training import credit
+from tta_edit.training.config import TrainConfig
 from tta_edit.training.loop import train
+from tta_edit.training.starting import SAMPLE
 
 
 @pytest.fixture(scope="module")
@@ -38,19 +46,84 @@ def test_the_warm_start_teaches_both_teams_to_keep_their_input(tmp_path, encoder
         assert sum(shares(cold, team).values()) > 0.5
 
 
-def test_each_team_learns_the_edit_that_hurts_only_its_enemy_and_the_judge_drives_one_out(tmp_path, encoder):
-    free = trained(tmp_path / "free", encoder)
-    first, second = shares(free, "A"), shares(free, "B")
-    assert first["red"] + first["loud"] > 0.9
-    assert second["blue"] > 0.9
-    assert first["loud"] > 0.2
+class Distance:
+    """A reader that takes what is near the question's words: its loss is how far the answer is from them."""
 
-    # The judge must first learn to spot "loud", and only then can the team learn to tell it from "red".
-    # A blind score counts harm for three questions, and these paragraphs have one.
-    longer = {"max_steps": 150, "warm_start_steps": 0, "enemy_weight": 1 / 3, "ally_weight": 1 / 3}
-    judged = shares(trained(tmp_path / "judged", encoder, judge_weight=3, **longer), "A")
-    assert judged["loud"] < 0.05
-    assert judged["red"] > 0.6
+    name = fingerprint = cache_key = "distance"
+    can_abstain = False
+
+    def read(self, items):
+        return [Reading("", None, self.loss(item)) for item in items]
+
+    def loss(self, item):
+        asked = set(re.findall(r"\w{4,}", item.question.lower()))
+        found = [word.start() for word in re.finditer(r"\w+", item.context.lower()) if word[0] in asked]
+        return min((abs(start - item.answers[0][0]) for start in found), default=0) / 15
+
+
+class Denials(Distance):
+    """A reader that is thrown by a denial."""
+
+    name = fingerprint = cache_key = "denials"
+
+    def loss(self, item):
+        return 4.0 * len(re.findall(r"\bnot\b", item.context))
+
+
+@pytest.fixture(scope="module")
+def on_the_sample(tmp_path_factory, encoder):
+    """Trains the built-in kinds behind the shipped judge, on two thirds of the sample. Gives the rest too."""
+    paragraphs = [
+        replace(one, questions=tuple(q for q in one.questions if q.answers))
+        for one in load_paragraphs(SAMPLE)
+    ]
+    short = {"encoder": str(encoder), "max_steps": 24, "batch_size": 4, "enemy_weight": 1.0}
+
+    def run(**settings):
+        config = TrainConfig(output_dir=str(tmp_path_factory.mktemp("run")), **short | settings)
+        return train(config, readers=(Distance(), Denials()), paragraphs=paragraphs[:16])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(credit, "sampled_proposals", cache_by_context(credit.sampled_proposals))
+        yield run, paragraphs[16:]
+
+
+def cache_by_context(propose):
+    known = {}
+    return lambda context, *rest: known.get(context) or known.setdefault(context, [*propose(context, *rest)])
+
+
+def losses_under(mutator, paragraphs):
+    """[question, reader], for the aimed choices that `augment` makes."""
+    items = [
+        Item(question.text, mutation.text, (mutation.map_span(*question.answers[0].span),))
+        for paragraph, (version,) in zip(paragraphs, mutator.guarded_many(paragraphs, seed=0), strict=True)
+        for question, (mutation, *_) in zip(paragraph.questions, version, strict=True)
+    ]
+    return np.array([[reader.loss(item) for reader in (Distance(), Denials())] for item in items])
+
+
+def test_training_beats_uniform_choice_and_each_team_hurts_its_own_enemy(on_the_sample):
+    run, held_out = on_the_sample
+    folder, forms = run(), ["defer", "correction", "retraction", "hearsay", "negation"]
+    first, second = (losses_under(Mutator(folder, team=team, forms=forms), held_out) for team in "AB")
+    uniform = losses_under(Mutator.uniform(folder, forms=forms), held_out)
+    (a_ally, a_enemy), (b_enemy, b_ally) = ((own - uniform).mean(axis=0) for own in (first, second))
+    assert a_enemy > 0.5 and a_enemy > a_ally + 0.5
+    assert b_enemy > 0.5 and b_enemy > b_ally + 0.5
+
+
+def test_a_strict_judge_drives_out_the_probes_that_it_spots_and_lets_other_edits_be(on_the_sample):
+    run, held_out = on_the_sample
+
+    def made(mu):
+        mutator = Mutator(run(judge_weight=mu, judge_batch_size=4, learning_rate=0.01))
+        edits = [edit for one in mutator.edit_many([p.context for p in held_out], 0) for edit in one.edits]
+        return Counter(edit.is_probe for edit in edits)
+
+    free, judged = made(0), made(3)
+    assert judged[True] < free[True] / 2
+    assert judged[False] > free[False] / 2
 
 
 def test_no_question_or_answer_reaches_the_policy(tmp_path, encoder, monkeypatch):

@@ -27,7 +27,7 @@ from tta_edit.kinds.strength import repertoire
 from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Reader, ReaderSettings
-from tta_edit.training import checkpoints, loop, losses
+from tta_edit.training import checkpoints, loop, objective
 from tta_edit.training.command import main
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.cotraining import lessons
@@ -174,7 +174,7 @@ def test_init_from_starts_at_the_saved_weights(config, unbroken):
 def test_a_loss_that_is_not_finite_spoils_no_checkpoint(config, unbroken, monkeypatch):
     run = Path(config.output_dir)
     shutil.copytree(unbroken / "checkpoint-2", run / "checkpoint-2")
-    monkeypatch.setattr(losses, "policy_loss", lambda logits, *_: logits.sum() * float("nan"))
+    monkeypatch.setattr(objective, "team_loss", lambda _, scores, *__: scores.base.sum() * float("nan"))
     with pytest.raises(InputError, match="not finite at step 3"):
         train(config, resume=True)
     assert [path.name for path in run.glob("checkpoint-*")] == ["checkpoint-2"]
@@ -206,8 +206,8 @@ def test_the_command_has_the_syntax_of_the_others(parsed):
     assert (config.data, config.output_dir, resume) == (("in.json",), "out", True)
     assert config.kinds == ("swap", "insert", "reorder")
     assert parsed()[0] == TrainConfig()
-    assert parsed("--keep-bias", "-1", "--lambda", "2", "--abstain", "never")[0] == TrainConfig(
-        keep_bias=-1, enemy_weight=2, reading=ReaderSettings(abstain="never")
+    assert parsed("--keep-bias", "-1", "--lambda", "4", "--abstain", "never")[0] == TrainConfig(
+        keep_bias=-1, enemy_weight=4, reading=ReaderSettings(abstain="never")
     )
     assert parsed("--config", str(ROOT / "recipes/shipped.yaml"))[0].max_steps > TrainConfig.max_steps
 
