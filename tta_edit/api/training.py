@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tta_edit.api.arguments import grouped, listed_data, paths_among
+from tta_edit.api.arguments import grouped, listed_data, listed_readers, paths_among
 from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.data.load import Data, load_paragraphs, name_of
 from tta_edit.data.options import ReadOptions
+from tta_edit.errors import InputError
+from tta_edit.models.address import is_url
+from tta_edit.models.function import names_function
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.model_folder import check_unused
+from tta_edit.models.opening import open_reader
 from tta_edit.models.reader_settings import ReaderSettings
 from tta_edit.training.config import load_config
 from tta_edit.training.finetune_settings import FinetuneSettings
@@ -31,11 +35,28 @@ def train(
     `data` is a path, a hub id, rows or a data frame; by default the bundled sample. Other keywords are named
     as the flags of `tta-edit train` are, such as `max_steps=400`, `output_dir=` or `readers=[first, second]`.
     They override the YAML file `config`.
+
+    A reader is a model's folder or hub id, an endpoint's URL, a function `(question, context) -> answer` or
+    its "MODULE:FUNCTION", or an `Answerer`. The loss of a function or an endpoint is 1 − F1, and the run says
+    how many requests it will make before it makes one.
     """
     is_named = data is not None and all(isinstance(source, str | Path) for source in listed_data(data))
     if device is not None:
         settings["device"] = str(device)  # It may be a `torch.device`.
+    given = settings.pop("readers", settings.pop("reader", None))
+    readers = [
+        str(one) if isinstance(one, str | Path) else open_reader(one)
+        for one in listed_readers(() if given is None else given)
+    ]
+    if given is not None:
+        settings["reader"] = [one if isinstance(one, str) else one.name for one in readers]
     chosen = load_config(config, settings | ({"data": data} if is_named else {}))
+    has_objects = not all(isinstance(one, str) for one in readers)
+    if chosen.co_train and (has_objects or any(is_url(one) or names_function(one) for one in chosen.reader)):
+        raise InputError(
+            "--co-train changes the readers' weights, which a function, an endpoint or a ready reader does "
+            "not offer: leave it out, or give models by name"
+        )
     paragraphs = (
         None
         if data is None or is_named
@@ -43,7 +64,7 @@ def train(
     )
     from tta_edit.training import loop
 
-    return loop.train(chosen, resume, paragraphs=paragraphs)
+    return loop.train(chosen, resume, readers if has_objects else None, paragraphs)
 
 
 def finetune(

@@ -24,7 +24,7 @@ _METAVARS = {
     "dev": "DATA",
     "output_dir": "DIR",
     "init_from": "DIR|shipped|scratch",
-    "reader": "NAME",
+    "reader": "NAME|MODULE:FUNCTION|URL",
     "encoder": "NAME",
     "kinds": "KIND,...",
     "avoid_words": "WORD,...",

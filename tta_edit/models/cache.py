@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -17,10 +18,11 @@ class ReaderCache:
     """Holds no question and no context, and an answer only if `read` asked for it. It is safe to delete."""
 
     def __init__(self, path: Path) -> None:
+        self._writing = threading.Lock()  # An endpoint's replies arrive on several threads.
         try:
             if not path.exists():
                 path.touch(OWNER)  # Answers quote the data.
-            self._database = sqlite3.connect(path, timeout=600)
+            self._database = sqlite3.connect(path, timeout=600, check_same_thread=False)
             # A failure could pass for an answer in the first version's table, so that is not read.
             self._database.execute(
                 "CREATE TABLE IF NOT EXISTS readings_v2 (key BLOB PRIMARY KEY, answer TEXT, loss REAL)"
@@ -34,7 +36,9 @@ class ReaderCache:
     def losses(self, reader: Answerer, items: Sequence[Item]) -> np.ndarray:
         losses = [reading.loss for reading in self._readings(reader, items, with_answers=False)]
         if None in losses:
-            raise InputError(f"the reader {reader.name} has no loss: give a Hugging Face model")
+            raise InputError(
+                f"the reader {reader.name} has no loss: set has_loss = False on it, to use 1 − F1"
+            )
         return np.array(losses)
 
     def find(self, prefix: str, items: Sequence[Item], with_answers: bool = True) -> dict[Item, Reading]:
@@ -57,7 +61,7 @@ class ReaderCache:
             )
             for item, one in readings.items()
         ]
-        with self._database:
+        with self._writing, self._database:
             self._database.executemany("INSERT OR REPLACE INTO readings_v2 VALUES (?, ?, ?)", rows)
 
     def _readings(self, reader: Answerer, items: Sequence[Item], with_answers: bool) -> list[Reading]:
@@ -65,14 +69,21 @@ class ReaderCache:
             return reader.read(items)
         items = [item._replace(id="") for item in items]
         known = self.find(prefix, items, with_answers)
-        if missing := [item for item in dict.fromkeys(items) if item not in known]:
+
+        def fill(missing: Sequence[Item]) -> None:
             if not with_answers and hasattr(reader, "losses"):  # Writing an answer costs far more.
                 readings = [Reading("", None, loss) for loss in reader.losses(missing)]
             else:
                 readings = reader.read(missing)
             new = dict(zip(missing, readings, strict=True))
             self.keep(prefix, new, with_answers)
-            known |= new
+            known.update(new)
+
+        if unread := [item for item in dict.fromkeys(items) if item not in known]:
+            if hasattr(reader, "in_requests"):  # Each is paid for, so a failure must lose no other.
+                reader.in_requests(unread, fill)
+            else:
+                fill(unread)
         return [known[item] for item in items]
 
     def close(self) -> None:

@@ -6,11 +6,11 @@ import logging
 import os
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tta_edit.errors import InputError
 from tta_edit.models import prompts, thoughts
@@ -21,6 +21,7 @@ from tta_edit.models.protocol import Item, Reading, Unanswered
 from tta_edit.models.reader_settings import AnyReaderSettings
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 NO_CACHE = "none"
 #: If it rejects this many before it answers any, the fault is not in the questions.
@@ -48,6 +49,25 @@ def default_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tta-edit" / "answers.sqlite"
 
 
+def side_by_side(ask: Callable[[T], None], requests: Sequence[T], threads: int) -> None:
+    """After a failure or Ctrl-C no more is sent, and the requests that are under way finish."""
+    stop = threading.Event()
+
+    def unless_stopped(request: T) -> None:
+        try:
+            if not stop.is_set():
+                ask(request)
+        except BaseException:
+            stop.set()
+            raise
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            list(pool.map(unless_stopped, requests))
+        finally:
+            stop.set()
+
+
 def _restore_status(response: Any) -> None:
     """Some gateways send an error with status 200. Under its own status, the client tries it again."""
     if response.status_code == 200:
@@ -59,6 +79,8 @@ def _restore_status(response: Any) -> None:
 
 
 class EndpointReader:
+    has_loss = False
+
     def __init__(self, url: str, settings: AnyReaderSettings = AnyReaderSettings()) -> None:  # noqa: B008
         self._address, self.settings = Address(url), settings
         self.model = self._address.model or settings.only_model
@@ -140,28 +162,17 @@ class EndpointReader:
             )
 
     def _ask_all(self, items: Sequence[Item]) -> None:
-        """After a failure or Ctrl-C no more is sent, and the answers that are under way are kept."""
-        stop = threading.Event()
         rejected: dict[Item, str] = {}
 
         def ask(item: Item) -> None:
-            if stop.is_set():
-                return
             try:
                 self._ask(item)
             except Unusable as fault:
                 self._failed[item] = f"{fault}{self._quoted(fault.said)}"
             except Rejected as fault:
                 rejected[item] = str(fault)
-            except BaseException:
-                stop.set()
-                raise
 
-        with ThreadPoolExecutor(self.settings.concurrency) as pool:
-            try:
-                list(pool.map(ask, items))
-            finally:
-                stop.set()
+        side_by_side(ask, items, self.settings.concurrency)
         if rejected:
             self._check_still_serving()
         self._failed |= rejected
@@ -171,7 +182,7 @@ class EndpointReader:
         if self._known:
             try:
                 with suppress(Unusable):
-                    self._reply(min(self._known, key=lambda item: len(item.context)))
+                    self._reply(min(self._known.copy(), key=lambda item: len(item.context)))
             except Rejected as fault:
                 raise self._failure(fault.cause, "it now rejects what it answered before") from None
 

@@ -51,6 +51,7 @@ def import_function(name: str) -> Callable[..., Any]:
 
 class FunctionReader:
     can_abstain = True
+    has_loss = False
     #: Nobody can tell what a function's answers depend on.
     cache_key = None
 

@@ -154,7 +154,9 @@ def reading_dtype(settings: ReaderSettings, device: torch.device) -> torch.dtype
 def load_config(name: str | Path) -> Any:
     """An address is not quoted, since a key may be in it."""
     if is_url(str(name)) or names_function(str(name)):
-        raise InputError("an endpoint or a function has no loss to train on: give a Hugging Face model")
+        raise InputError(
+            "an endpoint or a function has no loss and no weights to train: give a Hugging Face model"
+        )
     if not Path(name).exists() and re.search(r"[\w\]]:\d+(?:/|$)|\?\w+=", str(name)):
         raise InputError("a reader looks like an address: begin it with http:// or https://")
     return load_pretrained(AutoConfig, name)

@@ -68,8 +68,8 @@ class ReaderSettings:
 
 
 @dataclass(frozen=True, repr=False)
-class AnyReaderSettings(ReaderSettings):
-    """With an endpoint's settings too, for the commands that take any reader."""
+class EndpointSettings:
+    """What is asked of an endpoint, and how. `AnyReaderSettings` checks the values."""
 
     model: list[str] | None = field(
         default=None,
@@ -85,6 +85,12 @@ class AnyReaderSettings(ReaderSettings):
     concurrency: int = field(default=8, metadata={"help": "Requests to an endpoint at a time."})
     retries: int = field(default=5, metadata={"help": "How often a failed request is sent again."})
     timeout: float = field(default=120.0, metadata={"help": "Seconds to wait for an endpoint's reply."})
+
+
+@dataclass(frozen=True, repr=False)
+class AnyReaderSettings(EndpointSettings, ReaderSettings):
+    """With an endpoint's settings too, for the commands that take any reader."""
+
     cache: str | None = field(
         default=None,
         metadata={

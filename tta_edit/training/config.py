@@ -1,5 +1,6 @@
 """Training's settings, from a YAML file and flags."""
 
+import json
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.protection import in_fixed_order, split_commas
 from tta_edit.errors import InputError
+from tta_edit.models.endpoint import NO_CACHE
 from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
+from tta_edit.models.reader_settings import DEFAULT_READERS, EndpointSettings, ReaderSettings
 from tta_edit.runtime import DEVICE_HELP
 
 SCRATCH = "scratch"
@@ -38,7 +40,8 @@ class TrainConfig:
     )
     max_paragraphs: int = setting(0, "Train on a seeded sample of this many paragraphs; 0 takes all.", 0)
     reader: tuple[str, ...] = setting(
-        DEFAULT_READERS, "Team A's ally, then team B's. One alone gets a default partner."
+        DEFAULT_READERS,
+        "Team A's ally, then team B's: a model, a function or an endpoint. One alone gets a default partner.",
     )
     encoder: str = setting(AdversaryConfig.encoder, "The frozen encoder under the adapters.")
     kinds: tuple[str, ...] = setting(
@@ -86,6 +89,7 @@ class TrainConfig:
 
     budget: Budget = Budget()
     reading: ReaderSettings = ReaderSettings()
+    endpoint: EndpointSettings = EndpointSettings()
     learning: LearnerSettings = LearnerSettings()
     files: ReadOptions = ReadOptions()
 
@@ -123,16 +127,21 @@ class TrainConfig:
         return AdversaryConfig(**{name: getattr(self, name) for name in names})
 
     def flat(self) -> dict[str, Any]:
-        """Every setting under the name of its flag, as JSON would hold it."""
+        """Every setting under the name of its flag, as JSON would hold it.
+
+        An endpoint's are left out: a request may hold a token, and the reader's digest covers what matters.
+        """
         values: dict[str, Any] = asdict(self) | {"avoid_words": in_fixed_order(self.avoid_words)}
         for group in GROUPS:
-            values |= values.pop(group)
+            own = values.pop(group)
+            values |= {} if group == "endpoint" else own
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
 
 GROUPS: dict[str, Any] = {
     "budget": Budget,
     "reading": ReaderSettings,
+    "endpoint": EndpointSettings,
     "learning": LearnerSettings,
     "files": ReadOptions,
 }
@@ -170,12 +179,16 @@ def _as_list(name: str, text: str) -> list[str]:
 
 def build_config(values: dict[str, Any]) -> TrainConfig:
     """From flat settings, as a YAML file or the flags give them."""
-    listed = {entry.name for entry in fields(TrainConfig) if isinstance(entry.default, tuple)}
+    listed = {entry.name for entry in fields(TrainConfig) if isinstance(entry.default, tuple)} | {"model"}
     own = {
         name: _as_list(name, value) if name in listed and isinstance(value, str) else value
         for name, value in values.items()
     }
     own = {name: value for name, value in own.items() if not (name in listed and value is None)}
+    if own.get("cache") == NO_CACHE:  # As for `evaluate`, it shares nothing with other runs.
+        own["cache"] = None
+    if isinstance(own.get("request"), dict):
+        own["request"] = json.dumps(own["request"])
     groups = {
         group: {entry.name: own.pop(entry.name) for entry in fields(kind) if entry.name in own}
         for group, kind in GROUPS.items()

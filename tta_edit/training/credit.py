@@ -1,7 +1,7 @@
 """What each candidate edit does to each reader's loss."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,7 +18,8 @@ from tta_edit.labels.objections import BREAKS_ANSWER
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.protocol import Answerer, Item
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.probes import excerpts
+from tta_edit.training.metered import MeteredReader
+from tta_edit.training.probes import Trial, excerpts
 from tta_edit.training.sampling import sampled_proposals
 
 #: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.
@@ -47,6 +48,10 @@ class Credited:
     changes: list[np.ndarray] = field(default_factory=list)
 
 
+#: A paragraph that no reader has seen yet, and its trials, each with its edit's index and its weight.
+_Planned = tuple[Credited, list[tuple[int, float, Trial]]]
+
+
 class CreditAssigner:
     """Without a cache, the readers may change between calls, and nothing is remembered."""
 
@@ -55,6 +60,7 @@ class CreditAssigner:
     ) -> None:
         self.readers, self.cache, self.config, self.gate = readers, cache, config, gate
         self._done: dict[Paragraph, Credited] = {}
+        self._ahead: dict[Paragraph, _Planned] = {}
         #: Unless both can, one team would be paid for making unanswerable questions answerable.
         self.both_abstain = all(reader.can_abstain for reader in readers)
 
@@ -64,22 +70,37 @@ class CreditAssigner:
             paragraph, questions=tuple(q for q in paragraph.questions if q.answers or self.both_abstain)
         )
 
+    def trials_ahead(self, paragraphs: Iterable[Paragraph]) -> list[Trial]:
+        """The trials that `credit` will make on these paragraphs. It will not analyse them again."""
+        self._ahead = {paragraph: self._plan(paragraph) for paragraph in map(self.counted, paragraphs)}
+        return [trial for _, trials in self._ahead.values() for *_, trial in trials]
+
     def credit(self, paragraphs: Sequence[Paragraph]) -> list[Credited]:
         paragraphs = [self.counted(paragraph) for paragraph in paragraphs]
-        fresh = {p: self._propose(p) for p in paragraphs if p not in self._done}
-        probes = [(credited, *probe) for p, credited in fresh.items() for probe in self._probes(p, credited)]
-        items = [item for *_, pair in probes for item in pair]
-        losses = np.stack([self._losses(reader, items) for reader in self.readers], axis=1)
-        # Strong probes add far more loss than the clip, so it is a soft one that keeps them in order.
-        most = self.config.credit_clip
-        changes = most * np.tanh((losses[1::2] - losses[::2]) / (most or 1))
+        plans = {p: self._plan(p) for p in dict.fromkeys(paragraphs) if p not in self._done}
+        fresh = {paragraph: credited for paragraph, (credited, _) in plans.items()}
+        probes = [(credited, *probe) for credited, own in plans.values() for probe in own]
+        trials = [trial for *_, trial in probes]
+        changes = np.stack([self._changes(reader, trials) for reader in self.readers], axis=1)
         for (credited, index, weight, _), change in zip(probes, changes, strict=True):
+            if np.isnan(change).any():  # A failed request says nothing about the edit.
+                continue
             credited.effect[index] += weight * change / credited.questions
             credited.tried.append(index)
             credited.changes.append(change)
         if self.cache and len(self._done) < _MOST_REMEMBERED:
             self._done |= fresh
         return [fresh.get(paragraph) or self._done[paragraph] for paragraph in paragraphs]
+
+    def _changes(self, reader: Answerer, trials: Sequence[Trial]) -> np.ndarray:
+        """What each trial's edit adds to the reader's loss, within ±credit_clip."""
+        most = self.config.credit_clip
+        if isinstance(reader, MeteredReader) and self.cache:
+            # A lost answer weighs as much as the largest change in a likelihood.
+            return most * reader.drops(trials, self.cache)
+        losses = self._losses(reader, [item for trial in trials for item in trial.items])
+        # Strong probes add far more loss than the clip, so it is a soft one that keeps them in order.
+        return most * np.tanh((losses[1::2] - losses[::2]) / (most or 1))
 
     def _losses(self, reader: Answerer, items: Sequence[Item]) -> np.ndarray:
         if self.cache:
@@ -90,6 +111,12 @@ class CreditAssigner:
 
     def proposals(self, context: str) -> list[Proposal]:
         return list(sampled_proposals(context, self.config, self.gate))
+
+    def _plan(self, paragraph: Paragraph) -> _Planned:
+        if paragraph in self._ahead:
+            return self._ahead.pop(paragraph)
+        credited = self._propose(paragraph)
+        return credited, list(self._probes(paragraph, credited))
 
     def _propose(self, paragraph: Paragraph) -> Credited:
         proposals = self.proposals(paragraph.context)
@@ -105,10 +132,8 @@ class CreditAssigner:
             rejected=np.zeros(len(edits)),
         )
 
-    def _probes(
-        self, paragraph: Paragraph, credited: Credited
-    ) -> Iterator[tuple[int, float, tuple[Item, Item]]]:
-        """Tallies the guard's rejections, and samples from what it passes: (edit, weight, excerpts)."""
+    def _probes(self, paragraph: Paragraph, credited: Credited) -> Iterator[tuple[int, float, Trial]]:
+        """Tallies the guard's rejections, and samples from what it passes: (edit, weight, trial)."""
         for question in paragraph.questions if credited.edits else ():
             sentence = evidence(question, paragraph.context)
             by_kind = defaultdict(list)
@@ -127,9 +152,10 @@ class CreditAssigner:
                 luck = {i: slot(f"{question.text} {credited.edits[i].text}", 2**32) for i in indices}
                 tried = sorted(indices, key=luck.__getitem__)[: self.config.probes]
                 for index in tried:
-                    pair = excerpts(credited.edits[index], question, paragraph.context, sentence)
+                    edit = credited.edits[index]
+                    pair = excerpts(edit, question, paragraph.context, sentence)
                     # Weighted up for those not tried, so that the estimate is unbiased.
-                    yield index, len(indices) / len(tried), pair
+                    yield index, len(indices) / len(tried), Trial(edit, question, paragraph.context, pair)
 
 
 def _sort_of(edit: Edit) -> tuple[str, bool]:

@@ -16,7 +16,7 @@ from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.model_folder import check_unused
-from tta_edit.models.protocol import Answerer
+from tta_edit.models.opening import ReaderSource
 from tta_edit.models.reader import Reader
 from tta_edit.runtime.processes import Processes
 from tta_edit.training import checkpoints, starting
@@ -25,6 +25,8 @@ from tta_edit.training.cotraining import ReaderTraining, lessons, reader_folders
 from tta_edit.training.credit import CreditAssigner
 from tta_edit.training.dev import DevSet, check_dev
 from tta_edit.training.log import RunLog
+from tta_edit.training.metered import metered
+from tta_edit.training.request_count import announce_requests
 from tta_edit.training.team import TagTeam
 from tta_edit.training.trackers import find_trackers, start_tracker
 
@@ -35,7 +37,7 @@ GENTLE_STEPS = 100
 def train(
     config: TrainConfig,
     resume: bool = False,
-    readers: Sequence[Answerer] | None = None,
+    readers: Sequence[ReaderSource] | None = None,
     paragraphs: list[Paragraph] | None = None,
 ) -> Path:
     """Train a tag team, and return the run's folder. `readers` and `paragraphs` replace the config's."""
@@ -54,10 +56,11 @@ def train(
     starting.logger.disabled = not processes.is_first
     reader_training = ReaderTraining(config, processes) if config.co_train else None
     learners = reader_training.learners if reader_training else []
-    readers = learners or readers or starting.frozen_readers(config, processes.device)
+    opened = learners or starting.frozen_readers(config, processes.device, readers)
     adversary, config = starting.starting_adversary(config)
     team = TagTeam(adversary, config, processes)
     run.mkdir(parents=True, exist_ok=True)
+    readers, config = metered(opened, config, run, resume, processes)
 
     with closing(ReaderCache(Path(config.cache or run / "losses.sqlite"))) as cache:
         assigner = CreditAssigner(
@@ -83,6 +86,10 @@ def train(
             raise InputError(f"the machines see different checkpoints in {run}: put it on a shared disk")
         trackers = [start_tracker(kind, run, settings) for kind in tracking]
         log = RunLog(processes, run, done, config.max_steps, trackers)
+        ahead = (batch_at(step, paragraphs, config, processes) for step in range(done, config.max_steps))
+        # A held-out question is asked clean, for both baselines, and at each checkpoint.
+        on_dev = len(dev.cases) * (4 + config.max_steps // config.save_steps) if dev else 0
+        announce_requests(assigner, ahead, processes, log, on_dev)
 
         for step in range(0 if last else -config.warm_start_steps, 0):
             batch = batch_at(step, paragraphs, config, processes)

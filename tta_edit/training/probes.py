@@ -1,9 +1,21 @@
 """The short excerpts on which an edit is tried."""
 
+from typing import NamedTuple
+
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Question
 from tta_edit.models.reader import Item
+
+
+class Trial(NamedTuple):
+    """An edit of a context, tried on one of its questions."""
+
+    edit: Edit
+    question: Question
+    context: str
+    #: What a reader gets: the excerpt without the edit, and with it.
+    items: tuple[Item, Item]
 
 
 def excerpts(edit: Edit, question: Question, context: str, sentence: Span) -> tuple[Item, Item]:

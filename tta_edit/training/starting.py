@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,9 +13,13 @@ from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import find_folder, load_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
+from tta_edit.evaluation.predictions import Predictions
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.opening import open_model
+from tta_edit.models.address import is_url
+from tta_edit.models.endpoint import NO_CACHE, EndpointReader
+from tta_edit.models.opening import ReaderSource, open_reader
 from tta_edit.models.protocol import Answerer
+from tta_edit.models.reader_settings import AnyReaderSettings
 from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.credit import CreditAssigner
 
@@ -29,17 +33,38 @@ def load_data(config: TrainConfig) -> list[Paragraph]:
     return [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]
 
 
-def frozen_readers(config: TrainConfig, device: torch.device) -> list[Answerer]:
-    readers = [open_model(name, config.reading, device) for name in config.pair]
+def frozen_readers(
+    config: TrainConfig, device: torch.device, given: Sequence[ReaderSource] | None = None
+) -> list[Answerer]:
+    """Both teams' readers. Those that are `given` take the place of the config's."""
+    sources = [*config.pair[: 2 - len(given)], *given] if given else [*config.pair]
+    names = [one for one in sources if isinstance(one, str)]
+    if config.endpoint.model and not any(map(is_url, names)):
+        raise InputError("--model names an endpoint's model: give its URL as --reader, or leave --model out")
+    has_file = any(Path(name).is_file() for name in names if not is_url(name))
+    if has_file or any(isinstance(one, Predictions) for one in sources):
+        raise InputError(
+            "a file, such as one of predictions, cannot answer the edited texts that training makes: "
+            "give a model's folder, MODULE:FUNCTION or an endpoint's URL as the reader"
+        )
+    readers = [_opened(source, config, device) for source in sources]
     if len(config.reader) == 1 and readers[0].fingerprint == readers[1].fingerprint:
         # The user's reader is a copy of its partner, under another name.
-        readers = [readers[1], open_model(TrainConfig.reader[1], config.reading, device)]
+        readers = [readers[1], _opened(TrainConfig.reader[1], config, device)]
     if readers[0].fingerprint == readers[1].fingerprint:
         raise InputError(
             "the two readers have the same weights, so no edit can hurt one and spare the other: "
             "give two different models, or --co-train"
         )
     return readers
+
+
+def _opened(source: ReaderSource, config: TrainConfig, device: torch.device) -> Answerer:
+    if isinstance(source, str) and is_url(source):
+        # Its own cache would store the replies. The run's cache holds their scores instead.
+        settings = asdict(config.reading) | asdict(config.endpoint)
+        return EndpointReader(source, AnyReaderSettings(**settings, cache=NO_CACHE))
+    return open_reader(source, config.reading, str(device))
 
 
 def usable_paragraphs(paragraphs: list[Paragraph], assigner: CreditAssigner) -> list[Paragraph]:
