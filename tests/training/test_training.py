@@ -197,7 +197,7 @@ def test_it_trains_on_a_data_set_folder(config, tmp_path):
 def parsed(monkeypatch):
     """The config that the flags give, and whether to resume."""
     calls = []
-    monkeypatch.setattr(loop, "train", lambda config, resume, paragraphs: calls.append((config, resume)))
+    monkeypatch.setattr(loop, "train", lambda config, resume, *_: calls.append((config, resume)))
     return lambda *arguments: main(list(arguments)) or calls[-1]
 
 
