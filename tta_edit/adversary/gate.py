@@ -1,6 +1,6 @@
-"""The gate: what is known from labels of a candidate's soundness, of phrases and of sensitive topics.
+"""The part of the judge that is known from labels: soundness, phrase tags and sensitive topics.
 
-It reads the default encoder below the adapters, so it is the same for every team and every adversary.
+The code calls it the gate. It reads the default encoder below the adapters, so it serves every adversary.
 """
 
 import hashlib
