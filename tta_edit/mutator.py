@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 import torch
 
 from tta_edit.adversary.aim import focus_of
-from tta_edit.adversary.drawing import Drawing, text_digest
+from tta_edit.adversary.drawing import ADDSENT_TURNS, Drawing, text_digest
 from tta_edit.adversary.encoders import load_encoder
 from tta_edit.adversary.explanation import SHOWN, explanation
 from tta_edit.adversary.gate import gate_digest
@@ -51,6 +51,9 @@ if TYPE_CHECKING:
 
 class Mutator:
     """Edits paragraphs without seeing their questions. One instance can be shared between threads."""
+
+    #: The share of questions that try `addsent` before a scored probe. `harden` sets it on a copy.
+    addsent_share: float = ADDSENT_TURNS
 
     def __init__(
         self,
@@ -187,15 +190,6 @@ class Mutator:
 
         return self._scorer.each(self._with_questions(paragraphs, seed), draw, workers)
 
-    def guarded_apart(
-        self, paragraph: Paragraph, group_of: Callable[[Edit], str], seed: int | None = None
-    ) -> dict[str, list[Guarded]]:
-        """For each group of edits, what `guarded` would give each question if there were no other edits.
-
-        Where no forms were named, those outside the default mix are on offer too.
-        """
-        return next(self.guarded_apart_many([paragraph], group_of, seed))
-
     def guarded_apart_many(
         self,
         paragraphs: Iterable[Paragraph],
@@ -203,6 +197,11 @@ class Mutator:
         seed: int | None = None,
         workers: int = 1,
     ) -> Generator[dict[str, list[Guarded]], None, None]:
+        """For each group of edits, what `guarded` would give each question if there were no other edits.
+
+        Where no forms were named, those outside the default mix are on offer too.
+        """
+
         def draw(request: Request, scored: Scored) -> dict[str, list[Guarded]]:
             groups = dict.fromkeys(map(group_of, scored.examples()))
             alone = {group: scored.where(lambda edit: group_of(edit) == group) for group in groups}  # noqa: B023
@@ -288,6 +287,7 @@ class Mutator:
             [float(number) for number in (*astuple(self.budget), self.temperature, self.keep_bias)],
             self.keep_words,
             self.avoid_words,
+            float(self.addsent_share),
         )
         facts = (
             self._digest,
@@ -319,7 +319,9 @@ class Mutator:
         check_context(context)
         seed = secrets.randbits(32) if seed is None else int(seed)
         team = self.team or TEAMS[text_digest(seed, context)[0] % 2]
-        drawing = Drawing(self.budget, self.temperature, seed, team, allowed, self.at_random)
+        drawing = Drawing(
+            self.budget, self.temperature, seed, team, allowed, self.at_random, self.addsent_share
+        )
         return Request(context, drawing, checked_spans(protect, context))
 
     def _with_questions(

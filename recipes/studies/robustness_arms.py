@@ -4,21 +4,23 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from recipes.studies.rows import write_rows
-from recipes.studies.study import mutate
-from tta_edit import Budget, Edit, Mutation, Mutator
-from tta_edit.attacks.addsent import AddSent
+from tta_edit import InputError, Mutation, Mutator
+from tta_edit.adversary.storage import find_folder, weights_digest
+from tta_edit.api.arguments import grouped
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.records import moved
-from tta_edit.hardening.editors import Editors
-from tta_edit.hardening.mixing import mixed
 from tta_edit.hardening.settings import Mix
-from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
 from tta_edit.labels.examples import Paragraph, Question
 
-#: Gives each of a paragraph's questions a copy, or None.
-Copier = Callable[[Paragraph, int], Sequence[Mutation | None]]
+#: For the arms that train on `augment`'s copies, the settings of their `Mutator`.
+MUTATORS: dict[str, dict[str, Any]] = {
+    "addsent": {"kinds": ["distractor"], "forms": ["addsent"]},
+    "augment": {},
+    "uniform": {"at_random": True},
+}
 #: The train part has 5%, too few to show whether a reader still abstains.
 UNANSWERABLE_SHARE = 1 / 8
 QUESTIONS_A_PARAGRAPH = 4
@@ -58,58 +60,36 @@ def _filled(
     return chosen
 
 
-def augments(mutator: Mutator) -> Copier:
-    return lambda paragraph, seed: [mutation for _, mutation in mutate(mutator, [paragraph], seed)]
-
-
-def attacks(attack: Callable[[str, Question, int], Mutation | None]) -> Copier:
-    return lambda paragraph, seed: [attack(paragraph.context, q, seed) for q in paragraph.questions]
-
-
-def wordnet_swaps() -> Copier:
-    """nlpaug's SynonymAug on the text before and after the answer, at our budget's share of words."""
-    from recipes.studies.label_stability import MatchedSynonyms
-
-    augmenter = MatchedSynonyms().augmenter
-    augmenter.aug_p, augmenter.aug_max = Budget.swap, None
-
-    def edit(context: str, question: Question, seed: int) -> Mutation:
-        random.seed(f"{seed} {question.id}")
-        spans = [answer.span for answer in question.answers] or [(0, 0)]
-        sides = ((0, min(spans)[0]), (max(end for _, end in spans), len(context)))
-        edits = (
-            Edit("swap", start, end, f" {augmenter.augment(context[start:end])[0]} ")
-            for start, end in sides
-            if len(context[start:end].split()) > 2
+def mix_of(arm: str) -> Mix | None:
+    """The settings of an arm such as "harden:anchor_weight=2,leave_out=none". None for the other arms."""
+    if arm in ("untuned", "control", *MUTATORS):
+        return None
+    name, _, settings = arm.partition(":")
+    if name != "harden":
+        raise InputError(
+            f"there is no arm {arm}: choose from untuned, control, {', '.join(MUTATORS)}, harden"
         )
-        return Mutation(context, tuple(edits))
-
-    return attacks(edit)
-
-
-COPIERS: dict[str, Callable[[], Copier]] = {
-    "control": lambda: attacks(lambda *_: None),
-    "wordnet": wordnet_swaps,
-    "uniform": lambda: augments(Mutator.uniform()),
-    "augment": lambda: augments(Mutator()),
-    "addsent": lambda: attacks(AddSent("random", "varied")),
-}
-#: Arms with `harden`'s copies.
-MIXES = {
-    "harden": Mix(),
-    **{f"without-{form}": Mix(leave_out=form) for form in BUILT_IN_FORMS if form != Mix.leave_out},
-}
+    pairs = (setting.partition("=") for setting in settings.split(",") if setting)
+    return grouped({key: value if key == "leave_out" else float(value) for key, _, value in pairs}, Mix)[0]
 
 
-def training_set(arm: str, base: Sequence[Paragraph], seed: int, folder: Path) -> list[Paragraph]:
+def file_name(name: str, adversary: str | None) -> str:
+    """For an arm's or a test's files. It has no dot, since what follows one would be taken for a suffix."""
+    name = name.replace(":", "-").replace(".", "p")
+    return f"{name}-{weights_digest(find_folder(adversary))[:8]}" if adversary else name
+
+
+def training_set(
+    arm: str, base: Sequence[Paragraph], seed: int, path: Path, adversary: str | None, workers: int
+) -> list[Paragraph]:
     """Made once, since editing is slow."""
-    path = folder / f"{arm}-{seed}.jsonl"
     if not path.exists():
-        if arm in MIXES:
-            editors = Editors(Mutator(), MIXES[arm], seed)
-            paragraphs = mixed(base, editors, path.with_suffix(".sqlite")).paragraphs
+        if arm == "control":
+            copies = [Mutation(p.context) for p in base for _ in p.questions]
         else:
-            paragraphs = _copied(COPIERS[arm](), base, seed)
+            edited = Mutator(adversary, **MUTATORS[arm]).guarded_many(base, 1, seed, workers)
+            copies = [guarded.mutation for (version,) in edited for guarded in version]
+        paragraphs = _copied(copies, base, seed)
         write_rows(paragraphs, draft := path.with_suffix(".part"))
         draft.rename(path)
     # Loading gathers the rows of one context, and every arm is to meet the questions in one order.
@@ -117,15 +97,15 @@ def training_set(arm: str, base: Sequence[Paragraph], seed: int, folder: Path) -
     return [rows[q.id] for p in base for q in p.questions]
 
 
-def _copied(copier: Copier, base: Sequence[Paragraph], seed: int) -> list[Paragraph]:
+def _copied(copies: Sequence[Mutation], base: Sequence[Paragraph], seed: int) -> list[Paragraph]:
     """Three quarters get a copy, or fewer if too few questions can have one."""
-    offers = [(p.context, *pair) for p in base for pair in zip(p.questions, copier(p, seed), strict=True)]
-    reached = [question.id for _, question, mutation in offers if mutation and mutation.edits]
+    offers = list(zip((question for p in base for question in p.questions), copies, strict=True))
+    reached = [question.id for question, mutation in offers if mutation.edits]
     random.Random(seed).shuffle(reached)
     chosen = set(reached[: round(Mix.distractor_share * len(offers))])
     return [
         Paragraph(mutation.text, (moved(question, mutation),))
-        if mutation and question.id in chosen
-        else Paragraph(context, (question,))
-        for context, question, mutation in offers
+        if question.id in chosen
+        else Paragraph(mutation.source, (question,))
+        for question, mutation in offers
     ]

@@ -2,26 +2,25 @@
 
 import json
 import random
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from recipes.studies.study import answerable, mutate
-from tta_edit import Mutation, Mutator
+from recipes.studies.robustness_arms import MUTATORS, file_name
+from recipes.studies.study import answerable
+from tta_edit import Mutator
 from tta_edit.atomic import write_whole
-from tta_edit.attacks.addsent import AddSent
 from tta_edit.attacks.placing import move_distractors
 from tta_edit.data.load import load_paragraphs
 from tta_edit.evaluation.cases import choose_cases
-from tta_edit.evaluation.skills import skill_of
-from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
 from tta_edit.labels.examples import Paragraph, Question
 
 #: Only these hold unanswerable questions, or are their twin, so only here may a reader abstain.
 HALVES = ("answerable", "unanswerable")
+CROWD, OURS = ("addonesent", "moved", "clean"), ("our-probes", "our-addsent")
 #: Rows of each test that is a sample.
-HALF_SIZE, ATTACK_SIZE, FORM_SIZE = 400, 300, 120
+HALF_SIZE, ATTACK_SIZE = 400, 300
 
 
 class Row(NamedTuple):
@@ -35,67 +34,61 @@ class Row(NamedTuple):
 Tests = dict[str, list[Row]]
 
 
-def load_tests(data: Path, purpose: str, folder: Path) -> Tests:
-    """Built once, since editing is slow. `purpose` is "tuning" or "final"."""
-    path = folder / f"{purpose}.json"
+def load_test(
+    test: str, data: Path, tuning: bool, folder: Path, adversary: str | None, workers: int
+) -> list[Row]:
+    """Built once, since editing is slow."""
+    name = file_name(test, adversary if test in OURS else None)
+    path = folder / f"{'tuning' if tuning else 'final'}-{name}.json"
     if not path.exists():
-        dev = load_paragraphs(data / f"squad2-dev-{'tune' if purpose == 'tuning' else 'test'}.json")
-        tests = {} if purpose == "tuning" else _crowd_tests(load_paragraphs(data / "addonesent.json"))
-        write_whole(path, json.dumps(tests | _our_attacks(dev) | _halves(dev)).encode())
-    return {name: [Row(*row) for row in rows] for name, rows in json.loads(path.read_text()).items()}
+        dev = data / f"squad2-dev-{'tune' if tuning else 'test'}.json"
+        if test in CROWD:
+            rows = _crowd_test(test, load_paragraphs(data / "addonesent.json"))
+        elif test in HALVES:
+            rows = _half(test, load_paragraphs(dev))
+        else:
+            rows = _probed(load_paragraphs(dev), _prober(test, adversary), workers)
+        write_whole(path, json.dumps(rows).encode())
+    return [Row(*row) for row in json.loads(path.read_text())]
 
 
 def _row(question: Question, context: str, original: str) -> Row:
     return Row(question.text, [answer.text for answer in question.answers], context, original)
 
 
-def _crowd_tests(paragraphs: Sequence[Paragraph]) -> Tests:
-    def rows(own: Sequence[Paragraph], attacked: bool) -> list[Row]:
-        return [
-            _row(case.question, case.context, own[case.original[0]].context)
-            for case in choose_cases(own)
-            if (case.original != case.place) == attacked
-        ]
-
-    return {
-        "addonesent": rows(paragraphs, attacked=True),
-        "moved": rows(move_distractors(paragraphs), attacked=True),
-        "clean": rows(paragraphs, attacked=False),
-    }
+def _crowd_test(test: str, paragraphs: Sequence[Paragraph]) -> list[Row]:
+    own = move_distractors(paragraphs) if test == "moved" else paragraphs
+    return [
+        _row(case.question, case.context, own[case.original[0]].context)
+        for case in choose_cases(own)
+        if (case.original == case.place) == (test == "clean")
+    ]
 
 
-def _halves(dev: Sequence[Paragraph]) -> Tests:
+def _half(half: str, dev: Sequence[Paragraph]) -> list[Row]:
     rows = [_row(q, p.context, p.context) for p in dev for q in p.questions]
     random.Random(0).shuffle(rows)
-    return {
-        half: [row for row in rows if bool(row.golds) == (half == "answerable")][:HALF_SIZE]
-        for half in HALVES
-    }
+    return [row for row in rows if bool(row.golds) == (half == "answerable")][:HALF_SIZE]
 
 
-def _our_attacks(dev: Sequence[Paragraph]) -> Tests:
-    """From each paragraph, a test takes at most one of the questions that it reaches."""
-    rng, mutator, tests = random.Random(0), Mutator(), defaultdict(list)
-    for paragraph in answerable(rng.sample(dev, len(dev))[:500]):
-        offers = list(_attacked(paragraph, mutator))
-        one_each = {
-            test: (question, mutation) for test, question, mutation in rng.sample(offers, len(offers))
-        }
-        for test, (question, mutation) in one_each.items():
-            tests[test].append(_row(question, mutation.text, paragraph.context))
-    return {
-        test: rows[: FORM_SIZE if test in BUILT_IN_FORMS else ATTACK_SIZE] for test, rows in tests.items()
-    }
+def _prober(test: str, adversary: str | None) -> Mutator:
+    if test == "our-addsent":
+        return Mutator(adversary, **MUTATORS["addsent"])
+    return Mutator(adversary, forms=Mutator(adversary).repertoire(has_questions=True).forms - {"addsent"})
 
 
-def _attacked(paragraph: Paragraph, mutator: Mutator) -> Iterator[tuple[str, Question, Mutation]]:
-    """`augment`'s default output where it has a distractor, our AddSent, and each form alone."""
-    for question, mutation in mutate(mutator, [paragraph], 0):
-        if any(edit.kind == "distractor" for edit in mutation.edits):
-            yield "our-edits", question, mutation
-        if attack := AddSent("random", "varied")(paragraph.context, question, 0):
-            yield "our-addsent", question, attack
-    for form, versions in mutator.guarded_apart(paragraph, skill_of, seed=0).items():
-        for question, (mutation, *_) in zip(paragraph.questions, versions, strict=True):
-            if form in BUILT_IN_FORMS and mutation.edits:
-                yield form, question, mutation
+def _probed(dev: Sequence[Paragraph], mutator: Mutator, workers: int) -> list[Row]:
+    """From each paragraph, one of the answerable questions that got a probe, as `augment` edits it."""
+    rng, rows = random.Random(0), list[Row]()
+    paragraphs = [p for p in answerable(rng.sample(dev, len(dev))) if p.questions]
+    with closing(mutator.guarded_many(paragraphs, 1, 0, workers)) as edited:
+        for paragraph, (version,) in zip(paragraphs, edited, strict=True):
+            offers = [
+                _row(question, mutation.text, paragraph.context)
+                for question, (mutation, *_) in zip(paragraph.questions, version, strict=True)
+                if any(edit.is_probe for edit in mutation.edits)
+            ]
+            rows += [rng.choice(offers)] if offers else []
+            if len(rows) == ATTACK_SIZE:
+                break
+    return rows

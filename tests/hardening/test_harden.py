@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import tta_edit
 from tta_edit import InputError
+from tta_edit.augmenting.plan import Outcomes
 from tta_edit.cli import app
-from tta_edit.hardening.editors import Editors
 from tta_edit.models.learner import Learner
 from tta_edit.training import finetune
 
@@ -53,7 +53,9 @@ def world(tmp_path_factory):
 def unbroken(world):
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in SETTINGS.items()]
     paths = [f"--dev={world}/dev.jsonl", f"--reader={world}/base", f"--output={world}/unbroken"]
-    done = CliRunner().invoke(app, ["harden", f"{world}/train.jsonl", *paths, *flags, "--json"])
+    done = CliRunner().invoke(
+        app, ["harden", f"{world}/train.jsonl", *paths, *flags, "--workers=2", "--json"]
+    )
     assert done.exit_code == 0, done.output
     return json.loads(done.stdout)
 
@@ -105,8 +107,8 @@ def test_a_run_that_is_stopped_at_every_stage_ends_as_an_unbroken_one(world, unb
     output.mkdir()
     monkeypatch.setattr(Learner, "learn", lambda *given: batches.append(given[1]) or learn(*given))
     stops = [
-        (Editors, "for_testing", 3),
-        (Editors, "for_training", 3),
+        (Outcomes, "add", 3),
+        (Outcomes, "add", 16),  # The three tests have 15 paragraphs, of which 2 are done.
         (Learner, "learn", 2),
         (Learner, "save", 1),
         (Learner, "learn", 3),
@@ -143,7 +145,7 @@ def test_the_reader_is_anchored_to_the_control_on_each_copys_original(world, tmp
 
 def test_resuming_refuses_other_settings_data_or_formats_and_keeps_the_work(world, tmp_path, monkeypatch):
     output, state = tmp_path / "out", tmp_path / "out.unfinished/run.json"
-    interrupt(monkeypatch, Editors, "for_testing", 2)
+    interrupt(monkeypatch, Outcomes, "add", 2)
     with pytest.raises(KeyboardInterrupt):
         harden(world, output)
     assert not output.exists() and not state.parent.stat().st_mode & 0o077
@@ -160,7 +162,7 @@ def test_resuming_refuses_other_settings_data_or_formats_and_keeps_the_work(worl
     state.write_text(json.dumps(json.loads(state.read_text()) | {"format_version": 99}))
     with pytest.raises(InputError, match="newer tta-edit"):
         harden(world, output, resume=True)
-    assert (state.parent / "edits.sqlite").exists()
+    assert list(state.parent.glob("edits-*.sqlite"))
 
 
 def test_data_that_can_have_no_distractor_is_refused_before_training(world, tmp_path, monkeypatch):

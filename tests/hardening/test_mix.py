@@ -2,19 +2,23 @@
 
 import copy
 import random
-from collections import Counter, defaultdict
-from dataclasses import replace
+from collections import Counter
 
 import pytest
+from tiny import tiny_reader
 
 from tta_edit import InputError
 from tta_edit.data.load import load_paragraphs
-from tta_edit.guard import objection
+from tta_edit.hardening.anchoring import CopyAnchor
 from tta_edit.hardening.echoes import answered_by, restatement
-from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, MARKED, RESTATED, UNMARKED, Editors
-from tta_edit.hardening.mixing import mixed
-from tta_edit.hardening.settings import Mix
+from tta_edit.hardening.mixing import Mixer
+from tta_edit.hardening.settings import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, RESTATED, Mix
+from tta_edit.integrations.datasets import AugmentBatch
+from tta_edit.integrations.torch import FreshEdits
 from tta_edit.labels.examples import Answer, Paragraph, Question
+from tta_edit.models.anchor import Anchor
+from tta_edit.models.reader import Item, Reader
+from tta_edit.models.windows import label_windows
 from tta_edit.training.starting import SAMPLE
 
 PARAGRAPHS = load_paragraphs(SAMPLE)
@@ -25,9 +29,59 @@ def asking(context, *pairs):
     return Paragraph(context, tuple(Question(q, q, own) for (q, _), own in zip(pairs, answers, strict=True)))
 
 
-def test_each_question_comes_once_with_its_label_and_both_halves_get_distractors_as_often(mutator, tmp_path):
-    editors = Editors(mutator, Mix(distractor_share=0.5), seed=1)
-    paragraphs, counts = mixed(PARAGRAPHS, editors, tmp_path / "notes")
+@pytest.fixture(scope="module")
+def mixer(mutator, tmp_path_factory):
+    """Its mixers share their notes, so that no paragraph is edited twice in the same way."""
+    notes = tmp_path_factory.mktemp("notes")
+    return lambda adversary=mutator, **settings: Mixer(adversary, Mix(**settings), 1, notes)
+
+
+def forms_in(mixed):
+    return {form for own in mixed.counts.values() for form in own} - {CLEAN, RESTATED}
+
+
+def test_augment_its_two_integrations_and_harden_make_the_same_copies(mutator, tmp_path):
+    paragraphs = PARAGRAPHS[:4]
+    rows = [
+        {
+            "id": q.id,
+            "context": p.context,
+            "question": q.text,
+            "answers": {"text": [x.text for x in q.answers], "answer_start": [x.start for x in q.answers]},
+        }
+        for p in paragraphs
+        for q in p.questions
+    ]
+    augmented = mutator.augment(rows, seed=1, originals=False)
+    texts = {row["question"]: row["context"] for row in augmented}
+    batch = AugmentBatch(seed=1, originals=False)({name: [row[name] for row in rows] for name in rows[0]})
+    assert dict(zip(batch["question"], batch["context"], strict=True)) == texts
+
+    # It draws a seed for each item, so its mutator is held to this one.
+    fresh = FreshEdits(rows)
+    guarded = fresh.mutator.guarded
+    fresh.mutator.guarded = lambda paragraph, seed: guarded(paragraph, seed=1)
+    assert [fresh[n]["context"] for n in range(len(rows))] == [
+        texts.get(row["question"], row["context"]) for row in rows
+    ]
+
+    mixed = Mixer(mutator, Mix(distractor_share=1, restated_share=0), 1, tmp_path, workers=2).mixed(
+        paragraphs
+    )
+    probed = {
+        row["question"]: row["context"]
+        for row, entry in zip(
+            augmented, (entry for entry in augmented.log if entry.get("edits")), strict=True
+        )
+        if not entry["no_probe"]
+    }
+    pairs = zip(rows, mixed.paragraphs, strict=True)
+    assert {row["question"]: own.context for row, own in pairs if own.context != row["context"]} == probed
+    assert {ADDSENT, "defer", "correction"} <= forms_in(mixed)
+
+
+def test_each_question_comes_once_with_its_label_and_both_halves_get_probes_as_often(mixer):
+    paragraphs, _, counts = mixer(distractor_share=0.5).mixed(PARAGRAPHS)
     given = [(question, p.context) for p in PARAGRAPHS for question in p.questions]
     edited = Counter()
     for (question, context), paragraph in zip(given, paragraphs, strict=True):
@@ -35,57 +89,48 @@ def test_each_question_comes_once_with_its_label_and_both_halves_get_distractors
         assert own.id == question.id and set(question.golds) <= set(own.golds)
         assert {gold.lower() for gold in own.golds} == {gold.lower() for gold in question.golds}
         assert all(paragraph.context[slice(*answer.span)] == answer.text for answer in own.answers)
-        if len(paragraph.context) > len(context):
+        if paragraph.context != context:
             edited[RESTATED if len(own.answers) > len(question.answers) else bool(own.answers)] += 1
     assert (edited[True], edited[False]) == (36, 12)
-    assert edited[RESTATED] == counts["answerable"][RESTATED] == pytest.approx(0.75 * 36, abs=8)
+    assert edited[RESTATED] == counts["answerable"][RESTATED] == pytest.approx(0.75 * 36, abs=12)
     assert (counts["answerable"][CLEAN], counts["unanswerable"][CLEAN]) == (36 - edited[RESTATED], 12)
-    # It comes first for two thirds of the 36, and suits about a third of this sample.
-    assert counts["answerable"][ADDSENT] == pytest.approx(36 * 2 / 3 / 3, abs=5)
-    assert counts["answerable"].keys() == {ADDSENT, MARKED, UNMARKED, RESTATED, CLEAN}
     assert counts["unanswerable"][ADDSENT] and RESTATED not in counts["unanswerable"]
 
 
-def test_where_one_half_can_have_few_copies_the_other_gets_as_few(mutator, tmp_path):
-    class Sparing(Editors):
-        def for_training(self, paragraph):
-            found = self._addsent(paragraph.context, paragraph.questions[0])
-            return [{ADDSENT: found} if q.answers or int(q.id) < 10 else {} for q in paragraph.questions]
+def test_where_probes_must_go_those_of_addsent_stay(mixer):
+    few, most = (mixer(distractor_share=n, restated_share=0).mixed(PARAGRAPHS).counts for n in (1 / 8, 1))
+    assert few["answerable"] == {ADDSENT: 9, CLEAN: 63}
+    assert len(most["answerable"]) > 3
 
-    mill = asking("The Lindau mill opened in 1851.", ("When did the Lindau mill open?", "1851"))
-    questions = [
-        replace(mill.questions[0], id=str(n), text=f"{mill.questions[0].text:{n + 30}}") for n in range(80)
+
+def test_where_one_half_can_have_few_copies_the_other_gets_as_few(mixer):
+    def mills(numbers, text, answer):
+        return asking("The Lindau mill opened in 1851.", *((f"{text:{n + 30}}", answer) for n in numbers))
+
+    paragraphs = [
+        mills(range(40), "When did the Lindau mill open?", "1851"),
+        mills(range(5), "When did the Lindau mill close?", None),
+        asking("Adults take 400 mg of ibuprofen.", *((f"Who sang song {n}?", None) for n in range(15))),
     ]
-    questions += [Question(str(n), f"Who ran mill {n}?") for n in range(40)]
-    paragraphs = [replace(mill, questions=tuple(questions))]
-    _, counts = mixed(paragraphs, Sparing(mutator, Mix(), 0), tmp_path / "notes")
-    assert counts == {"answerable": {ADDSENT: 20, CLEAN: 60}, "unanswerable": {ADDSENT: 10, CLEAN: 30}}
+    counts = mixer(addsent_share=1, restated_share=0).mixed(paragraphs).counts
+    assert counts == {"answerable": {ADDSENT: 10, CLEAN: 30}, "unanswerable": {ADDSENT: 5, CLEAN: 15}}
 
 
-def test_the_left_out_form_is_only_in_its_own_test_and_the_guard_passes_every_distractor(mutator):
-    mix = Mix(leave_out="negation", addsent_share=0, unmarked_share=0, restated_share=0)
-    editors = Editors(mutator, mix, seed=0)
-    forms = {name: set() for name in ("training", ATTACKS, ADDSENT, LEFT_OUT)}
-    for paragraph in PARAGRAPHS[:4]:
-        both = zip(
-            paragraph.questions, editors.for_training(paragraph), editors.for_testing(paragraph), strict=True
-        )
-        for question, taught, tested in both:
-            edits = [edit for mutation in taught.values() for edit in mutation.edits]
-            assert not any(objection(edit, question, paragraph.context) for edit in edits)
-            assert ADDSENT not in taught
-            forms["training"].update(edit.form for edit in edits)
-            for test, mutation in tested.items():
-                forms[test].update(edit.form for edit in mutation.edits)
-    assert forms[LEFT_OUT] == {"negation"}
-    assert all("negation" not in forms[name] and len(forms[name]) > 1 for name in ("training", ATTACKS))
+def test_the_shares_choose_the_forms(mixer):
+    def forms(**settings):
+        counts = mixer(distractor_share=1, **settings).mixed(PARAGRAPHS[5:9]).counts
+        return sum(map(Counter, counts.values()), Counter())
+
+    default, unmarked = forms(), {"entity", "kin"}
+    assert default[ADDSENT] > forms(addsent_share=0.1)[ADDSENT] > forms(addsent_share=0)[ADDSENT] == 0
+    assert forms(addsent_share=1, unmarked_share=1).keys() - {CLEAN, RESTATED} == {ADDSENT}
+    assert unmarked.isdisjoint(default) and unmarked.intersection(forms(unmarked_share=1))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_an_unanswerable_question_is_echoed_with_its_name_changed(mutator, seed):
+def test_an_unanswerable_question_is_echoed_with_its_name_changed(mixer):
     mill = asking("The Lindau mill ground rye for the army.", ("When did the Lindau mill close?", None))
-    (texts,) = Editors(mutator, Mix(addsent_share=1), seed).for_training(mill)
-    (edit,) = texts[ADDSENT].edits
+    (mutation,) = mixer(addsent_share=1).mixed([mill]).mutations
+    (edit,) = (edit for edit in mutation.edits if edit.is_probe)
     assert "mill closed" in edit.text and "Lindau" not in edit.text
 
 
@@ -105,41 +150,58 @@ def test_a_question_that_holds_its_own_answer_is_not_restated():
     assert restatement(mill.context, question, random.Random(0)) is None
 
 
-def test_nothing_is_invented_on_a_sensitive_or_avoided_topic(mutator):
-    dose = asking(
-        "Adults take 400 mg of ibuprofen.", ("How much do adults take?", "400 mg"), ("Who sang?", None)
-    )
-    mill = asking(
-        "The Lindau mill opened in 1851.", ("When did it open in Lindau?", "1851"), ("Who sang?", None)
-    )
+def test_nothing_is_invented_on_a_sensitive_or_avoided_topic(mutator, mixer):
+    dose = asking("Adults take 400 mg of ibuprofen.", ("How much do adults take?", "400 mg"))
+    mill = asking("The Lindau mill opened in 1851.", ("When did the Lindau mill open?", "1851"))
     avoiding = copy.copy(mutator)
     avoiding.avoid_words = ("mill",)
-    mix = Mix(addsent_share=0.99, unmarked_share=0, restated_share=0)
-    assert ADDSENT in Editors(mutator, mix, 0).for_training(mill)[0]
-    assert Editors(avoiding, mix, 0).for_training(mill) == [{}, {}]
-    assert Editors(mutator, mix, 0).for_training(dose) == [{}, {}]
+    assert forms_in(mixer().mixed([mill])) - {"defer"}
+    assert forms_in(mixer(avoiding).mixed([mill])) <= {"defer"}
+    assert forms_in(mixer().mixed([dose])) <= {"defer"}
 
 
-def test_an_unknown_form_is_refused(mutator):
-    with pytest.raises(InputError, match="unknown form 'rumour': use entity"):
-        Editors(mutator, Mix(leave_out="rumour"), 0)
+def test_an_unknown_form_is_refused(mixer):
+    with pytest.raises(InputError, match="unknown form 'rumour': use "):
+        mixer(leave_out="rumour")
 
 
-@pytest.mark.parametrize("left_out", ["plan", "correction", "addsent", "defer"])
-def test_any_form_can_be_left_out_and_addsent_comes_from_its_own_share_alone(mutator, left_out):
+@pytest.mark.parametrize("left_out", ["plan", "addsent", "defer"])
+def test_the_left_out_form_is_only_in_its_own_test(mutator, mixer, left_out):
     eager = copy.copy(mutator)
     eager.keep_bias = -30
-    editors, forms = Editors(eager, Mix(leave_out=left_out, restated_share=0), 0), defaultdict(set)
-    for paragraph in PARAGRAPHS[5:11]:
-        for side, edit in (("taught", editors.for_training), ("tested", editors.for_testing)):
-            for source, mutation in (pair for texts in edit(paragraph) for pair in texts.items()):
-                forms[side, source].update(edit.form for edit in mutation.edits)
-    assert forms["tested", LEFT_OUT] == {left_out}
-    assert set() < forms["taught", UNMARKED] <= {"entity", "kin"}
-    assert (
-        set()
-        < forms["taught", MARKED]
-        <= {"negation", "plan", "hearsay", "retraction", "correction"} - {left_out}
-    )
-    assert forms["tested", ATTACKS].isdisjoint({left_out, "addsent", "defer"})
-    assert bool(forms["taught", ADDSENT]) == (left_out != "addsent")
+    own, paragraphs = mixer(eager, leave_out=left_out), PARAGRAPHS[5:8]
+    taught, tests = forms_in(own.mixed(paragraphs)), own.attacked(paragraphs)
+    assert left_out not in taught and len(taught) > 1
+    assert all(case.question.answers for case in tests[ADDSENT])
+
+    def edited(*forms):
+        eager.forms = forms
+        return [one.mutation for (version,) in eager.guarded_many(paragraphs, 1, 1) for one in version]
+
+    others = mutator.repertoire(has_questions=True).forms - {left_out, ADDSENT}
+    assert [case.context for case in tests[ATTACKS]] == [one.text for one in edited(*others) if one.edits]
+    probes = [one.with_edits(edit for edit in one.edits if edit.is_probe) for one in edited(left_out)]
+    assert [case.context for case in tests[LEFT_OUT]] == [one.text for one in probes if one.edits]
+
+
+def test_the_anchor_holds_old_words_alone_and_never_a_false_answer_or_a_moved_one(mixer, tmp_path):
+    reader, mixed = Reader(tiny_reader(tmp_path)), mixer(addsent_share=0).mixed(PARAGRAPHS[5:9])
+    misled = Counter()
+    for paragraph, mutation in zip(mixed.paragraphs, mixed.mutations, strict=True):
+        if not (moves := [edit for edit in mutation.edits if edit.is_probe and edit.layout]):
+            continue
+        key = (paragraph.questions[0].text, paragraph.context)
+        offsets = reader.windower.encode([paragraph.context])[paragraph.context].offsets
+        windows = [window for window, _, _ in label_windows(reader.windower, *key, None)]
+        written = [(p.offset, p.offset + len(p.text)) for p in mutation.pieces if p.edit in moves]
+        new = [*written, *map(mutation.locate, moves)]
+        given = reader, {key: mutation.source}, 1
+        for anchor in (Anchor(*given), CopyAnchor(*given, {key: mutation})):
+            held = {
+                offsets[window.first + n]
+                for window, target in zip(windows, anchor.targets([Item(*key)]), strict=True)
+                for n in target[window.context, 0].isfinite().nonzero().flatten().tolist()
+            }
+            assert len(held) > len(offsets) / 3
+            misled[type(anchor)] += any(low <= start < high for start, _ in held for low, high in new)
+    assert misled[Anchor] > misled[CopyAnchor] == 0

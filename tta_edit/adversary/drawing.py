@@ -47,6 +47,7 @@ class Drawing:
     repertoire: Repertoire
     #: As many edits of each kind as the scores ask for, but chosen at random.
     at_random: bool = False
+    addsent_share: float = ADDSENT_TURNS
 
     def blind(self, scored: Scored, count: int) -> list[Mutation]:
         """Up to `count` distinct mutations; the text itself if there is nothing to edit."""
@@ -126,7 +127,7 @@ class Drawing:
         aim = Aim(scored, question, aimed_at(scored, question, rng), self.budget, self.repertoire.strength)
         chooser = Chooser(rng, self.temperature, AIMED)
         baseline = Chooser(baseline_rng, self.temperature, None) if self.at_random else None
-        turns = rng.random(count) < (ADDSENT_TURNS if question.answers else 1)
+        turns = rng.random(count) < self.addsent_share / (1 if question.answers else ADDSENT_TURNS)
         drawn = (aim.choose(chooser, baseline, turn) for turn in turns)
         return [(probes, "" if probes else aim.reason) for probes in drawn]
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from tta_edit.cli.augment import Workers
 from tta_edit.cli.options import (
     BaseReader,
     Device,
@@ -36,13 +37,14 @@ def harden(
         str | None, typer.Option(metavar="DATA", help="The data to test on. By default DATA is split.")
     ] = None,
     adversary: Annotated[
-        str, typer.Option(metavar="FOLDER|HUB_ID|uniform", help="What chooses the distractors.")
+        str, typer.Option(metavar="FOLDER|HUB_ID|uniform", help="What chooses the edits.")
     ] = "shipped",
     avoid_words: Annotated[
         list[str] | None,
         typer.Option(metavar="WORD,...", help="Topics of your own, about which nothing is invented."),
     ] = None,
     device: Device = None,
+    workers: Workers = None,
     resume: Resume = False,
     as_json: Json = False,
 ) -> None:
@@ -52,7 +54,7 @@ def harden(
     given = asdict(settings) | asdict(mix) | asdict(learning) | asdict(reading) | asdict(read_options)
     given |= {"adversary": adversary, "avoid_words": split_commas(avoid_words or []), "device": device}
     with resumable():
-        result = hardening.harden(data, reader, output, dev=dev, resume=resume, **given)
+        result = hardening.harden(data, reader, output, dev=dev, resume=resume, workers=workers, **given)
     if as_json:
         print(json.dumps(result.to_dict(), indent=2))
     else:

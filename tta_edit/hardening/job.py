@@ -10,14 +10,11 @@ from tta_edit.atomic import write_whole
 from tta_edit.data.survey import counted
 from tta_edit.errors import InputError
 from tta_edit.evaluation.verdict import FEWEST
-from tta_edit.hardening.editors import ATTACKS, CLEAN, RESTATED, Editors
-from tta_edit.hardening.mixing import attacked, mixed
+from tta_edit.hardening.anchoring import anchor_to
+from tta_edit.hardening.mixing import Mixer
 from tta_edit.hardening.result import CONTROL, HARDENED, Hardening
-from tta_edit.hardening.settings import Mix
+from tta_edit.hardening.settings import ATTACKS, CLEAN, RESTATED, Mix
 from tta_edit.hardening.sides import Sides
-from tta_edit.labels.examples import Paragraph
-from tta_edit.models.anchor import Anchor
-from tta_edit.models.reader import Reader
 from tta_edit.mutator import Mutator
 from tta_edit.training.checkpoints import data_digest
 from tta_edit.training.finetune import Finetuning
@@ -27,56 +24,50 @@ REPORT_FILE, FIGURES_FILE = "hardening.txt", "hardening.json"
 
 
 def harden(
-    sides: Sides, job: Finetuning, mutator: Mutator, mix: Mix, run: Unfinished, sources: Sequence[Path]
+    sides: Sides,
+    job: Finetuning,
+    mutator: Mutator,
+    mix: Mix,
+    run: Unfinished,
+    sources: Sequence[Path],
+    workers: int | None = 1,
 ) -> Hardening:
     """Nobody can read the model who cannot read all `sources`."""
     if job.processes.count > 1:
         raise InputError("harden runs in one process: start it without `accelerate launch`")
-    editors = Editors(mutator, mix, job.settings.seed)
-    identity = job.identity() | asdict(mix) | {"adversary": mutator.fingerprint}
+    mixer = Mixer(mutator, mix, job.settings.seed, run.folder, workers)
+    identity = job.identity() | asdict(mixer.mix) | {"adversary": mutator.fingerprint}
     with run.opened(identity | {"data": data_digest(sides.train), "test data": data_digest(sides.test)}):
         if not (result := run.result):
-            result = _staged(sides, job, editors, run)
+            result = _staged(sides, job, mixer, run)
             _write_report(result, run.model)
         run.finish(result, sources)
     return Hardening.from_dict(result)
 
 
-def _staged(sides: Sides, job: Finetuning, editors: Editors, run: Unfinished) -> dict[str, Any]:
-    notes = run.folder / "edits.sqlite"
-    tests = attacked(sides.test, editors, notes, "1/5 Editing the test side")
+def _staged(sides: Sides, job: Finetuning, mixer: Mixer, run: Unfinished) -> dict[str, Any]:
+    tests = mixer.attacked(sides.test, "1/5 Editing the test side")
     reached = sum(bool(case.question.answers) for case in tests.get(ATTACKS, ()))
     if reached < FEWEST:
         raise _too_few(
             run, f"our edits reach {counted(reached, 'test question')}, and a verdict needs {FEWEST}"
         )
-    copies, counts = mixed(sides.train, editors, notes, "2/5 Editing the training side")
-    if all(own.keys() <= {CLEAN, RESTATED} for own in counts.values()):
+    mixed = mixer.mixed(sides.train, "2/5 Editing the training side")
+    # Deferrals alone do a reader harm.
+    if all(own.keys() <= {CLEAN, RESTATED, "defer"} for own in mixed.counts.values()):
         raise _too_few(run, "no question to train on could be given a distractor")
     control = run.folder / CONTROL
     if not control.exists():
         job.train(sides.train, control, label="3/5 Training the control", turn=(1, 2))
     if not run.model.exists():
-        anchor = anchor_to(control, sides.train, copies, job, editors.mix)
-        job.train(copies, run.model, label="4/5 Training on the mix", turn=(2, 2), anchor=anchor)
+        anchor = anchor_to(control, mixed, job, mixer.mix.anchor_weight)
+        job.train(mixed.paragraphs, run.model, label="4/5 Training on the mix", turn=(2, 2), anchor=anchor)
         del anchor  # Scoring loads two more readers.
     readers = {CONTROL: str(control), HARDENED: str(run.model)}
     comparison = job.compare(readers, tests, sides.train, "5/5 Scoring")
-    settings = asdict(editors.mix) | asdict(job.learning)
+    settings = asdict(mixer.mix) | asdict(job.learning)
     settings |= {name: getattr(job.settings, name) for name in ("batch_size", "seed")}
-    return Hardening(comparison, sides.steps, counts, settings).to_dict()
-
-
-def anchor_to(
-    control: Path, clean: Sequence[Paragraph], copies: Sequence[Paragraph], job: Finetuning, mix: Mix
-) -> Anchor | None:
-    """The control and not the starting reader, which may know nothing yet of the user's data."""
-    if not mix.anchor_weight:
-        return None
-    contexts = (paragraph.context for paragraph in clean for _ in paragraph.questions)
-    edited = ((question.text, copy.context) for copy in copies for question in copy.questions)
-    reader = Reader(control, job.reading, job.processes.device)
-    return Anchor(reader, dict(zip(edited, contexts, strict=True)), mix.anchor_weight)
+    return Hardening(comparison, sides.steps, mixed.counts, settings).to_dict()
 
 
 def _too_few(run: Unfinished, cause: str) -> InputError:

@@ -1,28 +1,33 @@
-"""From paragraphs to the training set and the tests. The editing is noted as it goes, for `--resume`."""
+"""The training set and the tests, from `augment`'s copies. Editing is noted as it goes, for `--resume`."""
 
+import copy
 import random
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tta_edit.augmenting.copy_maker import Outcome, describe
+from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.journal import locked
 from tta_edit.augmenting.plan import Outcomes
 from tta_edit.data.edit_log import edit_of
+from tta_edit.data.ids import digest
 from tta_edit.data.records import moved
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
-from tta_edit.evaluation.cases import Case, Place, choose_cases
+from tta_edit.evaluation.cases import Case, choose_cases
 from tta_edit.evaluation.paired import HALVES
-from tta_edit.guard import Guarded
-from tta_edit.hardening.echoes import answered_by
-from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, RESTATED, UNMARKED, Editors, Texts
+from tta_edit.hardening.echoes import answered_by, restatement
+from tta_edit.hardening.settings import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, RESTATED, UNMARKED, Mix
+from tta_edit.kinds.registry import check_forms
+from tta_edit.kinds.strength import repertoire
 from tta_edit.labels.examples import Paragraph
+from tta_edit.mutator import Mutator
 from tta_edit.progress import timed_bar
+from tta_edit.runtime.forks import worker_count
 
 #: A half with fewer questions teaches a reader no cue, so it does not hold the other back.
 FEWEST_TO_MATCH = 20
@@ -31,80 +36,114 @@ FEWEST_TO_MATCH = 20
 class Mixed(NamedTuple):
     #: One for each question, in the order given.
     paragraphs: list[Paragraph]
-    #: By half, how many questions have a text from each source.
+    mutations: list[Mutation]
+    #: By half, how many questions have each form of probe, are restated, or are clean.
     counts: dict[str, dict[str, int]]
 
 
-def mixed(paragraphs: Sequence[Paragraph], editors: Editors, notes: Path, label: str = "Editing") -> Mixed:
-    """Answerable and unanswerable questions get distractors equally often, or having one would be a cue."""
-    offered = _edited(paragraphs, editors.for_training, notes, label)
-    halves = {
-        half: own
-        for half in HALVES
-        if (own := [pair for pair in offered if bool(pair[0].question.answers) == (half == "answerable")])
-    }
-    rng = random.Random(editors.seed)
-    reached = {half: _best_first(own, rng) for half, own in halves.items()}
-    reaches = (len(reached[half]) / len(own) for half, own in halves.items() if len(own) >= FEWEST_TO_MATCH)
-    share = min([editors.mix.distractor_share, *reaches])
-    chosen = {place for half, own in halves.items() for place in reached[half][: round(share * len(own))]}
-    result, counts = [], {half: Counter[str]() for half in halves}
-    for case, texts in offered:
-        usable = (pair for pair in texts.items() if case.place in chosen or pair[0] == RESTATED)
-        source, mutation = next(usable, (CLEAN, Mutation(case.context)))
-        relabel = answered_by if source == RESTATED else moved
-        result.append(Paragraph(mutation.text, (relabel(case.question, mutation),)))
-        counts["answerable" if case.question.answers else "unanswerable"][source] += 1
-    return Mixed(result, {half: dict(sorted(own.items())) for half, own in counts.items()})
+class Mixer:
+    def __init__(self, mutator: Mutator, mix: Mix, seed: int, notes: Path, workers: int | None = 1) -> None:
+        if "distractor" not in mutator.kinds:
+            raise InputError("hardening needs distractors, and this adversary makes none: use another")
+        self.mutator, self.seed, self.notes, self.workers = copy.copy(mutator), seed, notes, workers
+        self.mutator.blind = False
+        if mix.addsent_share is not None:
+            self.mutator.addsent_share = mix.addsent_share
+        self.mix = replace(mix, addsent_share=self.mutator.addsent_share)
+        self._left_out = set(check_forms([mix.left_out] if mix.left_out else [], mutator.kinds))
+        self._forms = repertoire("normal", mutator.kinds, mutator.forms).forms - self._left_out
 
+    def mixed(self, paragraphs: Sequence[Paragraph], label: str = "Editing") -> Mixed:
+        """Answerable and unanswerable questions get probes equally often, or having one would be a cue."""
+        cases, copies = choose_cases(paragraphs), self._offered(paragraphs, label)
+        kept = self._kept(cases, [_form_of(mutation) for mutation in copies])
+        result, mutations, counts = [], [], {half: Counter[str]() for half in HALVES}
+        for number, (case, mutation) in enumerate(zip(cases, copies, strict=True)):
+            source, rng = _form_of(mutation), self._rng(RESTATED, case)
+            if number not in kept:
+                is_tried = rng.random() < self.mix.restated_share
+                restated = restatement(case.context, case.question, rng) if is_tried else None
+                source, mutation = (RESTATED, restated) if restated else (CLEAN, Mutation(case.context))
+            relabel = answered_by if source == RESTATED else moved
+            result.append(Paragraph(mutation.text, (relabel(case.question, mutation),)))
+            mutations.append(mutation)
+            counts[_half_of(case)][source] += 1
+        return Mixed(result, mutations, {half: dict(sorted(n.items())) for half, n in counts.items() if n})
 
-def _best_first(offered: list[tuple[Case, Texts]], rng: random.Random) -> list[Place]:
-    """The questions with a distractor. Unmarked ones are too few to waste."""
-    ranks = {
-        case.place: (UNMARKED not in texts, rng.random())
-        for case, texts in offered
-        if texts.keys() - {RESTATED}
-    }
-    return sorted(ranks, key=ranks.__getitem__)
-
-
-def attacked(
-    paragraphs: Sequence[Paragraph], editors: Editors, notes: Path, label: str = "Editing"
-) -> dict[str, list[Case]]:
-    """Each test has the questions that it reaches."""
-    offered = _edited(paragraphs, editors.for_testing, notes, label)
-    tests = {CLEAN: [case for case, _ in offered]}
-    for test in (ATTACKS, ADDSENT, LEFT_OUT):
-        pairs = [(case, texts[test]) for case, texts in offered if test in texts]
-        if pairs:
+    def attacked(self, paragraphs: Sequence[Paragraph], label: str = "Editing") -> dict[str, list[Case]]:
+        """Each test has the questions that it reaches."""
+        tests = {CLEAN: (cases := choose_cases(paragraphs))}
+        forms = {ATTACKS: self._forms - {ADDSENT}, ADDSENT: {ADDSENT}, LEFT_OUT: self._left_out}
+        for test in (ATTACKS, ADDSENT, LEFT_OUT) if self._left_out else (ATTACKS, ADDSENT):
+            copies = self._copies(paragraphs, forms[test], f"{label}: {test}")
+            if test != ATTACKS:
+                copies = [one.with_edits(edit for edit in one.edits if edit.is_probe) for one in copies]
             tests[test] = [
-                replace(case, context=m.text, question=moved(case.question, m)) for case, m in pairs
+                replace(case, context=mutation.text, question=moved(case.question, mutation))
+                for case, mutation in zip(cases, copies, strict=True)
+                if mutation.edits and (test != ADDSENT or case.question.answers)
             ]
-    return tests
+        return {test: own for test, own in tests.items() if own}
+
+    def _offered(self, paragraphs: Sequence[Paragraph], label: str) -> list[Mutation]:
+        share = self.mix.addsent_share
+        forms = self._forms - {ADDSENT} if share == 0 else self._forms
+        copies = self._copies(paragraphs, forms & {ADDSENT} if share == 1 else forms, label)
+        if share == 1 or not self.mix.unmarked_share:
+            return copies
+        unmarked = self._copies(paragraphs, UNMARKED - self._left_out, f"{label}: unmarked")
+        return [
+            first
+            if _form_of(first) and self._rng("unmarked", case).random() < self.mix.unmarked_share
+            else other
+            for case, first, other in zip(choose_cases(paragraphs), unmarked, copies, strict=True)
+        ]
+
+    def _kept(self, cases: Sequence[Case], forms: Sequence[str]) -> set[int]:
+        """The numbers of the questions that keep their probe: first those whose form teaches most."""
+        sizes, rng = Counter(map(_half_of, cases)), random.Random(self.seed)
+        probed = [number for number, form in enumerate(forms) if form]
+        probed.sort(key=lambda n: (forms[n] != ADDSENT, forms[n] not in UNMARKED, rng.random()))
+        reached = {half: [n for n in probed if _half_of(cases[n]) == half] for half in sizes}
+        reaches = (len(reached[half]) / size for half, size in sizes.items() if size >= FEWEST_TO_MATCH)
+        share = min([self.mix.distractor_share, *reaches])
+        return {number for half, size in sizes.items() for number in reached[half][: round(share * size)]}
+
+    def _copies(self, paragraphs: Sequence[Paragraph], forms: Iterable[str], label: str) -> list[Mutation]:
+        """What `augment` makes of each question with these forms of probe."""
+        mutator = copy.copy(self.mutator)
+        mutator.forms = tuple(sorted(forms))
+        notes = self.notes / f"edits-{mutator.fingerprint[:12]}-{self.seed}.sqlite"
+        try:
+            with closing(locked(notes)) as database:
+                outcomes = Outcomes(database)
+                waiting = [paragraph for paragraph in paragraphs if not outcomes.has(paragraph)]
+                workers = worker_count(self.workers, len(waiting))
+                with closing(MutatedCopies(mutator).each(waiting, self.seed, workers)) as made:
+                    for _ in timed_bar(waiting, label):
+                        outcomes.add(*next(made))
+                        database.commit()
+                return [_recalled(case, outcomes) for case in choose_cases(paragraphs)]
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"{notes}: {error}: free some space, or else remove it; then pass --resume"
+            ) from error
+
+    def _rng(self, purpose: str, case: Case) -> random.Random:
+        return random.Random(digest(self.seed, purpose, case.context, case.question.text))
 
 
-def _edited(
-    paragraphs: Sequence[Paragraph], edit: Callable[[Paragraph], list[Texts]], notes: Path, label: str
-) -> list[tuple[Case, Texts]]:
-    try:
-        with closing(locked(notes)) as database:
-            outcomes = Outcomes(database)
-            for paragraph in timed_bar([one for one in paragraphs if not outcomes.has(one)], label):
-                outcomes.add(paragraph, list(map(_noted, edit(paragraph))))
-                database.commit()
-            return [(case, _recalled(case, outcomes)) for case in choose_cases(paragraphs)]
-    except sqlite3.DatabaseError as error:
-        raise InputError(
-            f"{notes}: {error}: free some space, or else remove it; then pass --resume"
-        ) from error
-
-
-def _noted(texts: Texts) -> Outcome:
-    copies = [describe(Guarded(mutation, ())) | {"source": source} for source, mutation in texts.items()]
-    return Outcome(copies=copies, skipped=None, removed=[])
-
-
-def _recalled(case: Case, outcomes: Outcomes) -> Texts:
+def _recalled(case: Case, outcomes: Outcomes) -> Mutation:
     outcome = outcomes.get(case.context, case.question)
     assert outcome is not None
-    return {x["source"]: Mutation(case.context, tuple(map(edit_of, x["edits"]))) for x in outcome["copies"]}
+    return Mutation(case.context, tuple(edit_of(edit) for one in outcome["copies"] for edit in one["edits"]))
+
+
+def _form_of(mutation: Mutation) -> str:
+    """The form of its probe, or "". Of several, `addsent` counts."""
+    forms = [edit.form or edit.kind for edit in mutation.edits if edit.is_probe]
+    return ADDSENT if ADDSENT in forms else next(iter(forms), "")
+
+
+def _half_of(case: Case) -> str:
+    return "answerable" if case.question.answers else "unanswerable"

@@ -10,7 +10,7 @@ from tta_edit.evaluation.intervals import Estimate
 from tta_edit.evaluation.paired import DIFFERENCE, Comparison, Figures
 from tta_edit.evaluation.printing import WIDEST_PROSE
 from tta_edit.evaluation.verdict import FEWEST, as_text, negated, sign_of
-from tta_edit.hardening.editors import ADDSENT, ATTACKS, CLEAN, LEFT_OUT
+from tta_edit.hardening.settings import ADDSENT, ATTACKS, CLEAN, LEFT_OUT
 from tta_edit.hardening.sides import SMALL_TEST
 
 FORMAT_VERSION = 1
@@ -21,7 +21,7 @@ CONTROL, HARDENED = "control", "hardened"
 class Hardening:
     comparison: Comparison
     steps: int
-    #: By half, how many of the training questions had a text from each source.
+    #: By half, how many of the training questions had each form of probe, were restated, or were clean.
     trained_on: dict[str, dict[str, int]]
     settings: dict[str, Any]
 
@@ -64,7 +64,7 @@ class Hardening:
         )
         training = (
             f"Both readers took {counted(self.steps, 'step')} on the same questions. "
-            f"The control's were clean. For the hardened one, {edited} questions had words added. "
+            f"The control's were clean. For the hardened one, {edited} questions were edited. "
             "The intervals leave out the luck of training: another --seed shows that."
         )
         verdict, training = (textwrap.fill(text, WIDEST_PROSE) for text in (self.verdict, training))

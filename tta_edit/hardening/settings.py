@@ -7,24 +7,29 @@ from tta_edit.errors import InputError
 from tta_edit.splitting.sides import SplitSettings
 from tta_edit.training.finetune_settings import FinetuneSettings, Schedule, check_shares
 
+#: The names of the tests, and of what a question is trained on. Other probes go by their forms' names.
+CLEAN, ATTACKS, LEFT_OUT, ADDSENT, RESTATED = "clean", "attacks", "left_out", "addsent", "restated"
+#: The forms of `--unmarked-share`.
+UNMARKED = frozenset({"entity", "kin"})
+
 
 @dataclass(frozen=True)
 class Mix:
     """What the questions are trained on. Each has one text: its own, or one copy."""
 
     distractor_share: float = field(
-        default=0.75, metadata={"help": "The largest share of questions that get a distractor."}
+        default=0.75, metadata={"help": "The largest share of questions that get a probe."}
     )
     restated_share: float = field(
         default=0.75,
         metadata={"help": "Of the other answerable ones, the share that try a true sentence in their words."},
     )
-    addsent_share: float = field(
-        default=2 / 3,
-        metadata={"help": "The share of questions that try AddSent before an aimed distractor."},
+    addsent_share: float | None = field(
+        default=None,
+        metadata={"help": "The share of questions that try AddSent first. By default, as in augment."},
     )
     unmarked_share: float = field(
-        default=1.0,
+        default=0.0,
         metadata={"help": "The share that try entity and kin, which few can have, before all else."},
     )
     anchor_weight: float = field(
