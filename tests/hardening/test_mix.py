@@ -128,7 +128,7 @@ def test_the_shares_choose_the_forms(mixer):
 
 
 def test_an_unanswerable_question_is_echoed_with_its_name_changed(mixer):
-    mill = asking("The Lindau mill ground rye for the army.", ("When did the Lindau mill close?", None))
+    mill = asking("The Lindau mill opened in 1851.", ("When did the Lindau mill close?", None))
     (mutation,) = mixer(addsent_share=1).mixed([mill]).mutations
     (edit,) = (edit for edit in mutation.edits if edit.is_probe)
     assert "mill closed" in edit.text and "Lindau" not in edit.text
