@@ -1,11 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-SAMPLE := tta_edit/assets/sample.json
 # A new folder each time, so that `make run` has nothing to delete or replace.
 RUN := runs/sample-$(shell n=1; while [ -e runs/sample-$$n ]; do n=$$((n + 1)); done; echo $$n)
-EDITING := --adversary $(RUN) --seed 0
-READER := distilbert/distilbert-base-uncased-distilled-squad
+STEPS := 50
 OLDEST := .venv-oldest
 HOSTS := .venv-hosts
 HOST_TESTS := tests/integrations/hosts
@@ -36,15 +34,11 @@ $(VENV)/.downloaded: $(VENV)/.installed tta_edit/download.py
 	$(BIN)/tta-edit download
 	touch $@
 
-# Train briefly on the bundled sample and augment it. Then show two of the edits, and one reader's profile.
+# Train from scratch on the bundled sample. The run ends with what it learned, on paragraphs that it held out.
 run: setup
 	mkdir -p $(dir $(RUN:/=))
 	mkdir $(RUN)
-	$(BIN)/accelerate launch recipes/train.py --output-dir $(RUN) --max-steps 6 --batch-size 4
-	$(BIN)/tta-edit augment $(SAMPLE) -o $(RUN)/augmented.json $(EDITING)
-	$(BIN)/python recipes/examples.py $(RUN)/augmented.json
-	@echo
-	$(BIN)/tta-edit evaluate $(SAMPLE) $(EDITING) --reader $(READER) --only answerable --max-questions 40
+	$(BIN)/accelerate launch recipes/train.py --output-dir $(RUN) --init-from scratch --max-steps $(STEPS)
 
 # The summary says why each skipped test was skipped, such as for want of a browser.
 test: setup

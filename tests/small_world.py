@@ -64,6 +64,7 @@ def config(folder, encoder, question="What was by it?", answer="mill", **setting
         "edit_reward": 0.0,
         "entropy_weight": 0.1,
         "probes": 6,
+        "dev_questions": 0,
         "batch_size": 4,
         "judge_batch_size": 4,
         "judge_warmup_steps": 5,

@@ -4,12 +4,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from recipes.examples import AIMED, NATURAL, show
-from recipes.studies.rows import write_rows
-from tta_edit.api.files import augment_file
 from tta_edit.cli import app
-from tta_edit.data.load import load_paragraphs
-from tta_edit.training.starting import SAMPLE
 
 MAKEFILE = Path(__file__).parents[1] / "Makefile"
 
@@ -32,20 +27,9 @@ def test_make_run_deletes_and_replaces_nothing(tmp_path):
     assert [path.read_text() for path in mine] == ["mine", "mine"]
 
 
-def test_make_run_ends_with_the_examples_and_a_profile(tmp_path):
+def test_make_run_ends_with_a_run_from_scratch_that_scores_itself(tmp_path):
     command = ["make", "--file", MAKEFILE, "--old-file", "setup", "--no-print-directory", "--dry-run", "run"]
-    *_, examples, _, last = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()
-    assert examples.endswith("recipes/examples.py runs/sample-1/augmented.json")
-    _, name, *arguments = shlex.split(last)
-    given = get_command(app).commands[name].make_context(name, arguments).params
-    assert list(given["adversary"]) == ["runs/sample-1"] and given["profile_questions"]
-
-
-def test_the_examples_are_a_natural_edit_and_a_distractor_with_its_question(mutator, tmp_path, capsys):
-    paragraphs = load_paragraphs(SAMPLE)[:2]
-    write_rows(paragraphs, tmp_path / "in.jsonl")
-    augment_file(tmp_path / "in.jsonl", tmp_path / "out.jsonl", mutator, seed=0)
-    show(tmp_path / "out.jsonl")
-    natural, aimed = capsys.readouterr().out.partition(NATURAL)[2].split(AIMED)
-    assert natural.count("[[") == aimed.count("[[") == 1
-    assert any(question.text in aimed for paragraph in paragraphs for question in paragraph.questions)
+    last = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()[-1]
+    arguments = shlex.split(last.partition("accelerate launch recipes/train.py")[2])
+    given = get_command(app).commands["train"].make_context("train", arguments).params
+    assert (given["init_from"], given["dev_questions"]) == ("scratch", None)

@@ -84,7 +84,7 @@ class Mutator:
         self._device = None if device is None else str(device)
         self._policies: dict[torch.device, Policy] = {}
         self._nlp = None if nlp is None else Pipeline(nlp)
-        self.team = team
+        self.team = team or self._config.team
         self.kinds = check_kinds(self._config.kinds if kinds is None else kinds)
         #: With no question to guard it, a kind that invents is used only if it was asked for by name.
         self.kinds_named = kinds is not None

@@ -72,6 +72,11 @@ def dev(step, drop, lead, low=None, high=None):
     return {"step": step} | {f"dev/{name}": x for name, x in scores.items() if x is not None}
 
 
+def held_out(step, drop, low, high):
+    line = dev(step, drop, (low + high) / 2, low, high)
+    return {key.replace("dev/", "held_out/").replace("shipped", "start"): x for key, x in line.items()}
+
+
 @pytest.mark.parametrize(
     ("lines", "verdict", "grounds"),
     [
@@ -82,6 +87,7 @@ def dev(step, drop, lead, low=None, high=None):
             "−2.0 against the shipped adversary (95% interval −3.0",
         ),
         ([dev(1, 8, 1, -1, 3)], "Training made no difference", "+3.0 against random"),
+        ([held_out(1, 9, -3, -1), held_out(2, 5, 1, 3)], "Training helped.", "step 2, takes 5.0 F1"),
         ([dev(1, 9, 2)], "This log cannot tell", "no interval"),
         ([{"step": 1, "A/loss": 5}, {"step": 2, "A/loss": -5}], "This log cannot tell", "Train with --dev"),
     ],
@@ -98,7 +104,7 @@ def test_a_run_alone_says_whether_training_helped(lines, verdict, grounds, tmp_p
 def test_a_real_run_with_dev_data_gets_the_verdict_that_it_printed(tmp_path, capsys):
     rows = [
         {"context": p.context, "question": q.text, "answer": a.text, "answer_start": a.start}
-        for p in load_paragraphs(SAMPLE)[:8]
+        for p in load_paragraphs(SAMPLE)[:5]
         for q in p.questions[:1]
         for a in q.answers[:1]
     ]
@@ -107,11 +113,11 @@ def test_a_real_run_with_dev_data_gets_the_verdict_that_it_printed(tmp_path, cap
     for name, part in {"train.json": rows[:2], "dev.json": rows[2:]}.items():
         (tmp_path / name).write_text(json.dumps(part))
     train(tmp_path / "train.json", dev=tmp_path / "dev.json", readers=readers, output_dir=run, **steps)
-    printed = capsys.readouterr().out.strip().splitlines()[-1]
+    printed = capsys.readouterr().out.partition("F1 taken on")[2]
     assert run_report(run).exit_code == 0
     page = lxml.html.parse(run / "run.html").getroot()
     verdict, grounds = (node.text_content() for node in page.find_class("finding")[0])
-    assert verdict.startswith("Training") and printed.split()[1].strip(".:,") == verdict.split()[1].strip(".")
+    assert verdict.startswith("Training") and re.split("[.,]", verdict)[0] in printed
     step = re.search(r"checkpoint-(\d+)", printed)[1]
     assert f"at step {step}," in grounds and "95% interval" in grounds
     figures = [re.findall(r"\d+\.\d", text) for text in (printed, grounds)]

@@ -1,7 +1,6 @@
 """Training as users do it: from the shipped adversary, against one reader, scored on held-out data."""
 
 import json
-import re
 from dataclasses import replace
 
 import pytest
@@ -14,7 +13,7 @@ from tta_edit.data.load import load_paragraphs
 from tta_edit.models.reader_settings import DEFAULT_READERS
 from tta_edit.training import starting
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.dev import DevSet
+from tta_edit.training.watch import Watch
 
 PARAGRAPHS = load_paragraphs(starting.SAMPLE)
 
@@ -35,7 +34,7 @@ def settings(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dev")
     return {
         "data": write(folder / "train.jsonl", PARAGRAPHS[:4]),
-        "dev": write(folder / "dev.jsonl", PARAGRAPHS[4:7]),
+        "dev": write(folder / "dev.jsonl", PARAGRAPHS[4:6]),
         "readers": [tiny_reader(folder / str(seed), seed=seed) for seed in (0, 1)],
         "batch_size": 1,
         "save_steps": 1,
@@ -45,13 +44,13 @@ def settings(tmp_path_factory):
 def test_the_best_checkpoint_is_kept_across_a_resume_and_the_run_ends_with_a_verdict(
     settings, tmp_path, monkeypatch, capsys
 ):
-    real, bonus = DevSet.scores, iter([0, 500, 0])
+    real, bonus = Watch.scores, iter([0, 500, 0])
 
-    def scores(dev, adversary):
-        found = real(dev, adversary)
+    def scores(watch, attempts):
+        found = real(watch, attempts)
         return found | {"drop": found["drop"] + next(bonus)}
 
-    monkeypatch.setattr(DevSet, "scores", scores)
+    monkeypatch.setattr(Watch, "scores", scores)
     train(**settings, output_dir=tmp_path, max_steps=2)
     train(**settings, output_dir=tmp_path, max_steps=3, resume=True)
     assert weights_digest(tmp_path) == weights_digest(tmp_path / "checkpoint-2")
@@ -59,12 +58,13 @@ def test_the_best_checkpoint_is_kept_across_a_resume_and_the_run_ends_with_a_ver
     last = json.loads((tmp_path / "log.jsonl").read_text().splitlines()[-1])
     assert {"dev/drop", "dev/over_shipped", "dev/over_uniform"} <= last.keys()
     assert last["dev/over_shipped_low"] <= last["dev/over_shipped"] <= last["dev/over_shipped_high"]
-    verdict = capsys.readouterr().out.strip().splitlines()[-1]
-    assert re.fullmatch(r"Training .* checkpoint-2, .* shipped adversary .* uniform choice\.", verdict)
+    summary = capsys.readouterr().out.rpartition("F1 taken on 4 dev questions")[2]
+    assert "after training (checkpoint-2)" in summary and "uniform choice" in summary
+    assert "shipped" not in summary  # It is the one before training.
 
 
 def test_a_short_run_starts_from_the_shipped_adversary_and_edits_like_it(settings, tmp_path, mutator):
-    trained = Mutator(train(**settings | {"dev": None}, output_dir=tmp_path, max_steps=3))
+    trained = Mutator(train(**settings | {"dev": None}, dev_questions=0, output_dir=tmp_path, max_steps=3))
     texts = [paragraph.context for paragraph in PARAGRAPHS[8:16]]
     ours, shipped = (
         {edit for m in one.edit_many(texts, 0) for edit in m.edits} for one in (trained, mutator)

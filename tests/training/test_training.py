@@ -36,7 +36,7 @@ from tta_edit.training.sampling import as_scored
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests/inputs/squad2.json"
-SHORT = {"max_steps": 4, "save_steps": 2, "warm_start_steps": 1, "batch_size": 2}
+SHORT = {"max_steps": 4, "save_steps": 2, "warm_start_steps": 1, "batch_size": 2, "dev_questions": 0}
 
 
 @pytest.fixture(scope="module")

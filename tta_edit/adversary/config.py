@@ -1,6 +1,7 @@
 """What an adversary folder says of itself."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from tta_edit.edits.budget import Budget
 from tta_edit.kinds.registry import BUILT_IN_KINDS
@@ -22,3 +23,5 @@ class AdversaryConfig:
     at_random: bool = False
     #: Since format version 4. None where no strength was named.
     strength: str | None = None
+    #: The team that was trained to fool a lone reader. With None, both edit.
+    team: Literal["A", "B"] | None = None

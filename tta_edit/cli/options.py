@@ -70,7 +70,9 @@ class MutatorOptions:
     strength: Literal["mild", "normal", "hard"] | None = flag(
         "mild makes no probes, normal a few, and hard more and stronger ones.  [default: as saved, or normal]"
     )
-    team: Literal["A", "B"] | None = flag("The team that edits. By default the seed and the text pick one.")
+    team: Literal["A", "B"] | None = flag(
+        "The team that edits. By default the adversary's own, or else the seed picks."
+    )
     kinds: list[str] | None = flag(
         "The kinds of edit to use, such as swap,insert. By default all; `edit` leaves out distractor.",
         "KIND,...",

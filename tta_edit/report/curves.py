@@ -12,7 +12,7 @@ from tta_edit.data.formats.streams import numbered_lines
 from tta_edit.errors import InputError
 
 MOST_POINTS = 100
-DEV, ADVERSARIES = "On dev data", "Adversaries"
+DEV, ADVERSARIES = "On held-out questions", "Adversaries"
 #: A step and a value.
 Point = tuple[float, float]
 
@@ -74,7 +74,7 @@ def placing(key: str) -> tuple[str, str, str]:
     owner, *names = key.replace("_", " ").split("/")
     if not names:
         return "Other", owner, owner
-    if owner == "dev":
+    if owner in ("dev", "held out"):
         title, _, end = names[0].rpartition(" ")
         return (DEV, title, f"{end} end") if end in ("low", "high") else (DEV, names[0], "checkpoint")
     is_team, family = owner in ("A", "B"), owner.rstrip("0123456789")

@@ -11,7 +11,9 @@ MEANINGS = {
     (
         DEV,
         "drop",
-    ): "The F1 that each checkpoint takes from your readers on the dev questions. Higher is better.",
+    ): "The F1 that it takes from your readers on questions that it was not trained on. Higher is better.",
+    (DEV, "over start"): "The F1 that it takes beyond what it took before training. Training helped where "
+    "the low end of the 95% interval is above 0.",
     (
         DEV,
         "over shipped",
@@ -77,24 +79,30 @@ def meaning(part: str, chart: Chart) -> str:
 
 
 def verdict(series: dict[str, list[Point]]) -> tuple[str, str]:
-    """As the run itself ends: by its best checkpoint's paired lead over the shipped adversary."""
-    if "dev/drop" not in series:
+    """As the run itself ends: by the kept checkpoint's paired lead over the adversary that it began with.
+
+    An earlier release logged only the lead over the shipped adversary.
+    """
+    part = "dev" if "dev/drop" in series else "held_out"
+    if f"{part}/drop" not in series:
         return "This log cannot tell whether training helped.", (
-            "It has no score on dev data: the run had no --dev, or has not reached a checkpoint. The losses "
-            "below are on training paragraphs, which differ at each step. Train with --dev, or compare "
-            "`tta-edit evaluate` on held-out data with --adversary shipped and with this run."
+            "It has no score on held-out questions: the run held none out, or has not scored them yet. The "
+            "losses below are on training paragraphs, which differ at each step. Train with --dev, or "
+            "compare `tta-edit evaluate` on held-out data with --adversary shipped and with this run."
         )
-    step, drop = max(series["dev/drop"], key=lambda point: point[::-1])
-    shipped, low, high, uniform = (
-        dict(series.get(f"dev/over_{name}", ())).get(step)
-        for name in ("shipped", "shipped_low", "shipped_high", "uniform")
+    drops = series[f"{part}/drop"]
+    step, drop = max(drops, key=lambda point: point[::-1]) if part == "dev" else drops[-1]
+    scores = {key: dict(points).get(step) for key, points in series.items()}
+    base = "shipped" if scores.get(f"{part}/over_start") is None else "start"
+    rival = "the shipped adversary" if base == "shipped" else "the adversary that it began with"
+    lead, low, high, uniform = (
+        scores.get(f"{part}/over_{name}") for name in (base, f"{base}_low", f"{base}_high", "uniform")
     )
-    grounds = (
-        f"The best checkpoint, at step {step:,}, takes {drop:z.1f} F1 from your readers on the dev data."
-    )
-    if shipped is not None and uniform is not None:
+    kept = "The best checkpoint" if part == "dev" else "The adversary"
+    grounds = f"{kept}, at step {step:,}, takes {drop:z.1f} F1 from your readers on unseen questions."
+    if lead is not None and uniform is not None:
         interval = "" if low is None or high is None else f" (95% interval {low:+z.1f} to {high:+z.1f})"
-        grounds += f" That is {shipped:+z.1f} against the shipped adversary{interval},"
+        grounds += f" That is {lead:+z.1f} against {rival}{interval},"
         grounds += f" and {uniform:+z.1f} against random choice."
     grounds = grounds.replace("-", "−")
     if low is None or high is None:
@@ -102,10 +110,8 @@ def verdict(series: dict[str, list[Point]]) -> tuple[str, str]:
             f"{grounds} The log has no interval, so any difference may be noise."
         )
     if low > 0:
-        return (
-            "Training helped.",
-            f"{grounds} It was chosen on the same questions, which flatters it a little.",
-        )
+        caveat = " It was chosen on the same questions, which flatters it a little." if part == "dev" else ""
+        return "Training helped.", grounds + caveat
     if high < 0:
-        return "Training did harm, so use the shipped adversary.", grounds
+        return f"Training did harm, so use {rival}.", grounds
     return "Training made no difference beyond noise.", grounds

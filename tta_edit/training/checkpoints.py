@@ -57,14 +57,37 @@ def _numbered(folder: Path, prefix: str) -> dict[int, Path]:
     return {int(match[1]): folder / match[0] for match in matches if match}
 
 
+def checkpoints_in(run: Path) -> dict[int, Path]:
+    return _numbered(run, "checkpoint")
+
+
 def last_checkpoint(run: Path) -> Path | None:
-    found = _numbered(run, "checkpoint")
+    found = checkpoints_in(run)
     return found[max(found)] if found else None
 
 
-def best_checkpoint(run: Path, scores: dict[int, float]) -> Path | None:
-    found = {step: path for step, path in _numbered(run, "checkpoint").items() if step in scores}
-    return found[max(found, key=lambda step: (scores[step], step))] if found else None
+def starting_point(run: Path, adversary: Adversary, done: int) -> tuple[int, Path]:
+    """The step and the folder of the adversary from which gains are measured.
+
+    That is the one before training, or for a run that kept none, the one that it was resumed with.
+    """
+    kept = [(step, path) for step, path in _numbered(run, "start").items() if (path / CONFIG_FILE).exists()]
+    if done and kept:
+        return min(kept)
+    save_adversary(adversary, run / f"start-{done}")
+    return done, run / f"start-{done}"
+
+
+def holds_out(checkpoint: Path) -> bool:
+    """Whether its run kept some of its own data out of training. Those of earlier releases kept none."""
+    return bool(_state(checkpoint)["settings"].get("held_out_digest"))
+
+
+def _state(checkpoint: Path) -> dict[str, Any]:
+    saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
+    if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
+        raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
+    return saved
 
 
 def run_folder(output_dir: str | None, resume: bool) -> Path:
@@ -130,9 +153,7 @@ def load_checkpoint(
     learners: Sequence[Learner] = (),
 ) -> int:
     """Restore the weights and the optimizer, and return the step."""
-    saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
-    if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
-        raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
+    saved = _state(checkpoint)
     version = stored_version(checkpoint / STATE_FILE)
     outdated = [pair for last, own in _EARLIER_DEFAULTS.items() if version <= last for pair in own.items()]
     for name, value in (_BEFORE_THEY_EXISTED | saved["settings"]).items():

@@ -31,7 +31,11 @@ class TrainConfig:
         (), "A file or a hub data set; may be repeated. By default the bundled, model-written sample."
     )
     dev: str | None = setting(None, "Held-out data. Each checkpoint is scored on it, and the best is kept.")
-    dev_questions: int = setting(300, "How many of its answerable questions are scored.", 1)
+    dev_questions: int = setting(
+        300,
+        "The most questions to score. With no --dev, up to 60 are held out of the data; 0 holds out none.",
+        0,
+    )
     output_dir: str | None = setting(None, "The run's folder. By default a new runs/run-N.")
     init_from: str | None = setting(
         None, "An adversary to start from, or 'scratch'. By default the shipped one, if its encoder is used."
@@ -72,7 +76,7 @@ class TrainConfig:
     seed: int = setting(0, "Fixes the weights at the start, the order of the data and the edits tried.", 0)
 
     co_train: bool = setting(False, "Train both readers alongside the adversaries.")
-    blind: bool = setting(False, "Aim no distractors, in co-training and on --dev.")
+    blind: bool = setting(False, "Aim no distractors, in co-training and in scoring.")
     clean_share: float = setting(0.25, "The share of questions that co-trained readers get unedited.", 0)
 
     temperature: float = setting(AdversaryConfig.temperature, "The saved adversary's default temperature.", 0)
@@ -103,6 +107,8 @@ class TrainConfig:
             raise InputError(
                 "co-training needs the judge, or the teams drift into a private language: give --mu above 0"
             )
+        if self.dev and not self.dev_questions:
+            raise InputError("dev_questions is 0, so nothing of --dev would be scored: leave one of them out")
         if self.clean_share > 1:
             raise InputError(f"clean_share is {self.clean_share}: give a share from 0 to 1")
         if not self.co_train and self.learning != LearnerSettings():
@@ -117,9 +123,7 @@ class TrainConfig:
 
     @property
     def adversary(self) -> AdversaryConfig:
-        names = [
-            entry.name for entry in fields(AdversaryConfig) if entry.name not in ("at_random", "strength")
-        ]
+        names = [entry.name for entry in fields(AdversaryConfig) if hasattr(self, entry.name)]
         return AdversaryConfig(**{name: getattr(self, name) for name in names})
 
     def flat(self) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from tta_edit.adversary.gate import shipped_gate
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.storage import load_adversary, save_adversary
-from tta_edit.data.load import load_paragraphs
+from tta_edit.data.load import load_paragraphs, paragraphs_of
 from tta_edit.errors import InputError
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
@@ -24,9 +26,11 @@ from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.cotraining import ReaderTraining, lessons, reader_folders
 from tta_edit.training.credit import CreditAssigner
 from tta_edit.training.dev import DevSet, check_dev
+from tta_edit.training.held_out import hold_out
 from tta_edit.training.log import RunLog
 from tta_edit.training.team import TagTeam
 from tta_edit.training.trackers import find_trackers, start_tracker
+from tta_edit.training.watch import Watch
 
 #: A trained adversary's learning rate rises over this many steps, so that a short run cannot undo it.
 GENTLE_STEPS = 100
@@ -47,15 +51,19 @@ def train(
     processes = Processes(config.device)
     run = processes.gather(run)[0]
     tracking = find_trackers(config.log_with, run, processes.device) if processes.is_first else []
-    paragraphs = paragraphs or starting.load_data(config)
+    sources = [] if paragraphs else starting.load_data(config)
+    data = paragraphs or [paragraph for records in sources for paragraph in paragraphs_of(records)]
     held_out = load_paragraphs(config.dev, options=config.files.require_spans()) if config.dev else []
     if config.dev:
-        check_dev(held_out, paragraphs, config.dev)
+        check_dev(held_out, data, config.dev)
     starting.logger.disabled = not processes.is_first
     reader_training = ReaderTraining(config, processes) if config.co_train else None
     learners = reader_training.learners if reader_training else []
     readers = learners or readers or starting.frozen_readers(config, processes.device)
     adversary, config = starting.starting_adversary(config)
+    if len(config.reader) == 1 and not config.co_train:
+        # Team A learns to fool the second reader and team B to spare it, so only one of them is of use.
+        adversary.config = replace(adversary.config, team="B" if readers[0].name in config.reader else "A")
     team = TagTeam(adversary, config, processes)
     run.mkdir(parents=True, exist_ok=True)
 
@@ -63,26 +71,31 @@ def train(
         assigner = CreditAssigner(
             readers, None if reader_training else cache, config, shipped_gate(processes.device)
         )
-        paragraphs = starting.usable_paragraphs(paragraphs, assigner)
-        dev = None
+        paragraphs, last = starting.usable_paragraphs(data, assigner), checkpoints.last_checkpoint(run)
+        if config.dev_questions and not config.dev and (not last or checkpoints.holds_out(last)):
+            paragraphs, held_out = hold_out(data, paragraphs, list(chain(*sources)), config)
+            if not held_out:
+                starting.logger.warning("Too few paragraphs to hold some out: give --dev to see scores.")
+        del data, sources  # They may be far more than the sample that is trained on.
+        watch = None
         if held_out and processes.is_first:
-            # Co-trained readers change, and checkpoints must be compared on the same ones.
-            frozen = (
-                [Reader(n, config.reading, processes.device) for n in config.reader] if learners else readers
-            )
-            own = [reader for reader in frozen if len(config.reader) == 2 or reader.name in config.reader]
-            dev = DevSet(held_out, own, cache, config)
+            scored = {"A": readers[1:], "B": readers[:1], None: readers}[adversary.config.team]
+            if learners:  # Co-trained readers change, and checkpoints must be compared on the same ones.
+                scored = [Reader(name, config.reading, processes.device) for name in config.reader]
+            watch = Watch(DevSet(held_out, scored, cache, config), run)
         settings = config.flat() | {
             "data_digest": checkpoints.data_digest(paragraphs),
+            "held_out_digest": checkpoints.data_digest(held_out) if held_out and not config.dev else "",
             "reader_digests": [reader.fingerprint[:16] for reader in readers],
             "processes": processes.count,
         }
-        last = checkpoints.last_checkpoint(run)
         done = checkpoints.load_checkpoint(last, adversary, team.optimizer, settings, learners) if last else 0
         if len(set(processes.gather(done))) > 1:
             raise InputError(f"the machines see different checkpoints in {run}: put it on a shared disk")
         trackers = [start_tracker(kind, run, settings) for kind in tracking]
         log = RunLog(processes, run, done, config.max_steps, trackers)
+        if watch:
+            watch.begin(adversary, done, log)
 
         for step in range(0 if last else -config.warm_start_steps, 0):
             batch = batch_at(step, paragraphs, config, processes)
@@ -101,23 +114,21 @@ def train(
                 reader_training.teach(lessons(batch, turns, config, rng), step, rng, log)
             speed = len(batch) * processes.count / (time.perf_counter() - began)
             log.note("throughput", paragraphs_per_second=speed)
-            saves = processes.is_first and (step % config.save_steps == 0 or step == config.max_steps)
-            if saves and dev:
-                log.note("dev", **dev.scores(adversary))
+            if watch:
+                watch.look(step, adversary, log)
             log.end_step(step)
-            if saves:
+            if processes.is_first and (step % config.save_steps == 0 or step == config.max_steps):
                 checkpoints.save_checkpoint(run, step, adversary, team.optimizer, settings, learners)
-        best = checkpoints.best_checkpoint(run, log.series("dev/drop")) if dev else None
-        verdict = dev.verdict(best) if dev and best else None
-    if processes.is_first:
-        save_adversary(load_adversary(best) if best else adversary, run)
-        log.say(f"The adversary is in {run}. Use it with --adversary {run}")
-        if reader_training:
-            reader_training.save(run)
-            log.say(f"The readers are in {' and '.join(map(str, reader_folders(run)))}.")
-        if verdict:
-            log.say(verdict)
-    log.close()
+        log.close()
+        if processes.is_first:
+            best = watch.best_checkpoint(log) if watch else None
+            save_adversary(load_adversary(best) if best else adversary, run, adversary.config)
+            log.say(f"The adversary is in {run}. Use it with --adversary {run}")
+            if reader_training:
+                reader_training.save(run)
+                log.say(f"The readers are in {' and '.join(map(str, reader_folders(run)))}.")
+            for line in watch.summary(best) if watch else ():
+                log.say(line)
     processes.finish()
     return run
 

@@ -11,7 +11,8 @@ import torch
 
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import find_folder, load_adversary
-from tta_edit.data.load import load_paragraphs
+from tta_edit.data.load import records_in, surveyed, with_ids
+from tta_edit.data.records import Record
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.opening import open_model
@@ -23,10 +24,11 @@ logger = logging.getLogger(__name__)
 SAMPLE = Path(str(files("tta_edit") / "assets" / "sample.json"))
 
 
-def load_data(config: TrainConfig) -> list[Paragraph]:
+def load_data(config: TrainConfig) -> list[list[Record]]:
+    """Each source's records."""
     sources: Sequence[str | Path] = config.data or [SAMPLE]
     options = config.files.require_spans()
-    return [paragraph for source in sources for paragraph in load_paragraphs(source, options=options)]
+    return [with_ids(surveyed(str(source), records_in(source, options))) for source in sources]
 
 
 def frozen_readers(config: TrainConfig, device: torch.device) -> list[Answerer]:
