@@ -77,7 +77,13 @@ def on_the_sample(tmp_path_factory, encoder):
         replace(one, questions=tuple(q for q in one.questions if q.answers))
         for one in load_paragraphs(SAMPLE)
     ]
-    short = {"encoder": str(encoder), "max_steps": 24, "batch_size": 4, "enemy_weight": 1.0}
+    short = {
+        "dev_questions": 0,
+        "encoder": str(encoder),
+        "max_steps": 24,
+        "batch_size": 4,
+        "enemy_weight": 1.0,
+    }
 
     def run(**settings):
         config = TrainConfig(output_dir=str(tmp_path_factory.mktemp("run")), **short | settings)

@@ -101,6 +101,12 @@ def test_a_checkpoint_trains_on():
     *kept, added = Path("run/log.jsonl").read_text().splitlines()
     assert (kept, json.loads(added)["step"]) == (log, 3)
     before, after = (Path(f"run/checkpoint-{step}") for step in (2, 3))
+    then, now = (json.loads((path / "trainer.json").read_text())["settings"] for path in (before, after))
+    assert {name for name in then if then[name] != now[name]} <= {
+        "max_steps",
+        "init_from",
+        "warm_start_steps",
+    }
     assert load_file(after / "adversary.safetensors")["words.team_a.weight"].any()
     assert Mutator(before).fingerprint != Mutator(after).fingerprint == Mutator("run").fingerprint
     for path in after.glob("*optimizer.safetensors"):

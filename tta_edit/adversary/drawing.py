@@ -17,7 +17,7 @@ from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.guard import Guarded, guard
-from tta_edit.kinds.registry import kind_of
+from tta_edit.kinds.registry import is_aimed, kind_of
 from tta_edit.kinds.strength import Repertoire
 from tta_edit.labels.examples import Question
 
@@ -64,7 +64,9 @@ class Drawing:
             # A paragraph offers few moves and many probes, so the probes make way, unless none would be left.
             moves = choose(context, edits, np.where(is_move, scores, -np.inf), self.budget)
             chooser = Chooser(rng, temperature, BLIND)
-            probes = self._unaimed(scored, chooser, moves) or self._unaimed(scored, chooser, ())
+            probes = self._unaimed(scored, chooser, moves)
+            if moves and not probes:
+                probes = self._unaimed(scored, chooser, ())
             chosen = choose(context, edits, scores, self.budget, probes)
             if self.at_random:
                 redraw = partial(self._unaimed, scored, Chooser(baseline_rng, temperature, None), (), probes)
@@ -135,7 +137,7 @@ class Drawing:
         """The probes come first to the budget, and take the place of any edit in their way."""
         mutation = shared.mutation
         if not probes:
-            has_own = any(edit.is_probe or kind_of(edit).invents for edit in mutation.edits)
+            has_own = any(is_aimed(edit) for edit in mutation.edits)
             return shared._replace(no_probe=None if has_own else reason)
         selection = Selection(mutation.source, self.budget, (*probes, *mutation.edits))
         return shared._replace(mutation=mutation.with_edits(selection.edits))

@@ -11,7 +11,7 @@ from tta_edit.data.ids import digest, find_originals
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.guard import Guarded, bears_on
-from tta_edit.kinds.registry import kind_of
+from tta_edit.kinds.registry import is_aimed
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
 from tta_edit.runtime.forks import worker_count
@@ -69,7 +69,7 @@ class Case:
     def met_probe(self) -> bool:
         """Whether the first adversary made a probe, or another invention, that bears on the question."""
         edits = (edit for trial in self.trials if trial.is_variant_of(0) for edit in trial.mutation.edits)
-        probes = (edit for edit in edits if edit.is_probe or kind_of(edit).invents)
+        probes = (edit for edit in edits if is_aimed(edit))
         return any(bears_on(edit, self.question, self.context) for edit in probes)
 
     @property

@@ -51,6 +51,11 @@ def kind_of(edit: Edit) -> Kind:
     return find_kind(edit.kind) if known else FunctionKind(edit.kind, lambda passage: ())
 
 
+def is_aimed(edit: Edit) -> bool:
+    """Whether it is of a sort that is aimed at a question: a probe, or any edit of a kind that invents."""
+    return edit.is_probe or kind_of(edit).invents
+
+
 def check_kinds(kinds: Iterable[str]) -> tuple[str, ...]:
     return tuple(find_kind(name).name for name in in_fixed_order(kinds))
 

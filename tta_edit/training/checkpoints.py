@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,13 @@ from tta_edit.adversary.storage import (
     read_tensors,
     read_versioned,
     save_adversary,
-    stored_version,
     write_versioned,
 )
 from tta_edit.atomic import folder_written_whole, narrow, write_whole
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.learner import Learner
+from tta_edit.training.config import TrainConfig
 
 Tensors = dict[str, torch.Tensor]
 
@@ -43,10 +44,17 @@ _MAY_CHANGE = {
     "batch_tokens",
     "warm_start_steps",
 }
-#: By the last version that had them. A run that left these at their defaults goes on under today's.
-_EARLIER_DEFAULTS = {
-    1: {"reorders": 1, "judge_weight": 0.01, "probes": 2, "temperature": 0.5},
-    2: {"credit_clip": 3.0, "learning_rate": 2e-3, "edit_reward": 0.2},
+#: The defaults of earlier releases. A run that was started under them keeps them when it resumes.
+_EARLIER_DEFAULTS: dict[str, list[float]] = {
+    "reorders": [1],
+    "probes": [2],
+    "temperature": [0.5],
+    "credit_clip": [3.0],
+    "learning_rate": [2e-3],
+    "edit_reward": [0.2],
+    "enemy_weight": [3.0],
+    "judge_weight": [0.01, 1.0],
+    "judge_warmup_steps": [50],
 }
 #: What a run that is older than these settings did.
 _BEFORE_THEY_EXISTED: dict[str, Any] = {"avoid_words": []}
@@ -57,14 +65,49 @@ def _numbered(folder: Path, prefix: str) -> dict[int, Path]:
     return {int(match[1]): folder / match[0] for match in matches if match}
 
 
+def checkpoints_in(run: Path) -> dict[int, Path]:
+    return _numbered(run, "checkpoint")
+
+
 def last_checkpoint(run: Path) -> Path | None:
-    found = _numbered(run, "checkpoint")
+    found = checkpoints_in(run)
     return found[max(found)] if found else None
 
 
-def best_checkpoint(run: Path, scores: dict[int, float]) -> Path | None:
-    found = {step: path for step, path in _numbered(run, "checkpoint").items() if step in scores}
-    return found[max(found, key=lambda step: (scores[step], step))] if found else None
+def starting_point(run: Path, adversary: Adversary, done: int) -> tuple[int, Path]:
+    """The step and the folder of the adversary from which gains are measured.
+
+    That is the one before training, or for a run that kept none, the one that it was resumed with.
+    """
+    kept = [(step, path) for step, path in _numbered(run, "start").items() if (path / CONFIG_FILE).exists()]
+    if done and kept:
+        return min(kept)
+    save_adversary(adversary, run / f"start-{done}")
+    return done, run / f"start-{done}"
+
+
+def holds_out(checkpoint: Path) -> bool:
+    """Whether its run kept some of its own data out of training. Those of earlier releases kept none."""
+    return bool(_state(checkpoint)["settings"].get("held_out_digest"))
+
+
+def with_stored_defaults(config: TrainConfig, checkpoint: Path) -> TrainConfig:
+    """The config, with the defaults that the checkpoint was trained under in place of today's."""
+    stored, given, today = _state(checkpoint)["settings"], config.flat(), TrainConfig().flat()
+    kept = {
+        name: stored[name]
+        for name, defaults in _EARLIER_DEFAULTS.items()
+        if stored.get(name) in defaults and given[name] == today[name]
+    }
+    budget = replace(config.budget, reorders=kept.pop("reorders", config.budget.reorders))
+    return replace(config, budget=budget, **kept)
+
+
+def _state(checkpoint: Path) -> dict[str, Any]:
+    saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
+    if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
+        raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
+    return saved
 
 
 def run_folder(output_dir: str | None, resume: bool) -> Path:
@@ -130,13 +173,9 @@ def load_checkpoint(
     learners: Sequence[Learner] = (),
 ) -> int:
     """Restore the weights and the optimizer, and return the step."""
-    saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
-    if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
-        raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
-    version = stored_version(checkpoint / STATE_FILE)
-    outdated = [pair for last, own in _EARLIER_DEFAULTS.items() if version <= last for pair in own.items()]
+    saved = _state(checkpoint)
     for name, value in (_BEFORE_THEY_EXISTED | saved["settings"]).items():
-        if name not in _MAY_CHANGE and (name, value) not in outdated and settings.get(name, value) != value:
+        if name not in _MAY_CHANGE and settings.get(name, value) != value:
             raise InputError(
                 f"{checkpoint} was trained with {name} = {value}, not {settings[name]}: "
                 "resume with the same settings, or start a new run with --init-from"

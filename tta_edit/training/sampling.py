@@ -14,7 +14,7 @@ from tta_edit.english.analysis import passages
 from tta_edit.english.lexicon import words_pattern
 from tta_edit.kinds.offers import Ready
 from tta_edit.kinds.proposals import Proposal, proposal_for
-from tta_edit.kinds.registry import kind_of
+from tta_edit.kinds.registry import is_aimed
 from tta_edit.kinds.strength import full_repertoire
 from tta_edit.training.config import TrainConfig
 
@@ -32,6 +32,6 @@ def sampled_proposals(context: str, config: TrainConfig, gate: Gate) -> Iterator
 
 def as_scored(context: str, edits: list[Edit], table: np.ndarray) -> Scored:
     """The sampled edits and their scores, in the shape that mutations are drawn from."""
-    is_probe = np.array([edit.is_probe or kind_of(edit).invents for edit in edits], bool)
+    is_probe = np.array([is_aimed(edit) for edit in edits], bool)
     probes = [ScoredOffers(Ready.of(edits[row]), table[[row]]) for row in np.flatnonzero(is_probe)]
     return Scored(context, [edits[row] for row in np.flatnonzero(~is_probe)], table[~is_probe], probes)
