@@ -11,7 +11,7 @@ RUNS: dict[str, dict[str, Any]] = {
     "lambda-1": {"enemy_weight": 1},
     "lambda-3": {"enemy_weight": 3},
     "mu-0": {"judge_weight": 0},
-    "mu-2": {"judge_weight": 2},
+    "mu-4": {"judge_weight": 4},
 }
 #: The runs meet the same paragraphs, so only the first pays for the readers.
 SHORT: dict[str, Any] = {

@@ -40,31 +40,35 @@ def discriminator_loss(
     is_edit = _mask(mutated, [(a - start, b - start) for a, b in spans if a < end and start < b])
     texts = torch.stack([real_text, text])
     truth = torch.tensor([0.0, float(is_edit.any())]).to(texts)
-    # Edited and real tokens weigh the same, so that an edit which cannot be spotted gets even odds.
-    loss = cross_entropy(texts, truth) + softplus(torch.cat([real_tokens, tokens[~is_edit]])).mean()
-    if is_edit.any():
-        loss = loss + cross_entropy(tokens[is_edit], torch.full_like(tokens[is_edit], _SURE))
+    loss = cross_entropy(texts, truth) + _token_loss(
+        torch.cat([real_tokens, tokens[~is_edit]]), tokens[is_edit]
+    )
     return loss, ((texts > 0) == truth).float().mean().item()
 
 
-@torch.no_grad()
-def penalties(
+def read_candidates(
     adversary: Adversary, context: str, edits: Sequence[Edit], rng: np.random.Generator
-) -> np.ndarray:
-    """-log of the chance that each edit passes for real text: for a random dozen, and NaN for the others.
+) -> tuple[torch.Tensor, np.ndarray]:
+    """Its loss on a random dozen of the edits, and their penalties. The others' are NaN.
 
-    They are drawn whatever the teams' scores, so that an edit which they have given up is still judged.
+    A penalty is -log of the chance that the edit's words pass as real. The dozen are drawn whatever the
+    teams' scores, so that an edit which they have given up is still judged.
     """
     forms = Counter((edit.kind, edit.form) for edit in edits)
     order = np.argsort(rng.exponential([forms[edit.kind, edit.form] for edit in edits]))
     mutation = Mutation(context, tuple(Selection(context, _ROOMY, (edits[n] for n in order)).edits))
     (encoded,) = adversary.encode("judge", [mutation.text])
     tokens, _ = adversary.judge(encoded)
-    found = {
-        edit: softplus(tokens[_mask(encoded, _written(mutation, edit))].mean()).item()
-        for edit in mutation.edits
-    }
-    return np.array([found.get(edit, np.nan) for edit in edits])
+    spans = {edit: _written(mutation, edit) for edit in mutation.edits}
+    found = {edit: softplus(tokens[_mask(encoded, own)].mean()).item() for edit, own in spans.items()}
+    is_edit = _mask(encoded, [span for own in spans.values() for span in own])
+    return _token_loss(tokens[~is_edit], tokens[is_edit]), np.array([found.get(x, np.nan) for x in edits])
+
+
+def _token_loss(real: torch.Tensor, edited: torch.Tensor) -> torch.Tensor:
+    """The two sorts of token weigh the same, so that an edit which cannot be spotted gets even odds."""
+    sorts = [(logits, label) for logits, label in ((real, 0.0), (edited, _SURE)) if len(logits)]
+    return torch.stack([cross_entropy(own, torch.full_like(own, label)) for own, label in sorts]).sum()
 
 
 def _written(mutation: Mutation, edit: Edit) -> list[Span]:

@@ -16,7 +16,8 @@ from tta_edit.training.credit import Credited
 #: The log-odds of an edit that the warm start teaches: about 1 in 150.
 WARM_START_LOGIT = -5.0
 #: A trial is far noisier than a penalty. Any more, and its noise would swamp the layers that both share.
-_TRIAL_WEIGHT = 0.016
+_TRIAL_WEIGHT = 0.012
+_BEARING_WEIGHT = 3.0
 
 
 def team_loss(
@@ -41,7 +42,7 @@ def team_loss(
 
     # Blind choice also needs the chance that a question is such a one, which the guard knows at no cost.
     bearing = cross_entropy(scores.bearing, torch.tensor(credited.bearing).to(scores.harm), reduction="sum")
-    return harm + base + bearing
+    return harm + base + _BEARING_WEIGHT * bearing
 
 
 def ally_and_enemy(team: str, by_reader: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -25,8 +25,9 @@ from tta_edit.training.gradients import average_gradients
 from tta_edit.training.log import RunLog
 from tta_edit.training.sampling import as_scored
 
-#: A trait's own weights meet few examples, so they learn this many times faster than the layers above them.
-_TRAITS_RATE = 6
+#: Some weights learn this many times faster: a trait's, which meet few examples, and the judge's adapter,
+#: whose labels have no noise.
+_FAST = 5
 
 
 class TagTeam:
@@ -96,8 +97,8 @@ class TagTeam:
 
     def _rate_of(self, name: str) -> float:
         if name.startswith("encoder."):
-            return self.config.lora_learning_rate
-        return self.config.learning_rate * (_TRAITS_RATE if ".traits." in name else 1)
+            return self.config.lora_learning_rate * (_FAST if ".judge." in name else 1)
+        return self.config.learning_rate * (_FAST if ".traits." in name else 1)
 
     def _mutate(
         self, drawing: Drawing, scored: Scored, paragraph: Paragraph, rng: np.random.Generator
@@ -112,7 +113,11 @@ class TagTeam:
         if not self.config.judge_weight:
             return np.zeros(len(credited.edits))
         with mixed_precision(self.processes.device):
-            return discriminator.penalties(self.adversary, credited.context, credited.edits, rng)
+            loss, spotted = discriminator.read_candidates(
+                self.adversary, credited.context, credited.edits, rng
+            )
+        (loss / self.config.judge_batch_size).backward()
+        return spotted
 
     def _train_judge(self, mutation: Mutation, rng: np.random.Generator, log: RunLog) -> None:
         with mixed_precision(self.processes.device):
