@@ -42,7 +42,7 @@ run: setup
 
 # The summary says why each skipped test was skipped, such as for want of a browser.
 test: setup
-	$(BIN)/python -m pytest -rfEs
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -rfEs --numprocesses 2 --dist loadfile
 
 $(OLDEST)/.installed: tests/oldest-versions.txt | $(VENV)/.downloaded
 	$(call layer,$(OLDEST),$(VENV))
@@ -50,9 +50,11 @@ $(OLDEST)/.installed: tests/oldest-versions.txt | $(VENV)/.downloaded
 	ln -s "$(abspath $(VENV))/nltk_data" $(OLDEST)/nltk_data
 	touch $@
 
-# Left out: the report's scripts, which use no Python library, and a server that transformers 4 lacks.
+# Left out: the report's scripts and the rules of English, which rest on no library that is older here but
+# for a patch of spaCy; the recipes, which are not installed; and a server that transformers 4 lacks.
 test-oldest: $(OLDEST)/.installed
 	$(OLDEST)/bin/python $(LAYER_PYTEST) -rfEs --ignore tests/report/test_report_in_browser.py \
+		$(addprefix --ignore tests/,kinds attacks test_guard.py benchmark studies training/test_method.py) \
 		--deselect tests/models/test_endpoint.py::test_transformers_serve_needs_no_key
 
 # The toolkits go over the oldest versions, because TextAttack needs transformers 4.
