@@ -47,6 +47,10 @@ class Resource:
 
 
 def download_all() -> None:
+    """Fetch spaCy's model, WordNet and the encoder.
+
+    This is `tta-edit download`. It skips what is already there, and prints a line for each.
+    """
     from transformers import AutoModel, AutoTokenizer
 
     from tta_edit.runtime.loading import load_pretrained

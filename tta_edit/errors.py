@@ -2,4 +2,7 @@
 
 
 class InputError(ValueError):
-    """Bad input or set-up. Its message is one line that names the place and the cure."""
+    """The `ValueError` for bad input or set-up.
+
+    Its message is one line that names the place and the cure.
+    """

@@ -50,7 +50,38 @@ if TYPE_CHECKING:
 
 
 class Mutator:
-    """Edits paragraphs without seeing their questions. One instance can be shared between threads."""
+    """An adversary that edits texts, with its settings.
+
+    One instance can be shared between threads. On one device and precision, a seed fixes a result in any
+    process, thread or batch. A *probe* is an edit that takes an answer away from its question's words (a
+    deferral), or offers a false answer (a distractor).
+
+    Args:
+        source: A training run's folder, a saved adversary's, or a hub id. By default the shipped adversary.
+        strength: "mild" makes no probes, "normal" a few, and "hard" more and stronger ones. By default the
+            saved strength, or else "normal".
+        team: "A" or "B", the one of the adversary's two networks that edits. By default the one that training
+            chose, or else the seed and the text pick one.
+        kinds: The kinds of edit to use, such as ["swap", "insert"]. By default the adversary's. Where no
+            question is known, "distractor" is used only if it is named here, or one of its forms in `forms`.
+        forms: Exactly the forms of probe to allow, such as ["defer", "hearsay"]. Naming one turns it on at
+            any strength. By default, the default mix.
+        blind: Whether to leave probes unaimed where questions are known. A paragraph's questions then share
+            one mutation, less what the label guard removes.
+        budget: How much a text may change. By default the adversary's.
+        keep_words: Words and phrases that no edit changes, in any case or inflection.
+        avoid_words: Words and phrases whose sentences get no false answer, in any case or inflection.
+        device: Where the network runs, such as "cpu" or "cuda:1". By default CUDA if it is present and
+            ACCELERATE_USE_CPU is not set, or else the CPU.
+        temperature: How much noise is added to each candidate's score. By default the adversary's.
+        keep_bias: What is subtracted from each score, so that a higher one makes fewer edits. By default the
+            adversary's.
+        at_random: Whether to choose at random, as `uniform` does. By default as the adversary was saved.
+        nlp: A whole English spaCy pipeline, or its name, in place of en_core_web_sm. It gets one passage at a
+            time, since a batch might sway it.
+        token: The token for a private adversary on the hub. By default your login's. It is not kept.
+        revision: The branch, tag or commit of an adversary on the hub.
+    """
 
     #: The share of questions that try `addsent` before a scored probe. `harden` sets it on a copy.
     addsent_share: float = ADDSENT_TURNS
@@ -75,7 +106,6 @@ class Mutator:
         token: str | bool | None = None,
         revision: str | None = None,
     ) -> None:
-        """`nlp` is a spaCy pipeline or its name. `token` and `revision` are for the hub, and are not kept."""
         if team not in (None, *TEAMS):
             raise InputError(f"there is no team {team!r}: use 'A' or 'B'")
         folder = find_folder(source, token, revision)
@@ -106,18 +136,44 @@ class Mutator:
 
     @classmethod
     def from_pretrained(cls, source: str | Path | None = None, **settings: Any) -> Self:
-        """The shipped adversary, or the one in a folder or on the hub. The settings are `Mutator`'s."""
+        """Load the shipped adversary, or another.
+
+        Args:
+            source: A training run's folder, a saved adversary's, or a hub id. By default the shipped
+                adversary.
+            **settings: Any other arguments of `Mutator`.
+
+        Returns:
+            The `Mutator`.
+        """
         return cls(source, **settings)
 
     @classmethod
     def uniform(cls, source: str | Path | None = None, **settings: Any) -> Self:
-        """The baseline: that adversary's candidates and as many edits of each kind, chosen at random."""
+        """Load the baseline, which chooses edits at random.
+
+        It has the adversary's candidates, and makes as many edits of each kind.
+
+        Args:
+            source: The adversary to match, as for `from_pretrained`.
+            **settings: Any other arguments of `Mutator`.
+
+        Returns:
+            The `Mutator`.
+        """
         return cls(source, at_random=True, **settings)
 
     def candidates(self, context: str) -> list[Edit]:
-        """The edits that the gate accepts, `augment`'s distractors included, whatever the team.
+        """List the edits that the judge accepts.
 
-        A phrase has hundreds of probes in each form, so only the best few are written out.
+        The judge is the model that rejects broken and unsafe edits.
+
+        Args:
+            context: The text to edit.
+
+        Returns:
+            The edits, `augment`'s distractors included, whatever the team. A phrase has hundreds of probes in
+            each form, so only the best few are listed.
         """
         request = self._request(context, 0, self.repertoire(has_questions=True))
         request = request._replace(drawing=replace(request.drawing, team=TEAMS[0]))
@@ -126,10 +182,21 @@ class Mutator:
     def explain(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> "pd.DataFrame":
         """Show what `edit` chooses among, and why.
 
-        Returns a data frame with a row for each candidate, those that `edit` makes with this seed first.
-        A row has the `kind`, `form`, `start`, `end`, `old` and `new` words, the gate's `soundness`, the
-        adversary's `blind`, `aimed`, `harm` and `bearing` scores, and whether it was `chosen`. The frame's
-        `attrs["mutation"]` is the result, as `Mutation.to_dict` gives it.
+        Args:
+            context: The text to edit.
+            seed: As for `edit`.
+            protect: As for `edit`.
+
+        Returns:
+            A data frame with a row for each candidate, those that `edit` makes with this seed first. Its
+            `attrs["mutation"]` is the result, as `Mutation.to_dict` gives it. The columns are:
+
+            - `kind`, `form`, `start`, `end`, `old`, `new`: the edit, and its text before and after.
+            - `soundness`: the judge's chance that it is grammatical and makes sense.
+            - `harm`: what the team expects to gain on a question that the edit bears on.
+            - `bearing`: the chance that a question is such a one.
+            - `blind`, `aimed`: its score where no question is known, and where it lies on the answer.
+            - `chosen`: whether `edit` makes it.
         """
         request = self._request(context, seed, self.repertoire(), protect)
 
@@ -139,7 +206,18 @@ class Mutator:
         return next(self._scorer.each([request], draw))
 
     def edit(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> Mutation:
-        """One mutation. Without a seed it draws one afresh, and records it in the result."""
+        """Edit one text.
+
+        It knows no question, so it cannot protect a label: use `augment` for QA data.
+
+        Args:
+            context: The text, of at most 1,000,000 characters.
+            seed: Fixes the result. By default one is drawn, and recorded in the result.
+            protect: Spans that must keep their words, each as `(start, end)` in Python string indices.
+
+        Returns:
+            A `Mutation`. It has no edits if there is nothing to edit.
+        """
         return self.variants(context, 1, seed, protect)[0]
 
     def edit_many(
@@ -150,9 +228,19 @@ class Mutator:
         *,
         workers: int = 1,
     ) -> Generator[Mutation, None, None]:
-        """Lazily, what `edit` gives for each context. `protect` has a list of spans for each.
+        """Edit many texts, parsing them in batches.
 
-        It reads a few contexts ahead. Several `workers` are processes, which end when the iterator does.
+        After the first result it reads up to 8 contexts ahead, or 16 for each of several workers, and 64 more
+        on a GPU. A bad context raises at its own place, after the results before it.
+
+        Args:
+            contexts: Any iterable of texts.
+            seed: As for `edit`.
+            protect: For each context, a list of the spans that must keep their words.
+            workers: How many processes edit. They end when the iterator is used up, closed or dropped.
+
+        Returns:
+            A lazy iterator over what `edit` gives for each context, in order.
         """
         if isinstance(contexts, str):
             raise TypeError("edit_many takes a list of contexts: use edit for one")
@@ -166,7 +254,17 @@ class Mutator:
     def variants(
         self, context: str, n: int, seed: int | None = None, protect: Iterable[Span] = ()
     ) -> list[Mutation]:
-        """Up to `n` distinct mutations from one analysis; the text itself if there is nothing to edit."""
+        """Edit one text in several ways.
+
+        Args:
+            context: The text, which is parsed and scored only once.
+            n: The most mutations to make.
+            seed: As for `edit`.
+            protect: As for `edit`.
+
+        Returns:
+            Up to `n` distinct mutations. If there is nothing to edit, one with no edits.
+        """
         _check_variants(n)
         request = self._request(context, seed, self.repertoire(), protect)
         return next(self._scorer.each([request], lambda _, scored: request.drawing.blind(scored, n)))
@@ -224,7 +322,24 @@ class Mutator:
         options: "ReadOptions | None" = None,
         workers: int | None = 1,
     ) -> "Augmented":
-        """Rows, a data frame or a path in; the originals and their guarded, mutated copies out."""
+        """Make harder copies of QA rows, keeping their answers right.
+
+        Probes are aimed at each question's answer, and the label guard removes any edit that could change
+        that answer.
+
+        Args:
+            examples: A path, a hub id, rows or a data frame.
+            seed: Fixes the result. By default one is drawn, and recorded in the summary.
+            variants: The most copies of each question.
+            originals: Whether the input's own questions are in the output too.
+            blind: Overrides the mutator's own `blind` for this call.
+            options: How to read the data, as a `ReadOptions`, for unusual columns and the like.
+            workers: How many processes edit. None takes one for each core on Linux, if the data is big
+                enough.
+
+        Returns:
+            An `Augmented`: each row followed by its copies, in the shape that they came in.
+        """
         from tta_edit.data.augment import augment_rows
 
         mutator = copy.copy(self)
@@ -232,7 +347,15 @@ class Mutator:
         return augment_rows(mutator, examples, seed, variants, originals, options=options, workers=workers)
 
     def save_pretrained(self, folder: str | Path) -> None:
-        """Write the adapters, the heads, the kinds, the budget and the dials: no text and no cache."""
+        """Save the adversary to a folder.
+
+        That is its weights, `kinds`, `budget`, `temperature`, `keep_bias`, `at_random`, a `strength` that was
+        named, and a team that training chose. No text is saved, so not `keep_words` or `avoid_words`; nor are
+        `team`, `forms`, `blind`, `device` or `nlp`.
+
+        Args:
+            folder: The folder, which `from_pretrained` then opens.
+        """
         config = replace(
             self._config,
             kinds=self.kinds,
@@ -245,7 +368,18 @@ class Mutator:
         save_adversary(self._policy.adversary, Path(folder), config)
 
     def push_to_hub(self, repo_id: str, *, private: bool | None = None, token: str | None = None) -> str:
-        """Upload what `save_pretrained` writes, and return the repository's address."""
+        """Upload the adversary to the Hugging Face hub.
+
+        It sends what `save_pretrained` writes. It has been run only against a mock of the hub.
+
+        Args:
+            repo_id: The repository, such as "user/name". It is made if it does not exist.
+            private: Whether a new repository is private. True refuses one that is already public.
+            token: The hub's token. By default your login's.
+
+        Returns:
+            The repository's address.
+        """
         from huggingface_hub import HfApi
 
         hub = HfApi(token=token)

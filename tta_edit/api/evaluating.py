@@ -125,16 +125,31 @@ def evaluate(
     track: Track = progress_bar,
     **settings: Any,
 ) -> Evaluation:
-    """Score readers. With an `adversary`, score mutated text too, and give each reader's profile.
+    """Score readers on clean and edited text.
 
-    `data` is a path or a list of paths, a hub id, rows or a data frame. A reader is a model's folder or hub
-    id, an endpoint's URL, a function `(question, context) -> answer` or its "MODULE:FUNCTION", or an
-    `Answerer`. `adversary` is "shipped", "uniform", a folder, a hub id or a `Mutator`; a list of them, or a
-    dict that names them, is compared. Other keywords are named as the flags of `tta-edit evaluate` are,
-    such as `max_questions=200`, `strength="hard"`, `model="llama"` or `context_column="body"`.
+    With an adversary, the result also has a verdict, and each reader's profile by skill.
 
-    A function with a parameter named `passages` gets the list of them. `metric` is a function
-    `(question, reply, golds) -> 0 to 1`, or its "MODULE:FUNCTION", by which the verdict then goes.
+    Args:
+        data: A path or a list of paths, a hub id, rows or a data frame.
+        readers: One reader or a list. A reader is a model's folder or hub id, an endpoint's URL, an
+            `Answerer`, or a function `(question, context) -> answer` or its "MODULE:FUNCTION". By default two
+            small extractive models, unless there are `predictions`.
+        adversary: "shipped", "uniform", a run's folder, a hub id or a `Mutator`. Those in a list, or in a
+            dict that names them, are compared. With None only clean text is scored, unless `strength`,
+            `variants`, `blind` or `forms` asks for edits.
+        predictions: A file of answers by id, in SQuAD's format, or a list of such files. Each counts as a
+            reader.
+        metric: A function `(question, reply, golds) -> 0 to 1`, or its "MODULE:FUNCTION", by which the
+            verdict then goes.
+        rows: A file to write every answer to.
+        overwrite: Whether `rows` may replace an existing file.
+        track: A function `(steps, title) -> steps` that shows progress. By default, a bar on a terminal.
+        **settings: The flags of `tta-edit evaluate`, such as `max_questions=200`, `model="llama"` or
+            `context_column="body"`. Of the editing flags only `strength`, `variants`, `blind`, `forms` and
+            `device` are keywords: give the others to a `Mutator`.
+
+    Returns:
+        An `Evaluation`.
     """
     asking, reading, options = grouped(settings, Asking, AnyReaderSettings, ReadOptions)
     files = listed_paths(predictions)
@@ -175,9 +190,21 @@ def export_questions(
     track: Track = progress_bar,
     **settings: Any,
 ) -> int:
-    """Write all that `evaluate` would ask with these arguments as a data set, and count its questions.
+    """Write out the questions that `evaluate` would ask.
 
-    Predictions for it are what `evaluate(predictions=...)` needs.
+    This is `tta-edit evaluate --export`, for a reader that runs elsewhere. Its answers to this file are what
+    `evaluate(predictions=...)` needs, with the same other arguments.
+
+    Args:
+        data: As for `evaluate`.
+        output: The data set to write.
+        adversary: As for `evaluate`.
+        overwrite: Whether existing files may be replaced.
+        track: A function `(steps, title) -> steps` that shows progress. By default, a bar on a terminal.
+        **settings: As for `evaluate`, without those for readers.
+
+    Returns:
+        The number of questions written.
     """
     asking, options = grouped(settings, Asking, ReadOptions)
     sources = listed_data(data)

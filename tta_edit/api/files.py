@@ -48,10 +48,29 @@ def augment_file(
     track: Track = progress_bar,
     **settings: Any,
 ) -> AugmentSummary | None:
-    """Write `source` with mutated copies of its questions, and an edit log beside it, as `tta-edit augment`.
+    """Augment a file, as `tta-edit augment` does.
 
-    Other keywords are the fields of `AnyReaderSettings` and `ReadOptions`. Under `accelerate launch`, the
-    first process gets the summary.
+    Args:
+        source: A file, a data set folder or a hub id.
+        output: The file to write. Its edit log goes beside it.
+        adversary: "shipped", "uniform", a run's folder, a hub id or a `Mutator`. Give other editing flags,
+            such as `team` and `kinds`, to a `Mutator`.
+        strength: "mild", "normal" or "hard", in place of the adversary's.
+        variants: The most copies of each question.
+        originals: Whether the input's own questions are in the output too.
+        best_of: How many mutations to draw for `ally` and `enemy` to choose among. Give all three or none.
+        ally: The reader that should still answer a chosen copy.
+        enemy: The reader that should fail on it.
+        seed: Fixes the result. By default one is drawn, and recorded in the summary.
+        device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
+        overwrite: Whether existing files may be replaced.
+        resume: Whether to continue a run that was cut short.
+        workers: How many processes edit. None takes one for each core on Linux, if the data is big enough.
+        track: A function `(steps, title) -> steps` that shows progress. By default, a bar on a terminal.
+        **settings: The fields of `AnyReaderSettings` and `ReadOptions`.
+
+    Returns:
+        The summary that the command prints. Under `accelerate launch`, all processes but the first get None.
     """
     reading, options = grouped(settings, AnyReaderSettings, ReadOptions)
     given = [value is not None for value in (best_of, ally, enemy)]
@@ -94,7 +113,24 @@ def attack_file(
     track: Track = progress_bar,
     **settings: Any,
 ) -> AugmentSummary | None:
-    """As `augment_file`, with the copies of an `AddSent` or an `AddAny`: what `tta-edit attack` does."""
+    """Attack a file, as `tta-edit attack` does.
+
+    Args:
+        source: A file, a data set folder or a hub id.
+        output: The file to write. Its edit log goes beside it.
+        attack: An `AddSent` or an `AddAny`.
+        variants: The most copies of each question.
+        max_questions: Attack only a random sample of this many questions.
+        originals: Whether the input's own questions are in the output too.
+        seed: Fixes the result. By default one is drawn, and recorded in the summary.
+        overwrite: Whether existing files may be replaced.
+        resume: Whether to continue a run that was cut short.
+        track: A function `(steps, title) -> steps` that shows progress. By default, a bar on a terminal.
+        **settings: The fields of `ReadOptions`.
+
+    Returns:
+        The summary that the command prints. Under `accelerate launch`, all processes but the first get None.
+    """
     from tta_edit.attacks.attack import AttackedCopies
 
     (options,) = grouped(settings, ReadOptions)
@@ -135,9 +171,29 @@ def write_report(
     track: Track = progress_bar,
     **settings: Any,
 ) -> ReportSummary:
-    """Write one self-contained HTML page on an augmented file, a training run or both, as `tta-edit report`.
+    """Write the HTML page of `tta-edit report`.
 
-    Other keywords are the fields of `AnyReaderSettings` and `ReadOptions`.
+    The page is self-contained. It reviews an augmented file, a training run, or both.
+
+    Args:
+        augmented: A file from `augment`, with its edit log beside it. With `run` it may be None.
+        output: The page to write.
+        readers: One reader or a list, whose answers are shown. A reader is a model's folder or hub id, an
+            endpoint's URL, an `Answerer`, or a function `(question, context) -> answer` or its
+            "MODULE:FUNCTION".
+        predictions: A file of answers by id, in SQuAD's format, or a list of such files. Each counts as a
+            reader.
+        max_questions: How many of the copies, drawn at random, the readers answer.
+        run: A training run's folder, to show how it went.
+        sample: How many questions are in the sample to review.
+        seed: Fixes the samples and the intervals.
+        device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
+        overwrite: Whether existing files may be replaced.
+        track: A function `(steps, title) -> steps` that shows progress. By default, a bar on a terminal.
+        **settings: The fields of `AnyReaderSettings` and `ReadOptions`.
+
+    Returns:
+        The number of `copies`, and how many of them were `read`, which is None without readers.
     """
     from tta_edit.report.contents import read_contents
     from tta_edit.report.page import data_fields, render

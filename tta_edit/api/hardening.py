@@ -30,12 +30,26 @@ def harden(
     workers: int | None = 1,
     **settings: Any,
 ) -> "Hardening":
-    """Train a reader on a mix of copies, save it in the new folder `output`, and compare it with a control.
+    """Train a reader on edited copies, and compare it with a control.
 
-    `data` and `dev` are each a path, a hub id, rows or a data frame. Without `dev`, `data` is split by
-    document. `reader` is the folder or hub id of a QA model or a bare encoder. `workers` is the number of
-    processes that edit, or None for one on each core. Other keywords are named as the flags of
-    `tta-edit harden` are, such as `max_steps=100`, `seed=1` or `leave_out="hearsay"`.
+    The control is the same reader, trained on the unedited data.
+
+    Args:
+        data: A path, a hub id, rows or a data frame.
+        reader: The folder or hub id of a QA model or a bare encoder.
+        output: A new or empty folder for the model.
+        dev: The data to test on. Without it, `data` is split by document.
+        adversary: "shipped", "uniform", a run's folder, a hub id or a `Mutator`.
+        avoid_words: Words and phrases whose sentences get no false answer. A ready `Mutator` takes its own.
+        device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
+        resume: Whether to continue a run that was cut short.
+        workers: How many processes edit. None takes one for each core on Linux, if the data is big enough.
+        **settings: The flags of `tta-edit harden`, such as `max_steps=100`, `seed=1` or
+            `leave_out="hearsay"`.
+
+    Returns:
+        A result with the `verdict`, the scores of the `control` and the `hardened` reader, their
+        `difference`, and `to_dict()`.
     """
     hardening, mix, learning, reading, options = grouped(
         settings, HardenSettings, Mix, LearnerSettings, ReaderSettings, ReadOptions

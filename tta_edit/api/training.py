@@ -30,15 +30,22 @@ def train(
     resume: bool = False,
     **settings: Any,
 ) -> Path:
-    """Train a tag team of adversaries, and return the run's folder, which `Mutator.from_pretrained` opens.
+    """Train an adversary.
 
-    `data` is a path, a hub id, rows or a data frame; by default the bundled sample. Other keywords are named
-    as the flags of `tta-edit train` are, such as `max_steps=400`, `output_dir=` or `readers=[first, second]`.
-    They override the YAML file `config`.
+    It prints its scores on held-out questions as it goes. The loss of a reader that is a function or an
+    endpoint is 1 − F1, and the run says how many requests it will make before it makes one.
 
-    A reader is a model's folder or hub id, an endpoint's URL, a function `(question, context) -> answer` or
-    its "MODULE:FUNCTION", or an `Answerer`. The loss of a function or an endpoint is 1 − F1, and the run says
-    how many requests it will make before it makes one.
+    Args:
+        data: A path or a list of paths, a hub id, rows or a data frame. By default the bundled sample.
+        config: A YAML file of settings. The keywords override it.
+        device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
+        resume: Whether to continue from the checkpoint in the run's folder.
+        **settings: The flags of `tta-edit train`, such as `max_steps=400`, `output_dir="my-run"` or
+            `readers=[first, second]`. A reader is a model's folder or hub id, an endpoint's URL, an
+            `Answerer`, or a function `(question, context) -> answer` or its "MODULE:FUNCTION".
+
+    Returns:
+        The run's folder, which `Mutator.from_pretrained` opens.
     """
     is_named = data is not None and all(isinstance(source, str | Path) for source in listed_data(data))
     if device is not None:
@@ -77,11 +84,19 @@ def finetune(
     resume: bool = False,
     **settings: Any,
 ) -> "Losses":
-    """Train a reader, save it in the new folder `output`, and return a list of the loss at each step.
+    """Fine-tune an extractive reader.
 
-    `data` is a path or a list of paths, a hub id, rows or a data frame. `reader` is the folder or hub id of a
-    QA model or a bare encoder. With `dev`, the list's `dev` holds the scores before and after. Other keywords
-    are named as the flags of `tta-edit finetune` are, such as `epochs=2` or `reader_lora_rank=8`.
+    Args:
+        data: A path or a list of paths, a hub id, rows or a data frame.
+        reader: The folder or hub id of a QA model or a bare encoder.
+        output: A new or empty folder for the model.
+        dev: Held-out data, on which the reader is scored before and after.
+        device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
+        resume: Whether to continue a run that was cut short.
+        **settings: The flags of `tta-edit finetune`, such as `epochs=2` or `reader_lora_rank=8`.
+
+    Returns:
+        A list of the loss at each step. With `dev`, the list's attribute `dev` has the scores.
     """
     schedule, learning, reading, options = grouped(
         settings, FinetuneSettings, LearnerSettings, ReaderSettings, ReadOptions

@@ -105,8 +105,16 @@ def _spellings(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class AddAny(Attack):
+    """An attack that searches for words to fool a reader.
+
+    It appends ten words, whatever their grammar. Call it as `attack(context, question, seed=None)`.
+
+    Args:
+        reader: The reader to fool, as `open_reader` gives it.
+        queries: The most readings of one question in a search, that of the clean paragraph included.
+    """
+
     reader: Answerer
-    #: The most readings of one question in a search, that of the clean paragraph included.
     queries: int = 200
     is_slow = True
 

@@ -26,6 +26,15 @@ UNSOUND = "its statement might make no sense"
 
 @dataclass(frozen=True)
 class AddSent(Attack):
+    """An attack that adds a sentence resembling the question.
+
+    Call it as `attack(context, question, seed=None)`.
+
+    Args:
+        position: Where the sentence goes: at the "end", the "start", or a "random" gap between sentences.
+        false_answers: "fixed" reuses the same few false answers, and "varied" draws them by the seed.
+    """
+
     position: Position = "end"
     false_answers: FalseAnswers = "fixed"
 

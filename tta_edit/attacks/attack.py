@@ -31,7 +31,16 @@ class Attack(ABC):
         """One attacked context for an answerable question. Raises `NoAttack`."""
 
     def __call__(self, context: str, question: Question, seed: int | None = None) -> Mutation | None:
-        """The attacked context, or None if the question cannot be attacked."""
+        """Attack one question.
+
+        Args:
+            context: The paragraph.
+            question: A `Question` on it, whose answer is a span.
+            seed: Fixes the result. By default one is drawn, and recorded in the result.
+
+        Returns:
+            The attacked context as a `Mutation`, or None if the question cannot be attacked.
+        """
         try:
             return self.variants(context, question, 1, seed)[0]
         except NoAttack:

@@ -78,9 +78,17 @@ def inner_gaps(context: str) -> list[int]:
 def move_distractors(
     paragraphs: Sequence[Paragraph], seed: int = 0, position: Position = "random"
 ) -> list[Paragraph]:
-    """Originals as they are, and each attacked copy with its appended sentence moved to `position`.
+    """Move each attacked copy's last sentence.
 
     Copies are found by their ids. One that is not its original plus an ending is left out, with a warning.
+
+    Args:
+        paragraphs: Originals, with copies that end in an added sentence, as in AddOneSent.
+        seed: Fixes the random places.
+        position: Where the sentence goes: at the "end", the "start", or a "random" gap between sentences.
+
+    Returns:
+        The originals as they are, and the copies with the same ids and mended offsets.
     """
     groups: dict[str, list[Question]] = {}
     cases, left_out = choose_cases(paragraphs), 0

@@ -74,4 +74,5 @@ def overview(
 
 
 def main() -> None:
+    """Run the `tta-edit` command."""
     app(prog_name="tta-edit")

@@ -21,13 +21,24 @@ if TYPE_CHECKING:
 
 
 class Augmented(list[dict[str, Any]]):
-    """The rows, with the `summary`, the edit `log`, and the rows that were `set_aside` with the reasons."""
+    """The list of rows that `augment` returns.
+
+    Attributes:
+        summary: The seed, and the counts of copies and edits. It prints as the command's does.
+        log: The entries of the edit log.
+        set_aside: The rows that could not be used, with the reasons.
+    """
 
     summary: AugmentSummary
     log: list[LogEntry]
     set_aside: list[dict[str, Any]]
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """Convert the rows to a data frame.
+
+        Returns:
+            A pandas data frame, with the rows in order.
+        """
         import pandas
 
         return pandas.DataFrame(self)
@@ -45,9 +56,21 @@ def augment_rows(
     require_usable: bool = True,
     workers: int | None = 1,
 ) -> Augmented:
-    """Each row, followed by its mutated copies. They keep the shape that they came in.
+    """Do what `Mutator.augment` does, as a function.
 
-    If there are rows and none is usable, that is an error, unless `require_usable` is off.
+    Args:
+        mutator: The `Mutator` that edits.
+        rows: A path, a hub id, rows or a data frame.
+        seed: Fixes the result. By default one is drawn, and recorded in the summary.
+        variants: The most copies of each question.
+        originals: Whether the input's own questions are in the output too.
+        options: How to read the data, as a `ReadOptions`, for unusual columns and the like.
+        best_of: A way to choose among several mutations with readers, as `--best-of` does.
+        require_usable: Whether it is an error if there are rows and none is usable.
+        workers: How many processes edit. None takes one for each core on Linux, if the data is big enough.
+
+    Returns:
+        An `Augmented`: each row followed by its copies, in the shape that they came in.
     """
     maker, options = MutatedCopies(mutator, variants, best_of), options or ReadOptions()
     records = list(within_limit(records_in(rows, options)))

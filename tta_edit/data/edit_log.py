@@ -81,7 +81,14 @@ def edit_of(logged: dict[str, Any]) -> Edit:
 
 
 def mutation_of(entry: LogEntry) -> Mutation:
-    """The mutation that a copy's entry records. Its text is the copy's context."""
+    """Rebuild a copy's mutation from the edit log.
+
+    Args:
+        entry: The copy's entry, from `read_log` or `Augmented.log`.
+
+    Returns:
+        The `Mutation`, whose text is the copy's context.
+    """
     return Mutation(entry["source"], tuple(map(edit_of, entry["edits"])), entry["seed"], entry["team"])
 
 
@@ -169,7 +176,15 @@ def open_log(output: str | Path, options: ReadOptions | None = None) -> tuple[Ed
 
 
 def read_log(output: str | Path, options: ReadOptions | None = None) -> tuple[LogEntry, Iterator[LogEntry]]:
-    """The header and the entries of the log beside the augmented file `output`, checked against it."""
+    """Read an edit log, checking it against its data.
+
+    Args:
+        output: The augmented file, beside which the log lies.
+        options: How to read that file. By default as the log says.
+
+    Returns:
+        The log's header, and an iterator over its entries.
+    """
     header = unchecked_header(output)
     try:
         open_log(output, options)

@@ -56,9 +56,17 @@ def name_of(data: Data) -> str:
 def load_paragraphs(
     source: Data, split: str | None = None, options: ReadOptions | None = None
 ) -> list[Paragraph]:
-    """The labelled questions of any `Data`, grouped by context.
+    """Read a data set's labelled questions.
 
     Offsets are mended and ids made unique. What was mended or left out is logged as a warning.
+
+    Args:
+        source: A path, a hub id, rows or a data frame.
+        split: The split of a hub data set or a data set folder, in place of that in `options`.
+        options: How to read the data, as a `ReadOptions`, for unusual columns and the like.
+
+    Returns:
+        A `Paragraph` for each distinct context.
     """
     options = options or ReadOptions()
     records = records_in(source, replace(options, split=split or options.split))

@@ -13,7 +13,24 @@ def setting(text: str, default: str | None = None, metavar: str = "NAME") -> Any
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is also a flag of the commands that read data: `context_column` is `--context-column`."""
+    """The settings for reading a data set.
+
+    Each is also a flag of the commands that read data: `context_column` is `--context-column`. A column that
+    is not named here is found by its usual names.
+
+    Args:
+        split: The split of a hub data set or a data set folder. By default "train".
+        subset: The configuration of a hub data set that has several.
+        sheet: The Excel sheet to read, if several hold questions.
+        encoding: The encoding of a text file, such as "cp1252".
+        context_column: The column or field with the paragraph.
+        question_column: The one with the question.
+        answer_column: The one with the answer.
+        start_column: The one with the answer's offset.
+        id_column: The one with the question's id.
+        empty_answers: What a blank answer means: "unlabelled" or "unanswerable".
+        free_form: Whether to admit answers that are no span of their context. Training refuses it.
+    """
 
     split: str | None = setting("The split of a hub data set or data set folder (default: train).")
     subset: str | None = setting("The configuration of a hub data set that has several.")

@@ -176,6 +176,15 @@ def edit_entry(entry: Entry, mutation: Mutation, tokens: Any, may_empty: bool) -
 
 
 def moved(question: Question, mutation: Mutation) -> Question:
+    """Move a question's offsets into an edited text.
+
+    Args:
+        question: A question on the mutation's source.
+        mutation: A mutation that spares the question's answers and its `keep` spans.
+
+    Returns:
+        The question, with offsets into `mutation.text`.
+    """
     answers = tuple(Answer(x.text, map_kept(mutation, x.span)[0]) for x in question.answers)
     return replace(question, answers=answers, keep=tuple(map_kept(mutation, span) for span in question.keep))
 

@@ -10,7 +10,16 @@ _LEAST_GROWTH = 12
 
 @dataclass(frozen=True)
 class Budget:
-    """Limits for each context. Words are runs of characters between white space."""
+    """The limits on how much a text may change.
+
+    They hold for each context. Words are runs of characters between white space.
+
+    Args:
+        swap: The largest share of the words to replace.
+        growth: The most words to add, as a share of the words. At least 12 are allowed unless it is 0.
+        reorders: The most moves, of sentences or within one. A `fold` counts as one, and a probe does not.
+        retractions: The largest share of the allowed growth that retractions may use.
+    """
 
     swap: float = field(default=0.15, metadata={"help": "Largest share of the words to replace."})
     growth: float = field(

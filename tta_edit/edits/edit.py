@@ -35,9 +35,30 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Edit:
-    """Replace `source[start:end]` with `text`, or with `to`, move it to that offset.
+    """A replacement, addition or move in a text.
 
-    An addition has `start == end`. All offsets are Python string indices into the source.
+    All offsets are Python string indices into the source.
+
+    Args:
+        kind: The name of its kind, such as "swap".
+        start: The start of the text that it replaces or moves.
+        end: The end of that text. An addition has `start == end`.
+        text: The new text, or for a move the text that moves. A deferral and a correction are moves, and
+            `added` has their new words.
+        to: For a move, the offset that the text goes to.
+        form: Which shape of its kind it has, where there are several, such as "defer".
+        origin: The span that added words were built from.
+        changes: How an invented statement differs from its origin.
+        features: Names of traits that the adversary may learn from, such as "slot=year".
+        groups: Names of groups. A mutation holds at most one edit of each.
+        slot: The span for which an invented statement offers a false answer.
+        layout: For a move that also adds or mends words, the `(start, end, text)` runs that stand in place of
+            `reach`. A `text` of None keeps the source's, and other edits may lie inside such a run.
+        wording: The row of its form's table that a probe was written from.
+        soundness: The judge's log-odds that the edit is sound, once it has seen it.
+
+    Attributes:
+        is_probe: Whether it is a deferral or a distractor.
     """
 
     kind: str
@@ -45,23 +66,14 @@ class Edit:
     end: int
     text: str
     to: int | None = None
-    #: Which shape of its kind the edit has, where there are several.
     form: str | None = field(default=None, compare=False)
-    #: The stretch of the source that added words were built from.
     origin: Span | None = field(default=None, compare=False, repr=False)
-    #: How an invented statement differs from its origin.
     changes: tuple[Change, ...] = field(default=(), compare=False, repr=False)
-    #: Names of traits that the adversary may learn from, such as "slot=year".
     features: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    #: A mutation holds at most one edit of each group.
     groups: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    #: The phrase of the source for which an invented statement offers a false answer.
     slot: Span | None = field(default=None, compare=False, repr=False)
-    #: For a move that also mends capitals, commas or pronouns: all of `reach` as it reads afterwards.
     layout: tuple[Run, ...] = field(default=(), repr=False)
-    #: The row of its form's table that a probe was written from.
     wording: str | None = field(default=None, compare=False, repr=False)
-    #: The judge's log-odds that the edit is sound, once it has seen it.
     soundness: float | None = field(default=None, compare=False, repr=False)
 
     @property

@@ -29,7 +29,19 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Mutation:
-    """A text with edits applied. Characters that no edit touches stay as they were."""
+    """A text with edits applied.
+
+    Characters that no edit touches stay as they were. A notebook shows the edits marked.
+
+    Args:
+        source: The text before the edits.
+        edits: The edits, with offsets into `source`. They must not overlap.
+        seed: The seed that they were drawn with.
+        team: The team that chose them, "A" or "B".
+
+    Attributes:
+        text: The edited text, which `str` gives too.
+    """
 
     source: str
     edits: tuple[Edit, ...] = ()
@@ -98,7 +110,15 @@ class Mutation:
         return sorted(piece for piece in self.pieces if piece.edit is None)
 
     def map_span(self, start: int, end: int) -> Span | None:
-        """Where `source[start:end]` is in `text`, or None if an edit changed it."""
+        """Find a span of the source in the edited text.
+
+        Args:
+            start: The span's start in `source`.
+            end: Its end.
+
+        Returns:
+            Its `(start, end)` in `text`, or None if an edit changed it.
+        """
         if not 0 <= start <= end <= len(self.source):
             raise ValueError(f"({start}, {end}) is no span of a text of {len(self.source)} characters")
         if not self.edits:
@@ -146,6 +166,11 @@ class Mutation:
         return Mutation(self.source, tuple(edits), self.seed, self.team)
 
     def to_dict(self) -> dict[str, Any]:
+        """Convert the mutation to plain data.
+
+        Returns:
+            Its `text`, `seed`, `team` and `edits`, ready for JSON.
+        """
         edits = [edit.to_dict() for edit in self.edits]
         return {"text": self.text, "seed": self.seed, "team": self.team, "edits": edits}
 

@@ -11,7 +11,14 @@ _AT_ONCE = 100
 
 
 class Estimate(NamedTuple):
-    """The mean of `n` values, and its 95% interval."""
+    """A mean and its 95% interval.
+
+    Args:
+        mean: The mean.
+        low: The interval's lower end.
+        high: Its upper end.
+        n: The number of values.
+    """
 
     mean: float
     low: float
@@ -20,9 +27,15 @@ class Estimate(NamedTuple):
 
 
 def bootstrap(values: Iterable[float], groups: Iterable[Hashable], seed: int = 0) -> Estimate:
-    """Resample whole groups, because the questions of one paragraph stand and fall together.
+    """Estimate a mean by resampling whole groups.
 
-    For a paired comparison, pass the differences. One group gives no interval: its ends are NaN.
+    Args:
+        values: A score for each question. For a paired comparison, pass the differences.
+        groups: Each value's group, such as its paragraph, whose questions stand and fall together.
+        seed: Fixes the resamples.
+
+    Returns:
+        An `Estimate`. One group gives no interval: its ends are NaN.
     """
     numbers: dict[Hashable, int] = {}
     members = [numbers.setdefault(group, len(numbers)) for group in groups]

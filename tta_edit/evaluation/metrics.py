@@ -11,12 +11,28 @@ PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
 def exact(prediction: str, golds: Iterable[str]) -> float:
-    """Whether `prediction` is one of the gold answers. With none, only "" is right."""
+    """Compute SQuAD's exact match.
+
+    Args:
+        prediction: The reader's answer.
+        golds: The right answers. With none, only "" is right.
+
+    Returns:
+        1 if it is one of them, apart from case, punctuation and articles, or else 0.
+    """
     return float(words_of(prediction) in gold_words(golds))
 
 
 def f1(prediction: str, golds: Iterable[str]) -> float:
-    """The word overlap with the nearest gold answer. With none, only "" is right."""
+    """Compute SQuAD's F1.
+
+    Args:
+        prediction: The reader's answer.
+        golds: The right answers. With none, only "" is right.
+
+    Returns:
+        Its word overlap with the nearest of them, from 0 to 1.
+    """
     predicted = words_of(prediction)
     return max(overlap(predicted, gold) for gold in gold_words(golds))
 

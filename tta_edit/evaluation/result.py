@@ -47,11 +47,33 @@ class Rival(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """Lists go by reader. Mutated text is the first adversary's, except in `rivals`."""
+    """The scores and verdict that `evaluate` returns.
+
+    It prints as the command does. Its lists go by reader. Mutated text is the first adversary's, except in
+    `rivals`.
+
+    Args:
+        cases: The questions that were scored, each with its texts.
+        readers: The readers.
+        marks: Their marks, by reader and case, as `mark_cases` gives them.
+        adversaries: The adversaries' names.
+        left_out: The questions that a reader failed on, with the reasons. No reader is scored on them.
+        worst_case: Whether to add each question's lowest score over its attacked copies.
+        seed: Fixes the intervals.
+
+    Attributes:
+        verdict: A line for each reader and each comparison, or None without an adversary.
+        scores: For each reader, an `Estimate` by questions, text and metric, such as
+            `scores[0]["overall"]["clean"]["f1"]`.
+        differences: The first reader's scores minus each later one's.
+        drops: For each reader, the points that its verdict says it loses.
+        untested: How many questions met no probe because their answer is in a table, a step or the like.
+        profiles: For each reader, its results by skill.
+        rivals: The later adversaries' scores.
+    """
 
     cases: Sequence[Case]
     readers: Sequence[Answerer]
-    #: By reader and case, as `mark_cases` gives them.
     marks: Sequence[list[list[Mark]]]
     adversaries: Sequence[str] = ()
     left_out: Sequence[LeftOut] = ()
@@ -150,6 +172,11 @@ class Evaluation:
         return [mark_sheet(self.cases, own, self.worst_case, adversary) for own in self.marks]
 
     def to_dict(self) -> dict[str, Any]:
+        """Convert the scores to plain data.
+
+        Returns:
+            What `tta-edit evaluate --json` prints.
+        """
         names = self.names
         own = zip(names, self.readers, self.scores, self.metrics, self.profiles, self.cut_short, strict=True)
         result = {
@@ -185,6 +212,11 @@ class Evaluation:
             yield from answer_rows(name, self.cases, by_case, self.adversaries)
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """List every answer in a data frame.
+
+        Returns:
+            A row for each reader, question and text. Scores are in points out of 100.
+        """
         import pandas
 
         return pandas.DataFrame(self.rows())

@@ -41,7 +41,20 @@ def filter_file(
     options: ReadOptions | None = None,
     overwrite: bool = False,
 ) -> FilterSummary:
-    """Write `augmented` and its edit log without the copies that are marked bad, as `tta-edit filter`."""
+    """Drop the copies that a review marked bad.
+
+    This is `tta-edit filter`.
+
+    Args:
+        augmented: A file from `augment`, with its edit log beside it.
+        verdicts: A file of marks from the report, or a list of such files.
+        output: The file to write. Its edit log goes beside it.
+        options: How to read `augmented`. By default as its edit log says.
+        overwrite: Whether existing files may be replaced.
+
+    Returns:
+        A summary with the counts `dropped`, `good`, `unmarked` and `originals`.
+    """
     augmented, output = Path(augmented), Path(output)
     files = [Path(verdicts)] if isinstance(verdicts, str | Path) else list(map(Path, verdicts))
     kind_of(output)

@@ -12,6 +12,22 @@ with needs_extra("augly"):
 
 
 class TagTeamEdit(BaseTransform):
+    """An AugLy text transform.
+
+    Its metadata entry, `tag_team_edit`, also has `mutations`: each text's seed, team and edits. Its
+    `intensity` is the percentage of words that were swapped in, added or moved.
+
+    Args:
+        mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
+        kinds: The kinds of edit to use. By default the adversary's, without "distractor", since an invented
+            statement can change a text's label.
+        seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
+            `random`.
+        p: The chance that the transform is applied.
+        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
+            named.
+    """
+
     def __init__(
         self,
         mutator: Adversary = None,

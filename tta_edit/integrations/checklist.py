@@ -10,6 +10,18 @@ from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutato
 
 
 class TagTeamPerturbation:
+    """A perturbation for CheckList's invariance tests.
+
+    Args:
+        mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
+        kinds: The kinds of edit to use. By default the adversary's, without "distractor", since an invented
+            statement can change a text's label.
+        seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
+            `random`.
+        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
+            named.
+    """
+
     def __init__(
         self,
         mutator: Adversary = None,
@@ -22,9 +34,16 @@ class TagTeamPerturbation:
         self._seeds = Seeds(seed)
 
     def __call__(self, text: str | Doc | Span, n: int = 3, meta: bool = False) -> Any:
-        """Up to `n` edited texts, and with `meta` the edits of each.
+        """Edit one case in several ways.
 
-        None if there is nothing to edit. CheckList then drops the case, which would pass without a test.
+        Args:
+            text: The case, as a string or a spaCy `Doc`.
+            n: The most edited texts to make.
+            meta: Whether to give each one's edits too.
+
+        Returns:
+            The texts, or with `meta` the texts and their edits. None if there is nothing to edit: CheckList
+            then drops the case, which would pass without a test.
         """
         if not isinstance(text, str | Doc | Span):
             raise InputError(

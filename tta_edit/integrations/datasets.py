@@ -22,7 +22,23 @@ from tta_edit.integrations.hosting import Adversary, load_mutator
 
 
 class AugmentBatch:
-    """A batch in; each row and its mutated copies out. It pickles as its settings and its weights' digest."""
+    """A batched function for `datasets` and Ray Data.
+
+    Give it to `map(..., batched=True)` or `map_batches`. Each row is followed by its copies, as from
+    `Mutator.augment`. A row whose offset cannot be mended is left out, with a warning. Ids become text, and
+    repeated ones are told apart only within a batch.
+
+    The cache of `datasets` follows the weights, the settings, tta-edit's version and the code of a kind of
+    your own. It does not see a file that such a kind reads.
+
+    Args:
+        mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
+        seed: Fixes the result, for any batch size and number of processes.
+        variants: The most copies of each question.
+        originals: Whether the input's own questions are in the output too.
+        options: How to read the data, as a `ReadOptions`, for unusual columns and the like.
+        **settings: Arguments of `Mutator`. A ready one takes only `strength`. `device` is the CPU by default.
+    """
 
     def __init__(
         self,

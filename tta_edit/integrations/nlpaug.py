@@ -12,7 +12,21 @@ with needs_extra("nlpaug"):
 
 
 class TagTeamAug(Augmenter):
-    """Not a `WordAugmenter`, which would strip the text and join its words anew."""
+    """An nlpaug augmenter.
+
+    Put it first in a flow, since it reads clean text best. It is not a `WordAugmenter`, which would strip the
+    text and join its words anew.
+
+    Args:
+        mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
+        kinds: The kinds of edit to use. By default the adversary's, without "distractor", since an invented
+            statement can change a text's label.
+        seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
+            `random`.
+        name: Its name in nlpaug.
+        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
+            named.
+    """
 
     def __init__(
         self,

@@ -32,7 +32,26 @@ def make_augmenter(
     seed: int | None = None,
     strength: str | None = None,
 ) -> Callable[[Language, Example], Iterator[Example]]:
-    """Edits the share `level` of the examples, and passes the others on as they are."""
+    """Make the augmenter `tta_edit.v1`, for spaCy and augmenty.
+
+    It makes only the edits after which a document's annotations are still true.
+
+    Args:
+        level: The share of the examples to edit. The others are passed on as they are.
+        adversary: A run's folder, a hub id or "uniform". By default the shipped adversary.
+        kinds: The kinds of edit to use. By default the adversary's, without "distractor". Only a document
+            with nothing but `cats` can take a distractor.
+        team: "A" or "B", as for `Mutator`.
+        budget: The fields of a `Budget`, such as `{"swap": 0.3}`.
+        keep_words: Words and phrases that no edit changes.
+        device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
+        seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
+            `random`.
+        strength: "mild", "normal" or "hard". By default the saved strength, or else "mild".
+
+    Returns:
+        A function `(nlp, example)` that yields the edited example.
+    """
     checked_level(level)
     given = {"team": team, "budget": budget and Budget(**budget), "keep_words": keep_words, "device": device}
     settings = {name: value for name, value in given.items() if value} | {"strength": strength}

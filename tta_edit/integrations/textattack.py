@@ -28,7 +28,20 @@ _CHAIN = "tta_edit"
 
 
 class TagTeamTransformation(Transformation):
-    """Offers, one at a time, the edits that the adversary makes in `variants` mutations of the text."""
+    """A TextAttack transformation.
+
+    Each step adds one edit. No edit is edited again, and the budget holds over all steps, until another
+    transformation takes one. In an `Attack`, use it with `GreedySearch` or `BeamSearch`.
+
+    Args:
+        mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
+        kinds: The kinds of edit to use. By default the adversary's, without "distractor", since an invented
+            statement can change a text's label.
+        seed: Fixes the edits on offer. By default one is drawn from Python's `random`.
+        variants: How many mutations of the text supply those edits.
+        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
+            named.
+    """
 
     def __init__(
         self,
@@ -72,7 +85,14 @@ class TagTeamTransformation(Transformation):
 
 
 class TagTeamWordSwap(TagTeamTransformation, WordSwap):
-    """Swaps alone, for the search methods and constraints that insist on a `WordSwap`."""
+    """A TextAttack transformation that only swaps words.
+
+    It is for the search methods and constraints that insist on a `WordSwap`, such as `GreedyWordSwapWIR`.
+
+    Args:
+        mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
+        **settings: The other arguments of `TagTeamTransformation`, except `kinds`.
+    """
 
     def __init__(self, mutator: Adversary = None, **settings: Any) -> None:
         super().__init__(mutator, kinds=["swap"], **settings)

@@ -21,7 +21,22 @@ class Tagged(NamedTuple):
 
 
 class TaggedEditor:
-    """Every run of tags other than `outside` stays whole, so BIO, IOB1, BILUO and IO all work."""
+    """An editor of tokens that keeps their tags right.
+
+    Every run of tags other than `outside` keeps its words, so BIO, IOB1, BILUO and IO all work. A swapped or
+    moved word keeps its tag, and an insert that repeats the text's words repeats their tags. Any other added
+    word is tagged `outside`.
+
+    Args:
+        mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
+        kinds: The kinds of edit to use. By default the adversary's, without "distractor", which is refused.
+            If your scheme tags common words, give ["swap", "reorder"].
+        seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
+            `random`.
+        outside: The tag of a word in no entity. For numbered tags, give 0.
+        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
+            named.
+    """
 
     def __init__(
         self,
@@ -40,7 +55,16 @@ class TaggedEditor:
         self._seeds = Seeds(seed)
 
     def __call__(self, tokens: Sequence[str], tags: Sequence[Any], seed: int | None = None) -> Tagged:
-        """With a `seed`, the result depends on nothing but the arguments."""
+        """Edit one tagged text.
+
+        Args:
+            tokens: Its tokens.
+            tags: A tag for each.
+            seed: With one, the result depends on nothing but the arguments, as a parallel `map` needs.
+
+        Returns:
+            The new `tokens` and their `tags`, as a named tuple.
+        """
         self._check(tokens, tags)
         text, spans = join(tokens)
         runs = [

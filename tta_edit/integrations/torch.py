@@ -22,9 +22,21 @@ from tta_edit.models.windows import Windower, label_windows
 
 
 class FreshEdits(Dataset[dict[str, Any]]):
-    """One item a question: its row, or with a `tokenizer`, a reader's inputs and labels.
+    """A PyTorch data set with new edits each epoch.
 
-    An item depends on the seed, the epoch and its index alone, so any number of workers gives the same.
+    It has one item for each question. Tell it the epoch with `set_epoch`, or give `Trainer` its `callback`.
+
+    Args:
+        rows: A list or a data set of QA rows. Those without a usable label are left out, and `survey` counts
+            them.
+        mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
+        seed: An item depends on this, the epoch and its index alone, so any number of workers gives the same.
+        level: The share of each epoch's items to edit.
+        tokenizer: With one, an item holds the reader's inputs, `start_positions` and `end_positions`. Without
+            one, it is the edited row.
+        max_length: The most tokens in an item. Of a longer context, it holds a window with the answer in it.
+        options: How to read the data, as a `ReadOptions`, for unusual columns and the like.
+        **settings: Arguments of `Mutator`. A ready one takes only `strength`. `device` is the CPU by default.
     """
 
     def __init__(

@@ -13,11 +13,20 @@ from tta_edit.labels.grounds import evidence
 
 
 class Kind(ABC):
-    """A subclass needs a `name` and `candidates`. The other defaults assume nothing of its edits."""
+    """The base class of a kind of edit.
+
+    A subclass needs a `name` and `candidates`. The other defaults assume nothing of its edits.
+
+    Attributes:
+        name: The name by which `kinds=` asks for it.
+        keeps_meaning: If false, the default, the label guard keeps the kind off whatever a question rests on.
+        invents: Whether it adds statements that are not true. Such a kind is off wherever there is no
+            question, unless `kinds=` names it.
+        version: A text that goes into caches' keys. By default it is a digest of the kind's code.
+    """
 
     name: str
     keeps_meaning: bool = False
-    #: Whether it adds statements that are not true. Such a kind is off wherever no question can guard it.
     invents: bool = False
 
     @property
@@ -40,14 +49,41 @@ class Kind(ABC):
 
     @abstractmethod
     def candidates(self, passage: Passage) -> Iterable[Edit | Offers]:
-        """Edits of this kind, with offsets into `passage.text`. They depend on the passage alone."""
+        """Propose edits of this kind.
+
+        They must depend on the passage alone, so take any random numbers from `passage.rng(*key)`.
+
+        Args:
+            passage: A part of a context. It has `text`, spaCy's `doc`, `sentences`, and `is_free(start,
+                end)`, which is false for quotations and code.
+
+        Returns:
+            The edits, with offsets into `passage.text`.
+        """
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
-        """What the edit takes from each of the budget's limits."""
+        """Charge an edit to the budget.
+
+        Args:
+            edit: One of this kind's edits.
+            source: The text that it applies to.
+
+        Returns:
+            What it takes from each limit, such as `{"swap": 1}`. By default that goes by what it does.
+        """
         return cost_by_effect(edit, source)
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
-        """Why the edit is unsafe for this question, given that it leaves the answer's own words whole."""
+        """Say why an edit could change a question's answer.
+
+        Args:
+            edit: One of this kind's edits. One that breaks the answer's own words never gets this far.
+            question: The question.
+            context: The text that the edit applies to.
+
+        Returns:
+            The reason, or None if the edit is safe.
+        """
         if not self.keeps_meaning and objections.touches_grounds(edit, question, context):
             return objections.CHANGES_EVIDENCE
         if edit.to is not None:
@@ -58,18 +94,43 @@ class Kind(ABC):
         return against(edit, question, context)
 
     def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
-        """Whether the edit could sway a reader of this question. Training tries no others."""
+        """Say whether an edit could sway a question's reader.
+
+        Training tries no other edits.
+
+        Args:
+            edit: One of this kind's edits.
+            question: The question.
+            context: The text that the edit applies to.
+
+        Returns:
+            By default, whether it touches the answer's sentence.
+        """
         start, end = sentence = evidence(question, context)
         if not edit.is_addition:
             return overlap((edit.start, edit.end), sentence)
         return edit.origin is None or overlap(edit.origin, sentence) or start <= edit.start < end
 
     def frequency(self, edit: Edit) -> float:
-        """In what share of mutations the edit's form is on offer. Lower keeps a common form in check."""
+        """Say how often an edit is on offer.
+
+        Args:
+            edit: One of this kind's edits.
+
+        Returns:
+            A share of mutations, 1 by default. A lower one keeps a common form in check.
+        """
         return 1.0
 
     def skill(self, edit: Edit) -> str:
-        """The name of what a reader needs in order to withstand the edit."""
+        """Name the skill that an edit tests.
+
+        Args:
+            edit: One of this kind's edits.
+
+        Returns:
+            Its row in a reader's profile. By default the kind's name.
+        """
         return self.name
 
     def is_decoy(self, edit: Edit, question: Question) -> bool:

@@ -21,9 +21,17 @@ BUILT_IN_KINDS = tuple(_KINDS)
 
 
 def register_kind(name: str | Kind, propose: Proposer | None = None, *, keeps_meaning: bool = False) -> None:
-    """Add a `Kind`, or a name with a function that yields `Edit(name, ...)` for a passage.
+    """Add a kind of edit.
 
-    Unless it declares that it `keeps_meaning`, the guard keeps it off whatever a question rests on.
+    It holds for this process and its workers. The judge accepts every edit of a new kind, and the shipped
+    adversary has no opinion of one, so train with it, or give `Mutator` a negative `keep_bias`.
+
+    Args:
+        name: An instance of `Kind`, or a name for `propose`.
+        propose: With a name, a function that yields `Edit(name, ...)` for a passage, as `Kind.candidates`
+            does.
+        keeps_meaning: With a name, whether its edits keep the meaning. If not, the label guard keeps them off
+            the question's words and the sentences that the answer rests on.
     """
     if isinstance(name, Kind):
         kind = name

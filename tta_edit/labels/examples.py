@@ -7,6 +7,13 @@ from tta_edit.edits.edit import Span
 
 @dataclass(frozen=True)
 class Answer:
+    """An answer and its offset.
+
+    Args:
+        text: The answer's words.
+        start: Where they start in the context, as a Python string index.
+    """
+
     text: str
     start: int
 
@@ -17,13 +24,24 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
-    """A question without `golds` is unanswerable. `keep` lists other spans that must survive editing."""
+    """A question and its gold answers.
+
+    Args:
+        id: Its id.
+        text: The question itself.
+        answers: Its answers, as spans of the context.
+        keep: Other spans that edits must spare.
+        accepted: The texts that count as right, where a data set lists them apart from the spans, as MRQA
+            does.
+
+    Attributes:
+        golds: The texts that count as right. With none, the question is unanswerable.
+    """
 
     id: str
     text: str
     answers: tuple[Answer, ...] = ()
     keep: tuple[Span, ...] = ()
-    #: The texts that count as right, where a data set lists them apart from the spans, as MRQA does.
     accepted: tuple[str, ...] = ()
 
     @property
@@ -39,5 +57,12 @@ class Question:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A context and its questions.
+
+    Args:
+        context: The text. A list of passages is joined into one.
+        questions: The questions on it.
+    """
+
     context: str
     questions: tuple[Question, ...]

@@ -21,7 +21,20 @@ ReaderSource = str | Path | AnswerFunction | Answerer
 def open_reader(
     source: ReaderSource, settings: ReaderSettings | None = None, device: str | None = None
 ) -> Answerer:
-    """A ready reader keeps its own settings and device."""
+    """Open any reader as an `Answerer`.
+
+    A function that has a parameter named `passages` gets a row's list of them.
+
+    Args:
+        source: A model's folder or hub id, an endpoint's URL, an `Answerer`, or a function
+            `(question, context) -> answer` or its "MODULE:FUNCTION". A ready one keeps its own
+            settings and device.
+        settings: A `ReaderSettings`, or for an endpoint an `AnyReaderSettings`.
+        device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
+
+    Returns:
+        The `Answerer`.
+    """
     settings = settings or ReaderSettings()
     if isinstance(source, str) and is_url(source):
         return EndpointReader(source, AnyReaderSettings(**asdict(settings)))

@@ -9,16 +9,22 @@ from tta_edit.errors import InputError
 
 
 class Item(NamedTuple):
-    """A question on a context, with the spans of its gold answers: none if it is unanswerable."""
+    """A question for a reader, with its context.
+
+    Args:
+        question: The question.
+        context: The text to answer it from.
+        answers: The spans of the gold answers, for the loss. An unanswerable question has none.
+        id: The question's id, for a reader that looks its answers up.
+        with_loss: Whether the loss is wanted. Off, it spares a reader for which the loss is a second pass.
+        passages: The passages that `context` joins, if the row has a list of them.
+    """
 
     question: str
     context: str
     answers: tuple[Span, ...] = ()
-    #: The question's id, for a reader that looks its answers up.
     id: str = ""
-    #: Off, it spares a reader for which the loss is a second pass.
     with_loss: bool = True
-    #: The passages that `context` joins, if the row has a list of them.
     passages: tuple[str, ...] = ()
 
     @classmethod
@@ -29,21 +35,28 @@ class Item(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A reader's answer, which is "" if it abstains."""
+    """A reader's answer to an `Item`.
+
+    Args:
+        text: The answer, or "" if the reader abstains.
+        span: Where the answer is in the context, if the reader points at it.
+        loss: The negative log-likelihood of the item's gold answer, if the reader has one.
+        is_cut: Whether the reply ran into the limit that was set on its length.
+    """
 
     text: str
-    #: Where the answer is in the context, if the reader points at it.
     span: Span | None = None
-    #: The negative log-likelihood of the item's gold answer, if the reader has one.
     loss: float | None = None
-    #: Whether the reply ran into the limit that we set on its length.
     is_cut: bool = False
 
 
 class Unanswered(InputError):
-    """Items that a reader failed on, each with the cause and the cure. It can answer the others.
+    """The error for items that a reader cannot answer.
 
-    `readings` has those of the others that it has read already, so that they are not read again.
+    Args:
+        reader: The reader's name.
+        reasons: For each such item, the cause and the cure.
+        readings: What it has read of the other items already, so that they are not read again.
     """
 
     def __init__(
@@ -74,4 +87,15 @@ class Answerer(Protocol):
         """All that a reading depends on, besides its item's texts. With None, no reading is stored."""
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
-        """One reading an item, in order. A reader that fails raises: no failure passes for an answer."""
+        """Answer a batch of questions.
+
+        It never gives "" for a failure, since that is scored as "no answer". It raises `Unanswered` for items
+        that it can never answer: they are left out, and the rest are asked again. Any other exception stops
+        the run.
+
+        Args:
+            items: The questions, with their contexts.
+
+        Returns:
+            A `Reading` for each item, in order.
+        """

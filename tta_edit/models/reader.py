@@ -46,7 +46,13 @@ PROBES = [Item(question, PROBE_CONTEXT) for question in UNANSWERABLE_PROBES]
 
 
 class Reader:
-    """Any extractive Hugging Face QA model, by folder or hub id."""
+    """An extractive Hugging Face QA model.
+
+    Args:
+        name: Its folder or hub id.
+        settings: How it reads, as a `ReaderSettings`.
+        device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
+    """
 
     def __init__(
         self,

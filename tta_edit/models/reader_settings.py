@@ -15,6 +15,23 @@ Precision = Literal["auto", "fp32", "bf16"]
 
 @dataclass(frozen=True)
 class ReaderSettings:
+    """The settings for reading with a model.
+
+    Each is also a flag: `longest_answer` is `--longest-answer`.
+
+    Args:
+        window: Tokens in a window, the question included; or the model's limit, if that is less.
+        stride: Tokens that neighbouring windows share.
+        longest_answer: Tokens in the longest answer.
+        abstain: Whether it may give no answer: "always-allowed", "never", or "auto", which tries it on
+            unanswerable questions.
+        abstain_threshold: It abstains when "no answer" outscores the best span by more than this many logits.
+        precision: "fp32", "bf16", or "auto", which is 16-bit where the processor has it.
+        batch_tokens: Tokens in a batch, padding included.
+        prompt: For a generative reader, a text with {context} and {question}, or a file with one.
+        longest_reply: Tokens that a generative model may write.
+    """
+
     window: int = field(
         default=384,
         metadata={
@@ -89,7 +106,17 @@ class EndpointSettings:
 
 @dataclass(frozen=True, repr=False)
 class AnyReaderSettings(EndpointSettings, ReaderSettings):
-    """With an endpoint's settings too, for the commands that take any reader."""
+    """`ReaderSettings`, with an endpoint's settings too.
+
+    Args:
+        model: The model to ask at an endpoint. A reader given as URL#NAME names its own.
+        request: More fields for each request, as a dict or JSON, such as `{"max_tokens": 50}`.
+        concurrency: How many requests are sent at a time.
+        retries: How often a failed request is sent again.
+        timeout: Seconds to wait for a reply.
+        cache: The file where an endpoint's answers are kept, or "none". By default
+            ~/.cache/tta-edit/answers.sqlite.
+    """
 
     cache: str | None = field(
         default=None,

@@ -19,6 +19,17 @@ TRAIN, TEST, MUTATED = range(3)
 
 @dataclass(frozen=True)
 class SplitSettings:
+    """The settings of `split_file`.
+
+    Args:
+        test_size: The share of the questions to test on.
+        by: What stays together besides copies and near-duplicates: a "document" or a "paragraph".
+        document_column: The one field that names a row's document, such as "metadata.doc_id". By default all
+            such fields count.
+        similarity: The share of their three-word phrases that near-duplicates have in common.
+        seed: Another seed gives another split.
+    """
+
     test_size: float = field(
         default=0.2, metadata={"help": "The share of the questions to test on.", "metavar": "SHARE"}
     )

@@ -56,7 +56,21 @@ def split_file(
     options: ReadOptions | None = None,
     overwrite: bool = False,
 ) -> SplitSummary:
-    """Write the two sides, with the test side's copies in a third file, as `tta-edit split`."""
+    """Split a file into train and test sides.
+
+    This is `tta-edit split`. Copies and near-duplicates stay on one side, and an edit log is split too.
+
+    Args:
+        source: The data set to split.
+        train: The file for the train side.
+        test: The file for the test side. Its edited copies go to a third file, such as test.mutated.jsonl.
+        settings: How to split, as a `SplitSettings`.
+        options: How to read the data, as a `ReadOptions`, for unusual columns and the like.
+        overwrite: Whether existing files may be replaced.
+
+    Returns:
+        A summary with the numbers of `train`, `test` and `mutated` questions.
+    """
     train, test = Path(train), Path(test)
     settings, options = settings or SplitSettings(), options or ReadOptions()
     for path in (train, test):

@@ -22,28 +22,72 @@ _ASKS_FOR_MORE = frozenset("other another else second different originally initi
 
 
 class Form(ABC):
-    """One way to offer a false answer. The defaults suit a statement about something else."""
+    """The base class of a form of distractor.
+
+    A form is one way to offer a false answer. A subclass needs a `name` and `candidates`. The label guard
+    treats its edits as claims that might answer the question, so a form that says that its answer is false
+    should extend `Denial`.
+
+    Attributes:
+        name: The name by which `forms=` asks for it.
+        version: Change it whenever the candidates change, or caches will keep the old ones.
+        is_marked: Whether its wording gives it away, as a `Denial`'s does. An unmarked one makes the decoys
+            of `finetune`.
+        is_default: Whether it is used where no forms are named.
+    """
 
     name: str
-    #: Change it with the candidates, so that no cache of earlier results is reused.
     version: str = "1"
-    #: Whether its wording gives it away, whatever the question.
     is_marked: bool = False
-    #: Whether it is used where no forms are named.
     is_default: bool = True
 
     @abstractmethod
     def candidates(self, source: Source) -> Iterable[Edit | Offers]:
-        """Edits built from one sentence, of kind "distractor" and with this form's name."""
+        """Propose distractors for one sentence.
+
+        Args:
+            source: It has the `sentence`, its `passage`, and `rng(name)` for random numbers.
+
+        Returns:
+            Edits of the kind "distractor", with this form's name. Each says which `slot` gets a false answer,
+            and by what `changes`: aiming and the label guard go by these.
+        """
 
     def fallback(self, source: Source, target: Target) -> Edit | None:
-        """For a slot that lost a built-in form's candidate: a wording that suits most false answers."""
+        """Propose a distractor where a built-in form's was dropped.
+
+        Args:
+            source: As for `candidates`.
+            target: The phrase that lost its distractor, whose span is `target.slot.span`.
+
+        Returns:
+            An edit whose wording suits most false answers, or None, the default.
+        """
         return None
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
+        """Charge a distractor to the budget.
+
+        Args:
+            edit: One of this form's edits.
+            source: The text that it applies to.
+
+        Returns:
+            What it takes from each limit, such as `{"growth": 8}`. By default that goes by what it does.
+        """
         return cost_by_effect(edit, source)
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        """Say why a distractor could change a question's answer.
+
+        Args:
+            edit: One of this form's edits.
+            question: The question.
+            context: The text that the edit applies to.
+
+        Returns:
+            The reason, or None if the edit is safe.
+        """
         return objections.against_statement(edit, question, context)
 
     def targets_answer(self, edit: Edit, question: Question) -> bool:

@@ -24,7 +24,13 @@ BUILT_IN_FORMS = tuple(_FORMS)
 
 
 def register_form(form: Form) -> None:
-    """Add a form of distractor. It is offered only sentences on which something may be invented."""
+    """Add a form of distractor.
+
+    It holds for this process and its workers. What the form makes of a sensitive sentence is dropped.
+
+    Args:
+        form: An instance of `Form`.
+    """
     if not isinstance(form, Form):
         raise InputError(f"cannot register {form!r}: give an instance of Form")
     if form.name in BUILT_IN_FORMS:
