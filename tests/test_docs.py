@@ -1,10 +1,10 @@
 """The docs' links lead somewhere, the API reference matches the code, and the examples run."""
 
-import ast
 import inspect
 import re
 import shlex
 import subprocess
+from dataclasses import is_dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from urllib.parse import unquote
@@ -47,45 +47,53 @@ def test_every_relative_link_resolves(page):
 
 
 def reference():
-    """Each table row's dotted name, with its parameters if it shows any. A heading gives the name's start."""
+    """Each row's dotted name, with its text. A heading gives the name's start."""
     entries, module = {}, None
     for line in prose_of(ROOT / "docs/api.md").splitlines():
         if heading := re.match(r"#+ `([\w.]+)`", line):
             module = heading[1]
-        elif row := re.match(r"\| `([\w.]+)(\(.*?\))?` \|", line):
-            entries[f"{module}.{row[1]}"] = row[2]
-        else:
-            assert not line.startswith("| `"), line
+        elif line.startswith("- `"):
+            name, text = re.fullmatch(r"- `([\w.]+)`: (.*)", line).groups()
+            entries[f"{module}.{name}"] = text
     return entries
 
 
-def shown_parameters(signature):
-    """The names that go by position, those that go by keyword, and the defaults."""
-    shown = ast.parse(f"def shown{signature}: pass").body[0].args
-    positional, keywords = ([one.arg for one in own] for own in (shown.args, shown.kwonlyargs))
-    defaults = dict(zip(reversed(positional), reversed(shown.defaults), strict=False))
-    defaults |= dict(zip(keywords, shown.kw_defaults, strict=True))
-    keywords += [shown.kwarg.arg] if shown.kwarg else []
-    return positional, keywords, {name: ast.literal_eval(value) for name, value in defaults.items()}
-
-
-@pytest.mark.parametrize(("name", "signature"), reference().items(), ids=reference())
-def test_a_listed_name_imports_and_has_the_parameters_shown(name, signature):
-    if name.startswith("tta_edit.integrations."):  # `make test-hosts` has the other toolkits.
+def listed(name):
+    if name.startswith("tta_edit.integrations."):  # A toolkit's module needs that toolkit.
         pytest.importorskip(name.rpartition(".")[0])
-    found = resolve_name(name)
-    if signature is None:
-        return
-    real = {key: one for key, one in inspect.signature(found).parameters.items() if key != "self"}
-    positional, keywords, defaults = shown_parameters(signature)
-    assert positional == [key for key, x in real.items() if x.kind != x.KEYWORD_ONLY][: len(positional)]
-    assert set(keywords) <= set(real)
-    for key in positional + keywords:
-        assert defaults.get(key, inspect.Parameter.empty) in (real[key].default, ...), key
+    return resolve_name(name)
+
+
+def section(found, title):
+    """The indented lines under a title of its own docstring. A base class's does not count."""
+    match = re.search(rf"^{title}:\n((?: .*\n?)+)", inspect.cleandoc(found.__doc__ or ""), re.MULTILINE)
+    return match[1] if match else ""
+
+
+def parameters_of(found):
+    if inspect.isclass(found) and not any(map(inspect.isfunction, (found.__init__, found.__new__))):
+        return set()  # It is made as the built-in type that it extends is.
+    return set(inspect.signature(found).parameters) - {"self"}
+
+
+@pytest.mark.parametrize(("name", "text"), reference().items(), ids=reference())
+def test_a_listed_names_row_is_its_docstrings_first_sentence(name, text):
+    assert text == listed(name).__doc__.partition("\n")[0]
+
+
+@pytest.mark.parametrize("name", reference())
+def test_a_listed_names_docstring_gives_each_argument_and_the_result(name):
+    found = listed(name)
+    owners = found.__mro__ if is_dataclass(found) else [found]  # Inherited fields are the base's to explain.
+    explained = "\n".join(section(owner, "Args") for owner in owners)
+    assert set(re.findall(r"^    \**(\w+): \S", explained, re.MULTILINE)) == parameters_of(found)
+    if inspect.isfunction(found):
+        assert bool(section(found, "Returns")) == (found.__annotations__["return"] is not None)
 
 
 def test_the_reference_lists_all_that_the_package_exports():
-    assert [name for name in tta_edit.__all__ if f"tta_edit.{name}" not in reference()] == []
+    unlisted = [name for name in tta_edit.__all__ if f"tta_edit.{name}" not in reference()]
+    assert unlisted == ["__version__"]  # It has no docstring.
 
 
 @pytest.mark.parametrize("page", ["tutorial.md", "api.md", "retrieval.md"])
