@@ -34,7 +34,7 @@ __all__ = [
     "register_kind",
     "train",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # These bring in torch and spaCy, so they load on first use.
 _LAZY = {
