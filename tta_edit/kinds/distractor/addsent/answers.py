@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from tta_edit.edits.edit import Span, overlap
@@ -27,6 +28,7 @@ _TYPE_OF_FIELD = {"person": "person", "group": "group", "location": "place"}
 _FIGURES = ("money", "percentage", "quantity", "count", "duration")
 _LINKING = frozenset("look feel taste smell sound seem".split())
 _THINGS = ("thing", "name", "group", "place", "person")
+_COUNTS = "many population number total rate score rank temperature".split()
 #: The types that answer a question word, or the word after it. The likeliest comes first.
 _WANTED = {
     **dict.fromkeys("when year date century decade month day".split(), ("time",)),
@@ -34,8 +36,9 @@ _WANTED = {
     **dict.fromkeys("far tall high wide deep big large fast heavy".split(), ("quantity",)),
     **dict.fromkeys(("percent", "percentage"), ("percentage",)),
     **dict.fromkeys(("old", "age"), ("duration", "count")),
+    **dict.fromkeys(_COUNTS, ("count",)),
     "where": ("place", "name", "group", "thing"),
-    "many": ("count",),
+    "why": ("cause",),
     "much": ("money", "percentage", "quantity"),
     "long": ("duration", "quantity"),
 }
@@ -45,17 +48,21 @@ _STOCK = {
     "who": "Edwin Marsh",
     **dict.fromkeys(("where", "city", "town"), "Lisbon"),
     **dict.fromkeys(("country", "nation"), "Peru"),
-    **dict.fromkeys(("percent", "percentage"), "48%"),
+    **dict.fromkeys(("percent", "percentage", "much"), "48%"),
     **dict.fromkeys(("far", "tall", "high", "wide", "deep"), "48 feet"),
     **dict.fromkeys(("long", "old", "age"), "seven years"),
     "date": "18 March 1968",
     "century": "the 19th century",
     "decade": "the 1960s",
     "month": "March",
-    "many": "48",
+    **dict.fromkeys(_COUNTS, "48"),
+    **dict.fromkeys(("price", "cost"), "$480"),
+    "population": "48,300",
     "language": "Portuguese",
 }
 _ANY_NAME = "Norvale"
+#: With a made-up name before it, one of these answers nearly any "what" or "why".
+_ANY_THING = ("system", "project", "method", "plan", "model", "process", "program")
 _NAMING = frozenset("name named called known term word".split())
 
 
@@ -88,16 +95,17 @@ def type_of(phrase: Tokens) -> str:
 
 
 def wanted(asked: Asked) -> tuple[str, ...]:
-    """The types of answer that fit. There are none where it takes a clause or a verb, which no slot is."""
+    """The types of answer that fit. There are none where it takes a verb, which no slot is."""
     verbs = [word.lemma_ for word in asked.rest[1:] if word.pos_ == "VERB"]
-    if asked.word == "why" or any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
+    lemmas = {word.lemma_ for word in asked.phrase.doc}
+    if "else" in lemmas or asked.phrase.text.lower() == "what" and ("happen" in lemmas or "do" in verbs):
         return ()
     describes = asked.fronted and (set(verbs) <= _LINKING if verbs else asked.rest[:1].text in BE)
     if asked.word == "how":
         return _WANTED.get(asked.noun, ("adjective",) if describes and not asked.noun else ())
-    if found := _WANTED.get(asked.word) or _WANTED.get(asked.noun):
+    if found := _WANTED.get(asked.word) or _WANTED.get(asked.sought):
         return found
-    field = lexicon.noun_field(asked.noun) if asked.noun else ""
+    field = lexicon.noun_field(asked.sought) if asked.sought else ""
     if field in _TYPE_OF_FIELD:
         return _TYPE_OF_FIELD[field], "name", "group"
     return *_THINGS, *_FIGURES, *(("adjective",) if describes and field == "attribute" else ())
@@ -123,12 +131,9 @@ def answer_slots(passage: Passage, question: Question, asked: Asked, stand_ins: 
     else:
         sentence, span, own = _seeming(passage, question, asked, stand_ins)
     found = [one for one in own if not one.slot.is_guess]
-    # A stock phrase is surer than the text's own where the type is too broad to go by.
-    if not found or wanted(asked)[0] in ("thing", "place"):
-        standing = "real" if question.answers else "seeming"
-        stock = [Found(slot, span, sentence, (standing, "stock")) for slot in _stock(asked, stand_ins)]
-        found = found[:1] + stock + found[1:] if question.answers else stock + found
-    return found or own
+    standing = "real" if question.answers else "seeming"
+    stock = [Found(slot, span, sentence, (standing, "stock")) for slot in _stock(asked, stand_ins)]
+    return found[:1] + stock + found[1:] or own
 
 
 def _seeming(
@@ -149,8 +154,12 @@ def _seeming(
 
 def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:
     word = "who" if wanted(asked)[0] == "person" else asked.word
-    phrase = _ANY_NAME if takes_any_name(asked) else _STOCK.get(asked.noun) or _STOCK.get(word)
-    return list(slots_of(_parsed(phrase).root, stand_ins))[:1] if phrase else []
+    noun = "price" if asked.phrase.text.lower() == "how much" else asked.sought
+    phrases = [_ANY_NAME if takes_any_name(asked) else _STOCK.get(noun) or _STOCK.get(word)]
+    if not phrases[0] and wanted(asked)[0] in ("thing", "group", "place", "cause"):
+        phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", word != "why" and _ANY_NAME]
+    slots = (slots_of(_parsed(phrase).root, stand_ins) for phrase in phrases if phrase)
+    return [slot for own in slots for slot in [one for one in own if not one.foils[0].source][:1]]
 
 
 @cache
@@ -160,12 +169,13 @@ def _parsed(phrase: str) -> Tokens:
 
 def takes_any_name(asked: Asked) -> bool:
     """Whether any name will do: "the Halden theorem" for "which theorem", or "it is called Halden"."""
-    if asked.noun in _STOCK or asked.word not in ("what", "which") or wanted(asked)[0] == "time":
+    if asked.sought in _STOCK or asked.word not in ("what", "which") or wanted(asked)[0] == "time":
         return False
     if wanted(asked)[0] == "person" and asked.phrase[-1].tag_ != "NNS":
         return False
     if asked.noun:
-        return all(word.lower_ == "of" or not word.is_stop and word.is_alpha for word in asked.phrase[1:])
+        own = takewhile(lambda word: word.pos_ != "ADP", asked.phrase[1:])
+        return all(word.is_alpha and (word.pos_ == "NOUN" or not word.is_stop) for word in own)
     return any(word.lower_ in _NAMING for word in asked.phrase.doc)
 
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from tta_edit.edits.edit import Change, overlap
 from tta_edit.english import lexicon
@@ -35,18 +35,54 @@ def other_topics(asked: Asked, stand_ins: StandIns, rng: random.Random, personal
     doc, core = asked.phrase.doc, _core(asked)
     starts = {token.idx for token in core}
     names = [_made_up(name, stand_ins) for name in stand_ins.names(doc[:]) if _differs(name)]
+    names = [name for name in names if not _is_title(name, names, doc.text)]
     if any(name.changes[0].span[0] in starts for name in names):
         return [names]
     slots = [slot for head in core for slot in slots_of(head, stand_ins) if _tells_apart(slot)]
     slots.sort(key=lambda slot: (slot.is_guess, bool(slot.foils[0].source), slot.is_abstract, rng.random()))
-    options = [*(_strangers(core, stand_ins) if personal else ()), *(slot.foils[0] for slot in slots)]
-    return [
+    foils = [slot.foils[0] for slot in slots]
+    if personal:  # A review seldom names its product, so a made-up name might be taken for it.
+        options = [*_strangers(core, stand_ins), *foils]
+    else:
+        # These draws have their own stream, since any other draw that moves loses its statement's label.
+        apart = StandIns(stand_ins.vocabulary, random.Random(hash(rng.getstate()[1])))
+        options = [*foils[:1], *islice(_renamed(core, apart), 2), *foils[1:]]
+    # A name tells the fact apart in "which palace in France" or "how many French ships". In "which French
+    # king built it", another name would give it a second builder.
+    within = takewhile(_is_no_aside, asked.phrase)
+    within = dropwhile(lambda token: token.pos_ != "ADP" and token.lower_ != "many", within)
+    is_placed = not {token.idx for token in within}.isdisjoint(name.changes[0].span[0] for name in names)
+    return [names] * is_placed + [
         [option, *names]
         for option in options
         if option.changes[0].span[0] in starts
         and _differs(option)
         and not any(overlap(a.span, b.span) for a in option.changes for name in names for b in name.changes)
     ]
+
+
+def _is_title(name: Option, names: list[Option], text: str) -> bool:
+    """Whether it is the "Duchy" of "the Duchy of Normandy", which can stay when the rest changes."""
+    old, end = name.changes[0].old, name.changes[0].span[1]
+    has_owner = any(text[end : one.changes[0].span[0]] in (" of ", " of the ") for one in names)
+    return has_owner and bool(lexicon.lemmas(old.lower()))
+
+
+def _renamed(core: list[Token], stand_ins: StandIns) -> Iterator[Option]:
+    """ "The Halden engine" for "the steam engine", and "Halden" for "the mill". A name fits any sentence."""
+    for noun in core:
+        if noun.pos_ != "NOUN" or noun.dep_ not in ("nsubj", "nsubjpass", "dobj", "pobj"):
+            continue
+        own = [word for word in noun.lefts if word.dep_ == "compound" or lexicon.is_classifier(word.lower_)]
+        if own:
+            sort, old = "named sort", noun.doc[own[0].left_edge.i : noun.i]
+        elif noun.tag_ == "NN" and noun.left_edge.lower_ == "the" and not noun.n_rights:
+            sort, old = "named thing", noun.doc[noun.left_edge.i : noun.i + 1]
+        else:
+            continue
+        is_vague = terms_of(old.text).has_any(_VAGUE | _WRITER | _PRODUCT)
+        if not is_vague and (new := stand_ins.draw(lexicon.name_pools()["brand"])):
+            yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
 
 
 def _made_up(name: Option, stand_ins: StandIns) -> Option:

@@ -23,7 +23,8 @@ from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import has_range
 
-MOST_OFFERED = 3
+#: Enough for the head that judges them to have a choice.
+MOST_OFFERED = 6
 AVOIDED = "it is on an avoided topic"
 
 
@@ -62,12 +63,12 @@ def _group(question: Question) -> str:
 def addsent_edits(
     passage: Passage, question: Question, rng: random.Random, parses: Mapping[str, Tokens] | None = None
 ) -> list[Edit]:
-    """Up to three sentences that echo the question, best first, at a gap that breaks no reference.
+    """A few sentences that echo the question, at a gap that breaks no reference.
 
     The question's offsets are into `passage.text`. The guard passes all of them.
     """
     sentences = passage.sentences
-    if not sentences or question.is_free_form:
+    if not sentences or question.is_free_form or has_range(question):
         return []
     spans = [*(answer.span for answer in question.answers), *question.keep]
     places = [*((one.start, "{} ") for one in sentences), (sentences[-1].end, " {}")]
@@ -111,7 +112,7 @@ def statements(
     answers = [
         (one, one.slot.foils[n]) for n in range(2 - fixed) for one in found[:3] if n < len(one.slot.foils)
     ]
-    pairs = product(enumerate(topics[:MOST_OFFERED]), enumerate(answers[:MOST_OFFERED]))
+    pairs = product(enumerate(topics[:4]), enumerate(answers[:3]))
     edits: dict[str, Edit] = {}
     refusal = NoStatement(AVOIDED)
     for (_, topic), (_, answer) in sorted(pairs, key=lambda pair: pair[0][0] + pair[1][0]):

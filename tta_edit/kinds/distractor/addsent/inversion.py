@@ -36,7 +36,7 @@ def uninvert(asked: Asked, filler: str) -> Pieces:
     # With a second clause, there is no telling which of the two has the gap, or which verbs need a tense.
     if any(t.pos_ == "VERB" and t.dep_ == "conj" or not adverbial and t.dep_ == "mark" for t in clause):
         raise NoStatement(NO_RULE)
-    negated = clause[0].lower_ in ("n't", "n’t")
+    negated = clause[0].lower_ in ("n't", "n’t", "not") and len(clause) > 1
     clause = clause[negated:]
     spoken = "is" if auxiliary == "'s" else auxiliary
     spoken += " not" * negated
@@ -76,7 +76,7 @@ def _is_subject(rest: Tokens) -> bool:
     """Whether the question phrase is the subject, as in "who built it" and "what was built"."""
     if rest[0].lower_ not in AUXILIARIES:
         return True
-    if rest[1].lower_ == "there":
+    if rest[1].lower_ == "there" or rest[0].lower_ in DO and rest[1].dep_ != "neg" and rest[1].tag_ != "VB":
         return False
     following = next((t for t in rest[1:] if t.pos_ != "ADV" and t.dep_ != "neg"), rest[-1])
     if following.pos_ in ("VERB", "AUX") and following.is_lower:
@@ -115,7 +115,8 @@ def _main_verb(auxiliary: str, clause: Tokens, adverbial: bool) -> Token | None:
     tagged = [token for token in bare if token.tag_ in ("VB", "VBP")]
     main = [token for token in tagged if token.dep_ != "relcl"]
     # "When did the war end" often gets no verb at all, but a noun "war end".
-    nouns = [t for t in bare if t.nbor(-1).pos_ in ("NOUN", "PROPN") and t.dep_ != "compound"]
+    nouns = [t for t in bare if t.nbor(-1).pos_ in ("NOUN", "PROPN", "ADJ")]
+    nouns.sort(key=lambda token: token.dep_ == "compound")
     return next(iter(main or tagged or [token for token in bare if token.dep_ == "ROOT"] or nouns), None)
 
 
@@ -162,7 +163,9 @@ def _gap(verb: Token, clause: Tokens) -> int:
         if end >= clause.end:
             break
         if after.tag_ == "TO" or after.lower_ == "to" and after.nbor().pos_ == "VERB":
-            if token.lemma_ in _TAKE_PURPOSE and token.tag_ != "VBN" and doc[clause.end - 1].pos_ != "VERB":
+            is_full = any(word.dep_ == "dobj" for word in after.nbor().rights)
+            has_purpose = is_full or token.lemma_ in _TAKE_PURPOSE
+            if has_purpose and token.tag_ != "VBN" and doc[clause.end - 1].pos_ != "VERB":
                 return end
         elif (
             after.dep_ == "prep"

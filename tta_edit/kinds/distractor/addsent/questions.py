@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, parser
@@ -35,7 +36,7 @@ class Asked:
     def word(self) -> str:
         return self.phrase[0].lower_
 
-    @property
+    @cached_property
     def noun(self) -> str:
         """What sort of thing is wanted: "town" in "which town", or "many" in "how many mills"."""
         words = self.phrase[1:]
@@ -43,6 +44,15 @@ class Asked:
             return words[0].lower_ if words else ""
         end = next((n for n, token in enumerate(words) if token.pos_ == "ADP"), len(words))
         return words[end - 1].lemma_.lower() if end else ""
+
+    @cached_property
+    def sought(self) -> str:
+        """The noun, or else "capital" in "what is the capital of Peru"."""
+        if self.phrase.text.lower() != "what" or not self.fronted or self.rest[:1].text not in BE:
+            return self.noun
+        nouns = (word for word in self.rest[0].rights if word.pos_ == "NOUN" and word.n_lefts)
+        definite = (word for word in nouns if word.left_edge.lower_ not in ("a", "an"))
+        return next((word.lemma_.lower() for word in definite if self.rest[-1].tag_ != "IN"), "")
 
 
 def parse_questions(texts: Iterable[str]) -> dict[str, Tokens]:

@@ -39,12 +39,16 @@ def state(
     modifies = is_stock and nouns and takes_any_name(asked)
     filler = f"the {reply} {nouns}" if modifies else _filler(asked, answer, reply, nouns)
     pieces: Pieces = [asked.preposition, filler, asked.rest]
-    if not asked.fronted and asked.word in ("when", "where"):
+    if is_stock and asked.word == "why":
+        filler = f"because of {reply}"
+        pieces = uninvert(asked, filler) if asked.fronted else [filler, asked.rest]
+    elif not asked.fronted and asked.word in ("when", "where"):
         pieces = [_with_preposition(asked, answer, filler), asked.rest]
     elif asked.fronted:
         filler = _with_preposition(asked, answer, filler)
         pieces = uninvert(asked, filler)
-    if isinstance(pieces[0], str) and pieces[0] == filler and not (modifies or _agrees(asked, answer)):
+    is_subject = asked.fronted and isinstance(pieces[0], str) and pieces[0] == filler
+    if is_subject and not (modifies or _agrees(asked, answer)):
         raise NoStatement("its verb does not agree with the answer")
     pieces = [piece for piece in (asked.lead, *pieces) if len(piece)]
     text = " ".join(piece if isinstance(piece, str) else _written(piece, changes) for piece in pieces)
