@@ -22,7 +22,7 @@ from tta_edit.kinds.distractor.addsent import addsent_edits
 
 LABELS = Path(__file__).with_name("statement-labels.txt")
 _FOLDS = 5
-_TRAIT_DECAY = 5.0
+_TRAIT_DECAY = 7.0
 
 
 def offers(files: list[str], questions: int) -> Iterator[tuple[str, list[Edit]]]:

@@ -1,5 +1,6 @@
 import pickle
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -41,6 +42,7 @@ def offered(text, answer=None, context=MILL, seed=0, avoided=()):
         ("Who did the king sell the mill to?", "Ann Lee", "The king sold the mill to Ann Lee."),
         ("The mill was sold to whom?", "Ann Lee", "The mill was sold to Ann Lee."),
         ("What is the mill a part of?", "trade", "The mill is a part of trade."),
+        ("What did the king send to guard the mill?", "troops", "The king sent troops to guard the mill."),
         ("Whose mill burned down?", "Ann Lee", "Ann Lee's mill burned down."),
         ("When the war ended, who sold it?", "Ann Lee", "When the war ended, Ann Lee sold it."),
     ],
@@ -67,9 +69,31 @@ def test_an_unanswerable_question_gets_a_sentence_about_something_else():
 
 
 @pytest.mark.parametrize(
-    "question", ["Who made it before 1950?", "Besides Ashford, who made it?", "Why was Ashford founded?"]
+    ("question", "pattern"),
+    [
+        ("Why was Ashford founded?", r"\w+ was founded because of the [A-Z]\w+ [a-z]+\."),
+        ("What does Ashford depend on?", r"\w+ depends on the [A-Z]\w+ [a-z]+\."),
+        ("What was the population of Ashford?", r"The population of \w+ was \d+\."),
+        ("When was the Hall of Fame founded?", r"The Hall of (?!Fame).+ was founded in \d+\."),
+        ("How many French ships sank?", r"\d+ (?!French)[A-Z]\w+ ships sank\."),
+        ("When was the steam engine sold?", r"The [A-Z]\w+ engine was sold in \d+\."),
+    ],
 )
-def test_a_bound_an_aside_or_a_reason_gets_no_sentence(question):
+def test_made_up_words_serve_where_the_text_has_none(question, pattern):
+    assert any(re.fullmatch(pattern, edit.text.strip()) for edit in offered(question))
+
+
+def test_only_the_subject_gets_a_made_up_name():
+    def is_renamed(question):
+        return any(re.search(r"[a-z] [A-Z]\w+ engine", edit.text) for edit in offered(question))
+
+    assert is_renamed("When was the steam engine sold?") and not is_renamed("Who sold the steam engine?")
+
+
+@pytest.mark.parametrize(
+    "question", ["Who made it before 1950?", "Besides Ashford, who made it?", "How was Ashford founded?"]
+)
+def test_a_bound_an_aside_or_a_manner_gets_no_sentence(question):
     assert offered("Who made it in 1950?") and not offered(question)
 
 
@@ -97,7 +121,7 @@ def test_on_real_questions_answers_survive_and_the_head_keeps_some_and_not_all()
         passage = next(passages(paragraph.context))
         for question in paragraph.questions:
             edits = addsent_edits(passage, question, random.Random(0))
-            assert len(edits) <= 3 and edits == addsent_edits(passage, question, random.Random(0))
+            assert len(edits) <= 6 and edits == addsent_edits(passage, question, random.Random(0))
             for edit in edits:
                 mutation = Mutation(passage.text, (edit,))
                 assert all(mutation.map_span(*answer.span) for answer in question.answers)

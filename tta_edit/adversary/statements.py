@@ -15,7 +15,7 @@ from tta_edit.edits.edit import Edit
 WEIGHTS = FOLDER / "gate.statements.safetensors"
 TRAIT_SLOTS = 16384
 #: The least log-odds of being sound that a statement needs.
-LEAST_ODDS = 0.4
+LEAST_ODDS = 0.7
 
 
 def statement_odds(edit: Edit) -> float:

@@ -28,7 +28,7 @@ _TYPE_OF_FIELD = {"person": "person", "group": "group", "location": "place"}
 _FIGURES = ("money", "percentage", "quantity", "count", "duration")
 _LINKING = frozenset("look feel taste smell sound seem".split())
 _THINGS = ("thing", "name", "group", "place", "person")
-_COUNTS = "many population number total rate score rank temperature".split()
+_COUNTS = "many number population rate score rank temperature".split()
 #: The types that answer a question word, or the word after it. The likeliest comes first.
 _WANTED = {
     **dict.fromkeys("when year date century decade month day".split(), ("time",)),
@@ -56,8 +56,7 @@ _STOCK = {
     "decade": "the 1960s",
     "month": "March",
     **dict.fromkeys(_COUNTS, "48"),
-    **dict.fromkeys(("price", "cost"), "$480"),
-    "population": "48,300",
+    **dict.fromkeys(("price", "cost", "pay", "spend"), "$480"),
     "language": "Portuguese",
 }
 _ANY_NAME = "Norvale"
@@ -97,8 +96,7 @@ def type_of(phrase: Tokens) -> str:
 def wanted(asked: Asked) -> tuple[str, ...]:
     """The types of answer that fit. There are none where it takes a verb, which no slot is."""
     verbs = [word.lemma_ for word in asked.rest[1:] if word.pos_ == "VERB"]
-    lemmas = {word.lemma_ for word in asked.phrase.doc}
-    if "else" in lemmas or asked.phrase.text.lower() == "what" and ("happen" in lemmas or "do" in verbs):
+    if any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
         return ()
     describes = asked.fronted and (set(verbs) <= _LINKING if verbs else asked.rest[:1].text in BE)
     if asked.word == "how":
@@ -154,7 +152,8 @@ def _seeming(
 
 def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:
     word = "who" if wanted(asked)[0] == "person" else asked.word
-    noun = "price" if asked.phrase.text.lower() == "how much" else asked.sought
+    # A bare "how much" has only its verb to say of what.
+    noun = asked.phrase.doc[:].root.lemma_ if asked.phrase.text.lower() == "how much" else asked.sought
     phrases = [_ANY_NAME if takes_any_name(asked) else _STOCK.get(noun) or _STOCK.get(word)]
     if not phrases[0] and wanted(asked)[0] in ("thing", "group", "place", "cause"):
         phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", word != "why" and _ANY_NAME]

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import dropwhile, islice, takewhile
+from itertools import dropwhile, takewhile
 
 from tta_edit.edits.edit import Change, overlap
 from tta_edit.english import lexicon
@@ -46,9 +46,8 @@ def other_topics(asked: Asked, stand_ins: StandIns, rng: random.Random, personal
     else:
         # These draws have their own stream, since any other draw that moves loses its statement's label.
         apart = StandIns(stand_ins.vocabulary, random.Random(hash(rng.getstate()[1])))
-        options = [*foils[:1], *islice(_renamed(core, apart), 2), *foils[1:]]
-    # A name tells the fact apart in "which palace in France" or "how many French ships". In "which French
-    # king built it", another name would give it a second builder.
+        options = [*foils[:1], *_renamed(core, apart), *foils[1:]]
+    # In "which palace in France" or "how many French ships", the name says which fact is wanted.
     within = takewhile(_is_no_aside, asked.phrase)
     within = dropwhile(lambda token: token.pos_ != "ADP" and token.lower_ != "many", within)
     is_placed = not {token.idx for token in within}.isdisjoint(name.changes[0].span[0] for name in names)
@@ -69,20 +68,17 @@ def _is_title(name: Option, names: list[Option], text: str) -> bool:
 
 
 def _renamed(core: list[Token], stand_ins: StandIns) -> Iterator[Option]:
-    """ "The Halden engine" for "the steam engine", and "Halden" for "the mill". A name fits any sentence."""
-    for noun in core:
-        if noun.pos_ != "NOUN" or noun.dep_ not in ("nsubj", "nsubjpass", "dobj", "pobj"):
-            continue
+    """A made-up name in the subject: "the Halden engine" for "the steam engine", or "Halden" for "the mill".
+
+    Elsewhere it would leave the fact what it was: "a Halden license" may be the "operating license".
+    """
+    for noun in (w for w in core if w.pos_ == "NOUN" and "subj" in w.dep_ and w.head.dep_ == "ROOT"):
         own = [word for word in noun.lefts if word.dep_ == "compound" or lexicon.is_classifier(word.lower_)]
-        if own:
-            sort, old = "named sort", noun.doc[own[0].left_edge.i : noun.i]
-        elif noun.tag_ == "NN" and noun.left_edge.lower_ == "the" and not noun.n_rights:
-            sort, old = "named thing", noun.doc[noun.left_edge.i : noun.i + 1]
-        else:
+        if not (own or noun.tag_ == "NN" and noun.left_edge.lower_ == "the" and not noun.n_rights):
             continue
-        is_vague = terms_of(old.text).has_any(_VAGUE | _WRITER | _PRODUCT)
-        if not is_vague and (new := stand_ins.draw(lexicon.name_pools()["brand"])):
-            yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
+        old = noun.doc[own[0].left_edge.i : noun.i] if own else noun.doc[noun.left_edge.i : noun.i + 1]
+        if not terms_of(old.text).has_any(_VAGUE) and (new := stand_ins.draw(lexicon.name_pools()["brand"])):
+            yield Option("kind" if own else "thing", (Change(span_of(old[0], old[-1]), old.text, new),))
 
 
 def _made_up(name: Option, stand_ins: StandIns) -> Option:

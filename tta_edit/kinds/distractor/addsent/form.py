@@ -23,8 +23,7 @@ from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import has_range
 
-#: Enough for the head that judges them to have a choice.
-MOST_OFFERED = 6
+MOST_OFFERED = 6  # Enough for the head that judges them to have a choice.
 AVOIDED = "it is on an avoided topic"
 
 
@@ -68,7 +67,7 @@ def addsent_edits(
     The question's offsets are into `passage.text`. The guard passes all of them.
     """
     sentences = passage.sentences
-    if not sentences or question.is_free_form or has_range(question):
+    if not sentences or question.is_free_form or has_range(question):  # The guard refuses every bound.
         return []
     spans = [*(answer.span for answer in question.answers), *question.keep]
     places = [*((one.start, "{} ") for one in sentences), (sentences[-1].end, " {}")]

@@ -14,8 +14,6 @@ from tta_edit.kinds.distractor.addsent.questions import (
 
 Pieces = list[Tokens | str]
 
-#: Their object comes before "to": "what did it use to pump water".
-_TAKE_PURPOSE = frozenset("use do take need require build create".split())
 _TAKE_AMOUNT = ("take", "cost")
 _SETTINGS = ("in ", "on ")
 
@@ -163,9 +161,9 @@ def _gap(verb: Token, clause: Tokens) -> int:
         if end >= clause.end:
             break
         if after.tag_ == "TO" or after.lower_ == "to" and after.nbor().pos_ == "VERB":
+            # The second verb of "what did it use to pump water" has its object, so the first lacks one.
             is_full = any(word.dep_ == "dobj" for word in after.nbor().rights)
-            has_purpose = is_full or token.lemma_ in _TAKE_PURPOSE
-            if has_purpose and token.tag_ != "VBN" and doc[clause.end - 1].pos_ != "VERB":
+            if is_full and token.tag_ != "VBN" and doc[clause.end - 1].pos_ != "VERB":
                 return end
         elif (
             after.dep_ == "prep"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, parser
@@ -36,7 +35,7 @@ class Asked:
     def word(self) -> str:
         return self.phrase[0].lower_
 
-    @cached_property
+    @property
     def noun(self) -> str:
         """What sort of thing is wanted: "town" in "which town", or "many" in "how many mills"."""
         words = self.phrase[1:]
@@ -45,7 +44,7 @@ class Asked:
         end = next((n for n, token in enumerate(words) if token.pos_ == "ADP"), len(words))
         return words[end - 1].lemma_.lower() if end else ""
 
-    @cached_property
+    @property
     def sought(self) -> str:
         """The noun, or else "capital" in "what is the capital of Peru"."""
         if self.phrase.text.lower() != "what" or not self.fronted or self.rest[:1].text not in BE:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from tta_edit.english import lexicon
 from tta_edit.english.standins import Option
 from tta_edit.kinds.distractor.addsent.answers import Found, answering_words, type_of, wanted
-from tta_edit.kinds.distractor.addsent.inversion import stranded
 from tta_edit.kinds.distractor.addsent.questions import Asked
 
 
@@ -24,12 +23,6 @@ def _of_question(asked: Asked) -> Iterator[str]:
     yield f"verb={doc[:].root.lemma_}"
     yield f"verbs={min(sum(word.pos_ == 'VERB' for word in doc), 3)}"
     yield f"misspelt={misspelt}"
-    # A clause that has its subject and its object may have no gap for the answer.
-    roles = sorted(
-        {word.dep_ for word in asked.rest if word.dep_ in ("nsubj", "dobj") and word.head.dep_ == "ROOT"}
-    )
-    yield f"roles={roles} {asked.word} {asked.phrase.root.dep_} {stranded(asked.rest) is None}"
-    yield f"opens={asked.rest[:1].text} {asked.word} {bool(asked.noun)}"
     yield from dict.fromkeys(f"has={word.dep_}" for word in doc)
 
 
@@ -60,16 +53,11 @@ def _of_answer(asked: Asked, topic: Sequence[Option], found: Found, foil: Option
     yield f"stock={'stock' in found.traits} {asked.noun and lexicon.noun_field(asked.noun)}"
     yield f"foil is abstract={slot.is_abstract}"
     yield f"answer={slot.head.tag_} {slot.top.dep_}"
-    maker = f"{'stock' in found.traits} {slot.head.pos_} {bool(foil.source)}"
-    root = asked.phrase.root
+    maker, root = f"{'stock' in found.traits} {slot.head.pos_} {bool(foil.source)}", asked.phrase.root
     yield f"made={maker} {_shape(asked)}"
     yield f"made={maker} {root.dep_} {root.head.lemma_}"
     yield f"made={maker} {asked.sought and lexicon.noun_field(asked.sought)} {bool(asked.noun)}"
     yield f"made={maker} {bool(asked.noun)} be={asked.phrase.doc[:].root.lemma_ == 'be'}"
-    yield f"made={maker} {bool(asked.noun)} {root.dep_}"
-    yield from (
-        f"made={maker} {word.lemma_}" for word in asked.rest if word.pos_ == "VERB" and not asked.noun
-    )
     yield f"answer length={min(len(words), 5)}"
 
 
