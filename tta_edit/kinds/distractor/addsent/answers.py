@@ -156,7 +156,7 @@ def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:
     noun = asked.phrase.doc[:].root.lemma_ if asked.phrase.text.lower() == "how much" else asked.sought
     phrases = [_ANY_NAME if takes_any_name(asked) else _STOCK.get(noun) or _STOCK.get(word)]
     if not phrases[0] and wanted(asked)[0] in ("thing", "group", "place", "cause"):
-        phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", word != "why" and _ANY_NAME]
+        phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", _ANY_NAME * (word != "why")]
     slots = (slots_of(_parsed(phrase).root, stand_ins) for phrase in phrases if phrase)
     return [slot for own in slots for slot in [one for one in own if not one.foils[0].source][:1]]
 

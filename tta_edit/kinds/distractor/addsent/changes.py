@@ -48,8 +48,8 @@ def other_topics(asked: Asked, stand_ins: StandIns, rng: random.Random, personal
         apart = StandIns(stand_ins.vocabulary, random.Random(hash(rng.getstate()[1])))
         options = [*foils[:1], *_renamed(core, apart), *foils[1:]]
     # In "which palace in France" or "how many French ships", the name says which fact is wanted.
-    within = takewhile(_is_no_aside, asked.phrase)
-    within = dropwhile(lambda token: token.pos_ != "ADP" and token.lower_ != "many", within)
+    phrase = takewhile(_is_no_aside, asked.phrase)
+    within = dropwhile(lambda token: token.pos_ != "ADP" and token.lower_ != "many", phrase)
     is_placed = not {token.idx for token in within}.isdisjoint(name.changes[0].span[0] for name in names)
     return [names] * is_placed + [
         [option, *names]
