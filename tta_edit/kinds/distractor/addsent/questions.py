@@ -44,6 +44,15 @@ class Asked:
         end = next((n for n, token in enumerate(words) if token.pos_ == "ADP"), len(words))
         return words[end - 1].lemma_.lower() if end else ""
 
+    @property
+    def sought(self) -> str:
+        """The noun, or else "capital" in "what is the capital of Peru"."""
+        if self.phrase.text.lower() != "what" or not self.fronted or self.rest[:1].text not in BE:
+            return self.noun
+        nouns = (word for word in self.rest[0].rights if word.pos_ == "NOUN" and word.n_lefts)
+        definite = (word for word in nouns if word.left_edge.lower_ not in ("a", "an"))
+        return next((word.lemma_.lower() for word in definite if self.rest[-1].tag_ != "IN"), "")
+
 
 def parse_questions(texts: Iterable[str]) -> dict[str, Tokens]:
     """Each text that is one short question, parsed. A batch takes a third of the time of one at a time."""
