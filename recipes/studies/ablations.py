@@ -9,7 +9,7 @@ import tta_edit
 RUNS: dict[str, dict[str, Any]] = {
     "default": {},
     "lambda-1": {"enemy_weight": 1},
-    "lambda-3": {"enemy_weight": 3},
+    "lambda-2": {"enemy_weight": 2},
     "mu-0": {"judge_weight": 0},
     "mu-4": {"judge_weight": 4},
 }

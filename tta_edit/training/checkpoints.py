@@ -52,7 +52,6 @@ _EARLIER_DEFAULTS: dict[str, list[float]] = {
     "credit_clip": [3.0],
     "learning_rate": [2e-3],
     "edit_reward": [0.2],
-    "enemy_weight": [3.0],
     "judge_weight": [0.01, 1.0],
     "judge_warmup_steps": [50],
 }

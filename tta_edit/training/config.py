@@ -56,7 +56,7 @@ class TrainConfig:
     lora_layers: int = setting(AdversaryConfig.lora_layers, "How many top layers are adapted.", 1)
 
     ally_weight: float = setting(1.0, "The weight of the ally's loss; 0 drops the term.", 0)
-    enemy_weight: float = setting(2.0, "λ, the weight of the enemy's loss.", 0)
+    enemy_weight: float = setting(3.0, "λ, the weight of the enemy's loss.", 0)
     judge_weight: float = setting(
         0.25, "μ, the weight of the judge's discriminator; at 0 the judge knows only its labels.", 0
     )
