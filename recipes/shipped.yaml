@@ -1,4 +1,4 @@
-# The shipped adversary. Every other setting is at its default. docs/model-card.md has the command.
+# The shipped adversary. Every other setting is at its default. docs/training.md has the command.
 init_from: scratch
 max_paragraphs: 1060
 max_steps: 170
