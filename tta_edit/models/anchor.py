@@ -49,13 +49,21 @@ class Anchor:
                 targets.append(torch.from_numpy(target))
         return targets
 
-    def loss(self, logits: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
-        """The KL divergence of one window's logits from its target, among the tokens that have one."""
-        known = target[:, 0].isfinite()
-        ours, theirs = (
-            (values[: len(known)][known] / TEMPERATURE).log_softmax(dim=0) for values in (logits, target)
-        )
-        return self.weight * TEMPERATURE**2 * (theirs.exp() * (theirs - ours)).sum(dim=0).mean()
+    def loss(self, logits: torch.Tensor, target: torch.Tensor, null: int) -> torch.Tensor:
+        """How far one window's logits are from its target, among the tokens that have one.
+
+        It is their KL divergence, plus the gap in the log-odds of "no answer", which is token `null`. The
+        divergence hardly sees that gap where the reader is sure, as it is on the questions that it was
+        trained on. Yet the same gap decides the close cases among new questions.
+        """
+        known, logits = target[:, 0].isfinite(), logits[: len(target)]
+        ours, theirs = ((values[known] / TEMPERATURE).log_softmax(dim=0) for values in (logits, target))
+        loss = TEMPERATURE**2 * (theirs.exp() * (theirs - ours)).sum(dim=0).mean()
+        if known[null] and known.sum() > 1:
+            known[null] = False
+            ours, theirs = (values[null] - values[known].logsumexp(dim=0) for values in (logits, target))
+            loss = loss + torch.nn.functional.smooth_l1_loss(ours, theirs)
+        return self.weight * loss
 
 
 def _unknown(tokens: int) -> np.ndarray:

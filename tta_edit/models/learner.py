@@ -110,8 +110,9 @@ class Learner(Reader):
                 gold = torch.tensor([starts, ends], device=self.device).T
                 loss = nn.functional.cross_entropy(logits, gold) * len(batch) / len(labelled)
                 if anchor:
-                    for own, index in zip(logits, batch, strict=True):
-                        loss = loss + anchor.loss(own, targets[index].to(self.device)) / len(labelled)
+                    for own, window, index in zip(logits, windows, batch, strict=True):
+                        target = targets[index].to(self.device)
+                        loss = loss + anchor.loss(own, target, window.null) / len(labelled)
                 # Batch by batch, so that one graph is held at a time.
                 with torch.autocast(self.device.type, enabled=False):
                     loss.backward()

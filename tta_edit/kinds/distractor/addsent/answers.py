@@ -48,7 +48,7 @@ _STOCK = {
     "who": "Edwin Marsh",
     **dict.fromkeys(("where", "city", "town"), "Lisbon"),
     **dict.fromkeys(("country", "nation"), "Peru"),
-    **dict.fromkeys(("percent", "percentage", "much"), "48%"),
+    **dict.fromkeys(("percent", "percentage"), "48%"),
     **dict.fromkeys(("far", "tall", "high", "wide", "deep"), "48 feet"),
     **dict.fromkeys(("long", "old", "age"), "seven years"),
     "date": "18 March 1968",
