@@ -75,7 +75,7 @@ def test_a_run_resumes_only_with_its_own_words_in_any_order(settings, tmp_path):
 
 def test_the_flag_and_a_yaml_line_both_take_commas(tmp_path, monkeypatch):
     configs, path = [], tmp_path / "c.yaml"
-    monkeypatch.setattr(loop, "train", lambda config, resume, paragraphs: configs.append(config))
+    monkeypatch.setattr(loop, "train", lambda config, *_: configs.append(config))
     main(["--avoid-words", "mill, red bridge", "--avoid-words", "river"])
     path.write_text("avoid-words: mill, red bridge,river")
     assert configs[0].avoid_words == load_config(path, {}).avoid_words == ("mill", "red bridge", "river")

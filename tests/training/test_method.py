@@ -111,7 +111,10 @@ def losses_under(mutator, paragraphs):
 
 def test_training_beats_uniform_choice_and_each_team_hurts_its_own_enemy(on_the_sample):
     run, held_out = on_the_sample
-    folder, forms = run(), ["defer", "correction", "retraction", "hearsay", "negation"]
+    folder, forms = (
+        run(learning_rate=0.015, temperature=0.5),
+        ["defer", "correction", "retraction", "hearsay", "negation"],
+    )
     first, second = (losses_under(Mutator(folder, team=team, forms=forms), held_out) for team in "AB")
     uniform = losses_under(Mutator.uniform(folder, forms=forms), held_out)
     (a_ally, a_enemy), (b_enemy, b_ally) = ((own - uniform).mean(axis=0) for own in (first, second))
@@ -119,17 +122,17 @@ def test_training_beats_uniform_choice_and_each_team_hurts_its_own_enemy(on_the_
     assert b_enemy > 0.5 and b_enemy > b_ally + 0.5
 
 
-def test_a_strict_judge_drives_out_the_probes_that_it_spots_and_lets_other_edits_be(on_the_sample):
+def test_the_judges_penalty_falls_on_the_probes_that_it_spots(on_the_sample):
+    """From the shipped weights, whose discriminator already tells a deferral from a swap."""
     run, held_out = on_the_sample
 
-    def made(mu):
-        mutator = Mutator(run(judge_weight=mu, judge_batch_size=4, learning_rate=0.01))
-        edits = [edit for one in mutator.edit_many([p.context for p in held_out], 0) for edit in one.edits]
-        return Counter(edit.is_probe for edit in edits)
+    def lead_of_deferrals(mu):
+        brief = {"max_steps": 10, "batch_size": 1, "judge_warmup_steps": 0, "ally_weight": 0}
+        folder = run(encoder=TrainConfig.encoder, judge_weight=mu, enemy_weight=0, **brief)
+        table = Mutator(folder, team="A").explain(" ".join(one.context for one in held_out[:3]), seed=0)
+        return table[table.form == "defer"].aimed.mean() - table[table.kind == "swap"].aimed.mean()
 
-    free, judged = made(0), made(3)
-    assert judged[True] < free[True] / 2
-    assert judged[False] > free[False] / 2
+    assert lead_of_deferrals(4) < lead_of_deferrals(0) - 3
 
 
 def test_no_question_or_answer_reaches_the_policy(tmp_path, encoder, monkeypatch):

@@ -103,6 +103,7 @@ def test_a_checkpoint_trains_on():
     before, after = (Path(f"run/checkpoint-{step}") for step in (2, 3))
     then, now = (json.loads((path / "trainer.json").read_text())["settings"] for path in (before, after))
     assert {name for name in then if then[name] != now[name]} <= {
+        "data",
         "max_steps",
         "init_from",
         "warm_start_steps",

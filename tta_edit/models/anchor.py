@@ -59,9 +59,9 @@ class Anchor:
         known, logits = target[:, 0].isfinite(), logits[: len(target)]
         ours, theirs = ((values[known] / TEMPERATURE).log_softmax(dim=0) for values in (logits, target))
         loss = TEMPERATURE**2 * (theirs.exp() * (theirs - ours)).sum(dim=0).mean()
-        if known[null] and known.sum() > 1:
-            known[null] = False
-            ours, theirs = (values[null] - values[known].logsumexp(dim=0) for values in (logits, target))
+        words = known & (torch.arange(len(known), device=known.device) != null)
+        if known[null] and words.any():
+            ours, theirs = (values[null] - values[words].logsumexp(dim=0) for values in (logits, target))
             loss = loss + torch.nn.functional.smooth_l1_loss(ours, theirs)
         return self.weight * loss
 
