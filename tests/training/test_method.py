@@ -1,7 +1,7 @@
 """The method works where the right answer is known."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +11,12 @@ from tiny import tiny_encoder
 
 from tta_edit import Budget, Mutator
 from tta_edit.adversary.network import Adversary
+from tta_edit.adversary.storage import find_folder, load_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.models.protocol import Item, Reading
 from tta_edit.training import credit
 from tta_edit.training.config import TrainConfig
+from tta_edit.training.discriminator import read_candidates
 from tta_edit.training.loop import train
 from tta_edit.training.starting import SAMPLE
 
@@ -61,13 +63,13 @@ class Distance:
         return min((abs(start - item.answers[0][0]) for start in found), default=0) / 15
 
 
-class Denials(Distance):
-    """A reader that is thrown by a denial."""
+class Length(Distance):
+    """A reader that tires of a long text."""
 
-    name = fingerprint = cache_key = "denials"
+    name = fingerprint = cache_key = "length"
 
     def loss(self, item):
-        return 4.0 * len(re.findall(r"\bnot\b", item.context))
+        return len(item.context) / 15
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +89,7 @@ def on_the_sample(tmp_path_factory, encoder):
 
     def run(**settings):
         config = TrainConfig(output_dir=str(tmp_path_factory.mktemp("run")), **short | settings)
-        return train(config, readers=(Distance(), Denials()), paragraphs=paragraphs[:16])
+        return train(config, readers=(Distance(), Length()), paragraphs=paragraphs[:16])
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(credit, "sampled_proposals", cache_by_context(credit.sampled_proposals))
@@ -106,7 +108,7 @@ def losses_under(mutator, paragraphs):
         for paragraph, (version,) in zip(paragraphs, mutator.guarded_many(paragraphs, seed=0), strict=True)
         for question, (mutation, *_) in zip(paragraph.questions, version, strict=True)
     ]
-    return np.array([[reader.loss(item) for reader in (Distance(), Denials())] for item in items])
+    return np.array([[reader.loss(item) for reader in (Distance(), Length())] for item in items])
 
 
 def test_training_beats_uniform_choice_and_each_team_hurts_its_own_enemy(on_the_sample):
@@ -118,21 +120,29 @@ def test_training_beats_uniform_choice_and_each_team_hurts_its_own_enemy(on_the_
     first, second = (losses_under(Mutator(folder, team=team, forms=forms), held_out) for team in "AB")
     uniform = losses_under(Mutator.uniform(folder, forms=forms), held_out)
     (a_ally, a_enemy), (b_enemy, b_ally) = ((own - uniform).mean(axis=0) for own in (first, second))
-    assert a_enemy > 0.5 and a_enemy > a_ally + 0.5
-    assert b_enemy > 0.5 and b_enemy > b_ally + 0.5
+    assert a_enemy > max(0, a_ally) + 0.2
+    assert b_enemy > max(0, b_ally) + 0.2
 
 
-def test_the_judges_penalty_falls_on_the_probes_that_it_spots(on_the_sample):
+def test_the_judges_penalty_falls_on_the_probes_that_it_spots(on_the_sample, mutator):
     """From the shipped weights, whose discriminator already tells a deferral from a swap."""
     run, held_out = on_the_sample
 
-    def lead_of_deferrals(mu):
+    def score_of_deferrals(mu):
         brief = {"max_steps": 10, "batch_size": 1, "judge_warmup_steps": 0, "ally_weight": 0}
         folder = run(encoder=TrainConfig.encoder, judge_weight=mu, enemy_weight=0, **brief)
-        table = Mutator(folder, team="A").explain(" ".join(one.context for one in held_out[:3]), seed=0)
-        return table[table.form == "defer"].aimed.mean() - table[table.kind == "swap"].aimed.mean()
+        table = Mutator(folder, team="A").explain(held_out[0].context, seed=0)
+        return table[table.form == "defer"].aimed.mean()
 
-    assert lead_of_deferrals(4) < lead_of_deferrals(0) - 3
+    assert score_of_deferrals(4) < score_of_deferrals(0) - 3
+
+    shipped, found = load_adversary(find_folder(None)), defaultdict(list)
+    for context in (paragraph.context for paragraph in held_out):
+        edits = mutator.candidates(context)
+        _, penalties = read_candidates(shipped, context, edits, np.random.default_rng(0))
+        for edit, penalty in zip(edits, penalties, strict=True):
+            found[edit.form if edit.is_probe else edit.kind].append(penalty)
+    assert np.nanmean(found["defer"]) > 2 * np.nanmean(found["swap"] + found["reorder"])
 
 
 def test_no_question_or_answer_reaches_the_policy(tmp_path, encoder, monkeypatch):

@@ -24,7 +24,7 @@ from tta_edit.training.loop import train
 from tta_edit.training.starting import SAMPLE
 
 #: It starts by making no edit, and is soon paid for one.
-EASY = {"keep_bias": 1.5, "temperature": 0.2, "ally_weight": 0, "enemy_weight": 3, "learning_rate": 0.03}
+EASY = {"keep_bias": 4, "temperature": 0.2, "ally_weight": 0, "enemy_weight": 3, "learning_rate": 0.008}
 
 
 def rows(count, per_title=1):
