@@ -127,3 +127,14 @@ def test_on_real_questions_answers_survive_and_the_head_keeps_some_and_not_all()
                 assert all(mutation.map_span(*answer.span) for answer in question.answers)
                 odds.append(statement_odds(edit))
     assert min(odds) < LEAST_ODDS < max(odds)
+
+
+def test_a_sort_of_what_the_question_names_does_not_take_its_place():
+    context = "The state is split at the crest of the Tehachapis. Two clubs divide it otherwise."
+
+    def said(noun):
+        question = f"Which mountain range influenced the split of the {noun}?"
+        return " ".join(e.text for seed in range(8) for e in offered(question, "Tehachapis", context, seed))
+
+    assert "districts" not in said("regions")
+    assert "mountain range influenced" in said("regions")

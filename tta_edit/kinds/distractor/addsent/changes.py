@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, product, takewhile
 
 from tta_edit.edits.edit import Change, overlap
 from tta_edit.english import lexicon
@@ -110,7 +110,17 @@ def _tells_apart(slot: Slot) -> bool:
 
 
 def _differs(option: Option) -> bool:
-    return not any(terms_of(change.old).means_same(terms_of(change.new)) for change in option.changes)
+    """A question words things loosely: what is said of "the districts" answers one on "the regions"."""
+    for old, new in ((terms_of(change.old), terms_of(change.new)) for change in option.changes):
+        pairs = product(old.without(new).forms, new.without(old).forms) if option.sort == "noun" else ()
+        if old.means_same(new) or any(_may_be(one, other) or _may_be(other, one) for one, other in pairs):
+            return False
+    return True
+
+
+def _may_be(noun: str, other: str) -> bool:
+    """Whether the noun is a sort of the other, in any of the other's senses."""
+    return any(sense.name in lexicon.main_classes(noun) for sense in lexicon.wordnet().synsets(other, "n"))
 
 
 def _core(asked: Asked) -> list[Token]:
