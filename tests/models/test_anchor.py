@@ -48,7 +48,7 @@ def test_across_windows_just_the_added_words_have_no_target(tmp_path, seed):
             n for n, word in enumerate(edited[window.first : window.last], window.offset) if word != "mill"
         ]
         assert target[:, 0].isfinite().nonzero().flatten().tolist() == old
-        assert anchor.loss(torch.zeros(len(window.ids) + 3, 2), target, window.null).isfinite()
+        assert anchor.loss(torch.zeros(len(window.ids) + 3, 2), target).isfinite()
 
 
 def test_an_anchored_learner_drifts_less_on_clean_text(tmp_path):
@@ -63,13 +63,6 @@ def test_an_anchored_learner_drifts_less_on_clean_text(tmp_path):
             learner.learn(items, step, given)
             learner.update(step, 30)
         (logits,) = learner.logits(windows_of(learner, CLEAN))
-        return anchor.loss(torch.from_numpy(logits.T), anchor.targets(items[:1])[0], 0)
+        return anchor.loss(torch.from_numpy(logits.T), anchor.targets(items[:1])[0])
 
     assert 0 < drift(anchor) < drift(None) / 4
-
-
-def test_the_anchor_holds_the_odds_of_abstaining_where_the_reader_is_sure():
-    anchor, sure = Anchor(None, {}, 1), torch.tensor([[30.0, 30.0], [0.0, 0.0], [1.0, 1.0]])
-    less_sure = sure - torch.tensor([[3.0], [0.0], [0.0]])
-    assert anchor.loss(sure + 5, sure, 0) == pytest.approx(0, abs=1e-4)
-    assert anchor.loss(less_sure, sure, 0) > 2

@@ -27,6 +27,14 @@ class Anchor:
     originals: Mapping[tuple[str, str], str]
     weight: float
 
+    def spares_null(self, item: Item) -> bool:
+        """Whether "no answer" stays out of this item's loss, as it does for an edited, answerable one.
+
+        A probe looks like the near miss of an unanswerable question. A reader that is punished for
+        abstaining on the one stops abstaining on the other, so it is taught only which span is right.
+        """
+        return bool(item.answers) and self.originals[item.question, item.context] != item.context
+
     def targets(self, items: Sequence[Item]) -> list[torch.Tensor]:
         """For each window of the items, the reader's start and end logits by token, or -inf for a new one."""
         windower = self.reader.windower
@@ -36,7 +44,7 @@ class Anchor:
         seen = [list(windower.cut(question, before)) for question, before, _ in tokens]
         logits = iter(self.reader.logits([window for own in seen for window in own]))
         targets = []
-        for (question, before, after), old_windows in zip(tokens, seen, strict=True):
+        for item, (question, before, after), old_windows in zip(items, tokens, seen, strict=True):
             old_logits = [own.T for own in islice(logits, len(old_windows))]
             moved = _moved(_by_token(old_windows, old_logits), before, after)
             windows = list(windower.cut(question, after))
@@ -44,26 +52,18 @@ class Anchor:
                 target = _unknown(len(window.ids))
                 target[window.context] = moved[window.first : window.last]
                 # "No answer" speaks for one window, so it carries over only where that is the whole text.
-                if len(old_windows) == len(windows) == 1:
+                if len(old_windows) == len(windows) == 1 and not self.spares_null(item):
                     target[window.null] = old_logits[0][old_windows[0].null]
                 targets.append(torch.from_numpy(target))
         return targets
 
-    def loss(self, logits: torch.Tensor, target: torch.Tensor, null: int) -> torch.Tensor:
-        """How far one window's logits are from its target, among the tokens that have one.
-
-        It is their KL divergence, plus the gap in the log-odds of "no answer", which is token `null`. The
-        divergence hardly sees that gap where the reader is sure, as it is on the questions that it was
-        trained on. Yet the same gap decides the close cases among new questions.
-        """
-        known, logits = target[:, 0].isfinite(), logits[: len(target)]
-        ours, theirs = ((values[known] / TEMPERATURE).log_softmax(dim=0) for values in (logits, target))
-        loss = TEMPERATURE**2 * (theirs.exp() * (theirs - ours)).sum(dim=0).mean()
-        words = known & (torch.arange(len(known), device=known.device) != null)
-        if known[null] and words.any():
-            ours, theirs = (values[null] - values[words].logsumexp(dim=0) for values in (logits, target))
-            loss = loss + torch.nn.functional.smooth_l1_loss(ours, theirs)
-        return self.weight * loss
+    def loss(self, logits: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+        """The KL divergence of one window's logits from its target, among the tokens that have one."""
+        known = target[:, 0].isfinite()
+        ours, theirs = (
+            (values[: len(known)][known] / TEMPERATURE).log_softmax(dim=0) for values in (logits, target)
+        )
+        return self.weight * TEMPERATURE**2 * (theirs.exp() * (theirs - ours)).sum(dim=0).mean()
 
 
 def _unknown(tokens: int) -> np.ndarray:
