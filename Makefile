@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # A new folder each time, so that `make run` has nothing to delete or replace.
 RUN := runs/sample-$(shell n=1; while [ -e runs/sample-$$n ]; do n=$$((n + 1)); done; echo $$n)
-STEPS := 50
+STEPS := 30
 OLDEST := .venv-oldest
 HOSTS := .venv-hosts
 HOST_TESTS := tests/integrations/hosts

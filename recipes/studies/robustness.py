@@ -67,15 +67,12 @@ def trained(arm: str, seed: int, args: argparse.Namespace) -> str:
 
 
 def marks(name: str, tests: Tests, args: argparse.Namespace) -> Iterator[np.ndarray]:
-    readers = {}
-    for test, rows in tests.items():
-        abstain = args.abstain and test in HALVES
-        if abstain not in readers:
-            settings = ReaderSettings(abstain="always-allowed" if abstain else "never", precision="fp32")
-            readers[abstain] = Reader(name, settings)
-            if args.layers:
-                share_frozen_blocks(readers[abstain].model, args.layers, FROZEN_STATES)
-        yield scores(readers[abstain], list(map(_asked, rows)))
+    settings = ReaderSettings(abstain="always-allowed" if args.abstain else "never", precision="fp32")
+    for rows in tests.values():
+        reader = Reader(name, settings)
+        if args.layers:
+            share_frozen_blocks(reader.model, args.layers, FROZEN_STATES)
+        yield scores(reader, list(map(_asked, rows)))
 
 
 def _asked(row: Row) -> Asked:
@@ -125,7 +122,7 @@ def main() -> None:
         help="None means the first five, or with --tuning, our two and answerable.",
     )
     parser.add_argument("--test-rows", type=int, metavar="N", help="Score a seeded sample of each test.")
-    parser.add_argument("--abstain", action="store_true", help="Allow it on answerable and unanswerable.")
+    parser.add_argument("--abstain", action="store_true", help="Let the readers give no answer.")
     parser.add_argument("--questions", type=int, default=2400, help="To train on.")
     parser.add_argument("--layers", type=int, default=3, help="Top layers to train; 0 trains all.")
     parser.add_argument("--lora-rank", type=int, default=16, help="0 trains those layers in full.")

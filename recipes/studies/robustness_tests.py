@@ -16,7 +16,6 @@ from tta_edit.data.load import load_paragraphs
 from tta_edit.evaluation.cases import choose_cases
 from tta_edit.labels.examples import Paragraph, Question
 
-#: Only these hold unanswerable questions, or are their twin, so only here may a reader abstain.
 HALVES = ("answerable", "unanswerable")
 CROWD, OURS = ("addonesent", "moved", "clean"), ("our-probes", "our-addsent")
 #: Rows of each test that is a sample.
