@@ -5,6 +5,8 @@ A pair's specialisation is what team A takes from its enemy less its ally, plus 
 
 import argparse
 
+import numpy as np
+
 from recipes.studies import arms
 from recipes.studies.study import (
     add_sample_flags,
@@ -41,7 +43,7 @@ def main() -> None:
             only_ally.append((ally < 50) & (enemy >= 50))
         figures = (
             *drops,
-            sum(drops) / 4,
+            np.mean(drops, axis=0),
             drops[0] - drops[1] + drops[2] - drops[3],
             *(50 * (1.0 * first + second) for first, second in (only_enemy, only_ally)),
         )

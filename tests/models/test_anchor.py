@@ -66,14 +66,3 @@ def test_an_anchored_learner_drifts_less_on_clean_text(tmp_path):
         return anchor.loss(torch.from_numpy(logits.T), anchor.targets(items[:1])[0])
 
     assert 0 < drift(anchor) < drift(None) / 4
-
-
-def test_an_edited_answerable_question_teaches_nothing_about_abstaining(tmp_path):
-    base, edited = tiny_reader(tmp_path), Item(QUESTION, EDITED, ((9, 13),))
-    anchor = Anchor(Reader(base, FP32), {(QUESTION, EDITED): CLEAN, (QUESTION, CLEAN): CLEAN}, 1)
-    learner = Learner(str(base), FP32, LearnerSettings(reader_dropout=0), torch.device("cpu"), 0)
-    gradients = []
-    learner.model.qa_outputs.register_full_backward_hook(lambda _, __, out: gradients.append(out[0][0, 0]))
-    for item in (edited, edited._replace(answers=()), edited._replace(context=CLEAN)):
-        learner.learn([item], 0, anchor)
-    assert [bool(gradient.any()) for gradient in gradients] == [False, True, True]

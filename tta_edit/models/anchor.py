@@ -27,14 +27,6 @@ class Anchor:
     originals: Mapping[tuple[str, str], str]
     weight: float
 
-    def spares_null(self, item: Item) -> bool:
-        """Whether "no answer" stays out of this item's loss, as it does for an edited, answerable one.
-
-        A probe looks like the near miss of an unanswerable question. A reader that is punished for
-        abstaining on the one stops abstaining on the other, so it is taught only which span is right.
-        """
-        return bool(item.answers) and self.originals[item.question, item.context] != item.context
-
     def targets(self, items: Sequence[Item]) -> list[torch.Tensor]:
         """For each window of the items, the reader's start and end logits by token, or -inf for a new one."""
         windower = self.reader.windower
@@ -44,7 +36,7 @@ class Anchor:
         seen = [list(windower.cut(question, before)) for question, before, _ in tokens]
         logits = iter(self.reader.logits([window for own in seen for window in own]))
         targets = []
-        for item, (question, before, after), old_windows in zip(items, tokens, seen, strict=True):
+        for (question, before, after), old_windows in zip(tokens, seen, strict=True):
             old_logits = [own.T for own in islice(logits, len(old_windows))]
             moved = _moved(_by_token(old_windows, old_logits), before, after)
             windows = list(windower.cut(question, after))
@@ -52,7 +44,7 @@ class Anchor:
                 target = _unknown(len(window.ids))
                 target[window.context] = moved[window.first : window.last]
                 # "No answer" speaks for one window, so it carries over only where that is the whole text.
-                if len(old_windows) == len(windows) == 1 and not self.spares_null(item):
+                if len(old_windows) == len(windows) == 1:
                     target[window.null] = old_logits[0][old_windows[0].null]
                 targets.append(torch.from_numpy(target))
         return targets

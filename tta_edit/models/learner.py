@@ -85,7 +85,7 @@ class Learner(Reader):
     def learn(self, items: Sequence[Item], seed: int, anchor: Anchor | None = None) -> float:
         """Add the gradient of the mean loss on the items' first answers, and return that loss."""
         labelled = [
-            (*window, bool(anchor and anchor.spares_null(item)))
+            window
             for item in items
             for window in label_windows(
                 self.windower, item.question, item.context, next(iter(item.answers), None)
@@ -99,17 +99,14 @@ class Learner(Reader):
         self.model.train()
         # One block for all, so that the weights are cast once.
         with seeded(seed, self.device), self._precision():
-            for batch in batches_by_length([len(window.ids) for window, *_ in labelled], tokens):
-                windows, starts, ends, spared = zip(*(labelled[index] for index in batch), strict=True)
+            for batch in batches_by_length([len(window.ids) for window, _, _ in labelled], tokens):
+                windows, starts, ends = zip(*(labelled[index] for index in batch), strict=True)
                 inputs = {
                     name: values.to(self.device) for name, values in self.windower.collate(windows).items()
                 }
                 output = self.model(**inputs)
                 logits = torch.stack([output.start_logits, output.end_logits], dim=2).float()
-                hidden = inputs["attention_mask"] == 0
-                for row, window in enumerate(windows):
-                    hidden[row, window.null] = spared[row] and starts[row] != window.null
-                logits = logits.masked_fill(hidden[..., None], -torch.inf)
+                logits = logits.masked_fill(inputs["attention_mask"][..., None] == 0, -torch.inf)
                 gold = torch.tensor([starts, ends], device=self.device).T
                 loss = nn.functional.cross_entropy(logits, gold) * len(batch) / len(labelled)
                 if anchor:
