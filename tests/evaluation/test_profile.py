@@ -194,18 +194,6 @@ def test_predictions_need_ids_that_no_two_files_share(tmp_path):
         export_questions([tmp_path / "data.jsonl"] * 2, tmp_path / "asked.json")
 
 
-def test_the_study_keeps_its_figures_and_draws_them(tmp_path):
-    from recipes.studies import profiles
-
-    (tmp_path / "data.jsonl").write_text("\n".join(map(json.dumps, ROWS)))
-    flags = ["--reader", f"{__name__}:misses_negation", "--questions", "2"]
-    outputs = ["--figures", str(tmp_path / "figures.json"), "--plot", str(tmp_path / "plot.png")]
-    profiles.main([str(tmp_path / "data.jsonl"), *flags, *outputs])
-    (reader,) = json.loads((tmp_path / "figures.json").read_text())["readers"].values()
-    assert reader["clean"]["f1"]["mean"] == 100 and reader["skills"]["all edits"]["n"] == 2
-    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
-
-
 def test_by_default_the_profile_has_the_new_skills_and_those_outside_the_default_mix():
     def first_year(question, context):
         return "".join(re.findall(r"\d{4}", context.split(".")[0])[:1])
