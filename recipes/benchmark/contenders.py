@@ -37,7 +37,9 @@ CONTENDERS = {
     TEN: Contender("tta-edit `variants`, ten", "ours.TenVariants", FULL_BATCH),
     ONE_WORKER: Contender("tta-edit, one worker on one core", "ours.OneWorker", FULL_BATCH, 4, cores=1),
     TWO_WORKERS: Contender("tta-edit, two workers on two cores", "ours.TwoWorkers", FULL_BATCH, 4, cores=2),
-    "floor": Contender("the floor (spaCy, one fp32 pass of MiniLM)", "references.Floor", FULL_BATCH),
+    "floor": Contender(
+        "the floor (spaCy, one pass of MiniLM in our precision)", "references.Floor", FULL_BATCH
+    ),
     CONTEXTUAL: Contender("nlpaug `ContextualWordEmbsAug`", "peers.NlpaugContextual", SLOW_BATCH),
     "textattack-mlm": Contender("TextAttack `WordSwapMaskedLM`", "peers.TextAttackMasked", SLOW_BATCH),
     "pwws": Contender("TextAttack PWWS search", "peers.Pwws", 1, most_rounds=3),

@@ -10,6 +10,7 @@ from transformers import (
     AutoTokenizer,
 )
 
+from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.loading import load_pretrained
 
 from .editor import Editor, Settings
@@ -39,6 +40,7 @@ class Floor(Model):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.parser = spacy.load("en_core_web_sm")
+        self.model.to(fast_dtype(torch.device("cpu")))
 
     @torch.inference_mode()
     def edit(self, texts: list[str], share: float) -> list[None]:
