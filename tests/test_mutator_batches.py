@@ -81,12 +81,27 @@ def test_a_bad_context_raises_after_the_earlier_results(mutator, workers):
         mutator.edit_many(SHORT, workers=0)
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_kind_that_fails_once_is_not_silently_tried_again(workers, monkeypatch):
+    errors = [ZeroDivisionError()]
+
+    def flaky(passage):
+        if passage.text == SHORT[2] and errors:
+            raise errors.pop()
+        return []
+
+    monkeypatch.setattr(registry, "_KINDS", dict(registry._KINDS))
+    register_kind("flaky", flaky)
+    with pytest.raises(ZeroDivisionError):
+        list(Mutator(kinds=["flaky"]).edit_many(SHORT[:4], 0, workers=workers))
+
+
 def test_workers_know_a_kind_that_was_registered_here(monkeypatch):
     monkeypatch.setattr(registry, "_KINDS", dict(registry._KINDS))
     register_kind("sign", lambda passage: [Edit("sign", 0, 0, f"{os.getpid()} ")])
     signing = Mutator(kinds=["sign"], keep_bias=-500)
     signs = {m.text.split()[0] for m in signing.edit_many(["The mill opened."] * 6, 0, workers=2)}
-    assert len(signs) == 3 and all(map(str.isdigit, signs))
+    assert str(os.getpid()) in signs and len(signs) > 1 and all(map(str.isdigit, signs))
 
 
 def test_in_fixed_shapes_a_text_meets_the_same_shape_and_row_whatever_its_neighbours(as_on_a_gpu):

@@ -9,31 +9,16 @@ from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
-    from tta_edit.api.evaluating import evaluate
-    from tta_edit.api.hardening import harden
-    from tta_edit.api.training import finetune, train
-    from tta_edit.kinds.base import Kind
-    from tta_edit.kinds.distractor.form import Form
-    from tta_edit.kinds.distractor.registry import register_form
-    from tta_edit.kinds.registry import register_kind
-    from tta_edit.mutator import Mutator
+    from tta_edit.api.evaluating import evaluate as evaluate
+    from tta_edit.api.hardening import harden as harden
+    from tta_edit.api.training import finetune as finetune
+    from tta_edit.api.training import train as train
+    from tta_edit.kinds.base import Kind as Kind
+    from tta_edit.kinds.distractor.form import Form as Form
+    from tta_edit.kinds.distractor.registry import register_form as register_form
+    from tta_edit.kinds.registry import register_kind as register_kind
+    from tta_edit.mutator import Mutator as Mutator
 
-__all__ = [
-    "Budget",
-    "Edit",
-    "Form",
-    "InputError",
-    "Kind",
-    "Mutation",
-    "Mutator",
-    "__version__",
-    "evaluate",
-    "finetune",
-    "harden",
-    "register_form",
-    "register_kind",
-    "train",
-]
 __version__ = "0.2.0"
 
 # These bring in torch and spaCy, so they load on first use.
@@ -48,6 +33,7 @@ _LAZY = {
     "register_kind": "tta_edit.kinds.registry",
     "train": "tta_edit.api.training",
 }
+__all__ = ["Budget", "Edit", "InputError", "Mutation", "__version__", *_LAZY]
 
 
 def __getattr__(name: str) -> Any:

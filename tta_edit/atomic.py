@@ -1,4 +1,4 @@
-"""Writing files and folders whole or not at all, over nothing unasked, and as private as their sources."""
+"""Writing files and folders atomically, and no more readable than the files that they came from."""
 
 import errno
 import glob
@@ -60,7 +60,7 @@ def written_whole(
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Afterwards the file is either as it was or complete, whenever the process dies."""
+    """Write a file atomically: whenever the process dies, it is either as it was or complete."""
     with written_whole([path], overwrite=True) as (stream,):
         stream.write(content)
 
@@ -90,12 +90,12 @@ def folder_written_whole(folder: Path, last: str = "") -> Iterator[Path]:
 
 
 def draft_folder(folder: Path) -> Path:
-    """A folder that exists may be a mount point, which cannot be replaced or renamed into."""
+    """Where `folder` is drafted: inside it if it exists, since a mount point cannot be replaced."""
     return folder / _INNER_DRAFT if folder.is_dir() else folder.with_name(f".{folder.name}.part")
 
 
 def in_use(folder: Path) -> bool:
-    """A fresh volume comes with a lost+found."""
+    """Whether the path holds anything but our own drafts, and the lost+found of a fresh volume."""
     if not folder.is_dir():
         return folder.exists()
     return any(path.name not in (_INNER_DRAFT, UNFINISHED, "lost+found") for path in folder.iterdir())
@@ -116,7 +116,7 @@ def require_free(paths: Iterable[Path]) -> None:
 
 
 def move_to_free(draft: Path, path: Path) -> None:
-    """Unlike a rename, a link fails where the name is taken."""
+    """Give the draft its name, unless that is taken. A link then fails, where a rename would overwrite."""
     try:
         path.hardlink_to(draft)
     except OSError:
@@ -127,12 +127,12 @@ def move_to_free(draft: Path, path: Path) -> None:
 
 def widest_mode(folder: Path, sources: Iterable[Path]) -> int:
     """The mode for a new file in `folder` that lets in nobody whom one of the `sources` keeps out."""
-    with tempfile.TemporaryFile(dir=folder) as probe:  # Systems differ in which group a new file gets.
-        group = os.fstat(probe.fileno()).st_gid
+    with tempfile.TemporaryFile(dir=folder) as trial:  # Systems differ in which group a new file gets.
+        group = os.fstat(trial.fileno()).st_gid
     mode = OWNER | GROUP | OTHERS
-    for gate in (gate for source in sources if source.exists() for gate in gates(source, folder)):
-        status = gate.stat()
-        needed = stat.S_IXOTH if gate.is_dir() else stat.S_IROTH
+    for path in (path for source in sources if source.exists() for path in guarding(source, folder)):
+        status = path.stat()
+        needed = stat.S_IXOTH if path.is_dir() else stat.S_IROTH
         members, others = bool(status.st_mode >> 3 & needed), bool(status.st_mode & needed)
         if status.st_gid != group:
             members = others = members and others
@@ -147,8 +147,8 @@ def narrow(files: Iterable[Path], folder: Path, sources: Iterable[Path]) -> None
         path.chmod(stat.S_IMODE(path.stat().st_mode) & mode)
 
 
-def gates(source: Path, folder: Path) -> list[Path]:
-    """What a reader of `source` must get through, apart from what also stands before `folder`."""
+def guarding(source: Path, folder: Path) -> list[Path]:
+    """The files and folders whose permissions guard `source`, less those that guard `folder` too."""
     source, folder = source.resolve(), folder.resolve()
     inside = [path for path in source.rglob("[!.]*") if path.exists()] if source.is_dir() else []
     return [path for path in (*inside, source, *source.parents) if not folder.is_relative_to(path)]

@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import secrets
 import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import astuple, replace
@@ -20,7 +19,7 @@ from tta_edit.adversary.gate import gate_digest
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.policy import Policy, shared_policy
 from tta_edit.adversary.scored import Scored
-from tta_edit.adversary.scoring import Request, Scorer
+from tta_edit.adversary.scoring import CandidateScorer, Request
 from tta_edit.adversary.storage import (
     find_folder,
     read_config,
@@ -28,6 +27,7 @@ from tta_edit.adversary.storage import (
     save_adversary,
     weights_digest,
 )
+from tta_edit.augmenting.copy_maker import MutatedCopies, check_variants, draw_seed
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
@@ -40,6 +40,7 @@ from tta_edit.kinds.registry import check_forms, check_kinds, kind_versions
 from tta_edit.kinds.strength import Repertoire, check_strength, repertoire
 from tta_edit.labels.examples import Paragraph
 from tta_edit.runtime.devices import fast_dtype, usable_device
+from tta_edit.runtime.forks import check_workers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -176,8 +177,8 @@ class Mutator:
             each form, so only the best few are listed.
         """
         request = self._request(context, 0, self.repertoire(has_questions=True))
-        request = request._replace(drawing=replace(request.drawing, team=TEAMS[0]))
-        return next(self._scorer.each([request], lambda _, scored: list(scored.shortlist(SHOWN))))
+        (scored,) = self._scorer.score(request._replace(drawing=replace(request.drawing, team=TEAMS[0])))
+        return list(scored.shortlist(SHOWN))
 
     def explain(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> "pd.DataFrame":
         """Show what `edit` chooses among, and why.
@@ -199,11 +200,8 @@ class Mutator:
             - `chosen`: whether `edit` makes it.
         """
         request = self._request(context, seed, self.repertoire(), protect)
-
-        def draw(_: Request, scored: Scored) -> "pd.DataFrame":
-            return explanation(scored, request.drawing.blind(scored, 1)[0])
-
-        return next(self._scorer.each([request], draw))
+        (scored,) = self._scorer.score(request)
+        return explanation(scored, _choose_one(request, scored))
 
     def edit(self, context: str, seed: int | None = None, protect: Iterable[Span] = ()) -> Mutation:
         """Edit one text.
@@ -218,7 +216,9 @@ class Mutator:
         Returns:
             A `Mutation`. It has no edits if there is nothing to edit.
         """
-        return self.variants(context, 1, seed, protect)[0]
+        request = self._request(context, seed, self.repertoire(), protect)
+        (scored,) = self._scorer.score(request)
+        return _choose_one(request, scored)
 
     def edit_many(
         self,
@@ -247,9 +247,7 @@ class Mutator:
         pairs = zip(contexts, repeat(()) if protect is None else protect, strict=protect is not None)
         allowed = self.repertoire()
         requests = (self._request(context, seed, allowed, spans) for context, spans in pairs)
-        return self._scorer.each(
-            requests, lambda request, scored: request.drawing.blind(scored, 1)[0], workers
-        )
+        return self._scorer.score_many(requests, _choose_one, check_workers(workers))
 
     def variants(
         self, context: str, n: int, seed: int | None = None, protect: Iterable[Span] = ()
@@ -265,28 +263,31 @@ class Mutator:
         Returns:
             Up to `n` distinct mutations. If there is nothing to edit, one with no edits.
         """
-        _check_variants(n)
+        check_variants(n)
         request = self._request(context, seed, self.repertoire(), protect)
-        return next(self._scorer.each([request], lambda _, scored: request.drawing.blind(scored, n)))
+        (scored,) = self._scorer.score(request)
+        return request.drawing.blind(scored, n)
 
     def guarded(
         self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
     ) -> list[list[Guarded]]:
-        """For each variant, each question's text: its own probes, and the edits that spare its label.
+        """Edit a paragraph for each question, with probes aimed at it and no edit that harms its label.
 
-        A `blind` mutator aims nothing: all questions share one mutation, less what the guard removes.
+        The result has a list for each variant, with an item for each question. A `blind` mutator aims
+        nothing: all questions share one mutation, less what the guard removes.
         """
         return next(self.guarded_many([paragraph], variants, seed))
 
     def guarded_many(
         self, paragraphs: Iterable[Paragraph], variants: int = 1, seed: int | None = None, workers: int = 1
     ) -> Generator[list[list[Guarded]], None, None]:
-        _check_variants(variants)
+        """Yield what `guarded` gives for each paragraph, in order."""
+        check_variants(variants)
 
-        def draw(request: Request, scored: Scored) -> list[list[Guarded]]:
+        def choose(request: Request, scored: Scored) -> list[list[Guarded]]:
             return request.drawing.guarded(scored, request.questions, variants, self.blind)
 
-        return self._scorer.each(self._with_questions(paragraphs, seed), draw, workers)
+        return self._scorer.score_many(self._with_questions(paragraphs, seed), choose, check_workers(workers))
 
     def guarded_apart_many(
         self,
@@ -300,7 +301,7 @@ class Mutator:
         Where no forms were named, those outside the default mix are on offer too.
         """
 
-        def draw(request: Request, scored: Scored) -> dict[str, list[Guarded]]:
+        def choose(request: Request, scored: Scored) -> dict[str, list[Guarded]]:
             groups = dict.fromkeys(map(group_of, scored.examples()))
             alone = {group: scored.where(lambda edit: group_of(edit) == group) for group in groups}  # noqa: B023
             return {
@@ -309,7 +310,8 @@ class Mutator:
                 for version in request.drawing.guarded(own, request.questions, 1, self.blind)
             }
 
-        return self._scorer.each(self._with_questions(paragraphs, seed, every_form=True), draw, workers)
+        requests = self._with_questions(paragraphs, seed, every_form=True)
+        return self._scorer.score_many(requests, choose, check_workers(workers))
 
     def augment(
         self,
@@ -321,6 +323,7 @@ class Mutator:
         blind: bool | None = None,
         options: "ReadOptions | None" = None,
         workers: int | None = 1,
+        require_usable: bool = True,
     ) -> "Augmented":
         """Make harder copies of QA rows, keeping their answers right.
 
@@ -336,15 +339,17 @@ class Mutator:
             options: How to read the data, as a `ReadOptions`, for unusual columns and the like.
             workers: How many processes edit. None takes one for each core on Linux, if the data is big
                 enough.
+            require_usable: Whether it is an error if there are rows and none is usable.
 
         Returns:
             An `Augmented`: each row followed by its copies, in the shape that they came in.
         """
-        from tta_edit.data.augment import augment_rows
+        from tta_edit.augmenting.pipeline import augment_in_memory
 
         mutator = copy.copy(self)
         mutator.blind = self.blind if blind is None else blind
-        return augment_rows(mutator, examples, seed, variants, originals, options=options, workers=workers)
+        maker = MutatedCopies(mutator, variants)
+        return augment_in_memory(maker, examples, seed, originals, options, workers, require_usable)
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Save the adversary to a folder.
@@ -410,28 +415,13 @@ class Mutator:
     def fingerprint(self) -> str:
         """A digest of everything that decides a result, apart from the text and the seed."""
         device = usable_device(self._device)
-        settings = (
-            self.team,
-            kind_versions(self.kinds),
-            self.kinds_named,
-            self.strength,
-            self.forms,
-            self.blind,
-            # 0 and 0.0 are one setting, and a saved 0 comes back as 0.0.
-            [float(number) for number in (*astuple(self.budget), self.temperature, self.keep_bias)],
-            self.keep_words,
-            self.avoid_words,
-            float(self.addsent_share),
-        )
+        numbers = (*astuple(self.budget), self.temperature, self.keep_bias, self.addsent_share)
         facts = (
-            self._digest,
-            gate_digest(),
-            self._config.encoder,
-            settings,
-            self.at_random,
-            device.type,
-            fast_dtype(device),
-            *([self._nlp.digest] if self._nlp else []),
+            (self._digest, gate_digest(), self._config.encoder, self._nlp and self._nlp.digest),
+            (kind_versions(self.kinds), self.kinds_named, self.strength, self.forms),
+            (self.team, self.blind, self.at_random, self.keep_words, self.avoid_words),
+            list(map(float, numbers)),  # 0 and 0.0 are one setting, and a saved 0 comes back as 0.0.
+            (device.type, fast_dtype(device)),
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -451,7 +441,7 @@ class Mutator:
         self, context: str, seed: int | None, allowed: Repertoire, protect: Iterable[Span] = ()
     ) -> Request:
         check_context(context)
-        seed = secrets.randbits(32) if seed is None else int(seed)
+        seed = draw_seed() if seed is None else int(seed)
         team = self.team or TEAMS[text_digest(seed, context)[0] % 2]
         drawing = Drawing(
             self.budget, self.temperature, seed, team, allowed, self.at_random, self.addsent_share
@@ -468,8 +458,8 @@ class Mutator:
             yield request._replace(questions=asked, focus=focus)
 
     @property
-    def _scorer(self) -> Scorer:
-        return Scorer(self._policy, self.keep_words, self.avoid_words, self.keep_bias, self._nlp)
+    def _scorer(self) -> CandidateScorer:
+        return CandidateScorer(self._policy, self.keep_words, self.avoid_words, self.keep_bias, self._nlp)
 
     def __repr__(self) -> str:
         settings = {
@@ -494,6 +484,6 @@ class Mutator:
         return {**self.__dict__, "_policies": {}, "_kind_versions": kind_versions(self.kinds)}
 
 
-def _check_variants(count: int) -> None:
-    if count < 1:
-        raise InputError(f"cannot make {count} variants: ask for 1 or more")
+def _choose_one(request: Request, scored: Scored) -> Mutation:
+    """Choose edits by their scores, with no question to aim at, and apply them."""
+    return request.drawing.blind(scored, 1)[0]

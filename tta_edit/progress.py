@@ -12,7 +12,7 @@ def untracked(steps: Any, _job: str) -> Iterable[Any]:
 
 
 def progress_bar(steps: Any, job: str) -> Iterable[Any]:
-    """On a terminal alone."""
+    """Show a bar while the steps last, if standard error is a terminal."""
     from rich import progress
     from rich.console import Console
     from rich.markup import escape
@@ -24,7 +24,7 @@ def progress_bar(steps: Any, job: str) -> Iterable[Any]:
 
 
 def timed_bar(steps: Any, job: str) -> Iterable[Any]:
-    """For a job of hours: it gives the time left, in a log too, and stays."""
+    """Show a bar with the time left, in a log file too, and leave it there. It suits a job of hours."""
     from tqdm.auto import tqdm
 
     return tqdm(steps, job, mininterval=1, disable=not steps)

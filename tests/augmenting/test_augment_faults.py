@@ -4,6 +4,7 @@ import resource
 import signal
 import socket
 import tracemalloc
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +14,9 @@ from accelerate import PartialState
 from torch.multiprocessing import ProcessExitedException, start_processes
 
 import tta_edit
-from tta_edit.augmenting import job as job_module
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
-from tta_edit.augmenting.journal import journal_path, open_journal
+from tta_edit.augmenting.journal import Outcomes, locked
 from tta_edit.cli import app
 from tta_edit.data.load import load_paragraphs
 from tta_edit.errors import InputError
@@ -57,11 +57,12 @@ class Counting:
 
 
 @pytest.fixture
-def job(mutator, tmp_path, monkeypatch):
-    monkeypatch.setattr(job_module, "PARAGRAPHS_A_SAVE", 2)
+def job(mutator, tmp_path):
     (tmp_path / "out.jsonl").write_bytes(EARLIER)
     source = write_rows(tmp_path / "in.jsonl", SAMPLE, note="x" * 5000)
-    return Job(source, tmp_path / "out.jsonl", lambda: MutatedCopies(mutator), seed=0, overwrite=True)
+    return Job(
+        source, tmp_path / "out.jsonl", lambda: MutatedCopies(mutator), seed=0, overwrite=True, save_every=2
+    )
 
 
 def written(job):
@@ -87,7 +88,7 @@ def test_an_interrupted_run_resumes_with_the_seed_that_it_drew(job, mutator):
         replace(job, overwrite=False).run()
     counting = Counting(mutator)
     summary = replace(job, resume=True, load_maker=lambda: MutatedCopies(counting)).run()
-    assert counting.calls == len(SAMPLE) - 2
+    assert counting.calls == len(SAMPLE) - 3
     assert sorted(job.output.parent.iterdir()) == [job.source, *job.paths[:2]]
     assert written(job) == unbroken(job, summary.seed)
 
@@ -96,7 +97,7 @@ def test_resuming_replaces_nothing_without_overwrite(job, mutator):
     interrupt(job, mutator)
     with pytest.raises(InputError, match="already exists: pass --overwrite"):
         replace(job, overwrite=False, resume=True).run()
-    assert job.output.read_bytes() == EARLIER and journal_path(job.output).exists()
+    assert job.output.read_bytes() == EARLIER and job.journal.exists()
 
 
 @pytest.mark.parametrize("index", range(3), ids=["data", "log", "set aside"])
@@ -104,14 +105,14 @@ def test_a_file_that_appears_during_the_run_stays_and_so_does_the_work(job, muta
     job.output.unlink()
     path, counting = job.paths[index], Counting(mutator)
 
-    def appear(plan, _job):
+    def appear(steps, _job):
         path.write_bytes(EARLIER)
-        return plan
+        return steps
 
     with pytest.raises(InputError, match=f"{path.name} appeared during the run.*--resume"):
         replace(job, overwrite=False, track=appear).run()
     assert path.read_bytes() == EARLIER
-    assert set(path.parent.iterdir()) == {job.source, path, journal_path(job.output)}
+    assert set(path.parent.iterdir()) == {job.source, path, job.journal}
     path.unlink()
     replace(job, overwrite=False, resume=True, load_maker=lambda: MutatedCopies(counting)).run()
     assert counting.calls == 0
@@ -130,7 +131,7 @@ def test_a_private_input_gives_private_files_at_every_stage(job, monkeypatch):
     monkeypatch.setattr(os, "fsync", look)
     job.run()
     look()
-    assert {path.name for path in (*job.paths, journal_path(job.output))} < set(modes)
+    assert {path.name for path in (*job.paths, job.journal)} < set(modes)
     assert sum(name.endswith(".tmp") for name in modes) == 3
     assert set(modes.values()) == {0o600}
 
@@ -139,17 +140,19 @@ def test_other_settings_do_not_resume_and_lose_nothing(job, mutator):
     interrupt(job, mutator)
     with pytest.raises(InputError, match="differs in its variants and seed"):
         replace(job, resume=True, seed=1, load_maker=lambda: MutatedCopies(mutator, 2)).run()
-    assert journal_path(job.output).exists()
+    assert job.journal.exists()
     replace(job, seed=1).run()
     assert written(job) == unbroken(job, 1)
 
 
 def test_a_damaged_journal_and_a_second_run(job):
-    journal_path(job.output).write_bytes(b"not a database" * 100)
+    job.journal.write_bytes(b"not a database" * 100)
     with pytest.raises(InputError, match="damaged.*--overwrite"):
         replace(job, resume=True).run()
-    with open_journal(journal_path(job.output), resume=False), pytest.raises(InputError, match="another run"):
+    job.run()
+    with closing(locked(job.journal)), pytest.raises(InputError, match="another run"):
         job.run()
+    assert job.journal.exists()
 
 
 @pytest.mark.parametrize("room", [10_000, 70_000], ids=["in the journal", "in the output"])
@@ -171,7 +174,7 @@ def test_a_full_disk_leaves_the_output_whole(job, mutator, room):
     assert written(job) == unbroken(job)
 
 
-def run_in_forks(job, prepare, count=1, flags=()):
+def run_in_forks(job, prepare, count, flags):
     """Each process calls `prepare(rank)`, then runs the command. A fork need not load the models again."""
 
     def run(rank):
@@ -182,16 +185,30 @@ def run_in_forks(job, prepare, count=1, flags=()):
     start_processes(run, nprocs=count, start_method="fork")
 
 
-def test_a_run_killed_while_writing_resumes_without_editing_again(job, mutator):
-    def die_while_writing(_):
-        os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+@pytest.mark.parametrize(("moment", "left"), [("writing", 0), ("editing", len(SAMPLE) - 2)])
+def test_a_killed_run_resumes_without_editing_again_what_it_saved(job, mutator, moment, left):
+    def die(_):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    def die_at_the_fourth(paragraph, _outcomes):
+        if paragraph.context == SAMPLE[3].context:
+            die(None)
+
+    def run(_rank):
+        torch.set_num_threads(1)
+        if moment == "writing":
+            os.fsync = die
+        else:
+            add = Outcomes.add
+            Outcomes.add = lambda self, *given: die_at_the_fourth(*given) or add(self, *given)
+        job.run()
 
     with pytest.raises(ProcessExitedException, match="SIGKILL"):
-        run_in_forks(job, die_while_writing)
+        start_processes(run, start_method="fork")
     assert job.output.read_bytes() == EARLIER
     counting = Counting(mutator)
     replace(job, resume=True, load_maker=lambda: MutatedCopies(counting)).run()
-    assert counting.calls == 0
+    assert counting.calls == left
     assert sorted(job.output.parent.iterdir()) == [job.source, *job.paths[:2]]
     assert written(job) == unbroken(job)
 

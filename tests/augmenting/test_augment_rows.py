@@ -7,7 +7,8 @@ import pytest
 
 from tta_edit.adversary import scoring
 from tta_edit.augmenting.best_of import TagTeamRanking
-from tta_edit.augmenting.copy_maker import BestOf
+from tta_edit.augmenting.copy_maker import MutatedCopies
+from tta_edit.augmenting.pipeline import augment_in_memory
 from tta_edit.data.augment import augment_rows
 from tta_edit.data.edit_log import mutation_of
 from tta_edit.english.analysis import MAX_CHARACTERS
@@ -93,6 +94,10 @@ def test_bad_rows_are_set_aside_unless_all_are(mutator, caplog):
     assert augment_rows(mutator, bad, require_usable=False) == mutator.augment([]) == []
 
 
+def test_the_function_gives_what_the_method_gives(mutator):
+    assert augment_rows(mutator, ROWS, 0, 2, False) == mutator.augment(ROWS, 0, 2, originals=False) != []
+
+
 def test_a_batch_and_a_data_frame_give_what_rows_give(mutator):
     from datasets import Dataset
 
@@ -113,8 +118,8 @@ def test_best_of_keeps_the_hardest_that_the_ally_answers(mutator):
     gold = ROWS[0]["answers"]["text"][0]
 
     def best(ally):
-        ranking = TagTeamRanking(FunctionReader(lambda _, context: gold * ally(context)), LongIsHard())
-        return augment_rows(mutator, ROWS[:1], seed=0, originals=False, best_of=BestOf(6, ranking, {}))
+        ranking = TagTeamRanking(FunctionReader(lambda _, context: gold * ally(context)), LongIsHard(), 6)
+        return augment_in_memory(MutatedCopies(mutator, 1, ranking), ROWS[:1], seed=0, originals=False)
 
     drawn = mutator.augment(ROWS[:1], seed=0, variants=6, originals=False)
     lengths = sorted({len(row["context"]) for row in drawn})

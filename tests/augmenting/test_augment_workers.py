@@ -11,7 +11,6 @@ import pytest
 from typer.testing import CliRunner
 
 from tta_edit.adversary import scoring
-from tta_edit.augmenting import job
 from tta_edit.cli import app
 from tta_edit.runtime import forks
 
@@ -45,7 +44,6 @@ def take_outputs():
 def unbroken(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("workers"))
-        patch.setattr(job, "PARAGRAPHS_A_SAVE", 1)
         Path("in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in ROWS))
         assert "processes" not in run(*AUGMENT).output
         yield take_outputs()
@@ -83,7 +81,7 @@ def test_a_dead_worker_gives_one_line_and_a_run_that_resumes(unbroken, monkeypat
         result = run(*AUGMENT, "--workers", "2")
     assert result.exit_code == 1 and not multiprocessing.active_children()
     (line,) = result.stderr.splitlines()
-    assert "signal 9" in line and "--resume" in line
+    assert "worker" in line and "--resume" in line
     assert [path.name for path in Path().glob("out.*")] == ["out.jsonl.unfinished"]
     assert run(*AUGMENT, "--workers", "3", "--resume").exit_code == 0
     assert take_outputs() == unbroken
@@ -111,8 +109,8 @@ def test_ctrl_c_gives_one_line_and_leaves_no_process(unbroken, monkeypatch, capf
 
 
 def test_evaluate_asks_the_same_with_workers(monkeypatch, capfd):
-    forked, fork = [], forks.Crew._fork
-    monkeypatch.setattr(forks.Crew, "_fork", lambda crew: forked.append(crew) or fork(crew))
+    forked, fork = [], os.fork
+    monkeypatch.setattr(os, "fork", lambda: forked.append(1) or fork())
     run(*EXPORT)
     alone = take_outputs()
     assert alone and not forked

@@ -22,8 +22,8 @@ def test_a_skipped_question_has_its_reason_too():
         ("mill-tta1", None),
         (None, NO_PHRASE),
     ]
-    assert "These include 1 probe: correction (1)." in result.summary.lines()
-    assert f"Made no probe for 1 question: {NO_PHRASE} (1)." in result.summary.lines()
+    assert "These include 1 probe: correction (1)." in str(result.summary)
+    assert f"Made no probe for 1 question: {NO_PHRASE} (1)." in str(result.summary)
 
 
 def test_a_question_counts_once_however_many_copies_give_the_reason():

@@ -9,7 +9,6 @@ import torch
 from accelerate import PartialState
 
 from tta_edit import InputError
-from tta_edit.augmenting.launch import Launch
 from tta_edit.runtime import processes
 
 
@@ -36,8 +35,8 @@ def test_each_rank_knows_its_place(monkeypatch):
         os.environ.update(placed(rank, 2), MASTER_PORT=str(port), GLOO_SOCKET_IFNAME="lo")
         os.environ["ACCELERATE_TORCH_DEVICE"] = "cpu"
         PartialState._reset_state()
-        launch = Launch()
-        assert (launch.count, launch.index, launch.processes.gather(rank)) == (2, rank, [0, 1])
+        launch = processes.Processes()
+        assert (launch.count, launch.index, launch.gather(rank)) == (2, rank, [0, 1])
 
     monkeypatch.setattr(PartialState, "_prepare_backend", backend)
     children = [multiprocessing.get_context("fork").Process(target=launched, args=(rank,)) for rank in (0, 1)]

@@ -1,4 +1,4 @@
-"""From many texts to their scored candidates, on every core. No text has any part in another's result."""
+"""From texts to their scored candidates: parse, propose, score. No text affects another's result."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -15,8 +15,7 @@ from tta_edit.english.lexicon import words_pattern
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.kinds.proposals import Proposal, proposal_for
 from tta_edit.labels.examples import Question
-from tta_edit.runtime.batches import batches, in_batches
-from tta_edit.runtime.forks import check_workers, in_workers
+from tta_edit.runtime.forks import batched, map_batches
 from tta_edit.runtime.threads import Tasks
 
 #: Texts, or passages of a long one, that are parsed together. More would gain little.
@@ -28,109 +27,121 @@ Result = TypeVar("Result")
 
 
 class Request(NamedTuple):
-    """One text to edit. Its questions are for the drawing, and never reach the policy."""
+    """One text to edit. Its questions are for choosing edits, and never reach the network."""
 
     context: str
     drawing: Drawing
     protect: Sequence[Span] = ()
     questions: Sequence[Question] = ()
-    #: Where probes are aimed. None is listed elsewhere, which saves time and moves no score.
+    #: Where probes are aimed. None is proposed elsewhere, which saves time and changes no score.
     focus: Sequence[Span] | None = None
 
+    @property
+    def team(self) -> str:
+        return self.drawing.team
 
-Draw = Callable[[Request, Scored], Result]
+
+#: A few passages, each with the text that it is from.
+Group = list[tuple[Request, Passage]]
+#: A text, with the candidates of each of its passages.
+Proposed = tuple[Request, list[Proposal]]
 
 
 @dataclass(frozen=True)
-class Scorer:
+class CandidateScorer:
+    """Lists a text's candidate edits, and has the adversary's network score them."""
+
     policy: Policy
     keep_words: tuple[str, ...]
     avoid_words: tuple[str, ...]
     keep_bias: float
     nlp: Pipeline | None
 
-    def each(
-        self, requests: Iterable[Request], draw: Draw[Result], workers: int = 1
-    ) -> Generator[Result, None, None]:
-        """Lazily and in order, what `draw` makes of each. A fault is raised after the results before it."""
-        if check_workers(workers) > 1:
-            self.policy.load_encoders()
-        # The first result comes soon. Small batches at the start give every worker some of a short list.
-        waiting = batches(requests, BATCH, growth=BATCH if workers == 1 else 2)
+    def score(self, *requests: Request) -> list[Scored]:
+        """The scored candidates of each text."""
         if self.policy.in_fixed_shapes:
-            return self._with_gpu(waiting, draw, workers)
-        return in_workers(lambda batch: self._drawn(batch, self._rated(batch), draw), waiting, workers)
+            return self._score_on_gpu(self._propose_for_gpu(requests))
+        scores = [score for group in self._cut(requests) for score in self._score_on_cpu(group)]
+        return [self._join(request, scores) for request in requests]
 
-    def _rated(self, batch: list[Request]) -> Iterator[tuple[int, Scored]]:
-        """Each passage's scores, with its text's number. Other threads encode while this one parses."""
-        for chunk in self._chunks(batch):
-            teams, rated = [batch[number].drawing.team for number, _ in chunk], []
-            with closing(Tasks(BATCH)) as tasks:
-                # Copies of a shared passage have the same notes, and wait for one pass.
-                keys = [(team, id(passage.notes)) for team, (_, passage) in zip(teams, chunk, strict=True)]
-                encodings = {
-                    key: cache(tasks.start(self.policy.encode_once, key[0], passage))
-                    for key, (_, passage) in dict(zip(keys, chunk, strict=True)).items()
-                }
-                for key, (number, found) in zip(keys, self._propose(chunk, batch), strict=True):
-                    team, encoding = key[0], encodings[key]
-                    if not found.is_empty:
-                        rated.append((number, tasks.start(self.policy.rate, team, found, encoding)))
-                done = [(number, result()) for number, result in rated]
-            yield from done
-
-    def _with_gpu(
-        self, waiting: Iterator[list[Request]], draw: Draw[Result], workers: int
+    def score_many(
+        self, requests: Iterable[Request], choose: Callable[[Request, Scored], Result], workers: int = 1
     ) -> Generator[Result, None, None]:
-        """Workers parse and propose. The device is this process's alone."""
+        """Score texts in batches, and yield `choose(request, scored)` for each, in order.
 
-        def finish(group: list[tuple[Request, list[Proposal]]]) -> list[Result]:
-            batch, rated = [request for request, _ in group], list[tuple[int, Scored]]()
-            numbered = ((number, found) for number, (_, own) in enumerate(group) for found in own)
-            for chunk in batches(numbered, GPU_BATCH):
-                scores = self.policy.rate_together([(batch[n].drawing.team, found) for n, found in chunk])
-                rated += zip((number for number, _ in chunk), scores, strict=True)
-            return self._drawn(batch, rated, draw)
+        `choose` is called in the workers too. If `requests` raises, the earlier results still come first.
+        """
 
-        with closing(in_workers(self._proposed, waiting, workers)) as proposed:
-            yield from in_batches(finish, batches(proposed, GPU_BATCH, growth=GPU_BATCH))
+        def score_and_choose(batch: list[Request]) -> list[Result]:
+            return list(map(choose, batch, self.score(*batch)))
 
-    def _proposed(self, batch: list[Request]) -> list[tuple[Request, list[Proposal]]]:
-        proposals: list[list[Proposal]] = [[] for _ in batch]
-        for chunk in self._chunks(batch):
-            for number, found in self._propose(chunk, batch):
-                proposals[number] += [] if found.is_empty else [found]
-        return list(zip(batch, proposals, strict=True))
+        if workers > 1:
+            self.policy.load_encoders()
+        errors: list[Exception] = []
+        # The first result comes soon. Small batches at the start give every worker some of a short list.
+        batches = batched(_until_error(requests, errors), BATCH, growth=BATCH if workers == 1 else 2)
+        if self.policy.in_fixed_shapes:
+            # Only this process can use the GPU, so workers just parse and propose.
+            with closing(map_batches(self._propose_for_gpu, batches, workers)) as proposed:
+                for texts in batched(proposed, GPU_BATCH, growth=GPU_BATCH):
+                    yield from map(choose, (request for request, _ in texts), self._score_on_gpu(texts))
+        else:
+            yield from map_batches(score_and_choose, batches, workers)
+        if errors:
+            raise errors[0]
 
-    def _chunks(self, batch: list[Request]) -> Iterator[list[tuple[int, Passage]]]:
+    def _cut(self, requests: Sequence[Request]) -> Iterator[Group]:
         """A few passages at a time, so that memory stays flat however long a text is."""
         avoided = words_pattern(self.avoid_words)
-        cut = (passages(request.context, avoided, self.nlp, request.focus) for request in batch)
-        return batches(((number, passage) for number, own in enumerate(cut) for passage in own), BATCH)
+        cut = ((one, p) for one in requests for p in passages(one.context, avoided, self.nlp, one.focus))
+        return batched(cut, BATCH)
 
-    def _propose(
-        self, chunk: list[tuple[int, Passage]], batch: list[Request]
-    ) -> Iterator[tuple[int, Proposal]]:
-        parse_together([passage for _, passage in chunk])
-        for number, passage in chunk:
-            context, drawing, _, questions, focus = batch[number]
-            aimed = () if focus is None else questions
-            yield number, proposal_for(passage, drawing.repertoire, context, aimed, drawing.seed)
+    def _parse_and_propose(self, group: Group) -> Iterator[tuple[Request, Proposal]]:
+        """Passages with no candidates are left out."""
+        parse_together([passage for _, passage in group])
+        for request, passage in group:
+            drawing, aimed_at = request.drawing, () if request.focus is None else request.questions
+            proposal = proposal_for(passage, drawing.repertoire, request.context, aimed_at, drawing.seed)
+            if not proposal.is_empty:
+                yield request, proposal
 
-    def _drawn(
-        self, batch: list[Request], rated: Iterable[tuple[int, Scored]], draw: Draw[Result]
-    ) -> list[Result]:
-        parts: list[list[Scored]] = [[] for _ in batch]
-        for number, part in rated:
-            parts[number].append(part)
-        return [
-            draw(request, self._allowed(Scored.joined(request.context, own), request.protect))
-            for request, own in zip(batch, parts, strict=True)
-        ]
+    def _score_on_cpu(self, group: Group) -> list[tuple[Request, Scored]]:
+        """The network runs on other cores, if torch may use any, while this one parses and proposes."""
+        distinct = {(request.team, passage.text): passage for request, passage in group}
+        with closing(Tasks(BATCH)) as tasks:
+            encodings = {
+                (team, text): cache(tasks.start(self.policy.encode_once, team, passage))
+                for (team, text), passage in distinct.items()
+            }
+            started = [
+                (one, tasks.start(self.policy.rate, one.team, proposal, encodings[one.team, proposal.text]))
+                for one, proposal in self._parse_and_propose(group)
+            ]
+            return [(request, result()) for request, result in started]
 
-    def _allowed(self, scored: Scored, protect: Sequence[Span]) -> Scored:
+    def _propose_for_gpu(self, requests: Sequence[Request]) -> list[Proposed]:
+        found = [pair for group in self._cut(requests) for pair in self._parse_and_propose(group)]
+        return [(one, [proposal for owner, proposal in found if owner is one]) for one in requests]
+
+    def _score_on_gpu(self, texts: list[Proposed]) -> list[Scored]:
+        scores: list[tuple[Request, Scored]] = []
+        for group in batched(((one, proposal) for one, own in texts for proposal in own), GPU_BATCH):
+            rated = self.policy.rate_together([(request.team, proposal) for request, proposal in group])
+            scores += zip((request for request, _ in group), rated, strict=True)
+        return [self._join(request, scores) for request, _ in texts]
+
+    def _join(self, request: Request, scores: list[tuple[Request, Scored]]) -> Scored:
+        """Put a text's passages together, less the edits that would change what the user protects."""
+        scored = Scored.joined(request.context, [part for owner, part in scores if owner is request])
         pattern = words_pattern(self.keep_words)
-        kept = [match.span() for match in pattern.finditer(scored.context)] if pattern else []
-        if spans := [*protect, *kept]:
+        kept = [match.span() for match in pattern.finditer(request.context)] if pattern else []
+        if spans := [*request.protect, *kept]:
             scored = scored.sparing(spans)
         return scored.lowered(self.keep_bias) if self.keep_bias else scored
+
+
+def _until_error(requests: Iterable[Request], errors: list[Exception]) -> Iterator[Request]:
+    try:
+        yield from requests
+    except Exception as error:
+        errors.append(error)

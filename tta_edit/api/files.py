@@ -1,6 +1,7 @@
 """The functions that read one file and write another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,10 +13,10 @@ from tta_edit.api.arguments import (
     open_adversary,
     open_readers,
 )
-from tta_edit.augmenting.best_of import best_by_readers
-from tta_edit.augmenting.copies import AugmentSummary
+from tta_edit.augmenting.best_of import TagTeamRanking
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
+from tta_edit.augmenting.summary import AugmentSummary
 from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
@@ -81,22 +82,15 @@ def augment_file(
 
     def load_maker() -> MutatedCopies:
         mutator = open_adversary(adversary, strength, device=device)
-        readers = open_readers([one for one in (ally, enemy) if one is not None], reading, device)
-        return MutatedCopies(mutator, variants, best_by_readers(best_of, *readers) if best_of else None)
+        if best_of is None or ally is None or enemy is None:
+            return MutatedCopies(mutator, variants)
+        first, second = open_readers([ally, enemy], reading, device)
+        if first.fingerprint == second.fingerprint:
+            raise InputError("--ally and --enemy are the same model: give two different readers")
+        return MutatedCopies(mutator, variants, TagTeamRanking(first, second, best_of))
 
-    return Job(
-        source,
-        Path(output),
-        load_maker,
-        seed,
-        originals,
-        overwrite,
-        resume,
-        options,
-        track,
-        workers=workers,
-        device=device,
-    ).run()
+    job = Job(source, Path(output), load_maker, seed, originals, overwrite, resume, options, track)
+    return replace(job, workers=workers, device=device).run()
 
 
 def attack_file(
@@ -134,20 +128,10 @@ def attack_file(
     from tta_edit.attacks.attack import AttackedCopies
 
     (options,) = grouped(settings, ReadOptions)
-    return Job(
-        source,
-        Path(output),
-        lambda: AttackedCopies(attack, variants),
-        seed,
-        originals,
-        overwrite,
-        resume,
-        options,
-        track,
-        suffix=attack.settings["attack"],
-        sample=max_questions,
-        save_often=attack.is_slow,
-    ).run()
+    maker = AttackedCopies(attack, variants)
+    job = Job(source, Path(output), lambda: maker, seed, originals, overwrite, resume, options, track)
+    save_every = 1 if attack.is_slow else job.save_every
+    return replace(job, suffix=attack.settings["attack"], sample=max_questions, save_every=save_every).run()
 
 
 class ReportSummary(NamedTuple):

@@ -3,12 +3,10 @@
 import logging
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tta_edit.augmenting.copy_maker import BestOf
 from tta_edit.augmenting.grading import Grade, grade
 from tta_edit.data.records import moved
-from tta_edit.errors import InputError
 from tta_edit.evaluation.marking import mark_answerable
 from tta_edit.guard import Guarded
 from tta_edit.labels.examples import Paragraph
@@ -18,12 +16,6 @@ logger = logging.getLogger(__name__)
 
 #: A variant of a question, with that question's number.
 Variant = tuple[int, Guarded]
-
-
-def best_by_readers(draws: int, ally: Answerer, enemy: Answerer) -> BestOf:
-    if ally.fingerprint == enemy.fingerprint:
-        raise InputError("--ally and --enemy are the same model: give two different readers")
-    return BestOf(draws, TagTeamRanking(ally, enemy), {"ally": ally.name, "enemy": enemy.name})
 
 
 class Ease(NamedTuple):
@@ -45,6 +37,12 @@ class TagTeamRanking:
 
     ally: Answerer
     enemy: Answerer
+    #: How many variants are drawn for the readers to choose among.
+    draws: int = 1
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"draws": self.draws, "ally": self.ally.name, "enemy": self.enemy.name}
 
     def __call__(self, paragraph: Paragraph, variants: list[list[Guarded]]) -> list[list[Guarded]]:
         drawn = [(n, variant) for n, own in enumerate(variants) for variant in own]

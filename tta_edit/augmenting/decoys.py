@@ -9,17 +9,10 @@ from tta_edit.data.edit_log import open_log
 from tta_edit.data.load import Data
 from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
-from tta_edit.edits.mutation import Mutation
-from tta_edit.kinds.registry import kind_of
-from tta_edit.labels.examples import Question
-
-
-def has_decoy(mutation: Mutation, question: Question) -> bool:
-    return any(kind_of(edit).is_decoy(edit, question) for edit in mutation.edits)
 
 
 def decoy_ids(data: Data, options: ReadOptions | None = None) -> set[str]:
-    """The copies that have one, by the edit log beside a file or on `augment`'s rows. Other data has none."""
+    """The ids of the copies that have a decoy, according to their edit log. Data with no log has none."""
     if isinstance(data, str | Path):
         log = open_log(data, options)[0] if log_path(data).is_file() else ()
     else:

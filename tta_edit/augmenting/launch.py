@@ -1,79 +1,72 @@
-"""Sharing paragraphs among the processes of `accelerate launch`. Only the first one touches any file."""
+"""Sharing a job among the processes of `accelerate launch`. Only the first one touches any file."""
 
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any, Self
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from tta_edit.augmenting.copy_maker import CopyMaker, Made, Outcome
+from tta_edit.augmenting.copy_maker import CopyMaker, Made
+from tta_edit.augmenting.summary import AugmentSummary
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph
-from tta_edit.runtime.launchers import current_launch
+from tta_edit.runtime.forks import batched
+from tta_edit.runtime.processes import Processes
+
+if TYPE_CHECKING:
+    from tta_edit.augmenting.job import Job
 
 #: How many times longer a round is if each process has workers, since they are forked anew for each.
 _LONGER_WITH_WORKERS = 4
 
 
-class Launch:
-    def __init__(self, device: str | None = None) -> None:
-        self.count, self.index, self.processes = 1, 0, None
-        if current_launch():
-            from tta_edit.runtime.processes import Processes
+def run_in_launch(job: "Job") -> AugmentSummary | None:
+    """The first process runs the job. The others edit the rounds that it sends, until it sends None."""
+    processes, summary = Processes(job.device), None
 
-            self.processes = Processes(device)
-            self.count, self.index = self.processes.count, self.processes.index
+    def load_shared() -> SharedCopies:
+        return SharedCopies(job.load_maker(), processes, job.save_every)
 
-    def __enter__(self) -> Self:
-        return self
+    if processes.is_first:
+        try:
+            # The launcher has already shared out the cores.
+            summary = replace(job, load_maker=load_shared, workers=job.workers or 1).read_edit_write()
+        except InputError:  # After other errors the processes may be out of step: the launcher ends them.
+            processes.gather(None)
+            processes.finish()
+            raise
+        summary.processes *= processes.count
+        processes.gather(None)
+    else:
+        shared = load_shared()
+        while task := processes.gather(None)[0]:
+            shared.edit_round(*task)
+    processes.finish()
+    return summary
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        # After any other fault the processes may be out of step, and the launcher ends them.
-        if kind is None or (self.index == 0 and issubclass(kind, InputError)):
-            self.dismiss()
 
-    def dismiss(self) -> None:
-        if self.processes is not None:
-            if self.index == 0:
-                self.broadcast(None)
-            self.processes.finish()
-            self.processes = None
+class SharedCopies:
+    """A `CopyMaker` that gives each process `share` paragraphs a round."""
 
-    def broadcast(self, task: Any) -> Any:
-        from accelerate.utils import broadcast_object_list
+    def __init__(self, maker: CopyMaker, processes: Processes, share: int) -> None:
+        self.maker, self.settings, self.processes, self.share = maker, maker.settings, processes, share
 
-        return broadcast_object_list([task])[0]
-
-    def edit(
-        self, maker: CopyMaker, waiting: Iterator[Paragraph], seed: int, workers: int, each: int
-    ) -> Made:
-        """A launch goes in rounds, with `each` paragraphs for a process."""
-        if self.processes is None:
-            yield from maker.each(waiting, seed, workers)
-            return
-        size = each * self.count * (1 if workers == 1 else workers * _LONGER_WITH_WORKERS)
-        while paragraphs := list(islice(waiting, size)):
-            shares = self.share(maker, *self.broadcast((paragraphs, seed, workers, maker.settings)))
+    def each(self, paragraphs: Iterable[Paragraph], seed: int, workers: int = 1) -> Made:
+        count = self.processes.count
+        size = self.share * count * (1 if workers == 1 else workers * _LONGER_WITH_WORKERS)
+        for batch in batched(paragraphs, size):
+            shares = self.edit_round(*self.processes.gather((batch, seed, workers, self.settings))[0])
             for share in shares:
                 if isinstance(share, InputError):
                     raise share
-            yield from ((one, shares[n % self.count][n // self.count]) for n, one in enumerate(paragraphs))
+            yield from ((paragraph, shares[n % count][n // count]) for n, paragraph in enumerate(batch))
 
-    def serve(self, maker: CopyMaker) -> None:
-        """What each of the other processes does, until the first one dismisses it."""
-        while task := self.broadcast(None):
-            self.share(maker, *task)
-
-    def share(
-        self, maker: CopyMaker, paragraphs: list[Paragraph], seed: int, workers: int, settings: Any
-    ) -> list[Any]:
-        from accelerate.utils import gather_object
-
-        mine: list[list[Outcome]] | InputError
+    def edit_round(self, batch: list[Paragraph], seed: int, workers: int, settings: Any) -> list[Any]:
+        """Edit this process's share. Returns each process's outcomes, or the error that it met."""
+        index, count = self.processes.index, self.processes.count
+        mine: Any
         try:
-            if maker.settings != settings:
-                raise InputError(
-                    f"process {self.index} has another adversary or other flags: give all the same"
-                )
-            mine = [own for _, own in maker.each(paragraphs[self.index :: self.count], seed, workers)]
+            if self.settings != settings:
+                raise InputError(f"process {index} has another adversary or other flags: give all the same")
+            mine = [outcomes for _, outcomes in self.maker.each(batch[index::count], seed, workers)]
         except InputError as error:
             mine = error
-        return gather_object([mine])
+        return self.processes.gather(mine)

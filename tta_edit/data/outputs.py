@@ -32,7 +32,7 @@ class Outputs:
     optional: Sequence[Path] = ()
 
     def check(self) -> None:
-        """Refuses now what would be refused after the work."""
+        """Raise an `InputError` for a path that could not be written, before any work is done."""
         for index, path in enumerate(self.paths):
             for source in self.sources:
                 if same_file(path, source):

@@ -3,9 +3,10 @@
 import pickle
 import sqlite3
 import tempfile
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import IO, Generic, TypeVar
+from typing import IO, Any, TypeVar
 
 from tta_edit.errors import InputError
 
@@ -22,19 +23,21 @@ def scratch_database() -> Iterator[sqlite3.Connection]:
         raise InputError(f"{tempfile.gettempdir()}: {error}: free some space, or set TMPDIR") from error
 
 
-class Spool(Generic[T]):
-    """Items that can be gone through again, one pass at a time. Only this process can reach the file."""
+class Spool(Sequence[T]):
+    """A list whose items wait in a file. Only this process can reach that file."""
 
     def __init__(self, file: IO[bytes], items: Iterable[T]) -> None:
-        self.file, self.length = file, 0
+        self.file, self.offsets = file, array("q")
         for item in items:
+            self.offsets.append(file.tell())
             pickle.dump(item, file)
-            self.length += 1
 
-    def __iter__(self) -> Iterator[T]:
-        self.file.seek(0)
-        for _ in range(self.length):
-            yield pickle.load(self.file)
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    def __getitem__(self, index: Any) -> Any:
+        self.file.seek(self.offsets[index])
+        return pickle.load(self.file)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What reading a data set came to, told so that no row goes missing in silence."""
+"""Counting the rows that were read, mended or set aside, so that none goes missing unreported."""
 
 import logging
 from collections.abc import Iterable

@@ -15,7 +15,7 @@ _TRUE, _FALSE = ("1", "true", "t", "yes", "y", "on"), ("", "0", "false", "f", "n
 
 
 def pick_device(name: str | torch.device | None = None) -> torch.device:
-    """The one rule: the named device; else the CPU under ACCELERATE_USE_CPU; else CUDA when present.
+    """Choose the named device, or else the CPU under ACCELERATE_USE_CPU, or else CUDA when present.
 
     A GPU comes with its number, so that a model stays where it was put.
     """

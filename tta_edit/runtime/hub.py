@@ -1,4 +1,4 @@
-"""The hub's cache, and its refusals."""
+"""Finding a model in the hub's cache, and explaining why the hub refused one."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -32,7 +32,7 @@ def set_dropout(model: Any, rate: float) -> None:
 
 
 def save_tokenizer(tokenizer: Any, folder: Path) -> None:
-    """`save_pretrained`, in the words that both versions read."""
+    """`save_pretrained`, with a config that both versions can read."""
     tokenizer.save_pretrained(folder)
     path = folder / "tokenizer_config.json"
     config = json.loads(path.read_text("utf-8")) | {"model_input_names": tokenizer.model_input_names}

@@ -20,7 +20,7 @@ _PATIENCE = timedelta(hours=12)
 
 
 class Processes:
-    """Accelerate only carries their messages, and a lone process does not start it.
+    """The processes of a launch. Accelerate only carries their messages, and a lone process skips it.
 
     An `Accelerator` would fix one device and precision for the rest of the caller's program, and reset the
     gradient accumulation of the caller's own.

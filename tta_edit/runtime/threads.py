@@ -21,7 +21,7 @@ _Queue = SimpleQueue[tuple[Future[Any], Callable[[], Any]]]
 
 
 class Tasks:
-    """They begin in the order given, so one may wait for an earlier one. None runs on after `close`."""
+    """Runs tasks on helper threads. They begin in the order given, so one may wait for an earlier one."""
 
     def __init__(self, most_threads: int) -> None:
         with MODEL_LOCK:
@@ -30,7 +30,10 @@ class Tasks:
         self._futures: list[Future[Any]] = []
 
     def start(self, task: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
-        """A function that gives the result, to be called once. With one thread, that call does the work."""
+        """Start a task, and return a function that waits for its result. Call that once.
+
+        If torch may use only one thread, that call does the work itself.
+        """
         if self._queue is None:
             return partial(task, *arguments)
         future: Future[Result] = Future()
@@ -39,6 +42,7 @@ class Tasks:
         return future.result
 
     def close(self) -> None:
+        """Cancel the tasks that have not begun, and wait for the others."""
         wait([future for future in self._futures if not future.cancel()])
 
 
