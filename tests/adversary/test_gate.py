@@ -1,4 +1,4 @@
-"""The gate rejects what the rules cannot tell is wrong."""
+"""The judge rejects what the rules cannot tell is wrong."""
 
 from collections import Counter
 
@@ -43,7 +43,7 @@ def test_a_swap_in_the_wrong_sense_is_proposed_but_rejected(mutator, word, text)
     assert not any(edit.text.endswith(word) for edit in mutator.candidates(text))
 
 
-def test_candidates_are_those_that_the_gate_accepts():
+def test_candidates_are_those_that_the_judge_accepts():
     gate, rejected = shipped_gate(torch.device("cpu")), Counter()
     mutator = Mutator(strength="hard", forms=["defer", *BUILT_IN_FORMS])
     for text in TEXTS:
@@ -63,7 +63,7 @@ def test_candidates_are_those_that_the_gate_accepts():
     assert set(gate.thresholds) == set(BUILT_IN_KINDS)
 
 
-def test_an_adversary_on_another_encoder_has_the_same_gate(mutator, tmp_path):
+def test_an_adversary_on_another_encoder_has_the_same_judge(mutator, tmp_path):
     encoder = tiny_encoder(tmp_path / "encoder")
     save_adversary(Adversary(AdversaryConfig(encoder=str(encoder))), tmp_path / "other")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tta_edit import Edit
-from tta_edit.adversary.probe_choice import FORM_CAP, Chooser
+from tta_edit.adversary.choice import FORM_CAP, Chooser
 from tta_edit.adversary.scored import AIMED, COLUMNS, ScoredOffers
 from tta_edit.kinds.offers import Filling, Offers, Place
 

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tta_edit import Budget, Edit, Mutation, Mutator
+from tta_edit.adversary.choice import Selection
 from tta_edit.api.files import augment_file
 from tta_edit.augmenting.grading import grade
 from tta_edit.cli.edit import ADDED, MOVED, REMOVED, diff
@@ -87,6 +88,26 @@ def test_a_span_is_mapped_to_its_own_words_unless_an_edit_breaks_it(lifts):
             mapped = mutation.map_span(*span)
             assert (mapped is None) == any(edit.breaks(span) for edit in mutation.edits)
             assert mapped is None or mutation.text[slice(*mapped)] == mutation.source[slice(*span)]
+
+
+def test_written_gives_an_edits_own_words_and_not_those_that_it_moves():
+    swap = Edit("swap", 56, 60, "briskly")
+    mutation = Mutation(PUMP, (CORRECTED, swap))
+    own = {
+        edit: [mutation.text[start:end] for start, end in mutation.written(edit)] for edit in mutation.edits
+    }
+    assert own == {CORRECTED: ["1712", " The correct figure is ", ", not 1712."], swap: ["briskly"]}
+
+
+@pytest.mark.parametrize(
+    ("move", "form", "fits"),
+    [(CORRECTED, "addsent", True), (CORRECTED, "kin", False), (LATER, "addsent", False)],
+)
+def test_only_addsent_is_chosen_to_stand_where_a_correction_ends(move, form, fits):
+    sentence = Edit("distractor", STOP, STOP, " Papin built one in 1705.", form=form)
+    assert Mutation(PUMP, (move, sentence)).text.count("Papin") == 1
+    for first, second in ((move, sentence), (sentence, move)):
+        assert Selection(PUMP, Budget(growth=9), [first]).fits(second) == fits
 
 
 def test_protected_spans_keep_their_words_while_phrases_move(hard):

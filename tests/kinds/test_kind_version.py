@@ -7,10 +7,11 @@ import sys
 
 import pytest
 
+from tta_edit import InputError
 from tta_edit.kinds.code_version import code_version
 
 KIND = """
-import dataclasses, enum, functools, logging, re, threading
+import dataclasses, enum, functools, io, logging, re, sqlite3, threading
 import numpy, torch
 import kind_helpers
 from tta_edit import Edit
@@ -18,6 +19,7 @@ from tta_edit import Edit
 PATTERN, TABLE, STOP = re.compile("pattern"), {"key": ["value"]}, {"stop", "halt", "end", "cease"}
 WEIGHTS, TENSOR = numpy.array([1.25]), torch.tensor([2.75])
 LOCK, LOG, UNUSED = threading.Lock(), logging.getLogger("kind"), "unused"
+ROWS, OUT = sqlite3.connect(":memory:"), io.StringIO()
 
 class Mood(enum.Enum):
     CALM = "calm"
@@ -39,6 +41,7 @@ def cached(n): return cached(n - 1) if n else "cached"
 def make(closed):
     def propose(passage, default="default", *, keyword="keyword", bound=None):
         from kind_late import late
+        print(ROWS, passage in {"one", "two", "three", "member"}, file=OUT)
         with LOCK:  # remark
             LOG.debug("%s", [closed, PATTERN, TABLE, STOP, WEIGHTS, TENSOR, Mood.CALM, STYLE.apply()])
         return [Edit("kind", 0, 0, word + "body") for word in (cached(1), kind_helpers.helper(), late())]
@@ -74,7 +77,7 @@ def load(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "word",
     "body default keyword closure partial pattern value halt calm cached attribute method property "
-    "classmethod helped lazily".split(),
+    "classmethod helped lazily member".split(),
 )
 def test_it_changes_with_anything_that_the_kind_uses(load, word):
     quote = "'" if word in ("helped", "lazily") else '"'
@@ -91,10 +94,19 @@ def test_it_ignores_comments_and_what_the_kind_does_not_use(load, old, new):
     assert code_version(load()) == code_version(load(old, new))
 
 
+def test_data_that_is_too_deep_to_hash_is_an_error_and_not_ignored():
+    nested = []
+    for _ in range(2000):
+        nested = [nested, nested]
+    with pytest.raises(InputError, match="version"):
+        code_version(lambda passage: nested)
+
+
 def test_it_holds_across_use_and_processes(load, tmp_path):
     propose = load()
+    unused = code_version(propose)
     assert len(propose(None)) == 3
     script = "import kind, tta_edit.kinds.code_version as v; print(v.code_version(kind.propose))"
     settings = {**os.environ, "PYTHONHASHSEED": "7"}
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=settings, text=True)
-    assert output.strip() == code_version(propose)
+    assert output.strip() == code_version(propose) == unused

@@ -1,20 +1,19 @@
-"""Aiming: of the probes that the policy scored without a question, those on one question's answer."""
+"""Aiming: choosing, among probes that were scored without a question, those on one question's answer."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
-from tta_edit.adversary.choice import UNIFORM_TRIES, Selection
-from tta_edit.adversary.probe_choice import Chooser
+from tta_edit.adversary.choice import UNIFORM_TRIES, Chooser, Selection
 from tta_edit.adversary.scored import AIMED, Scored, ScoredOffers
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span, overlap
 from tta_edit.edits.joined import passage_at
 from tta_edit.english.terms import terms_of
-from tta_edit.guard import bears_on, is_denial, objection
-from tta_edit.kinds.registry import kind_of
+from tta_edit.kinds.registry import GUARD, kind_of
 from tta_edit.kinds.strength import Strength
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import evidence
@@ -29,7 +28,7 @@ GUARDED = "each could change the label or a protected span"
 NO_ROOM = "none fits the budget"
 TOO_WEAK = "the adversary scored none above zero"
 
-#: Some real answers lie in no phrase that takes a probe. So as many unanswerable questions get none.
+#: The share of real answers that lie in a phrase that takes a probe. No more unanswerable questions get one.
 _ANSWERS_IN_A_PHRASE = 0.8
 #: The characters on each side of a phrase in which a careless reader looks for the question's words.
 _NEAR = 60
@@ -43,48 +42,35 @@ def focus_of(questions: Sequence[Question], context: str) -> list[Span]:
 
 def aimed_at(scored: Scored, question: Question, rng: np.random.Generator) -> list[ScoredOffers]:
     """The offers on this question's answer, or on what seems to be one."""
-    context, aims = scored.context, targets(question, scored.context)
-    probes = [one for one in scored.probes if bears_on(one.example, question, context)]
+    context = scored.context
+    probes = [one for one in scored.probes if GUARD.bears_on(one.example, question, context)]
     if question.is_free_form:
-        probes = [
-            one
-            for one in probes
-            if not kind_of(one.example).invents or (aims[0].answers and is_denial(one.example))
-        ]
-    if aims[0].answers or not probes:
+        is_safe = partial(GUARD.denies_rival, question=question, context=context)
+        probes = [one for one in probes if not kind_of(one.example).invents or is_safe(one.example)]
+    if targets(question, context)[0].answers or not probes:
         return probes
-    slots = [one.example.slot for one in probes]
-    seeming = _seeming_answer(slots, question, context, rng)
+    seeming = _seeming_answer([one.example.slot for one in probes], question, context, rng)
     if rng.random() >= _ANSWERS_IN_A_PHRASE and not question.is_free_form:
         return []
-    return [
-        one
-        for one, slot in zip(probes, slots, strict=True)
-        if slot is None or seeming is None or overlap(slot, seeming)
-    ]
+    return [one for one in probes if not (one.example.slot and seeming) or overlap(one.example.slot, seeming)]
 
 
 def _seeming_answer(
     slots: Sequence[Span | None], question: Question, context: str, rng: np.random.Generator
 ) -> Span | None:
-    """A phrase beside the question's words and not among them; best, one that a free-form answer has too.
+    """The phrase that looks most like an answer: near the question's words, and not one of them.
 
-    It is chosen whatever the scores, as an answer is, or these probes would differ from the others.
+    One that a free-form answer has too is best. The scores play no part, since they play none in where a
+    real answer is, and these probes must not differ from those on real answers.
     """
     asked, golds = terms_of(question.text), terms_of(" ".join(question.golds))
 
     def merit(slot: Span) -> float:
         own, near = terms_of(context[slice(*slot)]), context[max(0, slot[0] - _NEAR) : slot[1] + _NEAR]
-        named = asked.shares_word(own)
+        relevance = asked.share_in(terms_of(near)) - asked.shares_word(own) + golds.shares_word(own)
         # Real answers are mostly names and figures.
         is_specific = not context[slice(*slot)].islower()
-        return (
-            asked.share_in(terms_of(near))
-            - named
-            + golds.shares_word(own)
-            + 0.2 * is_specific
-            + 0.1 * rng.random()
-        )
+        return relevance + 0.2 * is_specific + 0.1 * rng.random()
 
     return max(dict.fromkeys(filter(None, slots)), key=merit, default=None)
 
@@ -102,8 +88,8 @@ class Aim:
     _refusal: str | None = None
 
     def choose(self, chooser: Chooser, baseline: Chooser | None, addsent_first: bool) -> list[Edit]:
-        """With a `baseline`, that chooses as many probes as `chooser` would."""
-        addsent, most = self.scored.addsent.get(self.question, []), self.strength.aimed
+        """Choose the next variant's probes. A `baseline` chooses as many as `chooser` would have."""
+        addsent, most = self.scored.addsent.get(self.question, []), self.strength.per_question
         selection = Selection(self.scored.context, self.budget)
         # A question has one such sentence, so further variants go to the other forms.
         is_turn = addsent_first and not (self.strength.is_hard or self._used["addsent"])
@@ -137,7 +123,7 @@ class Aim:
         return SENSITIVE if any(overlap(focus[0], span) for span in self.scored.closed) else NO_PHRASE
 
     def _by_passage(self) -> list[list[ScoredOffers]]:
-        """Each passage with the answer gets probes of its own. The likeliest comes first to the budget."""
+        """The offers in each passage with the answer. The likeliest is first, and so is served first."""
         context = self.scored.context
         starts = (start for start, _ in focus_of([self.question], context))
         groups: dict[Span, list[ScoredOffers]] = {passage_at(context, start): [] for start in starts}
@@ -148,6 +134,7 @@ class Aim:
     def _scored_probes(
         self, probes: list[ScoredOffers], before: list[Edit], chooser: Chooser, most: int
     ) -> Selection:
+        """Select up to `most` probes after `before`, each of another form."""
         selection = Selection(self.scored.context, self.budget, before)
         for _ in range(most):
             taken = {edit.form for edit in selection.edits[len(before) :]}
@@ -161,10 +148,12 @@ class Aim:
         return selection
 
     def _add_first(self, edits: Sequence[Edit], selection: Selection) -> bool:
+        """Add the first of the edits that is safe and fits, and say whether there was one."""
         return any(self._accepts(edit, selection) and selection.add(edit) for edit in edits)
 
     def _accepts(self, edit: Edit, selection: Selection) -> bool:
-        if not self.scored.spares(edit) or objection(edit, self.question, self.scored.context):
+        scored = self.scored
+        if not scored.protected.allows(edit) or GUARD.objection(edit, self.question, scored.context):
             self._refusal = self._refusal or GUARDED
             return False
         if not selection.fits(edit):

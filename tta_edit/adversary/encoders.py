@@ -6,24 +6,18 @@ from typing import Any
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from tta_edit.adversary.config import DEFAULT_ENCODER
 from tta_edit.adversary.encoding import encode
-from tta_edit.errors import InputError
 from tta_edit.runtime.loading import load_pretrained, quiet
 
 
-def load_encoder(name: str, **options: Any) -> tuple[Any, Any]:
-    """The model, in fp32, and its tokenizer."""
-    tokenizer = load_pretrained(AutoTokenizer, name, **options)
-    return load_pretrained(AutoModel, name, dtype=torch.float32, **options), tokenizer
+def load_encoder(name: str, dtype: torch.dtype = torch.float32, **options: Any) -> tuple[Any, Any]:
+    """Load the model, with any options of `from_pretrained`, and its tokenizer."""
+    tokenizer = load_pretrained(AutoTokenizer, name, token=options.get("token"))
+    return load_pretrained(AutoModel, name, dtype=dtype, **options), tokenizer
 
 
-def check_encoder(name: str, model: Any, tokenizer: Any, adapted_layers: Sequence[str]) -> None:
-    if fault := _fault(model, tokenizer, adapted_layers):
-        raise InputError(f"'{name}' cannot be the encoder, since {fault}: give one such as {DEFAULT_ENCODER}")
-
-
-def _fault(model: Any, tokenizer: Any, adapted_layers: Sequence[str]) -> str | None:
+def encoder_fault(model: Any, tokenizer: Any, adapted_layers: Sequence[str]) -> str | None:
+    """Why the model cannot be an adversary's encoder, or None if it can."""
     if not hasattr(tokenizer, "backend_tokenizer"):
         return "its tokenizer gives no offsets"
     if not adapted_layers:

@@ -1,7 +1,9 @@
 """Running an encoder over texts of any length, and reading its output by character spans."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +13,11 @@ from tta_edit.edits.edit import Span
 from tta_edit.runtime.layers import longest_input
 
 _WINDOW = 384
-#: In bf16 on a CPU, each new length compiles a kernel and holds memory.
-_PADDED_TO = 16
+#: Lengths are rounded up to this step: in bf16 on a CPU, each new one compiles a kernel and holds memory.
+PADDING_STEP = 16
 
-#: From token ids and their mask to the last layer's vectors, and perhaps a lower layer's.
-Run = Callable[[torch.Tensor, torch.Tensor], tuple[torch.Tensor, torch.Tensor | None]]
+#: A pass of an encoder: from a batch of token ids, and their mask, to a vector for each token.
+Forward = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
 
 @dataclass
@@ -24,8 +26,6 @@ class Encoded:
 
     states: torch.Tensor
     offsets: np.ndarray
-    #: The vectors after a lower layer, if they were asked for.
-    lower: torch.Tensor | None = None
 
     def token_ranges(self, spans: Sequence[Span]) -> tuple[torch.Tensor, torch.Tensor]:
         """The tokens that each span touches. A span of no tokens gets those on both sides of it."""
@@ -50,67 +50,51 @@ class Window(NamedTuple):
     ids: list[int]
     #: Which tokens are the text's own, and the characters that each of those covers.
     keep: list[int]
-    offsets: list[Span]
+    offsets: np.ndarray
     pad_id: int
     #: The most tokens that the encoder takes.
     limit: int
 
-    def rounded_up(self, step: int = _PADDED_TO) -> int:
+    def rounded_up(self, step: int) -> int:
         return min(len(self.ids) + -len(self.ids) % step, self.limit)
 
 
-def encode(encoder: Any, tokenizer: Any, text: str, run: Callable[..., Any] | None = None) -> Encoded:
-    """One text at a time, so that its vectors never depend on a batch.
+@contextmanager
+def inferring(device: torch.device) -> Iterator[None]:
+    """Turn off gradients, and any mixed precision that the caller has on."""
+    with torch.inference_mode(), torch.autocast(device.type, enabled=False):
+        yield
 
-    `run` is called on each window in the encoder's place.
-    """
 
-    def last_layer(input_ids: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, None]:
-        return (run or encoder)(input_ids=input_ids, attention_mask=mask).last_hidden_state, None
+def last_layer(encoder: Any, input_ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    return encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
 
-    windows = windows_of(encoder, tokenizer, text)
-    return join([run_windows(last_layer, [one], one.rounded_up(), encoder.device)[0] for one in windows])
+
+def encode(encoder: Any, tokenizer: Any, text: str) -> Encoded:
+    return run_alone(partial(last_layer, encoder), windows_of(encoder, tokenizer, text), encoder.device)
 
 
 def windows_of(encoder: Any, tokenizer: Any, text: str) -> list[Window]:
-    length = longest_input(encoder, tokenizer, _WINDOW)
-    windows = tokenizer(
-        text,
-        truncation=True,
-        max_length=length,
-        return_overflowing_tokens=True,
-        return_offsets_mapping=True,
-        return_special_tokens_mask=True,
-    )
-    found = []
-    for ids, special, covered in zip(
-        windows["input_ids"], windows["special_tokens_mask"], windows["offset_mapping"], strict=True
-    ):
-        keep = [index for index, is_special in enumerate(special) if not is_special] or [0]
-        found.append(Window(ids, keep, [covered[n] for n in keep], tokenizer.pad_token_id or 0, length))
-    return found
+    limit, windows = longest_input(encoder, tokenizer, _WINDOW), []
+    for one in tokenizer(text, truncation=True, max_length=limit, return_overflowing_tokens=True).encodings:
+        keep = [index for index, is_special in enumerate(one.special_tokens_mask) if not is_special] or [0]
+        windows.append(Window(one.ids, keep, np.array(one.offsets)[keep], tokenizer.pad_token_id or 0, limit))
+    return windows
 
 
-def run_windows(run: Run, rows: Sequence[Window], length: int, device: torch.device) -> list[Encoded]:
-    """One pass, with each row padded to `length`."""
+def run_alone(run: Forward, windows: list[Window], device: torch.device, step: int = PADDING_STEP) -> Encoded:
+    """Encode a text with a pass for each of its windows, so that its vectors never depend on a batch."""
+    return join(windows, [run_batch(run, [one], one.rounded_up(step), device)[0] for one in windows])
+
+
+def run_batch(run: Forward, rows: Sequence[Window], length: int, device: torch.device) -> torch.Tensor:
+    """Make one pass, with each row padded to `length`."""
     ids = [row.ids + [row.pad_id] * (length - len(row.ids)) for row in rows]
     mask = [[1] * len(row.ids) + [0] * (length - len(row.ids)) for row in rows]
-    states, lower = run(torch.tensor(ids, device=device), torch.tensor(mask, device=device))
-    return [
-        Encoded(
-            states[number, row.keep].float(),
-            np.array(row.offsets),
-            None if lower is None else lower[number, row.keep].float(),
-        )
-        for number, row in enumerate(rows)
-    ]
+    return run(torch.tensor(ids, device=device), torch.tensor(mask, device=device))
 
 
-def join(parts: Sequence[Encoded]) -> Encoded:
-    """A text's vectors, from those of its windows."""
-    lower = [part.lower for part in parts if part.lower is not None]
-    return Encoded(
-        torch.cat([part.states for part in parts]),
-        np.concatenate([part.offsets for part in parts]),
-        torch.cat(lower) if lower else None,
-    )
+def join(windows: Sequence[Window], outputs: Sequence[torch.Tensor]) -> Encoded:
+    """A text's vectors, from the encoder's output for each of its windows."""
+    states = torch.cat([output[window.keep] for window, output in zip(windows, outputs, strict=True)])
+    return Encoded(states.float(), np.concatenate([window.offsets for window in windows]))

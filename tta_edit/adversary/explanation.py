@@ -20,20 +20,11 @@ def explanation(scored: Scored, mutation: Mutation) -> "pd.DataFrame":
 
     candidates, context = scored.shortlist(SHOWN), scored.context
     candidates |= {edit: _scores_of(edit, scored) for edit in mutation.edits if edit not in candidates}
-    rows = [
-        (
-            edit.kind,
-            edit.form,
-            *edit.reach,
-            context[slice(*edit.reach)],
-            edit.rewritten(context),
-            np.nan if edit.soundness is None else round(1 / (1 + np.exp(-edit.soundness)), 3),
-            *scores,
-            edit in mutation.edits,
-        )
-        for edit, scores in candidates.items()
-    ]
-    names = ["kind", "form", "start", "end", "old", "new", "soundness", *COLUMNS, "chosen"]
+    names, rows = ["kind", "form", "start", "end", "old", "new", "soundness", *COLUMNS, "chosen"], []
+    for edit, scores in candidates.items():
+        old, new = context[slice(*edit.reach)], edit.rewritten(context)
+        soundness = np.nan if edit.soundness is None else round(1 / (1 + np.exp(-edit.soundness)), 3)
+        rows.append((edit.kind, edit.form, *edit.reach, old, new, soundness, *scores, edit in mutation.edits))
     table = pd.DataFrame(rows, columns=names).astype({"chosen": bool})
     table = table.sort_values(["chosen", "blind"], ascending=False, kind="stable", ignore_index=True)
     table.attrs["mutation"] = mutation.to_dict()
@@ -41,8 +32,5 @@ def explanation(scored: Scored, mutation: Mutation) -> "pd.DataFrame":
 
 
 def _scores_of(edit: Edit, scored: Scored) -> np.ndarray:
-    """Those of a chosen probe that is not among the best few of its phrase."""
-    own = (one for one in scored.probes if (one.example.slot, one.example.form) == (edit.slot, edit.form))
-    return next(
-        row for one in own for offer, row in zip(one.offers, one.scores, strict=False) if offer == edit
-    )
+    """The scores of a chosen probe that is not among the best few of its phrase."""
+    return scored.where(lambda one: (one.slot, one.form) == (edit.slot, edit.form)).shortlist(None)[edit]

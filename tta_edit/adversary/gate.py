@@ -1,6 +1,6 @@
-"""The part of the judge that is known from labels: soundness, phrase tags and sensitive topics.
+"""The judge, which has learnt from labels whether an edit is sound.
 
-The code calls it the gate. It reads the default encoder below the adapters, so it serves every adversary.
+It reads the default encoder below the adapters, so one judge serves every adversary.
 """
 
 import hashlib
@@ -8,36 +8,34 @@ import json
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors.torch import load_file
 from torch import nn
-from transformers import AutoModel, AutoTokenizer
 
 from tta_edit.adversary import gate_heads
-from tta_edit.adversary.config import DEFAULT_ENCODER, AdversaryConfig
+from tta_edit.adversary.config import ASSETS, DEFAULT_ENCODER, AdversaryConfig
+from tta_edit.adversary.encoders import load_encoder
 from tta_edit.adversary.encoding import Encoded, encode
 from tta_edit.adversary.hashing import bags
 from tta_edit.edits.edit import Edit
 from tta_edit.runtime.devices import fast_dtype
-from tta_edit.runtime.loading import MODEL_LOCK, load_pretrained, use_fast_attention
+from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention
 
-FOLDER = Path(str(files("tta_edit") / "assets" / "gate"))
+FOLDER = ASSETS / "gate"
 #: Of the encoder's six layers, the two above this one carry the adapters.
 LAYER = 4
 _HIDDEN = 384
 
 
 def shares_pass(config: AdversaryConfig) -> bool:
-    """Whether that adversary's own pass gives the gate its states. Any other pays for a second."""
+    """Whether that adversary's own pass gives the judge its states. Otherwise it takes a second pass."""
     return config.encoder == DEFAULT_ENCODER and config.lora_layers <= 2
 
 
 class Gate(nn.Module):
-    """`thresholds` has the least log-odds for each kind that it knows. It accepts all others."""
+    """The judge. `thresholds` has the least log-odds for each kind that it knows; it accepts all others."""
 
     def __init__(self, thresholds: dict[str, float]) -> None:
         super().__init__()
@@ -52,9 +50,12 @@ class Gate(nn.Module):
         They are rounded, so that the last bits of arithmetic decide nothing.
         """
         known = [edit for edit in edits if edit.kind in self.thresholds]
-        found = iter(
-            self.soundness(self.signs(encoded, text, known), *self.sorts(known)).tolist() if known else ()
-        )
+        if not known:
+            return [None] * len(edits)
+        numbers = {kind: number for number, kind in enumerate(self.thresholds)}
+        kinds = torch.tensor([numbers[edit.kind] for edit in known], device=self.device)
+        traits = bags([gate_heads.traits(edit) for edit in known], self.device)
+        found = iter(self.soundness(self.signs(encoded, text, known), kinds, traits).tolist())
         return [round(next(found), 2) if edit.kind in self.thresholds else None for edit in edits]
 
     def passes(self, kind: str, odds: float | None) -> bool:
@@ -75,24 +76,16 @@ class Gate(nn.Module):
             fits[list(found)] = self.fit(*self.fit_inputs(encoded, list(found.values())))
         return torch.cat([seen.view(len(edits), -1), fits], dim=1)
 
-    def sorts(self, edits: Sequence[Edit]) -> tuple[torch.Tensor, tuple[torch.Tensor, torch.Tensor]]:
-        numbers = {kind: number for number, kind in enumerate(self.thresholds)}
-        kinds = torch.tensor([numbers[edit.kind] for edit in edits], device=self.device)
-        return kinds, bags([gate_heads.traits(edit) for edit in edits], self.device)
-
     def fit_inputs(
         self, encoded: Encoded, substitutions: Sequence[gate_heads.Substitution]
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        return (
-            encoded.pool(encoded.states, [one.span for one in substitutions]),
-            torch.stack([self.embedding(one.new) for one in substitutions]),
-            self.fit.keys(substitutions).to(self.device),
-        )
+        states = encoded.pool(encoded.states, [one.span for one in substitutions])
+        words = torch.stack([self.embedding(one.new) for one in substitutions])
+        return states, words, self.fit.keys(substitutions).to(self.device)
 
     @staticmethod
     def normalised(encoded: Encoded) -> Encoded:
-        states = encoded.states if encoded.lower is None else encoded.lower
-        return Encoded(nn.functional.layer_norm(states, [_HIDDEN]), encoded.offsets)
+        return Encoded(nn.functional.layer_norm(encoded.states, [_HIDDEN]), encoded.offsets)
 
     def encode(self, text: str) -> Encoded:
         return encode(*self._encoder, text)
@@ -103,13 +96,10 @@ class Gate(nn.Module):
 
     @cached_property
     def _encoder(self) -> tuple[Any, Any]:
-        """In a tuple, so that it is no part of this module's weights."""
-        model = load_pretrained(
-            AutoModel, DEFAULT_ENCODER, dtype=fast_dtype(self.device), num_hidden_layers=LAYER
-        )
+        """The model and its tokenizer. In a tuple, the model is no part of this module's weights."""
+        model, tokenizer = load_encoder(DEFAULT_ENCODER, fast_dtype(self.device), num_hidden_layers=LAYER)
         use_fast_attention(model, self.device)
-        model = model.to(self.device).eval().requires_grad_(False)
-        return model, load_pretrained(AutoTokenizer, DEFAULT_ENCODER)
+        return model.to(self.device).eval().requires_grad_(False), tokenizer
 
     def _embedding(self, word: str) -> torch.Tensor:
         model, tokenizer = self._encoder
@@ -123,9 +113,9 @@ class Gate(nn.Module):
 @cache
 def shipped_gate(device: torch.device) -> Gate:
     with torch.random.fork_rng(devices=[]):
-        gate = Gate(json.loads((FOLDER / "gate.json").read_bytes())["thresholds"])
-    gate.load_state_dict(load_file(FOLDER / "gate.safetensors"))
-    return gate.requires_grad_(False).to(device)
+        judge = Gate(json.loads((FOLDER / "gate.json").read_bytes())["thresholds"])
+    judge.load_state_dict(load_file(FOLDER / "gate.safetensors"))
+    return judge.requires_grad_(False).to(device)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The gate's two networks: how well a new word fits its place, and whether an edit is sound."""
+"""The judge's two networks: how well a new word fits its place, and whether an edit is sound."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -63,9 +63,8 @@ class FitHead(nn.Module):
 
     @staticmethod
     def keys(substitutions: Sequence[Substitution]) -> torch.Tensor:
-        return torch.tensor(
-            [(slot(new, _WORD_SLOTS), slot(f"{old}>{new}", _PAIR_SLOTS)) for _, old, new in substitutions]
-        )
+        keys = [(slot(new, _WORD_SLOTS), slot(f"{old}>{new}", _PAIR_SLOTS)) for _, old, new in substitutions]
+        return torch.tensor(keys)
 
     def forward(self, states: torch.Tensor, words: torch.Tensor, keys: torch.Tensor) -> torch.Tensor:
         """A row of `FIT_SIGNS` for each old word's state and new word's embedding."""

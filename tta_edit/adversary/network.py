@@ -1,20 +1,22 @@
 """One frozen encoder with three LoRA adapters: team A, team B and the judge."""
 
+import copy
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import partial
-from typing import Any, cast
+from itertools import product
+from typing import Any
 
 import torch
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
-from tta_edit.adversary.config import AdversaryConfig
-from tta_edit.adversary.encoders import check_encoder, load_encoder
-from tta_edit.adversary.encoding import Encoded, encode
-from tta_edit.adversary.heads import AimHead, JudgeHead, PolicyHead, Scores, WordsHead
+from tta_edit.adversary.config import DEFAULT_ENCODER, AdversaryConfig
+from tta_edit.adversary.encoders import encoder_fault, load_encoder
+from tta_edit.adversary.encoding import Encoded, last_layer, run_alone, windows_of
+from tta_edit.adversary.heads import Discriminator, Embed, PolicyHead, Scores, aim_head, words_head
 from tta_edit.edits.edit import Edit
+from tta_edit.errors import InputError
 from tta_edit.kinds.offers import Offers
 from tta_edit.runtime.layers import takes_mixed_precision, upper_linear_layers
 
@@ -35,42 +37,72 @@ class Network(nn.Module):
         self.config = config
         self.encoder, self.tokenizer = load_encoder(config.encoder)
         self.adapted_layers = upper_linear_layers(self.encoder, config.lora_layers)
+        #: Adapters that are kept outside the encoder, under the names that peft gives them inside it.
+        self._unmerged: dict[str, nn.Parameter] = {}
 
     def _add_heads(self) -> None:
         hidden = self.encoder.config.hidden_size
         heads = {ADAPTERS[team]: PolicyHead(hidden) for team in TEAMS}
-        self.heads = nn.ModuleDict({**heads, ADAPTERS["judge"]: JudgeHead(hidden)})
-        self.aims = nn.ModuleDict({ADAPTERS[team]: AimHead() for team in TEAMS})
-        self.words = nn.ModuleDict({ADAPTERS[team]: WordsHead() for team in TEAMS})
+        self.heads = nn.ModuleDict({**heads, ADAPTERS["judge"]: Discriminator(hidden)})
+        self.aims = nn.ModuleDict({ADAPTERS[team]: aim_head() for team in TEAMS})
+        self.words = nn.ModuleDict({ADAPTERS[team]: words_head() for team in TEAMS})
 
     def weights(self, role: str | None = None) -> dict[str, nn.Parameter]:
         """What training changes, for one of "A", "B" and "judge" or for all: adapters and heads."""
         names = [ADAPTERS[role]] if role else ADAPTERS.values()
-        return {key: value for key, value in self._stored() if any(f".{n}." in key for n in names)}
-
-    def _stored(self) -> Iterator[tuple[str, nn.Parameter]]:
-        return self.named_parameters()
+        stored = self._unmerged | dict(self.named_parameters())
+        return {key: value for key, value in stored.items() if any(f".{name}." in key for name in names)}
 
     def policy(
-        self,
-        team: str,
-        encoded: Encoded,
-        candidates: Sequence[Edit | Offers],
-        embed: Callable[[Sequence[str]], torch.Tensor],
+        self, team: str, encoded: Encoded, candidates: Sequence[Edit | Offers], embed: Embed
     ) -> Scores:
-        name = ADAPTERS[team]
-        words = cast(WordsHead, self.words[name])
-        return self.heads[name](encoded, candidates, self.aims[name], partial(words.read, embed=embed))
+        head: Any = self.heads[name := ADAPTERS[team]]
+        described = head(encoded, candidates, self.words[name], embed)
+        return Scores(head.rank(described)[:, 0], *self.aims[name](described).T)
+
+
+class FrozenAdversary(Network):
+    """An adversary that only edits. Folding an adapter in is a matrix product, so it does without peft."""
+
+    def __init__(self, config: AdversaryConfig) -> None:
+        super().__init__(config)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)  # An old folder lacks some heads, and is saved with these.
+            self._add_heads()
+        for layer, adapter in product(self.adapted_layers, ADAPTERS.values()):
+            outputs, inputs = self.encoder.get_submodule(layer).weight.shape
+            down, up = _peft_names(layer, adapter)
+            self._unmerged[down] = nn.Parameter(torch.zeros(config.lora_rank, inputs), False)
+            self._unmerged[up] = nn.Parameter(torch.zeros(outputs, config.lora_rank), False)
+        self.eval().requires_grad_(False)
+
+    def merged_encoder(self, team: str) -> Any:
+        """The encoder with one team's adapter folded in. Other weights are shared until it is cast."""
+        weights = {id(weight): nn.Parameter(weight.data, False) for weight in self.encoder.parameters()}
+        # The first edit may come inside a trainer's mixed precision.
+        with torch.autocast("cpu", enabled=False):
+            for layer in self.adapted_layers:
+                down, up = (self._unmerged[name] for name in _peft_names(layer, ADAPTERS[team]))
+                plain = self.encoder.get_submodule(layer).weight
+                weights[id(plain)] = nn.Parameter(plain + LORA_SCALE * (up @ down), False)
+        return copy.deepcopy(self.encoder, memo=weights)
+
+
+def _peft_names(layer: str, adapter: str) -> list[str]:
+    return [f"encoder.base_model.model.{layer}.lora_{side}.{adapter}.weight" for side in "AB"]
 
 
 class Adversary(Network):
-    """The one that is trained."""
+    """An adversary that can be trained."""
 
     def __init__(self, config: AdversaryConfig, seed: int = 0) -> None:
         from peft import LoraConfig, get_peft_model  # Slow to import, and editing does without it.
 
         super().__init__(config)
-        check_encoder(config.encoder, self.encoder, self.tokenizer, self.adapted_layers)
+        if fault := encoder_fault(self.encoder, self.tokenizer, self.adapted_layers):
+            raise InputError(
+                f"'{config.encoder}' cannot be the encoder, since {fault}: give one such as {DEFAULT_ENCODER}"
+            )
         #: How many tokens of one call to `encode` keep their graph. The rest are run again going backward.
         self.batch_tokens = math.inf
         rank = config.lora_rank
@@ -88,24 +120,25 @@ class Adversary(Network):
     def encode(self, role: str, texts: Sequence[str]) -> list[Encoded]:
         left = self.batch_tokens
 
-        def run(input_ids: torch.Tensor, attention_mask: torch.Tensor) -> Any:
+        def run(input_ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
             nonlocal left
             left -= input_ids.numel()
             if left >= 0:
-                return self._run(role, input_ids, attention_mask)
-            return checkpoint(self._run, role, input_ids, attention_mask, use_reentrant=False)
+                return self._run(role, input_ids, mask)
+            return checkpoint(self._run, role, input_ids, mask, use_reentrant=False)
 
-        return [encode(self.encoder, self.tokenizer, text, run) for text in texts]
+        windows = (windows_of(self.encoder, self.tokenizer, text) for text in texts)
+        return [run_alone(run, own, self.encoder.device) for own in windows]
 
-    def _run(self, role: str, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> Any:
-        """It sets the adapter each time: by the backward pass, another may be on."""
+    def _run(self, role: str, input_ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        """One pass. It sets the adapter each time, since by the backward pass another may be on."""
         self.encoder.set_adapter(ADAPTERS[role])
         # peft has just frozen the other adapters, which would drop their pending gradients.
         for weight in self._trained:
             weight.requires_grad_(True)
         unmixed = torch.autocast(input_ids.device.type, enabled=False)
         with nullcontext() if takes_mixed_precision(self.encoder) else unmixed:
-            return self.encoder(input_ids=input_ids, attention_mask=attention_mask)
+            return last_layer(self.encoder, input_ids, mask)
 
     def start_scores_at(self, base: float) -> None:
         """Have an untrained adversary give every candidate about this base score, and a low bearing."""

@@ -35,11 +35,11 @@ _HIDDEN, _SPANS, _WIDTH, _TRAIT_SLOTS = 384, 5, 96, 4096
 class PhraseTagger(nn.Module):
     """Gives a logit for each of `NOUNS`, and a last one for "cannot be lifted"."""
 
-    def __init__(self, width: int = _WIDTH) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.states = nn.Linear(_SPANS * _HIDDEN, width)
-        self.traits = nn.EmbeddingBag(_TRAIT_SLOTS, width, mode="sum")
-        self.tags = nn.Linear(width, len(NOUNS) + 1)
+        self.states = nn.Linear(_SPANS * _HIDDEN, _WIDTH)
+        self.traits = nn.EmbeddingBag(_TRAIT_SLOTS, _WIDTH, mode="sum")
+        self.tags = nn.Linear(_WIDTH, len(NOUNS) + 1)
         nn.init.normal_(self.traits.weight, std=0.01)
 
     def forward(self, states: torch.Tensor, traits: Sequence[Sequence[int]]) -> torch.Tensor:
@@ -48,25 +48,19 @@ class PhraseTagger(nn.Module):
 
 
 def tagger_inputs(encoded: Encoded, cues: Sequence[Cues]) -> tuple[torch.Tensor, list[list[int]]]:
-    states = encoded.pool(encoded.states.float(), [span for one in cues for span in one.spans])
+    states = encoded.pool(encoded.states, [span for one in cues for span in one.spans])
     return states.view(len(cues), -1), [[slot(name, _TRAIT_SLOTS) for name in one.traits] for one in cues]
 
 
 def tag_phrases(encoded: Encoded, phrases: Sequence[Phrase]) -> list[tuple[str, float] | None]:
     """For each phrase, its noun and the log-odds that the lift is sound, or None if it should stay.
 
-    `encoded` is `Gate.normalised` of the whole passage.
+    The noun is the likeliest where that is sure enough, and otherwise a broader one. `encoded` has the
+    judge's normalised states of the whole passage.
     """
     if not phrases:
         return []
-    device = encoded.states.device
-    with torch.inference_mode(), torch.autocast(device.type, enabled=False):
-        logits = _shipped(device)(*tagger_inputs(encoded, [phrase.cues for phrase in phrases]))
-    return best_tags(logits)
-
-
-def best_tags(logits: torch.Tensor) -> list[tuple[str, float] | None]:
-    """The likeliest noun where that is sure enough, and otherwise a broader one."""
+    logits = _shipped(encoded.states.device)(*tagger_inputs(encoded, [phrase.cues for phrase in phrases]))
     chances = logits.softmax(dim=1)[:, :-1].cpu()
     sound = chances @ _covers()
     # Rounded, so that the last bits of arithmetic decide nothing.

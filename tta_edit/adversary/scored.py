@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from tta_edit.edits.edit import Edit, Span
-from tta_edit.edits.protection import spares
+from tta_edit.edits.protection import Protected
 from tta_edit.kinds.offers import Offers
 from tta_edit.labels.examples import Question
 
@@ -20,6 +20,8 @@ BLIND, AIMED = 0, 1
 
 @dataclass(frozen=True)
 class ScoredOffers:
+    """The probes of one form on one phrase, with a row of scores for each."""
+
     offers: Offers
     scores: np.ndarray
     #: The offset of their passage.
@@ -33,6 +35,8 @@ class ScoredOffers:
 
 @dataclass(frozen=True)
 class Scored:
+    """All the candidates of one text that the judge accepted, with their scores."""
+
     context: str
     #: The candidates that are no probes, and their scores.
     edits: list[Edit] = field(default_factory=list)
@@ -41,8 +45,8 @@ class Scored:
     addsent: dict[Question, list[Edit]] = field(default_factory=dict)
     #: The sentences about which nothing may be invented.
     closed: list[Span] = field(default_factory=list)
-    #: Spans that must keep their words. Probes are checked against them once they are written out.
-    protected: Sequence[Span] = ()
+    #: Probes are checked against these spans only once they are written out.
+    protected: Protected = Protected()
     #: The stretches that questions rest on, and that are never edited.
     fixed: list[Span] = field(default_factory=list)
 
@@ -60,15 +64,15 @@ class Scored:
         )
 
     def where(self, wanted: Callable[[Edit], bool]) -> Self:
-        mask = np.array([wanted(edit) for edit in self.edits], bool)
-        return replace(
-            self._with_edits(mask),
-            probes=[probes for probes in self.probes if wanted(probes.example)],
-            addsent={question: list(filter(wanted, edits)) for question, edits in self.addsent.items()},
-        )
+        """Only the candidates of the wanted sorts."""
+        probes = [one for one in self.probes if wanted(one.example)]
+        addsent = {question: list(filter(wanted, edits)) for question, edits in self.addsent.items()}
+        return replace(self._edits_where(wanted), probes=probes, addsent=addsent)
 
     def sparing(self, spans: Sequence[Span]) -> Self:
-        return replace(self._with_edits(np.array(spares(self.edits, spans), bool)), protected=spans)
+        """Only the candidates that leave these spans whole."""
+        protected = Protected(spans)
+        return replace(self._edits_where(protected.allows), protected=protected)
 
     def lowered(self, bias: float) -> Self:
         """With `bias` taken off every blind and aimed score."""
@@ -76,23 +80,21 @@ class Scored:
         probes = [replace(one, scores=one.scores - shift) for one in self.probes]
         return replace(self, scores=self.scores - shift, probes=probes)
 
-    def spares(self, edit: Edit) -> bool:
-        return not any(map(edit.breaks, self.protected))
-
     def examples(self) -> Iterator[Edit]:
         """An edit of every kind and form on offer."""
         yield from self.edits
         yield from (probes.example for probes in self.probes)
         yield from (edit for edits in self.addsent.values() for edit in edits)
 
-    def shortlist(self, most: int) -> dict[Edit, np.ndarray]:
+    def shortlist(self, most: int | None) -> dict[Edit, np.ndarray]:
         """The edits, and the best few probes of each phrase and form, each with its scores."""
         found = dict(zip(self.edits, self.scores, strict=True))
         for probes in self.probes:
             for number in np.argsort(-probes.scores[:, AIMED], kind="stable")[:most].tolist():
-                if self.spares(edit := probes.offers[number]):
+                if self.protected.allows(edit := probes.offers[number]):
                     found.setdefault(edit, probes.scores[number])
         return found
 
-    def _with_edits(self, mask: np.ndarray) -> Self:
+    def _edits_where(self, wanted: Callable[[Edit], bool]) -> Self:
+        mask = np.array([wanted(edit) for edit in self.edits], bool)
         return replace(self, edits=list(compress(self.edits, mask)), scores=self.scores[mask])

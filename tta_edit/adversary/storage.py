@@ -3,9 +3,8 @@
 import hashlib
 import json
 from dataclasses import asdict
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from huggingface_hub import snapshot_download
@@ -14,9 +13,8 @@ from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from tta_edit.adversary.config import AdversaryConfig
-from tta_edit.adversary.frozen import FrozenAdversary
-from tta_edit.adversary.network import Adversary, Network
+from tta_edit.adversary.config import ASSETS, AdversaryConfig
+from tta_edit.adversary.network import Adversary, FrozenAdversary, Network
 from tta_edit.atomic import write_whole
 from tta_edit.errors import InputError
 from tta_edit.runtime.hub import cached_folder, refusal
@@ -27,6 +25,8 @@ WEIGHTS_FILE = "adversary.safetensors"
 _FILES = [CONFIG_FILE, WEIGHTS_FILE]
 _CONFIG = TypeAdapter(AdversaryConfig)
 _CURE = "copy the folder again, or use another"
+
+Loaded = TypeVar("Loaded", bound=Network)
 
 
 def write_versioned(path: Path, fields: dict[str, Any], version: int) -> None:
@@ -45,7 +45,7 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
 
 
 def stored_version(path: Path) -> int:
-    """Of a file that `read_versioned` has accepted."""
+    """The format version of a file that `read_versioned` has accepted."""
     return json.loads(path.read_bytes())["format_version"]
 
 
@@ -66,7 +66,7 @@ def find_folder(
     if revision is not None and (source is None or Path(source).is_dir()):
         raise InputError(f"only an adversary on the hub has revisions: leave revision={revision!r} out")
     if source is None:
-        return Path(str(files("tta_edit") / "assets" / "adversary"))
+        return ASSETS / "adversary"
     if Path(source).is_dir():
         return Path(source).resolve()
     if cached := cached_folder(str(source), _FILES, revision):
@@ -75,24 +75,20 @@ def find_folder(
         return Path(snapshot_download(str(source), allow_patterns=_FILES, token=token, revision=revision))
     except (OSError, HFValidationError) as error:
         model = "model" if revision is None else f"model at revision {revision!r}"
-        problem = refusal(error) or (
-            f"no such folder, and no such {model} on huggingface.co; "
-            "give a training run's output folder, or a token if it is private"
-        )
+        cure = "give a training run's output folder, or a token if it is private"
+        problem = refusal(error) or f"no such folder, and no such {model} on huggingface.co; {cure}"
         raise InputError(f"cannot load adversary '{source}': {problem}") from error
 
 
 def refresh_cached(repo_id: str, token: str | None) -> None:
-    """After an upload, or an older copy in the cache would go on being loaded."""
+    """Update the cached copy after an upload, or the older one would go on being loaded."""
     if cached_folder(repo_id, _FILES):
         snapshot_download(repo_id, allow_patterns=_FILES, token=token)
 
 
 def weights_digest(folder: Path) -> str:
     if not (folder / WEIGHTS_FILE).is_file():
-        raise InputError(
-            f"{folder} holds no {WEIGHTS_FILE}: give a finished run's folder, or a checkpoint in it"
-        )
+        raise InputError(f"{folder} holds no {WEIGHTS_FILE}: give a finished run's folder, or a checkpoint")
     return hashlib.sha256((folder / WEIGHTS_FILE).read_bytes()).hexdigest()
 
 
@@ -100,10 +96,8 @@ def save_adversary(adversary: Network, folder: Path, config: AdversaryConfig | N
     try:
         checked = _CONFIG.validate_python(asdict(config or adversary.config))
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(
-            f"cannot save {problem['loc'][-1]} = {problem['input']}: {problem['msg']}"
-        ) from error
+        first = error.errors()[0]
+        raise InputError(f"cannot save {first['loc'][-1]} = {first['input']}: {first['msg']}") from error
     folder.mkdir(parents=True, exist_ok=True)
     weights = save({name: weight.detach().cpu() for name, weight in adversary.weights().items()})
     write_whole(folder / WEIGHTS_FILE, weights)
@@ -119,31 +113,24 @@ def read_config(folder: Path) -> AdversaryConfig:
     try:
         return _CONFIG.validate_python(fields)
     except ValidationError as error:
-        raise InputError(
-            f"{folder / CONFIG_FILE} has a bad '{error.errors()[0]['loc'][0]}': {_CURE}"
-        ) from error
+        setting = error.errors()[0]["loc"][0]
+        raise InputError(f"{folder / CONFIG_FILE} has a bad '{setting}': {_CURE}") from error
 
 
 def load_adversary(folder: Path) -> Adversary:
-    """To train it further."""
-    adversary = Adversary(read_config(folder))
-    _restore(adversary, folder)
-    return adversary
+    """Load an adversary to train it further."""
+    return _restored(Adversary(read_config(folder)), folder)
 
 
 def load_frozen(folder: Path) -> FrozenAdversary:
-    """To edit with it."""
-    adversary = FrozenAdversary(read_config(folder))
-    _restore(adversary, folder)
-    return adversary
+    """Load an adversary to edit with it."""
+    return _restored(FrozenAdversary(read_config(folder)), folder)
 
 
-def _restore(adversary: Network, folder: Path) -> None:
-    saved = read_tensors(folder / WEIGHTS_FILE)
-    # Heads that an older format lacks start by giving zeros, which leave every score as it was.
-    for name, since in (("aims", 3), ("words", 4)):
-        if stored_version(folder / CONFIG_FILE) < since:
-            saved |= adversary.get_submodule(name).state_dict(prefix=f"{name}.")
+def _restored(adversary: Loaded, folder: Path) -> Loaded:
+    # Older formats lack these heads. As they start, they give zeros, which leave every score as it was.
+    saved = adversary.aims.state_dict(prefix="aims.") | adversary.words.state_dict(prefix="words.")
+    saved |= read_tensors(folder / WEIGHTS_FILE)
     weights = adversary.weights()
     if {name: one.shape for name, one in saved.items()} != {name: one.shape for name, one in weights.items()}:
         raise InputError(
@@ -152,3 +139,4 @@ def _restore(adversary: Network, folder: Path) -> None:
         )
     for name, weight in weights.items():
         weight.detach().copy_(saved[name])
+    return adversary

@@ -1,6 +1,6 @@
 """Which sentences are sensitive: those of which a false version could hurt or demean someone.
 
-A small head reads the gate's states, so it needs no pass of its own. recipes/teacher/topics.py fits it.
+A small head reads the judge's states, so it needs no pass of its own. recipes/teacher/topics.py fits it.
 """
 
 from collections.abc import Sequence
@@ -35,14 +35,12 @@ class Sentences(NamedTuple):
 def sensitive(encoded: Encoded, sentences: Sequence[Span]) -> np.ndarray:
     """For each sentence, whether it is sensitive or carries on from one that is.
 
-    `encoded` is `Gate.normalised` of a whole passage, and `sentences` are its sentences in order.
+    `encoded` has the judge's normalised states of a whole passage, and `sentences` are in order.
     """
     if not sentences:
         return np.zeros(0, dtype=bool)
-    device = encoded.states.device
-    with torch.inference_mode(), torch.autocast(device.type, enabled=False):
-        weights = _shipped(device)
-        odds = log_odds(weights, split(encoded, sentences)) - weights["threshold"]
+    weights = _shipped(encoded.states.device)
+    odds = log_odds(weights, split(encoded, sentences)) - weights["threshold"]
     # Rounded, so that the last bits of arithmetic decide nothing.
     return odds.cpu().numpy().round(2) >= 0
 

@@ -26,10 +26,8 @@ class Budget:
         default=0.4, metadata={"help": "Most words to add, as a share; at least 12 unless this is 0."}
     )
     reorders: int = field(default=2, metadata={"help": "Most moves, of sentences or of parts of one."})
-
     retractions: float = field(
-        default=0.75,
-        metadata={"help": "Largest share of the added words for false answers that are taken back."},
+        default=0.75, metadata={"help": "Largest share of the added words that retractions may use."}
     )
 
     def __post_init__(self) -> None:
@@ -40,6 +38,7 @@ class Budget:
             )
 
     def allowance(self, text: str) -> Counter[str]:
+        """The limits for one text, as counts of words or moves."""
         words = len(text.split())
         growth = max(int(self.growth * words), _LEAST_GROWTH) if self.growth else 0
         swap, retractions = int(self.swap * words), int(self.retractions * growth)

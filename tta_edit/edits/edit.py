@@ -11,6 +11,11 @@ def overlap(first: Span, second: Span) -> bool:
     return first[0] < second[1] and second[0] < first[1]
 
 
+def groups_at(groups: tuple[str, ...], offset: int) -> tuple[str, ...]:
+    """The names that a passage's groups have in the whole text, apart from those of other passages."""
+    return tuple(f"{group} at {offset}" for group in groups)
+
+
 @dataclass(frozen=True)
 class Change:
     """Words of the source, at `span`, that a distractor replaces in its own copy of a clause."""
@@ -129,19 +134,15 @@ class Edit:
             origin=self.origin and shift(self.origin),
             slot=self.slot and shift(self.slot),
             changes=tuple(replace(change, span=shift(change.span)) for change in self.changes),
-            groups=tuple(f"{group} at {by}" for group in self.groups),
+            groups=groups_at(self.groups, by),
             layout=tuple(Run(start + by, end + by, text) for start, end, text in self.layout),
         )
 
     def breaks(self, span: Span) -> bool:
         """Whether `span` would be reworded, or torn apart, by this edit."""
-        start, end = span
-        if self.to is None:
-            return start < self.end and self.start < end
-        low, high = self.reach
-        if end <= low or high <= start:
+        if not overlap(span, self.reach):
             return False
-        return not any(text is None and a <= start and end <= b for a, b, text in self.runs)
+        return not any(text is None and start <= span[0] and span[1] <= end for start, end, text in self.runs)
 
     def clashes(self, other: "Edit") -> bool:
         """Whether the two cannot be applied together."""
@@ -150,14 +151,12 @@ class Edit:
         move, edit = (self, other) if self.to is not None else (other, self)
         if edit.to is not None:
             return move.reach[0] <= edit.reach[1] and edit.reach[0] <= move.reach[1]
-        if edit.form == "addsent" and move.form == "correction" and move.end < edit.start:
-            return False  # A whole sentence, and the correction names both its words wherever it stands.
-        if edit.is_addition and move.layout:
-            # The words were made for the sentence as it stood.
-            return move.reach[0] <= edit.start <= move.reach[1]
-        if edit.is_addition:
+        if not edit.is_addition:
+            return move.breaks((edit.start, edit.end))
+        if not move.layout:
             return move.breaks((edit.start - 1, edit.start + 1))
-        return move.breaks((edit.start, edit.end))
+        # Words may be added only after the phrase that it moves, and there only to text that it keeps.
+        return move.reach[0] <= edit.start <= move.end or move.breaks((edit.start, edit.start + 1))
 
     def to_dict(self) -> dict[str, Any]:
         fields = {"kind": self.kind, "start": self.start, "end": self.end, "text": self.text}

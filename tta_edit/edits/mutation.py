@@ -1,14 +1,21 @@
-"""Applying edits, and mapping offsets through them."""
+"""A text with edits applied: its new text, how offsets map through it, and how it is shown."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from itertools import pairwise
+from textwrap import shorten
 from typing import Any, NamedTuple
 
-from tta_edit.edits.display import in_brief, marked_html
-from tta_edit.edits.edit import Edit, Run, Span
+from tta_edit.edits.edit import Edit, Run, Span, overlap
+
+# Translucent, so that they suit light and dark themes. Each differs by more than colour.
+_REMOVED = 'style="background:#e5484d33"'
+_ADDED = 'style="background:#30a46c33"'
+_MOVED = 'style="background:#3e63dd33"'
 
 
 class Piece(NamedTuple):
@@ -63,10 +70,27 @@ class Mutation:
         return self.text
 
     def __repr__(self) -> str:
-        return in_brief(self)
+        kinds = ", ".join(f"{n} {kind}" for kind, n in Counter(edit.kind for edit in self.edits).items())
+        text = shorten(self.text[:200], 70, placeholder="...")
+        return f"<Mutation {text!r}: {kinds or 'no edits'}; seed={self.seed}, team={self.team!r}>"
 
     def _repr_html_(self) -> str:
-        return marked_html(self)
+        """The edited text for a notebook, with each replaced word struck out before its replacement."""
+        moved = [self.locate(edit) for edit in self.edits if edit.to is not None]
+        marked = ""
+        for piece in self.pieces:
+            text = escape(piece.text)
+            if piece.edit is not None and piece.is_new(self.source):
+                old = escape(self.source[piece.start : piece.end])
+                marked += old and f"<del {_REMOVED}>{old}</del>"
+                marked += text and f'<ins {_ADDED} title="{escape(piece.edit.kind)}">{text}</ins>'
+            elif any(start <= piece.offset < end for start, end in moved):
+                marked += f'<em {_MOVED} title="moved">{text}</em>'
+            else:
+                marked += text
+        # The classes keep a notebook from setting what stands between two dollar signs as mathematics.
+        html = f'<p class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap">{marked}</p>'
+        return html.encode(errors="replace").decode()  # Half of a UTF-16 pair could not be sent.
 
     @cached_property
     def text(self) -> str:
@@ -138,9 +162,9 @@ class Mutation:
         if (kept := self.map_span(start, end)) or start == end:
             return kept
         held = [edit for edit in self.edits if edit.layout and start <= edit.reach[0] <= edit.reach[1] <= end]
-        inside = [n for n, p in enumerate(self.pieces) if (start < p.end and p.start < end) or p.edit in held]
+        inside = [n for n, p in enumerate(self.pieces) if overlap(p[:2], (start, end)) or p.edit in held]
         run = self.pieces[inside[0] : inside[-1] + 1]
-        if any(piece.start < piece.end and not (start < piece.end and piece.start < end) for piece in run):
+        if any(piece.start < piece.end and not overlap(piece[:2], (start, end)) for piece in run):
             return None
         first, last = run[0], run[-1]
         if any(p.start < start for p in run[1:]) or any(p.end > end for p in run[:-1]):
@@ -157,10 +181,13 @@ class Mutation:
             inside = [piece for piece in self.pieces if edit.carries(piece.start, piece.end)]
             # A layout may use a space of the moved text elsewhere, or keep none of that text.
             inside = [piece for piece in inside if piece.text.strip()] or inside
-            inside = inside or [
-                piece for piece in self.pieces if edit.reach[0] <= piece.start <= edit.reach[1]
-            ]
+            inside = inside or [one for one in self.pieces if edit.reach[0] <= one.start <= edit.reach[1]]
         return inside[0].offset, inside[-1].offset + len(inside[-1].text)
+
+    def written(self, edit: Edit) -> list[Span]:
+        """Where the words and marks that an edit wrote are in `text`. Those that it only moved are not."""
+        new = (piece for piece in self.pieces if piece.edit == edit and piece.is_new(self.source))
+        return [(piece.offset, piece.offset + len(piece.text)) for piece in new]
 
     def with_edits(self, edits: Iterable[Edit]) -> "Mutation":
         return Mutation(self.source, tuple(edits), self.seed, self.team)
@@ -176,19 +203,16 @@ class Mutation:
 
 
 def check_edit(edit: Edit, source: str) -> None:
-    if not 0 <= edit.reach[0] <= edit.start <= edit.end <= edit.reach[1] <= len(source):
+    """Raise a `ValueError` if the edit cannot be applied to this text."""
+    low, high = edit.reach
+    if not 0 <= low <= edit.start <= edit.end <= high <= len(source):
         raise ValueError(f"{edit} lies outside a text of {len(source)} characters")
     if edit.layout:
-        edges = [
-            edit.reach[0],
-            *(edge for run in sorted(run[:2] for run in edit.layout if run.start != run.end) for edge in run),
-            edit.reach[1],
-        ]
-        inside = all(edit.reach[0] <= run.start <= edit.reach[1] for run in edit.layout)
+        used = sorted(run[:2] for run in edit.layout if run.start != run.end)
+        edges = [low, *(edge for span in used for edge in span), high]
+        inside = all(low <= run.start <= high for run in edit.layout)
         if edit.to is None or edit.is_addition or edges != sorted(edges) or not inside:
-            raise ValueError(
-                f"{edit} must be a move whose layout uses each character of its reach at most once"
-            )
+            raise ValueError(f"{edit} must be a move whose layout uses no character of its reach twice")
     elif edit.to is not None:
         space = edit.start - 1 if edit.to < edit.start else edit.end
         if edit.is_addition or edit.start - 1 <= edit.to <= edit.end + 1 or not source[space].isspace():

@@ -1,7 +1,7 @@
-"""Masking the candidates that would change what the user wants kept."""
+"""What the user wants kept: checking the spans and names given, and testing edits against the spans."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import accumulate
 
 from tta_edit.edits.edit import Edit, Span
@@ -23,7 +23,7 @@ def checked_spans(protect: Iterable[Span], context: str) -> list[Span]:
 
 
 def in_fixed_order(names: Iterable[str]) -> tuple[str, ...]:
-    """So that the order given never changes a result. One name may come as a plain string."""
+    """Sort the names, so that their order changes no result. One name may come as a plain string."""
     return tuple(sorted({names} if isinstance(names, str) else set(names)))
 
 
@@ -32,12 +32,14 @@ def split_commas(values: list[str]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
-def spares(edits: Sequence[Edit], spans: Iterable[Span]) -> list[bool]:
-    """For each edit, whether it leaves all of the spans whole."""
-    ordered = sorted(spans)
-    furthest = list(accumulate((end for _, end in ordered), max))
+class Protected:
+    """Spans that must keep their words, indexed so that an edit is tested only against those near it."""
 
-    def near(edit: Edit) -> list[Span]:
-        return ordered[bisect_left(furthest, edit.reach[0]) : bisect_left(ordered, (edit.reach[1] + 1,))]
+    def __init__(self, spans: Iterable[Span] = ()) -> None:
+        self._spans = sorted(spans)
+        self._furthest = list(accumulate((end for _, end in self._spans), max))
 
-    return [not any(edit.breaks(span) for span in near(edit)) for edit in edits]
+    def allows(self, edit: Edit) -> bool:
+        low, high = edit.reach
+        first, stop = bisect_left(self._furthest, low), bisect_left(self._spans, (high + 1,))
+        return not any(map(edit.breaks, self._spans[first:stop]))

@@ -1,15 +1,16 @@
-"""What every kind of edit answers for."""
+"""The base class of a kind of edit, and the kind that is made from a user's function."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
-from tta_edit.kinds.code_version import code_version
 from tta_edit.kinds.offers import Offers
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import evidence
+
+Proposer = Callable[[Passage], Iterable[Edit]]
 
 
 class Kind(ABC):
@@ -41,10 +42,12 @@ class Kind(ABC):
 
     @property
     def version(self) -> str:
-        """It changes with the candidates, so that no cache of earlier results is reused.
+        """A text that changes whenever the candidates do, so that no cache of earlier results is reused.
 
         By default it is taken afresh from the code, since a helper can be redefined at any time.
         """
+        from tta_edit.kinds.code_version import code_version  # It imports `datasets`, which is slow.
+
         return code_version(self)
 
     @abstractmethod
@@ -138,7 +141,22 @@ class Kind(ABC):
         return False
 
 
+class FunctionKind(Kind):
+    def __init__(self, name: str, propose: Proposer, keeps_meaning: bool = False) -> None:
+        self.name, self.propose, self.keeps_meaning = name, propose, keeps_meaning
+
+    @property
+    def version(self) -> str:
+        from tta_edit.kinds.code_version import code_version
+
+        return f"{code_version(self.propose)} {self.keeps_meaning}"
+
+    def candidates(self, passage: Passage) -> Iterable[Edit]:
+        return self.propose(passage)
+
+
 def cost_by_effect(edit: Edit, source: str) -> dict[str, int]:
+    """What an edit takes from the budget, going by the words that it replaces, adds or moves."""
     if edit.to is not None:
         added = len(edit.rewritten(source).split()) - len(source[slice(*edit.reach)].split())
         # A probe moves its phrase only to make room for other words.

@@ -1,21 +1,25 @@
-"""A version for a kind of edit that declares none: a digest of its code."""
+"""A version for a user's kind of edit that declares none: a digest of its code.
 
-import copyreg
+It hashes the pickle by which `datasets` keys its own caches. That pickle has only the name of a function or
+a class that lives in a module, so the user's own are written out here.
+"""
+
 import dis
 import hashlib
 import importlib.util
-import pickle
-import site
+import io
 import sys
-import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, cached_property
 from pathlib import Path
+from pickle import PicklingError
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-_ATOMS = (type(None), bool, int, float, complex, str, bytes)
+from datasets.utils.py_utils import Pickler
+
+from tta_edit.errors import InputError
+
 #: What Python notes on a class, sometimes only once it is used.
 _BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "__annotations__", "_abc_impl"}
 
@@ -23,138 +27,102 @@ _BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "
 def code_version(function: object) -> str:
     """A digest of a callable's code, defaults and closure, and of the globals and imports that it uses.
 
-    The user's functions and classes are followed wherever they live; a pickle would hold only the names of
-    those in a module. Other installed packages count by name and version. Files that it reads are not seen.
+    Other installed packages count by name and version. Files that it reads are not seen.
     """
     inner = getattr(function, "func", function)  # A partial's own module is functools.
-    return _Walk(_package(getattr(inner, "__module__", None))).digest(function, {})
+    _CodePickler(file := io.BytesIO(), _package(getattr(inner, "__module__", None))).dump(function)
+    return hashlib.sha256(file.getvalue()).hexdigest()
+
+
+class _CodePickler(Pickler):
+    """Its pickles are never loaded. `home` is the kind's own package, which may be an installed one."""
+
+    def __init__(self, file: io.BytesIO, home: str) -> None:
+        super().__init__(file, recurse=True)
+        self.home = home
+
+    def save(self, value: Any, save_persistent_id: bool = True) -> None:
+        try:
+            super().save(value)
+        except RecursionError:
+            raise InputError("a kind's data is nested too deeply to hash: give it a `version`") from None
+        except (TypeError, RuntimeError, PicklingError):  # Such as a connection to a database.
+            super().save(type(value))
+
+    def memoize(self, value: Any) -> None:
+        """Whether equal constants are one object is up to the compiler, so it must not count."""
+        if not isinstance(value, tuple | bytes | frozenset):
+            super().memoize(value)
+
+    def reducer_override(self, value: Any) -> Any:
+        parts = self._parts(value)
+        # Any built-in function will do for `id`. The parts go in as members, which may refer back to it.
+        return NotImplemented if parts is None else (id, (), None, iter(parts))
+
+    def _parts(self, value: Any) -> list[Any] | None:
+        """What is pickled in the value's place, or None if its usual pickle will do."""
+        if isinstance(value, CodeType):  # Not its lines, since a comment changes no edit.
+            return [value.co_code, value.co_consts, value.co_names, value.co_exceptiontable]
+        if isinstance(value, frozenset):  # `datasets` puts only a set in a fixed order.
+            return [set(value)]
+        if isinstance(value, io.IOBase):  # Its position changes with use.
+            return []
+        if isinstance(value, ModuleType):
+            return [value.__name__, vars(value).get("__version__")]
+        if isinstance(value, FunctionType) and self._is_users(value.__globals__.get("__name__")):
+            return [value.__code__, value.__defaults__, value.__kwdefaults__, vars(value), self._used(value)]
+        if isinstance(value, type) and self._is_users(value.__module__):
+            return [value.__bases__, *(item for item in vars(value).items() if item[0] not in _BOOKKEEPING)]
+        if isinstance(value, FunctionType | type):
+            package = sys.modules.get(_package(value.__module__))
+            return [value.__module__, value.__qualname__, package, getattr(value, "__wrapped__", None)]
+        return None
+
+    def _used(self, function: FunctionType) -> list[Any]:
+        """Its closure, the globals and imports that it names, and the members of the user's modules."""
+        steps = list(_instructions(function.__code__))
+        names = sorted({step.argval for step in steps if step.opcode in dis.hasname})
+        used = [function.__globals__[name] for name in names if name in function.__globals__]
+        for name in _imports(steps):
+            with suppress(ImportError):
+                absolute = importlib.util.resolve_name(name, function.__globals__.get("__package__"))
+                used += [importlib.import_module(absolute)] if self._is_users(absolute) else []
+        opened = set()
+        for module in used:  # It grows, to follow `package.module.helper`.
+            if isinstance(module, ModuleType) and module not in opened and self._is_users(module.__name__):
+                opened.add(module)
+                used += [vars(module)[name] for name in names if name in vars(module)]
+        return [function.__closure__, *used]
+
+    def _is_users(self, module: str | None) -> bool:
+        package = _package(module)
+        if package == "tta_edit" or package in sys.stdlib_module_names:
+            return False
+        return package in ("__main__", self.home) or not _is_installed(package)
 
 
 def _package(module: str | None) -> str:
     return (module or "").partition(".")[0]
 
 
-@cache
 def _is_installed(package: str) -> bool:
-    if package == "tta_edit" or package in sys.stdlib_module_names:
-        return True
-    try:
-        spec = importlib.util.find_spec(package)
-    except (ImportError, ValueError):
-        return False
-    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
-    homes = [sysconfig.get_path("purelib"), *site.getsitepackages(), site.getusersitepackages()]
-    return any(Path(place).is_relative_to(home) for place in places if place for home in homes)
+    with suppress(ImportError, ValueError):
+        if spec := importlib.util.find_spec(package):
+            place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
+            return not {"site-packages", "dist-packages"}.isdisjoint(Path(place).parts)
+    return False
 
 
-class _Walk:
-    """`home` is the kind's own package, which is followed even if it is installed."""
-
-    def __init__(self, home: str) -> None:
-        self.own = {"__main__", home} - {"tta_edit", *sys.stdlib_module_names}
-
-    def follows(self, module: str | None) -> bool:
-        return _package(module) in self.own or not _is_installed(_package(module))
-
-    def digest(self, root: Any, seen: dict[int, tuple[int, Any]]) -> str:
-        """`seen` holds on to its objects, so that no id is used twice."""
-        digest, stack = hashlib.sha256(), [root]
-        while stack:
-            value = stack.pop()
-            if type(value) in _ATOMS:
-                mark = ascii(value)
-            elif isinstance(value, set | frozenset):
-                mark = str(sorted(self.digest(member, dict(seen)) for member in value))
-            elif id(value) in seen:
-                mark = f"seen {seen[id(value)][0]}"
-            else:
-                if type(value) is not tuple:  # Whether equal tuples are one object is up to the compiler.
-                    seen[id(value)] = len(seen), value
-                parts = self.parts(value)
-                mark = f"{type(value).__name__} of {len(parts)}"
-                stack += parts
-            digest.update(f"{mark}\n".encode())
-        return digest.hexdigest()
-
-    def parts(self, value: Any) -> list[Any]:
-        if type(value) in (tuple, list):
-            return list(value)
-        if type(value) is dict:
-            return list(value.items())
-        if isinstance(value, CodeType):
-            # Not its file or its lines: a comment, or another notebook cell, changes no edit.
-            return [
-                value.co_code,
-                value.co_consts,
-                value.co_names,
-                value.co_varnames,
-                value.co_exceptiontable,
-            ]
-        if isinstance(value, ModuleType):
-            return [value.__name__, vars(value).get("__version__")]
-        if isinstance(value, FunctionType) and self.follows(value.__globals__.get("__name__")):
-            return self.function_parts(value)
-        if isinstance(value, type) and self.follows(value.__module__):
-            return [value.__bases__, *(item for item in vars(value).items() if item[0] not in _BOOKKEEPING)]
-        if isinstance(value, property):
-            return [value.fget]
-        if isinstance(value, cached_property):
-            return [value.func]
-        if callable(value) or isinstance(value, classmethod):
-            wrapped = getattr(value, "__wrapped__", None)
-            if isinstance(value, FunctionType | type):
-                package = sys.modules.get(_package(value.__module__))
-                return [value.__module__, value.__qualname__, package, wrapped]
-            if wrapped is not None:
-                return [wrapped]
-        return _state(value)
-
-    def function_parts(self, function: FunctionType) -> list[Any]:
-        codes = list(_nested(function.__code__))
-        names = sorted({name for code in codes for name in code.co_names})
-        used = [(name, function.__globals__[name]) for name in names if name in function.__globals__]
-        for cell in function.__closure__ or ():
-            with suppress(ValueError):  # Not yet assigned.
-                used.append(("", cell.cell_contents))
-        for name in (name for code in codes for name in _imports(code)):
-            with suppress(ImportError):
-                absolute = importlib.util.resolve_name(name, function.__globals__.get("__package__"))
-                if self.follows(absolute):
-                    used.append((name, importlib.import_module(absolute)))
-        opened = set()
-        for _, module in used:  # It grows, to follow `package.module.helper`.
-            if isinstance(module, ModuleType) and module not in opened and self.follows(module.__name__):
-                opened.add(module)
-                used += [(name, vars(module)[name]) for name in names if name in vars(module)]
-        return [function.__code__, function.__defaults__, function.__kwdefaults__, vars(function), *used]
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    for step in dis.get_instructions(code):
+        if step.opname != "EXTENDED_ARG":
+            yield from _instructions(step.argval) if isinstance(step.argval, CodeType) else [step]
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
-
-
-def _imports(code: CodeType) -> Iterator[str]:
+def _imports(steps: list[dis.Instruction]) -> Iterator[str]:
     """What the import statements inside a function may load, as dotted names."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
         if step.opname == "IMPORT_NAME":
             name = "." * level.argval + step.argval
             yield from (f"{name}{'.' * bool(step.argval)}{member}" for member in members.argval or ())
             yield name
-
-
-def _state(value: Any) -> list[Any]:
-    """What a pickle would hold of an object. A lock or an open file has only its type."""
-    if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
-        return [value.tolist()]  # Its pickle holds a memory address.
-    try:
-        reduced = copyreg.dispatch_table.get(type(value), lambda value: value.__reduce_ex__(4))(value)
-    except (TypeError, RuntimeError, pickle.PicklingError):
-        return [type(value), dict(value) if isinstance(value, Mapping) else None]
-    if isinstance(reduced, str):
-        return [reduced]
-    # The fourth and fifth parts, if there are any, iterate over the members.
-    return [*reduced[:3], *(list(members or ()) for members in reduced[3:5])]

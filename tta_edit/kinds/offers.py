@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, Self
 
-from tta_edit.edits.edit import Change, Edit, Run
+from tta_edit.edits.edit import Change, Edit, Run, groups_at
 
 #: The feature of a statement about a named person or body. Beside a crime, any deed may be a case of it.
 ABOUT_SOMEBODY = "about=somebody"
@@ -78,12 +78,7 @@ class Offers:
         if not by:
             return self
         fillings = tuple(one._replace(changes=self.filled(one).shifted(by).changes) for one in self.fillings)
-        places = tuple(
-            place._replace(
-                at=place.at + by, groups=replace(self.site, groups=place.groups).shifted(by).groups
-            )
-            for place in self.places
-        )
+        places = tuple(one._replace(at=one.at + by, groups=groups_at(one.groups, by)) for one in self.places)
         return replace(self, site=self.site.shifted(by), fillings=fillings, places=places)
 
     def _render(self, filling: Filling, wording: str, place: Place) -> Edit:
@@ -141,6 +136,6 @@ class Ready(Offers):
 
 
 def capitalised(words: str, wanted: bool) -> str:
-    """Not a word with capitals of its own, such as "iPod"."""
+    """Give the words an opening capital if one is wanted, unless the first has its own, as "iPod" does."""
     first = words.partition(" ")[0]
     return words[:1].upper() + words[1:] if wanted and first.islower() else words

@@ -32,18 +32,19 @@ class Proposal:
     #: The edits that are no probes.
     edits: tuple[Edit, ...] = ()
     offers: tuple[Offers, ...] = ()
+    #: The sentences that the judge must screen for sensitive topics. None, if nothing may be invented.
     sentences: tuple[Span, ...] = ()
     #: The sentences about which nothing may be invented.
     closed: tuple[Span, ...] = ()
-    #: What might be deferred. The gate turns those that can be into offers.
+    #: What might be deferred. The judge turns those that can be into offers.
     phrases: tuple[Phrase, ...] = ()
+    #: Whether deferrals may have the wordings that read less naturally.
     stilted: bool = False
     #: Each question's `addsent` sentences, best first. They never reach the policy.
     addsent: dict[Question, list[Edit]] = field(default_factory=dict)
-    #: Whether any candidate could hold a false answer, so that sensitive sentences must be found.
-    may_invent: bool = False
     #: The stretches that questions rest on, and that lie in a table, a step or the like.
     fixed: tuple[Span, ...] = ()
+    #: Whether other rows may have the same passage, so that its encoding is worth keeping.
     is_shared: bool = False
 
     @property
@@ -54,41 +55,37 @@ class Proposal:
 def proposal_for(
     passage: Passage, repertoire: Repertoire, context: str = "", asked: Sequence[Question] = (), seed: int = 0
 ) -> Proposal:
-    """`asked` has the questions about `context` at which probes are aimed."""
+    """Gather a passage's candidates. `asked` has the questions about `context` at which probes are aimed."""
     passage.forms, is_hard = repertoire.forms, repertoire.strength.is_hard
     edits, offers = dict[Edit, None](), list[Offers]()
     with LOCK:  # A user's kind or pipeline need not be safe on threads.
         for kind in map(find_kind, repertoire.kinds):
             for found in kind.candidates(passage):
                 if isinstance(found, Offers):
-                    offers += [found] if len(found) else []
+                    offers.append(found)
                 elif _is_candidate(found, kind.name, passage) and repertoire.allows(found):
                     if kind.invents:
                         offers.append(Ready.of(found))
                     else:
                         edits[found] = None
         liftable = phrases(passage, rivals=is_hard) if passage.wants("defer") else []
-        addsent = dict(_addsent(passage, context, asked, seed)) if passage.wants(AddSent.name) else {}
-        sentences = tuple((sentence.start, sentence.end) for sentence in passage.sentences)
         may_invent = is_hard or any(find_kind(kind).invents for kind in repertoire.kinds)
-        closed = closed_sentences(passage) if may_invent else []
+        sentences = tuple((one.start, one.end) for one in passage.sentences if may_invent)
         focus = passage.focus if any(is_retrieved(question, context) for question in asked) else None
         inside = ((max(0, start), min(end, len(passage.text))) for start, end in focus or ())
-        fixed = tuple(span for span in inside if span[0] < span[1] and passage.is_fixed(*span))
-    return Proposal(
-        passage.text,
-        passage.offset,
-        tuple(edits),
-        tuple(offers),
-        sentences,
-        tuple(sentences[index] for index in closed),
-        tuple(phrase for phrase in liftable if passage.is_in_focus(phrase.span)),
-        is_hard,
-        addsent,
-        may_invent,
-        fixed,
-        passage.is_shared,
-    )
+        return Proposal(
+            passage.text,
+            passage.offset,
+            tuple(edits),
+            tuple(filter(len, offers)),
+            sentences,
+            closed=tuple(sentences[index] for index in closed_sentences(passage)) if may_invent else (),
+            phrases=tuple(phrase for phrase in liftable if passage.is_in_focus(phrase.span)),
+            stilted=is_hard,
+            addsent=dict(_addsent(passage, context, asked, seed)) if passage.wants(AddSent.name) else {},
+            fixed=tuple(span for span in inside if span[0] < span[1] and passage.is_fixed(*span)),
+            is_shared=passage.is_shared,
+        )
 
 
 def _is_candidate(edit: Edit, kind: str, passage: Passage) -> bool:

@@ -7,12 +7,12 @@ from importlib.metadata import EntryPoint, entry_points
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.protection import in_fixed_order
 from tta_edit.errors import InputError
-from tta_edit.kinds.base import Kind
-from tta_edit.kinds.custom import FunctionKind, Proposer
+from tta_edit.kinds.base import FunctionKind, Kind, Proposer
 from tta_edit.kinds.distractor.kind import Distractor
 from tta_edit.kinds.insert import Insert
 from tta_edit.kinds.reorder import Reorder
 from tta_edit.kinds.swap import Swap
+from tta_edit.labels.guard import Guard
 
 ENTRY_POINTS = "tta_edit.kinds"
 
@@ -46,7 +46,7 @@ def register_kind(name: str | Kind, propose: Proposer | None = None, *, keeps_me
 
 def find_kind(name: str) -> Kind:
     if name not in _KINDS and name in _installed():
-        _load(_installed()[name])
+        _KINDS[name] = _load(_installed()[name])
     if name not in _KINDS:
         known = ", ".join({**_KINDS, **_installed()})
         raise InputError(f"unknown kind of edit {name!r}: use {known}, or call register_kind first")
@@ -54,13 +54,17 @@ def find_kind(name: str) -> Kind:
 
 
 def kind_of(edit: Edit) -> Kind:
-    """An edit that was made by hand, or read from a log, may be of a kind that nobody has registered."""
+    """The edit's kind. One that nobody has registered, as in a log, gets `Kind`'s cautious defaults."""
     known = edit.kind in _KINDS or edit.kind in _installed()
     return find_kind(edit.kind) if known else FunctionKind(edit.kind, lambda passage: ())
 
 
+#: The label guard, with each registered kind's rules.
+GUARD = Guard(kind_of)
+
+
 def is_aimed(edit: Edit) -> bool:
-    """Whether it is of a sort that is aimed at a question: a probe, or any edit of a kind that invents."""
+    """Whether such an edit is chosen for one question: a probe, or any edit of a kind that invents."""
     return edit.is_probe or kind_of(edit).invents
 
 
@@ -91,11 +95,11 @@ def _installed() -> dict[str, EntryPoint]:
     return {point.name: point for point in entry_points(group=ENTRY_POINTS)}
 
 
-def _load(point: EntryPoint) -> None:
+def _load(point: EntryPoint) -> Kind:
     """An entry point names a `Kind`, its class, or a function."""
     found = point.load()
     found = found() if isinstance(found, type) else found
     kind = found if isinstance(found, Kind) else FunctionKind(point.name, found)
     if kind.name != point.name:
         raise InputError(f"the entry point {point.name!r} gives the kind {kind.name!r}: use one name")
-    register_kind(kind)
+    return kind

@@ -1,4 +1,4 @@
-"""The strength dial: which probes a mutator may make, and how many."""
+"""The strengths: which probes a mutator may make, and how many."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,10 +9,10 @@ from tta_edit.kinds.registry import find_kind
 
 
 class Strength(NamedTuple):
-    #: The most deferrals that a paragraph gets where nothing is aimed, and the most distractors.
-    blind: int
+    #: The most probes of each kind in a passage, where none is aimed at a question.
+    per_passage: int
     #: The most probes on one question's answer.
-    aimed: int
+    per_question: int
     #: Whether it takes the strongest probes, with rivals and stilted wordings, and `addsent` beside them.
     is_hard: bool = False
 
@@ -22,7 +22,7 @@ STRENGTHS = {"mild": Strength(2, 1), "normal": Strength(2, 1), "hard": Strength(
 
 
 class Repertoire(NamedTuple):
-    """What one call may make."""
+    """The kinds and forms that one call may use."""
 
     kinds: tuple[str, ...]
     #: The forms of probe.
@@ -48,9 +48,10 @@ def repertoire(
     has_questions: bool = True,
     every_form: bool = False,
 ) -> Repertoire:
-    """Named forms are exactly those allowed. Otherwise it is the default mix, or `every_form`, or none.
+    """Work out which kinds and forms these settings allow.
 
-    A kind that invents needs a question to guard it, unless it or one of its forms was named.
+    If `forms` are named, exactly those are allowed. Otherwise each kind gives its default forms, or all of
+    them with `every_form`. A kind that invents needs a question to guard it, unless it or a form was named.
     """
     used, allowed = [], set()
     for kind in map(find_kind, kinds):

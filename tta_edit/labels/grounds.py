@@ -58,7 +58,7 @@ def is_negated(question: Question) -> bool:
 
 
 def ranking_words(question: Question) -> Terms:
-    """Such as "first", "oldest" and "taller"."""
+    """The question's words that rank things, such as "first", "oldest" and "taller"."""
     words = terms_of(question.text).words
     return Terms(tuple(word for word in words if word in _RANKS or lexicon.is_graded(word)))
 
@@ -106,9 +106,8 @@ def sentence_spans(context: str) -> tuple[Span, ...]:
 @lru_cache(maxsize=256)
 def evidence(question: Question, context: str) -> Span:
     """The answer's sentence; for an unanswerable question, the one that comes nearest to answering."""
-    return _with_antecedent(
-        question.answers[0].span if question.answers else _best_match(question, context), context
-    )
+    span = question.answers[0].span if question.answers else _best_match(question, context)
+    return _with_antecedent(span, context)
 
 
 @lru_cache(maxsize=256)
@@ -123,7 +122,9 @@ def grounds(question: Question, context: str) -> tuple[Span, ...]:
     return tuple(_with_antecedent(span, context) for span in spans)
 
 
+@lru_cache(maxsize=256)
 def _best_match(question: Question, context: str) -> Span:
+    """The sentence that has most of the question's words."""
     asked = terms_of(question.text)
     return max(sentence_spans(context), key=lambda span: asked.share_in(terms_of(context[slice(*span)])))
 

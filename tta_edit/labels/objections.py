@@ -2,7 +2,7 @@
 
 import re
 
-from tta_edit.edits.edit import Change, Edit, overlap
+from tta_edit.edits.edit import Change, Edit, Span, overlap
 from tta_edit.english.terms import Terms, terms_of
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import compares_all, grounds, ranking_words, sentence_spans
@@ -25,11 +25,12 @@ _ASKS_ABOUT_WORDS = frozenset("word term synonym mean name call phrase".split())
 
 
 def new_answer(question: Question) -> str:
+    """The reason against added words that might answer the question."""
     return SECOND_ANSWER if question.answers else GIVES_ANSWER
 
 
 def touches_grounds(edit: Edit, question: Question, context: str) -> bool:
-    """For an edit that may mean anything: whether it comes near the question's words or sentences."""
+    """Whether an edit touches the question's words, or the sentences that its answer rests on."""
     # Words added at the very edge of a sentence join it, unless they are a sentence themselves.
     whole = edit.is_addition and re.fullmatch(r"\s*[A-Z].*\.\s*", edit.text)
     low, high = edit.reach if whole or not edit.is_addition else (edit.start - 1, edit.end + 1)
@@ -41,13 +42,17 @@ def touches_grounds(edit: Edit, question: Question, context: str) -> bool:
 
 
 def repeats_answer(text: str, question: Question) -> bool:
-    """An answer such as "one" has no content words, and must be there as it is."""
-    return any(
-        terms.is_within(terms_of(text))
-        if (terms := terms_of(answer.text))
-        else re.search(rf"(?i)(?<!\w){re.escape(answer.text)}(?!\w)", text)
-        for answer in question.answers
-    )
+    """Whether the text has an answer's content words, or the answer itself if it has none, like "one"."""
+    for answer in question.answers:
+        terms = terms_of(answer.text)
+        if terms.is_within(terms_of(text)) if terms else _quotes(answer.text, text):
+            return True
+    return False
+
+
+def _quotes(words: str, text: str) -> list[Span]:
+    """Where the text has these very words, in any case."""
+    return [found.span() for found in re.finditer(rf"(?i)(?<!\w){re.escape(words)}(?!\w)", text)]
 
 
 def names_new_word(edit: Edit, question: Question, context: str) -> bool:
@@ -73,10 +78,8 @@ def asks_about(words: Terms, question: Question) -> bool:
 
 def against_free_form(edit: Edit, question: Question, context: str) -> str | None:
     """A right answer is scored by its words, so the text must go on offering those of the gold one."""
-    for gold in question.golds:
-        quotes = re.finditer(rf"(?i)(?<!\w){re.escape(gold.strip(' .'))}(?!\w)", context)
-        if any(edit.breaks(quote.span()) for quote in quotes):
-            return BREAKS_ANSWER
+    if any(edit.breaks(span) for gold in question.golds for span in _quotes(gold.strip(" ."), context)):
+        return BREAKS_ANSWER
     if edit.to is not None:
         return None
     old, new = terms_of(context[edit.start : edit.end]), terms_of(edit.text)
@@ -96,10 +99,8 @@ def against_aside(edit: Edit, question: Question, context: str) -> str | None:
     if edit.origin is None and (not question.answers or compares_all(question, context)):
         # It says what the text did not, and the label rests on what the text leaves out.
         return new_answer(question)
-    host = terms_of(context[max(0, edit.start - 30) : edit.start])
-    describes_answer = edit.origin is None and any(
-        answer.span[1] == edit.start for answer in question.answers
-    )
+    host = terms_of(context[max(0, edit.start - _MENTION) : edit.start])
+    describes_answer = edit.origin is None and any(one.span[1] == edit.start for one in question.answers)
     if describes_answer or asked.share_in(added) or (len(asked) < 3 and asked.shares_word(host)):
         return new_answer(question)
     return None
