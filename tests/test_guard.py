@@ -116,6 +116,8 @@ def test_a_question_that_compares_gets_no_new_rival(name):
 
 
 def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place():
+    for name in ("un-source", "un-continent"):
+        assert any(edit.kind == "distractor" for edit in additions(fault(name)[0]))
     assert [edit for edit in passed(*fault("un-source")) if edit.kind == "distractor"] == []
     assert [edit for edit in passed(*fault("un-continent")) if "Africa" in edit.text] == []
 

@@ -84,7 +84,8 @@ class Drawing:
         The questions share the edits that are no probes, and with `blind` the probes too.
         """
         shared = self.blind(scored if blind else replace(scored, probes=[]), count)
-        aimed = [[([], NOT_AIMED)] * count if blind else self._aimed(scored, one, count) for one in questions]
+        no_probes: list[tuple[list[Edit], str]] = [([], NOT_AIMED)] * count
+        aimed = [no_probes if blind else self._aimed(scored, question, count) for question in questions]
         has_probes = any(probes for own in aimed for probes, _ in own)
         return [
             [
