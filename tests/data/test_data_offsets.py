@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from tta_edit.data.formats.base import Row
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
-from tta_edit.data.rows.cells import decode, encode
-from tta_edit.data.rows.offsets import BadRow, locate
+from tta_edit.data.rows.cells import BadRow, decode, encode
+from tta_edit.data.rows.offsets import locate
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Answer

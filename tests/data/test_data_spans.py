@@ -47,6 +47,7 @@ FOLLOWED = [
     ({"Anfang": 131, "Ende": 138}, [132, 139]),
     ({"char_start": 88, "char_stop": 96}, [91, 99]),
     ({"sentence_start": 86}, [89]),
+    ({"sentence_starts": [0, 86]}, [[0, 89]]),
     ({"answer_pos": 131}, [132]),
     ({"evidence_starts": [0, 86], "evidence_ends": [85, 130]}, [[0, 89], [88, 131]]),
     ({"date": "1902", "date_start": 163}, ["1902", 164]),
@@ -117,6 +118,7 @@ def test_years_stay_in_a_context_long_enough_to_hold_them():
     [
         ({"token_start": 23, "token_end": 25}, [None, None], {"token_start", "token_end"}),
         ({"start_position": 23, "end_position": 25}, [None, None], {"start_position", "end_position"}),
+        ({"char_range": "131-5000", "char_start": 5000}, ["131-5000", None], {"char_start"}),
         ({"answer_token_span": "[23, 25]"}, [None], {"answer_token_span"}),
         ({"evidence_start": 5000, "evidence_end": 5100}, [None, None], {"evidence_start", "evidence_end"}),
         ({"ner": [[0, 3, "X"], [6, 8, "Y"]]}, [[[None, None, "X"], [None, None, "Y"]]], {"ner"}),
@@ -158,6 +160,12 @@ def test_names_are_spared_but_stretches_are_edited_and_no_words_leave_them():
     assert not any(map(is_refused, [*EDITS, Edit("move", 86, 130, MILL[86:130], to=168)]))
     year = Edit("move", 23, 30, "in 1851", to=0)
     assert is_refused(year, 16, 85) and not is_refused(year, 0, 85)
+
+
+def test_two_starts_that_were_added_are_not_taken_for_a_pair():
+    record = read({"context": MILL, "question": "What?", "answers": ["A flood", "1902"]})
+    edited = record.edited([(record.entries[0], Mutation(MILL, EDITS))])
+    assert edited.to_fields()["answer_start"] == [132, 164]
 
 
 def test_a_wrong_end_is_mended_and_counted():

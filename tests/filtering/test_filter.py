@@ -129,7 +129,7 @@ def test_verdicts_on_other_data_or_on_an_original_are_refused(tmp_path):
         json.dumps({x: card[x] for x in ("id", "digest")} | {"verdict": "bad"})
     )
     again = augmented(tmp_path, name="again.jsonl", mutator=Scripted(" The Bregenz kiln closed in 1875."))
-    assert "line 1: it judges another text than 'when-tta1'" in error_of(invoke(again, marks))
+    assert "another text than 'when-tta1'" in error_of(invoke(again, marks))
     assert "line 2: " in error_of(invoke(path, verdicts(tmp_path, ("who-tta1", "bad"), ("x-tta1", "good"))))
     assert "'when' is an original" in error_of(invoke(path, verdicts(tmp_path, ("when", "bad"))))
     assert not list(tmp_path.glob("*kept*"))

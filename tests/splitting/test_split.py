@@ -83,6 +83,16 @@ def test_a_field_with_one_value_joins_nothing_and_outranks_no_title(split, field
     check_families(split, rows, 5)
 
 
+def test_a_source_that_is_a_category_gives_way_to_titles(split):
+    rows = [x | {"truth": n // 2, "title": f"Doc {n // 2}"} for n, x in enumerate(ROWS)]
+    check_families(split, [x | {"source": "wiki" if x["truth"] < 3 else "news"} for x in rows], 5)
+    assert split.summary.fields == ["title"]
+    # A file name is a document, and so is a word under which the same section titles recur.
+    check_families(split, [x | {"source": "a.pdf" if x["truth"] < 3 else "b.pdf"} for x in rows], 2)
+    sections = [x | {"source": "faq" if n < 5 else "manual", "title": n % 5} for n, x in enumerate(ROWS)]
+    check_families(split, sections, 2)
+
+
 def test_documents_that_chain_into_one_need_a_flag(split):
     rows = [row | {"doc_id": n // 2, "url": (n + 1) // 2} for n, row in enumerate(ROWS)]
     with pytest.raises(InputError, match="--by paragraph"):

@@ -1,20 +1,20 @@
 """Records in the layout that an output's extension asks for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from tta_edit.data.documents import document_name
 from tta_edit.data.formats import kind_of
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.streams import suffix_of
-from tta_edit.data.records import Article, Entry, Record
-from tta_edit.data.rows import drop, mrqa
-from tta_edit.data.rows.answers import START_NAMES, Fields, answer_value, is_structured, text_name
-from tta_edit.data.rows.cells import as_columns, as_rows, as_text, decode, is_blank
-from tta_edit.data.rows.columns import Columns, find_name, plain
+from tta_edit.data.records import Entry, Record
+from tta_edit.data.rows import mrqa
+from tta_edit.data.rows.answers import answer_value, is_structured, text_name
+from tta_edit.data.rows.cells import Fields, as_columns, as_rows, as_text, decode, is_blank, without
+from tta_edit.data.rows.columns import QUESTION_LISTS, START_NAMES, Columns, find_name, plain
 from tta_edit.data.rows.passages import as_listed
 from tta_edit.data.rows.question_lists import Lists
 from tta_edit.edits.joined import is_joined
@@ -27,6 +27,8 @@ ARTICLE_ID = "article_id"
 NO_OFFSET = -1
 ROW_COLUMNS = Columns("context", "question", "answers", None, "id")
 CELL_COLUMNS = Columns("context", "question", "answer_text", "answer_start", "id")
+#: Gives the fields that hold a question's answers, or those of an unlabelled one for None.
+Spelling = Callable[[list[Fields] | None], Fields]
 
 
 def convert(layout: Layout, records: Iterable[Record], path: Path) -> tuple[Layout, Iterable[Record]]:
@@ -34,19 +36,14 @@ def convert(layout: Layout, records: Iterable[Record], path: Path) -> tuple[Layo
     kind, suffix = kind_of(path), suffix_of(path)
     if suffix == layout.suffix or kind == layout.kind in ("lines", "arrow"):
         return layout, records
-    records = with_article_ids(records)
+    records, separator = with_article_ids(records), "\t" if suffix == ".tsv" else ","
     if kind == "json":
         return Layout(kind, suffix, {"version": "v2.0"}), as_squad(records)
     if kind not in TABLES:
         return Layout(kind, suffix), as_hugging_face(records, keep_flat=layout.kind == "arrow")
-    separator = "\t" if suffix == ".tsv" else ","
     if layout.kind in TABLES:
         return replace(layout, kind=kind, suffix=suffix, separator=separator), records
     return Layout(kind, suffix, separator=separator), as_cells(records)
-
-
-def without(fields: Fields, *names: str | None) -> Fields:
-    return {name: value for name, value in fields.items() if name not in names}
 
 
 def answers_of(record: Record, entry: Entry) -> list[Fields] | None:
@@ -58,39 +55,32 @@ def answers_of(record: Record, entry: Entry) -> list[Fields] | None:
         placed = [] if is_joined(record.context) else answers
         loose = (text for text in entry.loose if all(text != one["text"] for one in placed))
         return placed + [{"text": text, "answer_start": NO_OFFSET} for text in loose]
-    value = answer_value(entry.fields, entry.columns, record.context)
-    if mrqa.ANSWERS in entry.fields or not is_structured(value):
-        return answers
-    if isinstance(value, dict):
-        lists = {name: x if isinstance(x := decode(cell), list) else [cell] for name, cell in value.items()}
-        value = as_rows({name: x for name, x in lists.items() if len(x) == len(answers)})
-    if len(value) != len(answers):
-        return answers
-    return [
-        answer | without(own, text_name(own), find_name(own, *START_NAMES))
-        for answer, own in zip(answers, value, strict=True)
-    ]
+    given = answer_value(entry.fields, entry.columns, record.context)
+    if isinstance(given, dict):
+        lists = {name: x if isinstance(x := decode(cell), list) else [cell] for name, cell in given.items()}
+        given = as_rows({name: items for name, items in lists.items() if len(items) == len(answers)})
+    if mrqa.ANSWERS not in entry.fields and is_structured(given) and len(given) == len(answers):
+        for answer, own in zip(answers, given, strict=True):
+            answer |= without(own, text_name(own), find_name(own, *START_NAMES))
+    return answers
 
 
-def extras_of(record: Record, entry: Entry) -> Fields:
+def extras_of(record: Record, entry: Entry | None) -> Fields:
     """The other fields of the question, of its paragraph and of its article, with no name lost to another."""
-    columns = entry.columns
-    roles = (columns.question, columns.answer, columns.start or "answer_start", columns.id or "id")
-    own = without(entry.fields, *roles, columns.context if record.paragraph is None else None)
-    if mrqa.ANSWERS in entry.fields and columns.answer:
-        own[mrqa.ALIASES] = entry.fields[columns.answer]
-    return merged(record, own)
-
-
-def merged(record: Record, own: Fields) -> Fields:
+    own, paragraph = {}, record.paragraph or {}
+    if entry:
+        columns = entry.columns
+        roles = (columns.question, columns.answer, columns.start or "answer_start", columns.id or "id")
+        own = without(entry.fields, *roles, None if paragraph else columns.context)
+        if mrqa.ANSWERS in entry.fields and columns.answer:
+            own[mrqa.ALIASES] = entry.fields[columns.answer]
+    else:  # A table gave the paragraph blanks in place of a question.
+        paragraph = {name: cell for name, cell in paragraph.items() if not is_blank(cell)}
     listed = record.packing.cells if isinstance(record.packing, Lists) else ()
-    levels = {
-        "source": own,
-        "paragraph": without(record.paragraph or {}, record.context_column, "qas", drop.QUESTIONS, *listed),
-        "article": without(record.article.fields if record.article else {}, "paragraphs"),
-    }
+    paragraph = without(paragraph, record.context_column, *QUESTION_LISTS, *listed)
+    article = without(record.article.fields if record.article else {}, "paragraphs")
     extras: Fields = {}
-    for level, fields in levels.items():
+    for level, fields in (("source", own), ("paragraph", paragraph), ("article", article)):
         for name, value in without(fields, *MRQA_ONLY).items():
             is_taken = name in extras or plain(name) in (*ROW_COLUMNS, *CELL_COLUMNS)
             extras[f"{level}_{name}" if is_taken else name] = value
@@ -102,13 +92,14 @@ def with_article_ids(records: Iterable[Record]) -> Iterator[Record]:
     rest, first = iter(records), []
     for record in rest:
         first.append(record)
-        if record.article != first[0].article or not has_placeholder_title(record.article):
+        fields = record.article.fields if record.article else {}
+        if record.article != first[0].article or not find_name(fields, "title") or is_titled(fields):
             break
     else:
         yield from first
         return
     for record in chain(first, rest):
-        if (article := record.article) and not document_name(article.fields.get(title_name(article.fields))):
+        if (article := record.article) and not is_titled(article.fields):
             levels = [article.fields, record.paragraph or {}, *(entry.fields for entry in record.entries)]
             if not any(find_name(fields, ARTICLE_ID) for fields in levels):
                 fields = {**article.fields, ARTICLE_ID: f"article-{article.number}"}
@@ -116,25 +107,8 @@ def with_article_ids(records: Iterable[Record]) -> Iterator[Record]:
         yield record
 
 
-def has_placeholder_title(article: Article | None) -> bool:
-    """Rows without titles are written as such an article."""
-    fields = article.fields if article else {}
-    return title_name(fields) in fields and not document_name(fields[title_name(fields)])
-
-
-def title_name(fields: Fields) -> str:
-    return find_name(fields, "title") or "title"
-
-
-def paragraph_extras(record: Record) -> Fields:
-    """The other fields of a paragraph without questions, less the blanks that a table gave it."""
-    fields = {name: x for name, x in (record.paragraph or {}).items() if not is_blank(x)}
-    return merged(replace(record, paragraph=fields), {})
-
-
-def without_question(record: Record, answers: Fields) -> Record:
-    fields = {"id": None, "context": context_of(record), "question": None}
-    return Record(record.context, (), fields | answers | paragraph_extras(record))
+def is_titled(fields: Fields) -> bool:
+    return document_name(fields.get(find_name(fields, "title") or "")) is not None
 
 
 def context_of(record: Record) -> Any:
@@ -142,77 +116,63 @@ def context_of(record: Record) -> Any:
     return as_listed(record.cell) if is_joined(record.context) else record.context
 
 
-def flat(record: Record, entry: Entry, answers: Fields, columns: Columns) -> Record:
-    fields = {"id": entry.question.id, "context": context_of(record), "question": entry.question.text}
-    return Record(
-        record.context, (replace(entry, fields=fields | answers | extras_of(record, entry), columns=columns),)
-    )
+def flat_rows(record: Record, columns: Columns, spell: Spelling) -> Iterator[Record]:
+    """A row for each question, or a blank one if there is none."""
+    blank = {"id": None, "context": context_of(record), "question": None}
+    if record.context and not record.entries:
+        yield Record(record.context, (), blank | spell(None) | extras_of(record, None))
+    for entry in record.entries:
+        fields = blank | {"id": entry.question.id, "question": entry.question.text}
+        fields |= spell(answers_of(record, entry)) | extras_of(record, entry)
+        yield Record(record.context, (replace(entry, fields=fields, columns=columns),))
 
 
 def parallel(answers: list[Fields]) -> dict[str, list[Any]]:
-    return as_columns(
-        answers, dict.fromkeys(["text", "answer_start", *(name for x in answers for name in x)])
-    )
+    return {"text": [], "answer_start": []} | as_columns(answers)
 
 
 def as_hugging_face(records: Iterable[Record], keep_flat: bool) -> Iterator[Record]:
+    def spell(answers: list[Fields] | None) -> Fields:
+        return {"answers": None if answers is None else parallel(answers)}
+
     for record in records:
-        if keep_flat and record.paragraph is None:
-            yield record
-            continue
-        if record.context and not record.entries:
-            yield without_question(record, {"answers": None})
-        for entry in record.entries:
-            answers = answers_of(record, entry)
-            yield flat(
-                record, entry, {"answers": None if answers is None else parallel(answers)}, ROW_COLUMNS
-            )
+        is_kept = keep_flat and record.paragraph is None
+        yield from [record] if is_kept else flat_rows(record, ROW_COLUMNS, spell)
 
 
 def as_cells(records: Iterable[Record]) -> Iterator[Record]:
     """Plain cells if every question has one answer. Otherwise lists, since a blank is not "no answer"."""
-    rows = [(record, [answers_of(record, entry) for entry in record.entries]) for record in records]
-    single = all(answers is None or len(answers) == 1 for _, found in rows for answers in found)
-    for record, found in rows:
-        if record.context and not record.entries:
-            yield without_question(record, {"answer_text": None, "answer_start": None})
-        for entry, answers in zip(record.entries, found, strict=True):
-            cells = {
-                name if name.startswith("answer_") else f"answer_{name}": (
-                    None if answers is None else values[0] if single else values
-                )
-                for name, values in parallel(answers or []).items()
-            }
-            yield flat(record, entry, cells, CELL_COLUMNS)
+
+    def spell(answers: list[Fields] | None) -> Fields:
+        lists = {f"answer_{key.removeprefix('answer_')}": x for key, x in parallel(answers or []).items()}
+        return {name: None if answers is None else x[0] if single else x for name, x in lists.items()}
+
+    records = list(records)
+    every = (answers_of(record, entry) for record in records for entry in record.entries)
+    single = all(answers is None or len(answers) == 1 for answers in every)
+    for record in records:
+        yield from flat_rows(record, CELL_COLUMNS, spell)
 
 
 def as_squad(records: Iterable[Record]) -> Iterator[Record]:
-    articles: dict[tuple[str, str], tuple[Article, dict[str, Record]]] = {}
-
-    def paragraph_for(record: Record, extras: Fields) -> Record:
-        """Takes the article's fields out of `extras`."""
-        title = extras.pop(title_name(extras), None)
-        fields: Fields = {"title": "" if title is None else str(title)}
-        if (name := find_name(extras, ARTICLE_ID)) and not is_blank(value := extras.pop(name)):
-            fields[name] = value
-        key = fields["title"], as_text(fields.get(name or "", ""))
-        article, paragraphs = articles.setdefault(key, (Article(len(articles), fields), {}))
-        paragraph = Record(record.context, (), {"context": context_of(record), "qas": None}, article)
-        # Two lists with the same words may differ in their passages' other fields.
-        return paragraphs.setdefault(repr(record.cell), paragraph)
-
-    entries: dict[int, list[Entry]] = {}
-    for record in records:
-        if record.context and not record.entries:
-            extras = paragraph_extras(record)
-            cast(Fields, paragraph_for(record, extras).paragraph).update(extras)
-        for entry in record.entries:
-            extras, answers = extras_of(record, entry), answers_of(record, entry)
-            paragraph = paragraph_for(record, extras)
-            extras.pop(find_name(extras, "is_impossible") or "is_impossible", None)
+    articles: dict[tuple[str, str], tuple[Fields, dict[str, Fields]]] = {}
+    for record in (record for record in records if record.context):
+        for entry in record.entries or [None]:
+            extras = extras_of(record, entry)
+            title = extras.pop(find_name(extras, "title") or "", None)
+            article: Fields = {"title": "" if title is None else str(title)}
+            if (name := find_name(extras, ARTICLE_ID)) and not is_blank(value := extras.pop(name)):
+                article[name] = value
+            key = article["title"], as_text(article.get(name or "", ""))
+            _, paragraphs = articles.setdefault(key, (article, {}))
+            # Two lists with the same words may differ in their passages' other fields.
+            paragraph = paragraphs.setdefault(repr(record.cell), {"context": context_of(record), "qas": []})
+            if entry is None:
+                paragraph.update(extras)
+                continue
+            answers = answers_of(record, entry)
             fields: Fields = {"id": entry.question.id, "question": entry.question.text, "answers": answers}
             fields["is_impossible"] = None if answers is None else not answers
-            entries.setdefault(id(paragraph), []).append(replace(entry, fields=fields | extras))
-    for _, paragraphs in articles.values():
-        for paragraph in paragraphs.values():
-            yield replace(paragraph, entries=tuple(entries.get(id(paragraph), ())))
+            paragraph["qas"].append(fields | without(extras, find_name(extras, "is_impossible")))
+    for article, paragraphs in articles.values():
+        yield Record("", (), {**article, "paragraphs": list(paragraphs.values())})

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import Any, NamedTuple
 
 from tta_edit.data.records import Record
-from tta_edit.data.rows import label_studio
 from tta_edit.data.rows.cells import as_text, decode, is_blank
 from tta_edit.data.rows.columns import plain
 
@@ -23,6 +23,7 @@ SORTS = {
 #: A change of layout puts one of these before a name that is taken.
 LEVEL = "(paragraph_|article_)?"
 PLACEHOLDERS = ("untitled", "none", "null", "n/a", "unknown")
+MOST_CATEGORIES = 5
 
 
 class Name(NamedTuple):
@@ -33,11 +34,22 @@ class Name(NamedTuple):
 
 
 def document_names(records: Sequence[Record], column: str | None) -> list[set[Name]]:
-    """Each record's names, less those that the whole file has, such as the name of its data set."""
+    """Each record's names, less those that name no document: the whole data set's name, or a category."""
     names = [names_in(record, column) for record in records]
     asked = [own for own, record in zip(names, records, strict=True) if record.entries]
     common = set.intersection(*asked) if asked else set()
-    return [own - common for own in names]
+    return without_categories([own - common for own in names])
+
+
+def without_categories(names: list[set[Name]]) -> list[set[Name]]:
+    """A `source` with a few one-word values, such as "news", gives way to titles that it merely sorts."""
+    sources = {name for own in names for name in own if plain(name.field).endswith("source")}
+    pairs = {pair for own in names for pair in product(own - without_titles(own), own & sources)}
+    # Documents share titles such as "Introduction". Categories do not.
+    sorts_titles = len(pairs) == len({title for title, _ in pairs}) > len(sources)
+    if sorts_titles and len(sources) <= MOST_CATEGORIES and all(name.value.isalpha() for name in sources):
+        return [own - sources if own - without_titles(own) else own for own in names]
+    return names
 
 
 def names_in(record: Record, column: str | None) -> set[Name]:
@@ -45,15 +57,10 @@ def names_in(record: Record, column: str | None) -> set[Name]:
     levels = [(entry.fields, tuple(entry.columns)) for entry in record.entries if not entry.problem]
     levels += [(record.paragraph or {}, (record.context_column,))]
     levels += [(record.article.fields if record.article else {}, ())]
-    if column and isinstance(record.packing, label_studio.Task):
-        levels.append((record.to_fields(), ()))  # So that `data.url` is found as well as `url`.
-    return {
-        name
-        for fields, roles in levels
-        for key, value in fields.items()
-        if column or key not in roles
-        for name in names_at(str(key), value, column)
-    }
+    if column and record.packing and record.paragraph is None:
+        levels.append((record.to_fields(), ()))  # Label Studio's `data.url` is found as well as `url`.
+    cells = [(key, x) for fields, roles in levels for key, x in fields.items() if column or key not in roles]
+    return {name for key, cell in cells for name in names_at(str(key), cell, column)}
 
 
 def names_at(path: str, cell: Any, column: str | None) -> Iterator[Name]:
@@ -75,9 +82,8 @@ def sort_of(path: str, column: str | None) -> str | None:
         return "document" if plain(path) == plain(column) else None
     keys = path.split(".")
     endings = plain(keys[-1]), plain("_".join(keys[-2:]))  # `document.id` reads as `document_id`.
-    return next(
-        (sort for x in endings for sort, names in SORTS.items() if re.fullmatch(LEVEL + names, x)), None
-    )
+    sorts = (sort for x in endings for sort, names in SORTS.items() if re.fullmatch(LEVEL + names, x))
+    return next(sorts, None)
 
 
 def document_name(value: Any) -> str | None:

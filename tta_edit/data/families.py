@@ -16,7 +16,7 @@ MOST_HOLDERS = 30
 
 
 class Families:
-    """Union-find."""
+    """Sets that can be joined: `find` gives the same member for all items of one set."""
 
     def __init__(self) -> None:
         self.parents: dict[Hashable, Hashable] = {}

@@ -9,7 +9,7 @@ from typing import Any
 
 from tta_edit.data.formats import open_source
 from tta_edit.data.formats.base import Layout
-from tta_edit.data.formats.json_files import rows_in
+from tta_edit.data.formats.json_files import rows_of
 from tta_edit.data.ids import Ids
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
@@ -35,7 +35,7 @@ def records_in(data: Data, options: ReadOptions) -> Iterator[Record]:
     if isinstance(data, str | Path):
         return read_records(data, options)[1]
     items = (dict(item) if isinstance(item, Mapping) else item for item in _items(data))
-    return (parse(row, options) for n, item in enumerate(items, 1) for row in rows_in(item, n, f"row {n}"))
+    return (parse(row, options) for row in rows_of(items))
 
 
 def _items(data: Any) -> Iterable[Any]:
@@ -91,7 +91,6 @@ def with_ids(records: list[Record]) -> list[Record]:
 def paragraphs_of(records: Iterable[Record]) -> list[Paragraph]:
     groups: dict[str, list[Question]] = {}
     for record in records:
-        for entry in record.entries:
-            if entry.usable:
-                groups.setdefault(record.context, []).append(entry.question)
+        if questions := [entry.question for entry in record.entries if entry.usable]:
+            groups.setdefault(record.context, []).extend(questions)
     return [Paragraph(context, tuple(questions)) for context, questions in groups.items()]

@@ -8,6 +8,7 @@ In version 4 a move may be a probe, and an entry says why its question has none.
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -66,9 +67,7 @@ def writing_log(stream: IO[bytes], settings: dict[str, Any]) -> Iterator[LogWrit
 def unchecked_header(output: str | Path) -> LogEntry:
     path = log_path(output)
     if not path.is_file():
-        raise InputError(
-            f"{path}: there is no edit log: keep it beside the file that `tta-edit augment` wrote"
-        )
+        raise InputError(f"{path}: there is no edit log: keep it beside the file that `augment` wrote")
     first = next((loads(line, path, number) for number, line in numbered_lines(path, "utf-8")), None)
     if not isinstance(first, dict) or first.get("format") != FORMAT:
         raise InputError(f"{path}: this is not an edit log: run `tta-edit augment` again")
@@ -80,32 +79,25 @@ def unchecked_header(output: str | Path) -> LogEntry:
 def unchecked_entries(output: str | Path) -> Iterator[tuple[int, LogEntry]]:
     """Each entry spelled out, with the number of its line."""
     path = log_path(output)
-    lines = numbered_lines(path, "utf-8")
     earlier: dict[int, Any] = {}
-    next(lines)
-    for number, line in lines:
-        with as_damage(output, number):
-            entry = spelled_out(loads(line, path, number), earlier)
-        yield number, entry
-
-
-def spelled_out(line: LogEntry, earlier: dict[int, Any]) -> LogEntry:
-    for name in EDIT_LISTS:
-        line[name] = [earlier[edit] if isinstance(edit, int) else edit for edit in line[name]]
-        earlier.update({edit.pop("number"): edit for edit in line[name] if "number" in edit})
-    if (number := line.pop("source_number", None)) is not None:
-        earlier[number] = line["source"] = line["source"] if "source" in line else earlier[number]
-    return line
+    for line, text in islice(numbered_lines(path, "utf-8"), 1, None):
+        entry = loads(text, path, line)
+        with reporting_damage(output, line):
+            for name in EDIT_LISTS:
+                entry[name] = [earlier[edit] if isinstance(edit, int) else edit for edit in entry[name]]
+                earlier.update({edit.pop("number"): edit for edit in entry[name] if "number" in edit})
+            if (number := entry.pop("source_number", None)) is not None:
+                earlier[number] = entry["source"] = entry["source"] if "source" in entry else earlier[number]
+        yield line, entry
 
 
 @contextmanager
-def as_damage(output: str | Path, line: int) -> Iterator[None]:
+def reporting_damage(output: str | Path, line: int) -> Iterator[None]:
+    """Turn the errors that a malformed entry causes into one that names its line."""
     try:
         yield
     except InputError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{log_path(output)}, line {line}: this is no entry of an edit log, "
-            "or a line above it is gone: run `tta-edit augment` again"
-        ) from error
+        fault = "this is no entry of an edit log, or a line above it is gone"
+        raise InputError(f"{log_path(output)}, line {line}: {fault}: run `tta-edit augment` again") from error

@@ -7,7 +7,8 @@ from typing import Any
 from tta_edit.errors import InputError
 
 
-def setting(text: str, default: str | None = None, metavar: str = "NAME") -> Any:
+def setting(text: str, default: Any = None, metavar: str | None = "NAME") -> Any:
+    """A dataclass field that is also a command's flag, with `text` as its help."""
     return field(default=default, metadata={"help": text, "metavar": metavar})
 
 
@@ -42,9 +43,7 @@ class ReadOptions:
     start_column: str | None = setting("The column or field with the answer's offset.")
     id_column: str | None = setting("The column or field with the question's id.")
     empty_answers: str = setting("What a blank answer means.", "unlabelled", "unlabelled|unanswerable")
-    free_form: bool = field(
-        default=False, metadata={"help": "Admit answers that are no span of their context. Not for training."}
-    )
+    free_form: bool = setting("Admit answers that are no span of the context. Not for training.", False, None)
 
     def __post_init__(self) -> None:
         if self.empty_answers not in ("unlabelled", "unanswerable"):

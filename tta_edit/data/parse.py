@@ -1,170 +1,72 @@
 """From a row as it was read to a checked record, with its offsets mended or the reason to set it aside."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from tta_edit.data.formats.base import Row
 from tta_edit.data.ids import digest
 from tta_edit.data.options import ReadOptions, SpansOnly
-from tta_edit.data.records import Entry, Record, entry_sites, sites_in
-from tta_edit.data.rows import drop, label_studio, mrqa, question_lists
-from tta_edit.data.rows.answers import (
-    Fields,
-    Mended,
-    answer_value,
-    is_structured,
-    move_answers,
-    move_plausible,
-    text_name,
-)
-from tta_edit.data.rows.cells import as_flag, as_text, decode, is_blank
-from tta_edit.data.rows.columns import Columns, find_name, no_such_column
-from tta_edit.data.rows.gold import columns_of
-from tta_edit.data.rows.offsets import BadRow, everywhere, locate
-from tta_edit.data.rows.passages import passages_in
-from tta_edit.data.spans.follow import spared_spans
-from tta_edit.data.spans.labels import answer_spans, has_blank_offsets, offsets_field, start_beside
+from tta_edit.data.records import Entry, Record, entry_sites, paragraph_sites
+from tta_edit.data.rows import answers, gold, label_studio, mrqa, passages, question_lists
+from tta_edit.data.rows.cells import BadRow, Fields, as_flag, as_list, as_text, decode, is_blank
+from tta_edit.data.rows.columns import QUESTION_LISTS, Columns, find_name, no_such_column
+from tta_edit.data.rows.offsets import everywhere, locate
+from tta_edit.data.spans.sites import spared_spans
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.joined import is_joined
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Answer, Question
 
 
-@dataclass
-class Finder:
-    """Locates answers in a context, and remembers what it found."""
-
-    context: str
-    answers: list[Answer] = field(default_factory=list)
-    keep: list[Span] = field(default_factory=list)
-    mended: int = 0
-    free_form: bool = False
-    #: The answers that are no one span of the context.
-    loose: list[str] = field(default_factory=list)
-
-    def find(self, text: str, start: int | None) -> Answer:
-        answer = locate(self.context, text, start)
-        if answer.start == start and answer.text == text:
-            return answer
-        self.mended += 1
-        return Mended(answer.text, answer.start)
-
-    def answer(self, text: str, start: int | None) -> Answer | None:
-        if is_joined(self.context):
-            self.loose.append(text)
-            self.answers += (found := everywhere(self.context, text))
-            # A row that has no offset gets none, since the joined text is not the user's.
-            if start is None or not found or Answer(text, start) in found:
-                return None
-            self.mended += 1
-            return Mended(found[0].text, found[0].start)
-        try:
-            answer = self.find(text, start)
-        except BadRow:
-            if not self.free_form:
-                raise
-            self.loose.append(text)
-            return None
-        self.answers.append(Answer(answer.text, answer.start))
-        return answer
-
-    def extra(self, text: str, start: int | None) -> Answer | None:
-        """A span that is no label, such as a plausible answer, does not cost its row when it is wrong."""
-        try:
-            answer = self.find(text, start)
-        except BadRow:
-            return None
-        self.keep.append(answer.span)
-        return answer
-
-
 def parse(row: Row, options: ReadOptions) -> Record:
-    if not isinstance(row.fields, dict):
-        return set_aside(row, "this is not an object with a context and a question: remove it")
+    """Check a row. One that cannot be used gives a record whose only entry has a `problem`."""
     try:
         record = read_record(row, options)
     except BadRow as problem:
-        return set_aside(row, str(problem))
-    return without_mark(record, row.shift) if row.shift else record
+        return Record("", (Entry(row.place, row.fields, problem=str(problem)),))
+    return without_apostrophe(record) if row.is_escaped else record
 
 
 def read_record(row: Row, options: ReadOptions) -> Record:
-    task, fields = None, row.fields
-    if label_studio.is_task(fields):
-        task, fields = label_studio.unpack(fields, options)
-    columns = columns_of(fields, options)
-    if not row.problem and has_no_questions(fields, columns):
-        context = x if isinstance(x := fields.get(columns.context or ""), str) else ""
-        return Record(context, (), row.fields, row.article, columns.context or "context")
-    listed_in = drop.QUESTIONS if drop.QUESTIONS in fields and "qas" not in fields else "qas"
-    questions = fields.get(listed_in, [])
-    if isinstance(questions, dict) and isinstance(questions.get("question"), str):
-        questions = [questions]
-    if not isinstance(questions, list):
-        raise BadRow(f'"{listed_in}" is not a list: write the questions as a list')
-    if row.problem:
-        raise BadRow(row.problem)
+    if row.problem or not isinstance(row.fields, dict):
+        raise BadRow(row.problem or "this is not an object with a context and a question: remove it")
+    task, fields = label_studio.unpack(row.fields, options)
+    columns = gold.columns_of(fields, options)
+    column = columns.context or "context"
+    if has_no_questions(fields, columns):
+        context = x if isinstance(x := fields.get(column), str) else ""
+        return Record(context, (), row.fields, row.article, column)
     context, keep = read_context(fields, columns, options)
     mrqa.check_tokens(tokens := fields.get(mrqa.TOKENS) or [])
-    assert columns.context is not None
-    lists = None
-    if listed_in in fields:
-        paragraph = {**fields, listed_in: None}
+    if name := next((name for name in QUESTION_LISTS if name in fields), None):
+        lists, paragraph, questions = None, {**fields, name: None}, fields[name]
+        if isinstance(questions, dict) and isinstance(questions.get("question"), str):
+            questions = [questions]
+        if not isinstance(questions, list):
+            raise BadRow(f'"{name}" is not a list: write the questions as a list')
     elif not task and question_lists.has_list(fields, columns):
         lists, paragraph, questions = question_lists.unpack(fields, columns)
     else:
-        entry = parse_entry(fields, row.place, Finder(context, keep=keep), tokens, options)
-        return Record(context, (entry,), None, row.article, columns.context, task)
-    keep += spared_spans(sites_in(paragraph, context, [], [columns.context]), context)
+        entry = EntryParser(context, keep, tokens, options).parse(fields, row.place)
+        return Record(context, (entry,), None, row.article, column, task)
+    keep += spared_spans(paragraph_sites(paragraph, context, column), context)
     entries = tuple(
-        parse_entry(qa, f"{row.place}, question {n}", Finder(context, keep=[*keep]), tokens, options)
-        for n, qa in enumerate(questions, 1)
+        EntryParser(context, keep, tokens, options).parse(question, f"{row.place}, question {n}")
+        for n, question in enumerate(questions, 1)
     )
-    return Record(context, entries, paragraph, row.article, columns.context, lists)
+    return Record(context, entries, paragraph, row.article, column, lists)
 
 
 def read_context(fields: Fields, columns: Columns, options: ReadOptions) -> tuple[str, list[Span]]:
-    """The context as one text, and the spans of it that hold its shape."""
+    """The context as one text, and the gaps between its listed sentences, which edits must spare."""
     name, answer = columns.context, decode(fields.get(columns.answer or ""))
-    has_offsets = not (columns.answer and is_blank(fields.get(columns.start or ""))) or is_structured(answer)
-    if name and (found := passages_in(fields[name], name, has_offsets)):
+    has_no_start = columns.answer and is_blank(fields.get(columns.start or ""))
+    has_offsets = not has_no_start or answers.is_structured(answer)
+    if name and passages.is_list_of_passages(fields[name], name, has_offsets):
+        found = passages.joined(fields[name])
         return read_text({name: found.text}, name, "context", options), found.sentence_gaps
     return read_text(fields, name, "context", options), []
-
-
-def missing_column(fields: Fields, options: ReadOptions) -> tuple[str, Fields] | None:
-    """The role that no field of a flat row could fill, with the fields that were looked at."""
-    if label_studio.is_task(fields):
-        fields = label_studio.unpack(fields, options)[1]
-    columns = columns_of(fields, options)
-    for role in ("context", "question"):
-        if getattr(columns, role) is None:
-            return role, fields
-    has_offsets = offsets_field(fields, columns) or has_blank_offsets(fields)
-    unspelled = label_studio.has_results(fields) or mrqa.ANSWERS in fields or has_offsets
-    return None if columns.answer or unspelled and not options.answer_column else ("answer", fields)
-
-
-def has_no_questions(fields: Fields, columns: Columns) -> bool:
-    """A table holds a paragraph without questions as a row with a context alone."""
-    if "qas" in fields or "paragraphs" in fields or not (columns.context and columns.question):
-        return fields.get("qas", fields.get("paragraphs")) == []
-    cells = [fields[name] for name in (columns.question, columns.answer, columns.id) if name]
-    return all(map(is_blank, cells)) and not is_blank(fields[columns.context])
-
-
-def without_mark(record: Record, length: int) -> Record:
-    """The record without the mark that its file puts before a context, unless a span holds that mark."""
-    questions = [entry.question for entry in record.entries]
-    spans = [span for q in questions for span in (*q.keep, *(answer.span for answer in q.answers))]
-    if any(start < length for start, _ in spans) or record.paragraph is None and record.entries[0].problem:
-        return record
-    return record.shifted(Mutation(record.context, (Edit("delete", 0, length, ""),)))
-
-
-def set_aside(row: Row, problem: str) -> Record:
-    return Record("", (Entry(row.place, row.fields, problem=problem),))
 
 
 def read_text(fields: Fields, column: str | None, role: str, options: ReadOptions) -> str:
@@ -177,96 +79,147 @@ def read_text(fields: Fields, column: str | None, role: str, options: ReadOption
     return text
 
 
-def parse_entry(fields: Any, place: str, finder: Finder, tokens: Any, options: ReadOptions) -> Entry:
-    if not isinstance(fields, dict):
-        return Entry(place, fields, problem="this is not an object with a question: remove it")
-    columns = columns_of(fields, options, finder.context)
-    name = None if is_blank(value := fields.get(columns.id or "")) else as_text(value)
-    try:
-        entry = read_question(Entry(place, fields, columns), finder, tokens, options)
-    except BadRow as problem:
-        return Entry(f"{place} (id {name[:60]!r})" if name else place, fields, columns, problem=str(problem))
-    # An id made from the content is the same in every batch, and wherever the row stands.
-    name = name or "q" + digest(finder.context, entry.question.text).hex()[:12]
-    return replace(entry, question=replace(entry.question, id=name))
+def missing_column(row: Fields, options: ReadOptions) -> tuple[str, Fields] | None:
+    """The role that no field of a flat row could fill, with the fields that were looked at."""
+    _, fields = label_studio.unpack(row, options)
+    columns = gold.columns_of(fields, options)
+    if not (columns.context and columns.question):
+        return "question" if columns.context else "context", fields
+    is_labelled = gold.has_label(fields, columns, None) and not options.answer_column
+    return None if columns.answer or is_labelled else ("answer", fields)
 
 
-def read_question(entry: Entry, finder: Finder, tokens: Any, options: ReadOptions) -> Entry:
-    fields, columns = entry.fields, entry.columns
-    text = read_text(fields, columns.question, "question", options)
-    finder.free_form = options.free_form
-    impossible = as_flag(fields.get(find_name(fields, "is_impossible")))
-    for role in ("answer", "start", "id"):
-        if options.column(role) and getattr(columns, role) is None:
-            raise BadRow(no_such_column(role, fields, options))
-    entry, said_none = read_answers(entry, finder, tokens, bool(impossible), options)
-    fields, answered = entry.fields, finder.answers or finder.loose
-    if impossible and answered:
-        raise BadRow("it has an answer, but is_impossible is true: correct one of them")
-    blank = not answered and not impossible and not said_none
-    if blank and options.empty_answers == "unlabelled":
-        return replace(entry, question=Question("", text), unlabelled=True)
-    if impossible is False and not answered:
-        raise BadRow("it has no answer, but is_impossible is false: correct one of them")
-    if finder.loose and not finder.answers and isinstance(options, SpansOnly):
-        raise BadRow("its answer is no span of its context, which training needs: quote the context")
-    answers = tuple(dict.fromkeys(finder.answers) if finder.loose else finder.answers)
-    entry = replace(entry, fields=move_plausible(fields, finder.extra), question=Question("", text, answers))
-    spared = spared_spans(entry_sites(entry, finder.context), finder.context)
-    spans = [answer.span for answer in answers]
-    keep = dict.fromkeys([*finder.keep, *(span for span in spared if span not in spans)])
-    accepted = mrqa.accepted_answers(fields, [answer.text for answer in answers])
-    if finder.loose:
-        spanned = () if is_joined(finder.context) else (answer.text for answer in answers)
-        accepted = tuple(dict.fromkeys([*accepted, *spanned, *finder.loose]))
-    question = Question("", text, answers, tuple(keep), accepted)
-    return replace(entry, question=question, mended=finder.mended, loose=tuple(finder.loose))
+def has_no_questions(fields: Fields, columns: Columns) -> bool:
+    """A table holds a paragraph without questions as a row with a context alone."""
+    if "qas" in fields or "paragraphs" in fields or not (columns.context and columns.question):
+        return fields.get("qas", fields.get("paragraphs")) == []
+    cells = [fields[name] for name in (columns.question, columns.answer, columns.id) if name]
+    return all(map(is_blank, cells)) and not is_blank(fields[columns.context])
 
 
-def read_answers(
-    entry: Entry, finder: Finder, tokens: Any, impossible: bool, options: ReadOptions
-) -> tuple[Entry, bool]:
-    """Hand the answers to `finder`. Also says whether a row without any states that there are none."""
-    fields, columns, context = entry.fields, entry.columns, finder.context
-    said_none = False
-    if mrqa.ANSWERS in fields:
-        moved, said_none = mrqa.move_answers(fields, context, finder.answer, tokens), True
-    elif label_studio.has_results(fields) and not columns.answer:
-        moved = label_studio.move_answers(fields, context, finder.answer)
-    elif drop.is_answer(value := fields.get(columns.answer or "")):
-        moved, others = fields, fields.get(drop.OTHER_ANSWERS)
-        texts = map(
-            drop.answer_text, filter(drop.is_answer, [value, *(others if isinstance(others, list) else ())])
-        )
-        finder.loose += filter(None, texts)
-        if len(value["spans"]) == 1 and finder.loose:  # A number is worked out, even if the passage has it.
-            finder.answers += everywhere(context, finder.loose[0])
-    elif name := offsets_field(fields, columns):
-        finder.answers += [Answer(context[a:b], a) for a, b in answer_spans(fields, name, context)]
-        moved, columns = fields, columns._replace(answer=None)
-    elif columns.answer:
-        fields = with_start(fields, columns, context)
-        moved = move_answers(fields, columns, context, finder.answer)
-        said_none = is_empty_list(fields, columns, context)
-    elif impossible:
-        moved = fields
-    else:
-        raise BadRow(no_such_column("answer", fields, options))
-    finder.mended = finder.mended or int(moved is not fields)  # An end alone was wrong.
-    return replace(entry, fields=moved, columns=columns), said_none
+def without_apostrophe(record: Record) -> Record:
+    """Take off the apostrophe that a CSV file has before the context, unless a span holds it."""
+    questions = [entry.question for entry in record.entries]
+    spans = [span for q in questions for span in (*q.keep, *(answer.span for answer in q.answers))]
+    if any(start == 0 for start, _ in spans) or record.paragraph is None and record.entries[0].problem:
+        return record
+    return record.shifted(Mutation(record.context, (Edit("delete", 0, 1, ""),)))
 
 
-def with_start(fields: Fields, columns: Columns, context: str) -> Fields:
-    name = columns.start or "answer_start"
-    if is_blank(fields.get(name)) and not is_blank(answer := answer_value(fields, columns, context)):
-        is_text = not isinstance(answer, list | dict)
-        if is_text and (start := start_beside(fields, as_text(answer), context)) is not None:
-            return {**fields, name: start}
-    return fields
+class EntryParser:
+    """Reads one question, and collects its answers as it locates them in the context."""
+
+    def __init__(self, context: str, keep: list[Span], tokens: Any, options: ReadOptions) -> None:
+        self.context, self.keep, self.tokens, self.options = context, list(keep), tokens, options
+        self.found: list[Answer] = []
+        #: The answers that are no one span of the context.
+        self.loose: list[str] = []
+        self.mended = 0
+
+    def parse(self, fields: Any, place: str) -> Entry:
+        if not isinstance(fields, dict):
+            return Entry(place, fields, problem="this is not an object with a question: remove it")
+        entry = Entry(place, fields, gold.columns_of(fields, self.options, self.context))
+        name = "" if is_blank(value := fields.get(entry.columns.id or "")) else as_text(value)
+        try:
+            return self.read_question(entry, name)
+        except BadRow as problem:
+            place += f" (id {name[:60]!r})" if name else ""
+            return replace(entry, place=place, problem=str(problem))
+
+    def read_question(self, entry: Entry, name: str) -> Entry:
+        context, options = self.context, self.options
+        text = read_text(entry.fields, entry.columns.question, "question", options)
+        # An id made from the content is the same in every batch, and wherever the row stands.
+        name = name or "q" + digest(context, text).hex()[:12]
+        for role in ("answer", "start", "id"):
+            if options.column(role) and getattr(entry.columns, role) is None:
+                raise BadRow(no_such_column(role, entry.fields, options))
+        impossible = as_flag(entry.fields.get(find_name(entry.fields, "is_impossible")))
+        entry = self.read_answers(entry, bool(impossible))
+        if self.found or self.loose:
+            if impossible:
+                raise BadRow("it has an answer, but is_impossible is true: correct one of them")
+            if not self.found and isinstance(options, SpansOnly):
+                raise BadRow("its answer is no span of its context, which training needs: quote the context")
+        elif options.empty_answers == "unlabelled" and not (impossible or lists_no_answer(entry, context)):
+            return replace(entry, question=Question(name, text), unlabelled=True)
+        elif impossible is False:
+            raise BadRow("it has no answer, but is_impossible is false: correct one of them")
+        found = tuple(dict.fromkeys(self.found) if self.loose else self.found)
+        fields = answers.move_plausible(entry.fields, self.plausible)
+        entry = replace(entry, fields=fields, question=Question(name, text, found))
+        spans, texts = [answer.span for answer in found], [answer.text for answer in found]
+        spared = spared_spans(entry_sites(entry, context), context)
+        self.keep += (span for span in spared if span not in spans)
+        accepted = mrqa.accepted_answers(fields, texts)
+        if self.loose:
+            accepted = tuple(dict.fromkeys([*accepted, *(() if is_joined(context) else texts), *self.loose]))
+        question = Question(name, text, found, tuple(dict.fromkeys(self.keep)), accepted)
+        return replace(entry, question=question, mended=self.mended, loose=tuple(self.loose))
+
+    def read_answers(self, entry: Entry, impossible: bool) -> Entry:
+        """Collect the answers, wherever the row keeps them. The entry comes back with mended offsets."""
+        fields, columns, context = entry.fields, entry.columns, self.context
+        moved, value = fields, answers.answer_value(fields, columns, context)
+        if mrqa.ANSWERS in fields:
+            moved = mrqa.move_answers(fields, context, self.answer, self.tokens)
+        elif gold.has_annotations(fields) and not columns.answer:
+            moved = label_studio.move_answers(fields, context, self.answer)
+        elif answers.is_drop_answer(value):
+            given = filter(answers.is_drop_answer, [value, *as_list(fields.get(answers.VALIDATED))])
+            self.loose += filter(None, map(answers.drop_answer_text, given))
+            if len(value["spans"]) == 1 and self.loose:  # A number is worked out, even if the passage has it.
+                self.found += everywhere(context, self.loose[0])
+        elif name := gold.offsets_field(fields, columns):
+            self.found += gold.answers_at(fields, name, context)
+            columns = columns._replace(answer=None)
+        elif columns.answer:
+            name, is_text = columns.start or "answer_start", not isinstance(value, list | dict)
+            if is_text and not is_blank(value) and is_blank(fields.get(name)):
+                start = gold.start_beside(fields, as_text(value), context)
+                fields = fields if start is None else {**fields, name: start}
+            moved = answers.move_answers(fields, columns, context, self.answer)
+        elif not impossible:
+            raise BadRow(no_such_column("answer", fields, self.options))
+        self.mended = self.mended or int(moved is not fields)  # An end alone was wrong.
+        return replace(entry, fields=moved, columns=columns)
+
+    def checked(self, answer: Answer, text: str, start: int | None) -> Answer:
+        """Count the answer as mended if it is not what the row said."""
+        if (answer.text, answer.start) == (text, start):
+            return answer
+        self.mended += 1
+        return answers.Mended(answer.text, answer.start)
+
+    def answer(self, text: str, start: int | None) -> Answer | None:
+        if is_joined(self.context):
+            self.loose.append(text)
+            self.found += (found := everywhere(self.context, text))
+            # A row that has no offset gets none, since the joined text is not the user's.
+            is_wrong = start is not None and found and Answer(text, start) not in found
+            return self.checked(found[0], text, start) if is_wrong else None
+        try:
+            self.found.append(locate(self.context, text, start))
+        except BadRow:
+            if not self.options.free_form:
+                raise
+            self.loose.append(text)
+            return None
+        return self.checked(self.found[-1], text, start)
+
+    def plausible(self, text: str, start: int | None) -> Answer | None:
+        """A plausible answer is no label, so a wrong one does not cost its row."""
+        try:
+            answer = locate(self.context, text, start)
+        except BadRow:
+            return None
+        self.keep.append(answer.span)
+        return self.checked(answer, text, start)
 
 
-def is_empty_list(fields: Fields, columns: Columns, context: str) -> bool:
-    value = answer_value(fields, columns, context)
-    if isinstance(value, dict) and (name := text_name(value)):
-        value = decode(value[name])
-    return value == []
+def lists_no_answer(entry: Entry, context: str) -> bool:
+    """Whether a row without answers says so by an empty list, which a blank does not."""
+    value = answers.answer_value(entry.fields, entry.columns, context)
+    name = answers.text_name(value)
+    return mrqa.ANSWERS in entry.fields or (decode(value[name]) if name else value) == []

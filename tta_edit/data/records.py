@@ -1,22 +1,23 @@
 """A file's rows with all their fields, and how an edit carries over to those fields."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tta_edit.data.rows import drop, label_studio, mrqa, passages
-from tta_edit.data.rows.answers import Fields, answer_value, is_structured, move_answers, text_name
-from tta_edit.data.rows.columns import Columns
+from tta_edit.data.rows import mrqa, passages
+from tta_edit.data.rows.answers import VALIDATED, answer_value, is_drop_answer, is_structured, move_answers
+from tta_edit.data.rows.cells import Changes, Fields, as_list, with_changes
+from tta_edit.data.rows.columns import QUESTION_LISTS, TEXT_NAMES, Columns, plain
+from tta_edit.data.rows.label_studio import Task
 from tta_edit.data.rows.question_lists import Lists
-from tta_edit.data.spans.follow import changes_for, emptied_names, with_changes
-from tta_edit.data.spans.judge import Site, find_sites
+from tta_edit.data.spans.candidates import names_in
+from tta_edit.data.spans.sites import Site, changes_for, find_sites
 from tta_edit.edits.edit import Span
 from tta_edit.edits.joined import is_joined
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Answer, Question
 
-#: Their numbers are no offsets: HotpotQA's count sentences, and DROP's are answers.
-NO_SPANS = ("supporting_facts", drop.OTHER_ANSWERS)
+#: Not searched for offsets. HotpotQA's numbers count sentences, DROP's are answers, and `mrqa` moves its own.
+NOT_SEARCHED = ("supporting_facts", VALIDATED, mrqa.ANSWERS, mrqa.TOKENS)
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Record:
     article: Article | None = None
     context_column: str = "context"
     #: How the fields were stored, if neither as a flat row nor with `qas`.
-    packing: label_studio.Task | Lists | None = None
+    packing: Task | Lists | None = None
 
     @property
     def cell(self) -> Any:
@@ -76,103 +77,82 @@ class Record:
         return (self.paragraph or self.entries[0].fields)[self.context_column]
 
     def to_fields(self) -> Fields:
-        if isinstance(self.packing, label_studio.Task):
-            return self.packing.pack(self.entries[0].fields)
+        questions = [entry.fields for entry in self.entries]
         if self.paragraph is None:
-            return self.entries[0].fields
-        if self.packing:
-            return self.packing.pack(self.paragraph, [entry.fields for entry in self.entries])
-        if name := next((name for name in ("qas", drop.QUESTIONS) if name in self.paragraph), None):
-            return {**self.paragraph, name: [entry.fields for entry in self.entries]}
-        return self.paragraph
+            return self.packing.pack(questions[0]) if isinstance(self.packing, Task) else questions[0]
+        if isinstance(self.packing, Lists):
+            return self.packing.pack(self.paragraph, questions)
+        name = next((name for name in QUESTION_LISTS if name in self.paragraph), None)
+        return {**self.paragraph, name: questions} if name else self.paragraph
 
     def edited(self, changes: list[tuple[Entry, Mutation]]) -> "Record":
         """A copy that holds these entries alone. Their mutations all give the same text."""
-        return self.carried(changes[0][1], changes, may_empty=True)
+        return self.mutated(changes[0][1], changes, may_empty=True)
 
     def shifted(self, mutation: Mutation) -> "Record":
-        """The same row, with a mark put before its context or taken off. No field is emptied."""
-        return self.carried(mutation, [(entry, mutation) for entry in self.entries], may_empty=False)
+        """The same row, with an apostrophe put before its context or taken off. No field is emptied."""
+        return self.mutated(mutation, [(entry, mutation) for entry in self.entries], may_empty=False)
 
-    def carried(self, mutation: Mutation, changes: list[tuple[Entry, Mutation]], may_empty: bool) -> "Record":
+    def mutated(self, mutation: Mutation, changes: list[tuple[Entry, Mutation]], may_empty: bool) -> "Record":
+        text = passages.joined(self.cell).edited(mutation) if is_joined(self.context) else mutation.text
+        new = {self.context_column: text}
+        if tokens := (self.paragraph or changes[0][0].fields).get(mrqa.TOKENS):
+            tokens = new[mrqa.TOKENS] = mrqa.move_tokens(tokens, mutation)
+        entries = [edit_entry(*change, tokens, may_empty) for change in changes]
         if self.paragraph is None:
-            ((entry, _),) = changes
-            tokens = self.with_context(entry.fields, mutation).get(mrqa.TOKENS)
-            entry = edit_entry(entry, mutation, tokens, may_empty)
-            entry = replace(entry, fields=self.with_context(entry.fields, mutation))
-            return replace(self, context=mutation.text, entries=(entry,))
-        sites = sites_in(self.paragraph, self.context, [], [self.context_column])
-        shared = changes_for((site for site in sites if site.span or may_empty), mutation)
-        paragraph = self.with_context(with_changes(self.paragraph, shared), mutation)
-        entries = (edit_entry(*change, paragraph.get(mrqa.TOKENS), may_empty) for change in changes)
+            (entry,) = entries
+            return replace(self, context=mutation.text, entries=(replace(entry, fields=entry.fields | new),))
+        sites = paragraph_sites(self.paragraph, self.context, self.context_column)
+        shared = changes_for(sites, mutation, may_empty)
         named = tuple(replace(entry, emptied=entry.emptied | emptied_names(shared)) for entry in entries)
+        paragraph = with_changes(self.paragraph, shared) | new
         return replace(self, context=mutation.text, entries=named, paragraph=paragraph)
 
-    def with_context(self, fields: Fields, mutation: Mutation) -> Fields:
-        cell = passages.joined(self.cell).edited(mutation) if is_joined(self.context) else mutation.text
-        fields = {**fields, self.context_column: cell}
-        if fields.get(mrqa.TOKENS):
-            fields[mrqa.TOKENS] = mrqa.move_tokens(fields[mrqa.TOKENS], mutation)
-        return fields
 
-
-@dataclass(frozen=True)
-class Follow:
-    """Moves answers through a mutation, which must have spared them."""
-
-    mutation: Mutation
-
-    def __call__(self, text: str, start: int | None) -> Answer | None:
-        if start is None or not self.mutation.source.startswith(text, start):
-            return None
-        return Answer(text, map_kept(self.mutation, (start, start + len(text)))[0])
-
-
-def sites_in(
-    fields: Fields, context: str, answers: Iterable[Answer], skip: Iterable[str | None]
-) -> list[Site]:
-    return find_sites(
-        fields, context, [x.span for x in answers], [*skip, *NO_SPANS, mrqa.ANSWERS, mrqa.TOKENS]
-    )
+def paragraph_sites(paragraph: Fields, context: str, context_column: str) -> list[Site]:
+    return find_sites(paragraph, context, [], [context_column, *NOT_SEARCHED])
 
 
 def entry_sites(entry: Entry, context: str) -> list[Site]:
     columns = entry.columns
     # In a question under `qas`, a field named like a context is none.
     own = columns.context if is_joined(context) or entry.fields.get(columns.context) == context else None
-    skip = [own, columns.question, columns.id]
+    skip = [own, columns.question, columns.id, *NOT_SEARCHED]
     answers = answer_value(entry.fields, columns, context)
-    holders = answers if isinstance(answers, list) else [answers]
-    if drop.is_answer(answers) or not any(isinstance(x, dict) and len(x) > 2 for x in holders):
+    if is_drop_answer(answers) or not any(isinstance(x, dict) and len(x) > 2 for x in as_list(answers)):
         skip.append(columns.answer)  # It holds nothing but texts and their starts.
-    sites = sites_in(entry.fields, context, entry.question.answers, skip)
+    sites = find_sites(entry.fields, context, [answer.span for answer in entry.question.answers], skip)
     # The answer "(3, 4)" is no pair of offsets.
-    return [
-        site for site in sites if not text_name({site.found.names[-1]: None}) or len(site.found.names) == 1
-    ]
+    return [x for x in sites if len(x.found.names) == 1 or plain(x.found.names[-1]) not in TEXT_NAMES]
 
 
 def edit_entry(entry: Entry, mutation: Mutation, tokens: Any, may_empty: bool) -> Entry:
+    """Move an entry's offsets through a mutation that spares its answers."""
+
+    def follow(text: str, start: int | None) -> Answer | None:
+        if start is None or not context.startswith(text, start):
+            return None
+        return Answer(text, map_kept(mutation, (start, start + len(text)))[0])
+
     if entry.problem:
         return entry
-    follow, fields, columns = Follow(mutation), entry.fields, entry.columns
-    sites = entry_sites(entry, mutation.source)
-    changes = changes_for((site for site in sites if site.span or may_empty), mutation)
-    emptied = set()
+    context, fields, columns = mutation.source, entry.fields, entry.columns
+    changes = changes_for(entry_sites(entry, context), mutation, may_empty)
+    emptied = entry.emptied
     if mrqa.ANSWERS in fields:
-        fields = mrqa.move_answers(fields, mutation.source, follow, tokens, recount=may_empty)
+        fields = mrqa.move_answers(fields, context, follow, tokens, recount=may_empty)
         if not tokens and may_empty and "token_spans" in repr(fields[mrqa.ANSWERS]):
-            emptied.add(f"{mrqa.ANSWERS}.token_spans")
+            emptied |= {f"{mrqa.ANSWERS}.token_spans"}
     elif columns.answer and entry.question.answers:
-        fields = move_answers(fields, columns, mutation.source, follow)
-        if not is_structured(answer_value(entry.fields, columns, mutation.source)):  # Its start has moved.
+        fields = move_answers(fields, columns, context, follow)
+        if not is_structured(answer_value(entry.fields, columns, context)):  # Its start has moved.
             changes = {address: value for address, value in changes.items() if address[0] != columns.start}
-    return replace(
-        entry,
-        fields=with_changes(fields, changes),
-        question=moved(entry.question, mutation),
-        emptied=entry.emptied | emptied | emptied_names(changes),
-    )
+    fields, emptied = with_changes(fields, changes), emptied | emptied_names(changes)
+    return replace(entry, fields=fields, question=moved(entry.question, mutation), emptied=emptied)
+
+
+def emptied_names(changes: Changes) -> set[str]:
+    return {".".join(names_in(address)) for address, value in changes.items() if value is None}
 
 
 def moved(question: Question, mutation: Mutation) -> Question:

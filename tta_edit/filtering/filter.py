@@ -7,17 +7,15 @@ from pathlib import Path
 from tta_edit.data.convert import convert
 from tta_edit.data.edit_log import EditLog, Questions, open_log, reading_note, skipped_entry
 from tta_edit.data.formats import kind_of, write_records
-from tta_edit.data.ids import Ids
-from tta_edit.data.load import read_records
+from tta_edit.data.load import read_records, with_ids
 from tta_edit.data.log_file import LogEntry, log_path, writing_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
 from tta_edit.data.records import Record
 from tta_edit.data.rows.columns import shorten
-from tta_edit.data.scratch import scratch_database, spooled
 from tta_edit.data.survey import Survey
 from tta_edit.errors import InputError
-from tta_edit.filtering.verdicts import Verdict, copy_digest, read_verdicts
+from tta_edit.filtering.verdicts import ReviewMark, copy_digest, read_marks
 
 MARKED_BAD = "its copies were marked bad"
 
@@ -60,49 +58,37 @@ def filter_file(
     kind_of(output)
     outputs = Outputs([augmented, log_path(augmented), *files], [output, log_path(output)], overwrite)
     outputs.check()
-    given = [verdict for file in files for verdict in read_verdicts(file)]
+    marks = [mark for file in files for mark in read_marks(file)]
     log, questions = open_log(augmented, options)
     copies = {entry["id"] for entry in log if entry["id"] is not None}
-    last = last_verdicts(given, questions, copies, augmented)
-    bad, good = ({name for name in copies if last.get(name) == word} for word in ("bad", "good"))
+    last = dict(checked(mark, questions, augmented) for mark in marks)
+    bad, good = ({name for name, mark in last.items() if mark.word == word} for word in ("bad", "good"))
+    if name := min(bad - copies, default=None):
+        fault = f"{shorten(name)} is an original, which is never dropped"
+        raise InputError(f"{last[name].place}: {fault}: give the id of its copy, or remove the line")
 
     layout, unread = read_records(augmented, log.reading)
-    with spooled(unread) as records, scratch_database() as database:
-        if problems := Survey.of(str(augmented), records).problems:
-            raise InputError(problems[0])  # `augment` writes no such row, and none may be lost.
-        kept = without(map(Ids(database, records).label, records), bad)
-        written, converted = convert(layout, kept, output)
-        header = log.header | reading_note(log.reading, written)
-        with outputs.open() as (stream, log_stream), writing_log(log_stream, header) as writer:
-            escaped = write_records(stream, output, written, converted)
-            for entry in entries_without(log, bad):
-                writer.add(entry)
-    unmarked = len(copies) - len(bad) - len(good)
-    return FilterSummary(len(bad), len(good), unmarked, len(questions) - len(copies), escaped)
+    if problems := Survey.of(str(augmented), records := list(unread)).problems:
+        raise InputError(problems[0])  # `augment` writes no such row, and none may be lost.
+    written, kept = convert(layout, without(with_ids(records), bad), output)
+    header = log.header | reading_note(log.reading, written)
+    with outputs.open() as (stream, log_stream), writing_log(log_stream, header) as writer:
+        escaped = write_records(stream, output, written, kept)
+        for entry in entries_without(log, bad):
+            writer.add(entry)
+    unmarked, originals = len(copies - bad - good), len(questions) - len(copies)
+    return FilterSummary(len(bad), len(good & copies), unmarked, originals, escaped)
 
 
-def last_verdicts(
-    verdicts: Iterable[Verdict], questions: Questions, copies: Container[str], augmented: Path
-) -> dict[str, str]:
-    """The last word on each id, once all the verdicts are known to be about this file."""
-    last: dict[str, Verdict] = {}
+def checked(mark: ReviewMark, questions: Questions, augmented: Path) -> tuple[str, ReviewMark]:
+    """The mark with its question's id, once it is known to be about this file."""
+    name = mark.id if mark.id in questions else mark.id.strip()
     cure = "give the file that was reviewed, or remove the line"
-    for verdict in verdicts:
-        name = verdict.id if verdict.id in questions else verdict.id.strip()
-        if name not in questions:
-            raise InputError(f"{verdict.place}: {augmented} has no question {shorten(name)}: {cure}")
-        if verdict.digest and verdict.digest != copy_digest(*questions[name]):
-            raise InputError(
-                f"{verdict.place}: it judges another text than {shorten(name)} has in {augmented}: {cure}"
-            )
-        last[name] = verdict
-    for name, verdict in last.items():
-        if verdict.word == "bad" and name not in copies:
-            raise InputError(
-                f"{verdict.place}: {shorten(name)} is an original, which is never dropped: "
-                "give the id of its copy, or remove the line"
-            )
-    return {name: verdict.word for name, verdict in last.items()}
+    if name not in questions:
+        raise InputError(f"{mark.place}: {augmented} has no question {shorten(name)}: {cure}")
+    if mark.digest and mark.digest != copy_digest(*questions[name]):
+        raise InputError(f"{mark.place}: it is about another text than {shorten(name)} has now: {cure}")
+    return name, mark
 
 
 def without(records: Iterable[Record], names: Container[str]) -> Iterator[Record]:

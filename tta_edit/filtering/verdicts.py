@@ -1,15 +1,15 @@
-"""A file of verdicts on copies, as the report downloads it or as someone types it."""
+"""A file of marks on copies, as the report downloads it or as someone types it."""
 
 import io
 import json
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tta_edit.data.formats.delimited import SEPARATORS, cells_by_line, cells_by_row
+from tta_edit.data.formats.delimited import find_table
 from tta_edit.data.formats.json_files import loads
-from tta_edit.data.formats.tables import HEADER_WITHIN
 from tta_edit.data.ids import digest
 from tta_edit.data.rows.cells import as_text, is_blank
 from tta_edit.data.rows.columns import find_name, shorten
@@ -21,11 +21,11 @@ BETWEEN = re.compile(r"[\s\ufeff,\[\]]*")
 EXAMPLE = '{"id": "q1-tta1", "verdict": "bad"}'
 
 
-class Verdict(NamedTuple):
+class ReviewMark(NamedTuple):
     id: str
     #: "good", "bad", or "" for none.
     word: str
-    #: The `copy_digest` of the text that was judged, or "" if it is not given.
+    #: The `copy_digest` of the text that was reviewed, or "" if it is not given.
     digest: str
     place: str
 
@@ -35,7 +35,7 @@ def copy_digest(question: Question, context: str) -> str:
     return digest(question.text, context).hex()[:16]
 
 
-def read_verdicts(path: Path) -> list[Verdict]:
+def read_marks(path: Path) -> list[ReviewMark]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file: give the marks that the report downloaded")
     content = path.read_bytes()
@@ -45,10 +45,10 @@ def read_verdicts(path: Path) -> list[Verdict]:
         raise InputError(f"{path}: it is not UTF-8 text: save it as JSON Lines or CSV, in UTF-8") from None
     lines = io.StringIO(text, newline=None).readlines()
     rows = table_rows(path, lines) if path.suffix.lower() in (".csv", ".tsv") else objects(path, lines)
-    verdicts = [verdict_of(fields, f"{path}, {line}") for line, fields in rows]
-    if not any(verdict.word for verdict in verdicts):
+    marks = [mark_of(fields, f"{path}, {line}") for line, fields in rows]
+    if not any(mark.word for mark in marks):
         raise InputError(f"{path}: it holds no verdict: mark some copies in the report, and download again")
-    return verdicts
+    return marks
 
 
 def objects(path: Path, lines: list[str]) -> Iterator[tuple[str, Any]]:
@@ -65,24 +65,18 @@ def objects(path: Path, lines: list[str]) -> Iterator[tuple[str, Any]]:
 
 
 def table_rows(path: Path, lines: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
-    for separator in SEPARATORS:
-        for index, header in enumerate(cells_by_line(lines[:HEADER_WITHIN], separator)):
-            if find_name(header, "id") and find_name(header, "verdict"):
-                body = cells_by_row(
-                    path, lines[index + 1 :], index + 1, delimiter=separator, skipinitialspace=True
-                )
-                for line, cells in body:
-                    if not all(map(is_blank, cells)):
-                        yield line, dict(zip(header, cells + [""] * len(header), strict=False))
-                return
-    raise InputError(f"{path}: no row heads the columns id and verdict: add one")
+    found = find_table(path, lines, lambda cells: find_name(cells, "id") and find_name(cells, "verdict"))
+    if not found:
+        raise InputError(f"{path}: no row heads the columns id and verdict: add one")
+    (_, header), *body = found[1]
+    return ((line, dict(zip_longest(header, cells))) for line, cells in body if not all(map(is_blank, cells)))
 
 
-def verdict_of(fields: Any, place: str) -> Verdict:
+def mark_of(fields: Any, place: str) -> ReviewMark:
     names = [find_name(fields, x) if isinstance(fields, dict) else None for x in ("id", "verdict", "digest")]
     name, word, seen = ("" if x is None or is_blank(fields[x]) else as_text(fields[x]) for x in names)
     if not name or names[1] is None:
         raise InputError(f"{place}: it lacks an id or a verdict: write each line as {EXAMPLE}")
     if (word := word.strip().casefold()) not in ("good", "bad", ""):
         raise InputError(f"{place}: the verdict is {shorten(word)}: write good or bad")
-    return Verdict(name, word, seen.strip().casefold(), place)
+    return ReviewMark(name, word, seen.strip().casefold(), place)

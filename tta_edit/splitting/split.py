@@ -1,30 +1,21 @@
 """Splitting a data set so that no text of one side is on the other, mutated or not."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from tta_edit.data.convert import convert
+from tta_edit.data.documents import without_titles
 from tta_edit.data.edit_log import EditLog, log_of, questions_of, reading_note
 from tta_edit.data.formats import kind_of, write_records
 from tta_edit.data.formats.streams import is_gzipped
 from tta_edit.data.load import read_records, with_ids
-from tta_edit.data.log_file import log_path, writing_log
+from tta_edit.data.log_file import LogEntry, log_path, writing_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.records import Record
 from tta_edit.data.survey import Survey
-from tta_edit.splitting.sides import (
-    MUTATED,
-    TRAIN,
-    SplitSettings,
-    deal,
-    document_fields,
-    family_names,
-    tested_families,
-)
+from tta_edit.splitting.sides import MUTATED, TRAIN, SplitSettings, deal, documents_of, family_names
 
 
 @dataclass(frozen=True)
@@ -71,12 +62,11 @@ def split_file(
     Returns:
         A summary with the numbers of `train`, `test` and `mutated` questions.
     """
-    train, test = Path(train), Path(test)
     settings, options = settings or SplitSettings(), options or ReadOptions()
-    for path in (train, test):
+    files = [Path(train), Path(test), mutated_path(Path(test))]
+    for path in files:
         kind_of(path)
-    files = [train, test, mutated_path(test)]
-    paths = [*files, *map(log_path, files), set_aside_path(train)]
+    paths = [*files, *map(log_path, files), set_aside_path(files[TRAIN])]
     outputs = Outputs([Path(source), log_path(source)], paths, overwrite, optional=paths[MUTATED:])
     outputs.check()
     layout, unread = read_records(source, options)
@@ -84,20 +74,19 @@ def split_file(
     survey = Survey.of(str(source), records).require_usable(allow_unlabelled=True)
     survey.warn()
     labelled, families, parts = split_records(source, records, settings)
-    log = log_of(source, questions_of(labelled)) if log_path(source).is_file() else None
-    used = files if parts[MUTATED] else files[:MUTATED]
+    log = log_of(source, questions_of(labelled), options) if log_path(source).is_file() else None
+    used, escaped = files if parts[MUTATED] else files[:MUTATED], 0
+    homes = {name: side for side, part in enumerate(parts) for name in questions_of(part)}
     with outputs.open() as streams:
-        notes, escaped = [], 0
-        for stream, path, part in zip(streams, used, parts, strict=False):
-            written, converted = convert(layout, part, path)
-            escaped += write_records(stream, path, written, converted)
-            notes.append(reading_note(options, written))
-        if log:
-            divide_log(log, parts, streams[len(files) :], notes)
+        for side, path in enumerate(used):
+            written, converted = convert(layout, parts[side], path)
+            escaped += write_records(streams[side], path, written, converted)
+            if log:
+                write_log_part(streams[len(files) + side], log, reading_note(options, written), homes, side)
         write_set_aside(streams[-1], records)
     train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
     logs = list(map(log_path, used)) if log else []
-    fields = document_fields(labelled, settings)
+    fields = sorted({x.field for own in documents_of(labelled, settings) for x in without_titles(own) or own})
     return SplitSummary(survey, len(set(families)), train_size, test_size, mutated, logs, escaped, fields)
 
 
@@ -109,18 +98,12 @@ def split_records(
     kept = [(record, named) for record, named in pairs if named.entries or not record.entries]
     labelled = [named for _, named in kept]
     families = family_names(source, [record for record, _ in kept], settings)
-    return labelled, families, deal(labelled, families, tested_families(source, labelled, families, settings))
+    return labelled, families, deal(source, labelled, families, settings)
 
 
-def divide_log(
-    log: EditLog, parts: list[list[Record]], streams: Sequence[IO[bytes]], notes: list[dict[str, Any]]
-) -> None:
+def write_log_part(stream: IO[bytes], log: EditLog, note: LogEntry, homes: dict[str, int], side: int) -> None:
     """An entry goes with its copy, or else with its question. One that names no row goes with train."""
-    homes = {name: index for index, part in enumerate(parts) for name in questions_of(part)}
-    with ExitStack() as stack:
-        writers = [
-            stack.enter_context(writing_log(stream, log.header | note))
-            for stream, note in zip(streams, notes, strict=False)
-        ]
+    with writing_log(stream, log.header | note) as writer:
         for entry in log:
-            writers[homes.get(entry["id"] or entry["source_id"], TRAIN)].add(entry)
+            if homes.get(entry["id"] or entry["source_id"], TRAIN) == side:
+                writer.add(entry)

@@ -3,8 +3,9 @@
 import gzip
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from tta_edit.data.formats import arrow, delimited, excel, json_files
 from tta_edit.data.formats.base import Kind, Layout, Row
@@ -13,35 +14,23 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
 from tta_edit.errors import InputError
 
-KINDS: dict[str, Kind] = {
-    ".json": "json",
-    ".jsonl": "lines",
-    ".ndjson": "lines",
-    ".csv": "csv",
-    ".tsv": "csv",
-    ".xlsx": "excel",
-    ".parquet": "arrow",
-}
-READERS = {
-    "json": json_files.read_json,
-    "lines": json_files.read_json,
-    "csv": delimited.read_csv,
-    "excel": excel.read_excel,
-    "arrow": arrow.read_parquet,
-}
-WRITERS: dict[str, Callable[[IO[bytes], Layout, Iterable[Record]], int | None]] = {
-    "json": json_files.write_json,
-    "lines": json_files.write_lines,
-    "csv": delimited.write_csv,
-    "excel": excel.write_excel,
-    "arrow": arrow.write_parquet,
+#: For each extension: its kind, its reader and its writer.
+FORMATS: dict[str, tuple[Kind, Callable[..., tuple[Layout, Iterator[Row]]], Callable[..., int | None]]] = {
+    ".json": ("json", json_files.read_json, json_files.write_json),
+    ".jsonl": ("lines", json_files.read_json, json_files.write_json),
+    ".ndjson": ("lines", json_files.read_json, json_files.write_json),
+    ".csv": ("csv", delimited.read_csv, delimited.write_csv),
+    ".tsv": ("csv", delimited.read_csv, delimited.write_csv),
+    ".xlsx": ("excel", excel.read_excel, excel.write_excel),
+    ".parquet": ("arrow", arrow.read_parquet, arrow.write_parquet),
 }
 
 
 def kind_of(path: Path) -> Kind:
-    if suffix_of(path) not in KINDS:
-        raise InputError(f"{path}: the extension names no format that we know: use {', '.join(KINDS)}")
-    return KINDS[suffix_of(path)]
+    """The format that a file's extension names. An unknown one is an error."""
+    if suffix_of(path) not in FORMATS:
+        raise InputError(f"{path}: the extension names no format that we know: use {', '.join(FORMATS)}")
+    return FORMATS[suffix_of(path)][0]
 
 
 def open_source(source: str | Path, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
@@ -50,10 +39,10 @@ def open_source(source: str | Path, options: ReadOptions) -> tuple[Layout, Itera
         return arrow.read_dataset(str(source), options)
     if not path.is_file():
         raise InputError(f"{source}: there is no such file: check the path")
-    read = READERS[kind_of(path)]
+    kind_of(path)
+    _, read, _ = FORMATS[suffix_of(path)]
     try:
-        size = unpacked_size(path)
-        if not size:
+        if not (size := unpacked_size(path)):
             raise InputError(f"{source}: the file is empty: export it again")
         return read(path, size, options)
     except PermissionError as error:
@@ -70,8 +59,7 @@ def is_hub_id(source: str | Path) -> bool:
 
 def write_records(stream: IO[bytes], path: Path, layout: Layout, records: Iterable[Record]) -> int:
     """Write what will be the file `path`, and count the cells escaped so that they run as no formula."""
-    if not is_gzipped(path):
-        return WRITERS[layout.kind](stream, layout, records) or 0
+    _, _, write = FORMATS[suffix_of(path)]
     # The same records give the same bytes, so gzip gets no date.
-    with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-        return WRITERS[layout.kind](cast(IO[bytes], packed), layout, records) or 0
+    with gzip.GzipFile("", "wb", 6, stream, mtime=0) if is_gzipped(path) else nullcontext(stream) as target:
+        return write(target, layout, records) or 0

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from tta_edit.data.formats.base import Layout, Row
-from tta_edit.data.formats.json_files import items_of, rows_in, to_json
+from tta_edit.data.formats.json_files import items_of, rows_of
 from tta_edit.data.formats.streams import open_bytes, suffix_of
+from tta_edit.data.formats.tables import as_cell
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
 from tta_edit.data.rows.cells import as_text
@@ -20,27 +21,21 @@ def first_line(error: BaseException) -> str:
     return next(iter(str(error.__cause__ or error).splitlines()), type(error).__name__)[:300].rstrip(". ")
 
 
-def rows_of(batches: Iterable[Any]) -> Iterator[Row]:
-    items = (item for batch in batches for item in batch.to_pylist())
-    return (row for n, item in enumerate(items, 1) for row in rows_in(item, n, f"row {n}"))
-
-
 def read_parquet(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
-    def schema_then_batches() -> Iterator[Any]:
+    def schema_then_items() -> Iterator[Any]:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
         with open_bytes(path) as stream:
             try:
-                file = pq.ParquetFile(stream)
-                yield file.schema_arrow
-                yield from file.iter_batches(BATCH)
+                yield (file := pq.ParquetFile(stream)).schema_arrow
+                yield from (item for batch in file.iter_batches(BATCH) for item in batch.to_pylist())
             except (pa.ArrowException, OSError) as error:
                 raise InputError(
                     f"{path}: not readable Parquet ({first_line(error)}): copy it again"
-                ) from error
+                ) from None
 
-    parts = schema_then_batches()
+    parts = schema_then_items()
     return Layout("arrow", suffix_of(path), schema=next(parts)), rows_of(parts)
 
 
@@ -58,7 +53,8 @@ def read_dataset(source: str, options: ReadOptions) -> tuple[Layout, Iterator[Ro
         if split not in data:
             raise InputError(f"{source}: there is no split {split!r}: pass --split {' or '.join(data)}")
         data = data[split]
-    return Layout("arrow", schema=data.features.arrow_schema), rows_of(data.with_format("arrow").iter(BATCH))
+    items = (item for batch in data.with_format("arrow").iter(BATCH) for item in batch.to_pylist())
+    return Layout("arrow", schema=data.features.arrow_schema), rows_of(items)
 
 
 def write_parquet(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> None:
@@ -72,9 +68,7 @@ def write_parquet(stream: IO[bytes], layout: Layout, records: Iterable[Record]) 
         table = pa.table({name: as_array([row.get(name) for row in rows], types.get(name)) for name in names})
     except UnicodeEncodeError as error:
         near = shorten(error.object[max(error.start - 30, 0) : error.end])
-        raise InputError(
-            f"Parquet cannot hold the half of a UTF-16 character in {near}: remove it, or write .jsonl"
-        ) from None
+        raise InputError(f"Parquet cannot hold half of a UTF-16 character in {near}: write .jsonl") from None
     # The features of `datasets` name class labels. pandas' own notes would describe the old index and ids.
     features = (layout.schema.metadata or {}).get(b"huggingface") if layout.schema else None
     pq.write_table(table.replace_schema_metadata({b"huggingface": features} if features else None), stream)
@@ -89,11 +83,8 @@ def as_array(values: list[Any], known: Any) -> Any:
             array = pa.array(values, kind)
         except (pa.ArrowException, OverflowError, TypeError):
             continue
-        if "struct<>" in str(array.type):  # Parquet cannot hold an object with no fields.
-            continue
-        # A struct type drops, in silence, a field that it does not know.
-        if kind is None or not pa.types.is_nested(kind) or repr(array.to_pylist()) == repr(values):
+        # A struct type drops, in silence, a field that it does not know. Parquet cannot hold an empty one.
+        is_whole = kind is None or not pa.types.is_nested(kind) or repr(array.to_pylist()) == repr(values)
+        if is_whole and "struct<>" not in str(array.type):
             return array
-    return pa.array(
-        [x if x is None else to_json(x) if isinstance(x, list | dict) else as_text(x) for x in values]
-    )
+    return pa.array([None if value is None else as_text(as_cell(value)) for value in values])

@@ -15,8 +15,8 @@ class Row:
     fields: Any
     place: str
     article: Article | None = None
-    #: How many characters at the front of the context are the file's own mark. The offsets count them.
-    shift: int = 0
+    #: The context opens with an apostrophe that keeps it from being a formula. The offsets count that.
+    is_escaped: bool = False
     problem: str | None = None
 
 

@@ -13,7 +13,7 @@ from typing import IO, Any
 from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.shown import Shown, shown
 from tta_edit.data.formats.streams import check_expansion, check_fits_memory, open_bytes, suffix_of
-from tta_edit.data.formats.tables import Cells, as_table, find_header, no_header, read_table
+from tta_edit.data.formats.tables import HEADER_WITHIN, Cells, as_table, names_columns, no_header, read_table
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Record
 from tta_edit.data.rows.cells import as_text
@@ -27,21 +27,21 @@ UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|
 
 def read_excel(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
     check_fits_memory(path, size)
-    sheets = read_sheets(path, options.sheet)
-    headers = {
-        title: at for title, table in sheets.items() if (at := find_header(table, options)) is not None
-    }
+    sheets, headers = read_sheets(path, options.sheet), {}
+    for title, rows in sheets.items():
+        if found := [n for n, cells in enumerate(rows[:HEADER_WITHIN]) if names_columns(cells, options)]:
+            headers[title] = found[0]
     if not headers:
-        raise no_header(str(path), sheets.values(), options)
+        raise no_header(path, sheets.values(), options)
     if len(headers) > 1:
         raise InputError(f"{path}: the sheets {', '.join(headers)} all hold questions: choose with --sheet")
     ((title, index),) = headers.items()
-    table = sheets[title]
-    header = [*table[index], *[None] * (max(map(len, table)) - len(table[index]))]
-    body = [(f"sheet {title}, row {n}", cells) for n, cells in enumerate(table[index + 1 :], index + 2)]
-    headings, rows = read_table(str(path), header, body, options)
+    rows = sheets[title]
+    rows[index] = [*rows[index], *[None] * (max(map(len, rows)) - len(rows[index]))]
+    table = [(f"sheet {title}, row {n}", cells) for n, cells in enumerate(rows[index:], index + 1)]
+    headings, body = read_table(path, table, options)
     layout = Layout("excel", suffix_of(path), headings=headings, sheet=title, encoding="utf-8-sig")
-    return layout, (with_shown_answer(row, options) for row in rows)
+    return layout, (with_shown_answer(row, options) for row in body)
 
 
 def with_shown_answer(row: Row, options: ReadOptions) -> Row:
@@ -69,15 +69,12 @@ def read_sheets(path: Path, wanted: str | None) -> dict[str, list[Cells]]:
             values, typed = (load_workbook(content, read_only=True, data_only=only) for only in (True, False))
             if wanted is not None and wanted not in values.sheetnames:
                 raise InputError(f"{path}: there is no sheet {wanted!r}: use {', '.join(values.sheetnames)}")
-            titles = (
-                [wanted] if wanted else [s.title for s in values.worksheets if s.sheet_state == "visible"]
-            )
-            return {title: read_sheet(values[title], typed[title]) for title in titles}
+            visible = [sheet.title for sheet in values.worksheets if sheet.sheet_state == "visible"]
+            return {x: read_sheet(values[x], typed[x]) for x in ([wanted] if wanted else visible)}
     except InputError:
         raise
-    except (
-        Exception
-    ) as error:  # A damaged workbook fails in the zip, XML or Excel layer, each in its own way.
+    # A damaged workbook fails in the zip, XML or Excel layer, each in its own way.
+    except Exception as error:
         raise InputError(f"{path}: not a readable workbook ({error!r}): save it again as .xlsx") from error
 
 

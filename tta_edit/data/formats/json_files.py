@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, count, groupby
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,19 +10,26 @@ from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.streams import MOST_LINE, check_fits_memory, numbered_lines, open_text, suffix_of
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Article, Record
-from tta_edit.data.rows import drop
-from tta_edit.data.rows.cells import MOST_DEPTH
+from tta_edit.data.rows.cells import MOST_DEPTH, Fields, without
 from tta_edit.data.rows.columns import USUAL_NAMES, find_name
 from tta_edit.errors import InputError
+
+#: Holds the key of a DROP passage while it is a row, under the name that Hugging Face's copy gives it.
+KEY = "section_id"
 
 
 def read_json(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
     if holds_lines(path, options):
-        return read_lines(path, options)
+        items = ((n, loads(line, path, n)) for n, line in numbered_lines(path, options.encoding))
+        first = next(items)
+        header = first[1] if list(first[1]) == ["header"] else None
+        rest = items if header else chain([first], items)
+        rows = (row for n, item in rest for row in rows_in(item, n, f"line {n}"))
+        return Layout("lines", suffix_of(path), header), rows
     check_fits_memory(path, size)
     with open_text(path, options.encoding) as stream:
         document = loads(stream.read(), path)
-    if drop.is_keyed(document):  # One object, which is written back as one line.
+    if is_keyed(document):  # One object, which is written back as one line.
         return Layout("lines", suffix_of(path)), rows_in(document, 1, "object 1")
     envelope = None
     if isinstance(document, dict) and "data" in document:
@@ -31,8 +38,7 @@ def read_json(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iter
         document = [document]
     if not isinstance(document, list):
         raise InputError(f'{path}: there is no "data" list in it: give SQuAD JSON, or a list of rows')
-    rows = (row for n, item in enumerate(document, 1) for row in rows_in(item, n, f"{noun_for(item)} {n}"))
-    return Layout("json", suffix_of(path), envelope), rows
+    return Layout("json", suffix_of(path), envelope), rows_of(document)
 
 
 def holds_lines(path: Path, options: ReadOptions) -> bool:
@@ -49,15 +55,6 @@ def holds_lines(path: Path, options: ReadOptions) -> bool:
         return suffix_of(path) != ".json"
 
 
-def read_lines(path: Path, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:
-    items = ((n, loads(line, path, n)) for n, line in numbered_lines(path, options.encoding))
-    first = next(items)
-    header = first[1] if list(first[1]) == ["header"] else None
-    rest = items if header else chain([first], items)
-    rows = (row for n, item in rest for row in rows_in(item, n, f"line {n}"))
-    return Layout("lines", suffix_of(path), header), rows
-
-
 def loads(text: str, path: Path, line: int | None = None) -> Any:
     place = f"{path}, line {line}" if line else str(path)
     try:
@@ -67,9 +64,7 @@ def loads(text: str, path: Path, line: int | None = None) -> Any:
     except json.JSONDecodeError as error:
         place = f"{path}, line {line or error.lineno}, column {error.pos + 1 if line else error.colno}"
         near = text[max(error.pos - 12, 0) : error.pos + 12]
-        raise InputError(
-            f"{place}: not valid JSON near {near!r} ({error.msg}): mend it, or export it again"
-        ) from None
+        raise InputError(f"{place}: not valid JSON near {near!r} ({error.msg}): correct it") from None
     except RecursionError:
         raise InputError(f"{place}: the JSON is nested over {MOST_DEPTH} levels deep: flatten it") from None
     except ValueError:
@@ -92,14 +87,32 @@ def noun_for(item: Any) -> str:
     return "article" if is_article else "paragraph" if "qas" in fields else "row"
 
 
+def is_keyed(item: Any) -> bool:
+    """DROP holds its passages in one object, by their ids."""
+    values = item.values() if isinstance(item, dict) else ()
+    return bool(values) and all(isinstance(x, dict) and "qa_pairs" in x for x in values)
+
+
+def keyed(passages: Iterable[Fields]) -> Fields:
+    """Passages by their ids again. An edited one gets an id of its own."""
+    found: Fields = {}
+    for fields in passages:
+        keys = chain([fields[KEY]], (f"{fields[KEY]}-tta{number}" for number in count(1)))
+        found[next(key for key in keys if key not in found)] = without(fields, KEY)
+    return found
+
+
+def rows_of(items: Iterable[Any]) -> Iterator[Row]:
+    return (row for n, item in enumerate(items, 1) for row in rows_in(item, n, f"{noun_for(item)} {n}"))
+
+
 def rows_in(item: Any, number: int, place: str) -> Iterator[Row]:
+    """The paragraphs of an article, or else the item itself."""
     if isinstance(item, dict) and noun_for(item.get("paragraphs")) == "paragraph":
         item = {**item, "paragraphs": [item["paragraphs"]]}
-    if drop.is_keyed(item):
+    if is_keyed(item):
         for key, paragraph in item.items():
-            yield Row(
-                {**paragraph, drop.KEY: key}, f"{place}, passage {key!r:.60}", Article(number, {}, True)
-            )
+            yield Row({**paragraph, KEY: key}, f"{place}, passage {key!r:.60}", Article(number, {}, True))
     elif noun_for(item) == "article" and isinstance(item["paragraphs"], list) and item["paragraphs"]:
         article = Article(number, {**item, "paragraphs": None})
         for n, paragraph in enumerate(item["paragraphs"], 1):
@@ -114,7 +127,7 @@ def items_of(records: Iterable[Record]) -> Iterator[dict[str, Any]]:
         if article is None:
             yield from items
         else:
-            yield drop.keyed(items) if article.is_keyed else {**article.fields, "paragraphs": list(items)}
+            yield keyed(items) if article.is_keyed else {**article.fields, "paragraphs": list(items)}
 
 
 def to_json(value: Any) -> str:
@@ -127,10 +140,8 @@ def json_line(value: Any) -> bytes:
 
 
 def write_json(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> None:
-    items = list(items_of(records))
-    stream.write(json_line(items if layout.envelope is None else {**layout.envelope, "data": items}))
-
-
-def write_lines(stream: IO[bytes], layout: Layout, records: Iterable[Record]) -> None:
-    for item in chain([layout.envelope] if layout.envelope else [], items_of(records)):
-        stream.write(json_line(item))
+    envelope, items = layout.envelope, items_of(records)
+    if layout.kind == "lines":
+        stream.writelines(map(json_line, chain([envelope] if envelope else [], items)))
+    else:
+        stream.write(json_line(list(items) if envelope is None else {**envelope, "data": list(items)}))

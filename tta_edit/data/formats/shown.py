@@ -7,9 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 LITERAL = r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].'
-NUMBER_PART = re.compile(
-    LITERAL + r"|(?P<code>General|[#0?]* ?\?+/[?\d]+|[#0?.][#0?,.]*(?:E[-+]0+)?|%)", re.I
-)
+DIGITS = r"General|[#0?]* ?\?+/[?\d]+|[#0?.][#0?,.]*(?:E[-+]0+)?|%"
+NUMBER_PART = re.compile(LITERAL + f"|(?P<code>{DIGITS})", re.I)
 DATE_PART = re.compile(LITERAL + r"|(?P<code>AM/PM|y+|m+|d+|h+|s+)", re.I)
 #: Excel shows its built-in short date in the reader's own way. This is the American one.
 SHORT_DATE = {"mm-dd-yy": "m/d/yyyy"}

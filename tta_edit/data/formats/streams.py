@@ -18,6 +18,7 @@ ANY_EXPANSION_UP_TO = 16 * MIB
 #: For formats that are read whole. JSON Lines has no limit but the one on a line.
 MOST_BYTES = 1024 * MIB
 MOST_LINE = 64 * MIB
+CURE = "save it as UTF-8, or pass --encoding (cp1252, utf-16, ...)"
 
 
 def is_gzipped(path: Path) -> bool:
@@ -30,10 +31,7 @@ def suffix_of(path: Path) -> str:
 
 def check_expansion(path: Path, packed: int, unpacked: int) -> None:
     if unpacked > max(ANY_EXPANSION_UP_TO, MOST_EXPANSION * packed):
-        raise InputError(
-            f"{path}: it expands more than {MOST_EXPANSION}-fold, which real data does not: "
-            "if you trust it, store it uncompressed"
-        )
+        raise InputError(f"{path}: it expands more than {MOST_EXPANSION}-fold: if you trust it, unpack it")
 
 
 def unpacked_size(path: Path) -> int:
@@ -61,12 +59,7 @@ def open_bytes(path: Path) -> IO[bytes]:
 
 
 @contextmanager
-def open_text(
-    path: Path,
-    encoding: str,
-    newline: str | None = None,
-    cure: str = "save it as UTF-8, or pass --encoding (cp1252, utf-16, ...)",
-) -> Iterator[IO[str]]:
+def open_text(path: Path, encoding: str, newline: str | None = None, cure: str = CURE) -> Iterator[IO[str]]:
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     try:
         with io.TextIOWrapper(open_bytes(path), codec, newline=newline) as stream:
@@ -80,8 +73,6 @@ def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
     with open_text(path, encoding) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MOST_LINE), ""), 1):
             if len(line) == MOST_LINE:
-                raise InputError(
-                    f"{path}, line {number}: over {MOST_LINE // MIB} MiB: put each row on a line"
-                )
+                raise InputError(f"{path}, line {number}: over {MOST_LINE // MIB} MiB: give each row a line")
             if not line.isspace():
                 yield number, line

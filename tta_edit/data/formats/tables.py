@@ -1,7 +1,8 @@
 """What CSV files and Excel sheets share: finding the header, and going between cells and rows."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice, zip_longest
+from itertools import zip_longest
+from pathlib import Path
 from statistics import median_high
 from typing import Any
 
@@ -14,44 +15,38 @@ from tta_edit.data.rows.gold import columns_of
 from tta_edit.errors import InputError
 
 Cells = Sequence[Any]
+#: The header and the rows below it, each with its place in the file.
+Table = list[tuple[str, Cells]]
 #: How far down the header may stand, below titles and notes.
 HEADER_WITHIN = 50
 
 
-def find_header(table: Iterable[Cells], options: ReadOptions) -> int | None:
-    for index, cells in enumerate(islice(table, HEADER_WITHIN)):
-        columns = find_columns(
-            tuple(cell for cell in cells if isinstance(cell, str) and len(cell) < 200), options
-        )
-        if columns.context and columns.question:
-            return index
-    return None
+def names_columns(cells: Cells, options: ReadOptions) -> bool:
+    """Whether a row is the header."""
+    names = tuple(cell for cell in cells if isinstance(cell, str) and len(cell) < 200)
+    columns = find_columns(names, options)
+    return bool(columns.context and columns.question)
 
 
-def likely_header(table: Iterable[Cells]) -> tuple[int, list[str]]:
-    """The first row about as full as those below it, with how many rows have its number of cells."""
-    rows = [cells for cells in islice(table, HEADER_WITHIN) if not all(map(is_blank, cells))]
+def likely_header(table: Sequence[Cells]) -> tuple[int, int, list[str]]:
+    """The first row about as full as those below it, after two counts that say how tabular `table` is."""
+    rows = [cells for cells in table[:HEADER_WITHIN] if not all(map(is_blank, cells))] or [[]]
     filled = [[str(cell) for cell in cells if not is_blank(cell)] for cells in rows]
-    if not rows:
-        return 0, []
     usual = median_high(map(len, filled))
-    index = next(
-        n for n, cells in enumerate(filled) if len(cells) >= usual - 1 and len(cells) >= min(usual, 2)
-    )
-    return sum(len(cells) == len(rows[index]) > 1 for cells in rows), filled[index]
+    index = next(n for n, cells in enumerate(filled) if len(cells) >= max(usual - 1, min(usual, 2)))
+    return sum(len(cells) == len(rows[index]) > 1 for cells in rows), len(filled[index]), filled[index]
 
 
-def no_header(name: str, tables: Iterable[Iterable[Cells]], options: ReadOptions) -> InputError:
+def no_header(path: Path, tables: Iterable[Sequence[Cells]], options: ReadOptions) -> InputError:
     """`tables` are a workbook's sheets, or the ways to cut one text into cells."""
-    _, names = max(map(likely_header, tables), key=lambda x: (x[0], len(x[1])), default=(0, []))
+    *_, names = max(map(likely_header, tables), default=(0, 0, []))
     role = "question" if find_columns(tuple(names), options).context else "context"
-    return InputError(f"{name}: {no_such_column(role, names, options)}")
+    return InputError(f"{path}: {no_such_column(role, names, options)}")
 
 
-def read_table(
-    name: str, header: Cells, body: list[tuple[str, Cells]], options: ReadOptions
-) -> tuple[dict[str, str], list[Row]]:
+def read_table(path: Path, table: Table, options: ReadOptions) -> tuple[dict[str, str], list[Row]]:
     """The headings and the rows, without empty rows, and without empty columns that have no heading."""
+    (_, header), *body = table
     body = [(place, cells) for place, cells in body if not all(map(is_blank, cells))]
     used = {index for _, cells in body for index, cell in enumerate(cells) if not is_blank(cell)}
     keys: dict[int, str] = {}
@@ -59,7 +54,7 @@ def read_table(
     for index, cell in enumerate(header):
         heading = "" if is_blank(cell) else str(cell)
         if heading in headings and heading in columns_of(dict.fromkeys(headings), options):
-            raise InputError(f"{name}: two columns are headed {heading!r}: rename one")
+            raise InputError(f"{path}: two columns are headed {heading!r}: rename one")
         if heading or index in used:
             keys[index] = heading if heading and heading not in headings else f"Unnamed: {index}"
             headings[keys[index]] = heading

@@ -4,92 +4,93 @@ One walk serves reading, mending and editing: it hands each answer's text and of
 returns a copy of the fields that holds what came back. Users' rows are never changed in place.
 """
 
-import operator
 from collections.abc import Callable
 from typing import Any
 
-from tta_edit.data.rows import drop
-from tta_edit.data.rows.cells import (
-    as_offset,
-    as_pair,
-    as_text,
-    decode,
-    encode,
-    is_blank,
-    spell_offset,
-    spell_pair,
-)
-from tta_edit.data.rows.columns import USUAL_NAMES, Columns, find_name, plain
-from tta_edit.data.rows.offsets import BadRow
-from tta_edit.data.spans.names import LENGTH, partner_of
+from tta_edit.data.rows import cells
+from tta_edit.data.rows.cells import BadRow, Fields, addressed, as_offset, as_pair, as_text, decode, is_blank
+from tta_edit.data.rows.columns import START_NAMES, TEXT_NAMES, Columns, find_name, plain
+from tta_edit.data.spans.candidates import LENGTH, partner_of
 from tta_edit.labels.examples import Answer
 
-Fields = dict[str, Any]
 #: Says where an answer is now. None leaves it as it is.
 Move = Callable[[str, int | None], Answer | None]
 
-TEXT_NAMES = ("text", "answer_text", "answer")
-START_NAMES = (*USUAL_NAMES["start"], "start", "start_offset", "offset")
+#: DROP's further right answers.
+VALIDATED = "validated_answers"
+
+
+class Mended(Answer):
+    """An answer that was not where its row said."""
 
 
 def answer_value(fields: Fields, columns: Columns, context: str) -> Any:
     """The answer field, with a list that is spelled out as text decoded. The answer "[1]" stays text."""
-    cell = fields[columns.answer] if columns.answer else None
-    if isinstance(cell, str) and cell.strip() in context:
-        start = decode(fields.get(columns.start or ""))
-        if (not isinstance(start, list) or is_pair(fields.get(columns.start or ""), decode(cell))) and (
-            cell.strip() != "[]" or as_offset(start) is not None
-        ):
-            return cell
-    return decode(cell)
+    cell, start = fields.get(columns.answer or ""), fields.get(columns.start or "")
+    if not isinstance(cell, str) or cell.strip() not in context:
+        return decode(cell)
+    has_starts = isinstance(decode(start), list) and not is_pair(start, decode(cell))
+    return decode(cell) if has_starts or cell.strip() == "[]" and as_offset(start) is None else cell
 
 
 def is_pair(start: Any, texts: Any) -> bool:
     """Whether two numbers in the offset's cell are one answer's start and end, and not two starts."""
-    return as_pair(start) is not None and not (isinstance(texts, list) and len(texts) == 2)
+    return as_pair(start) is not None and len(cells.as_list(texts)) != 2
 
 
 def is_structured(value: Any) -> bool:
-    return isinstance(value, dict) or (isinstance(value, list) and any(isinstance(x, dict) for x in value))
+    return any(isinstance(item, dict) for item in cells.as_list(value))
+
+
+def text_name(holder: Any) -> str | None:
+    return find_name(holder, *TEXT_NAMES) if isinstance(holder, dict) else None
+
+
+def has_start(holder: Any) -> bool:
+    return isinstance(holder, dict) and find_name(holder, *START_NAMES) is not None
+
+
+def is_drop_answer(value: Any) -> bool:
+    """DROP's answers are spans, a number or a date, and have no offsets."""
+    shape = {"spans": list, "date": dict, "number": object}
+    return isinstance(value, dict) and all(x in value and isinstance(value[x], shape[x]) for x in shape)
+
+
+def drop_answer_text(answer: Fields) -> str:
+    """Several spans are one answer together."""
+    date = [answer["date"].get(name) for name in ("day", "month", "year")]
+    spans = ", ".join(map(as_text, answer["spans"]))
+    return spans or " ".join(as_text(x) for x in (answer["number"], *date) if not is_blank(x))
 
 
 def move_answers(fields: Fields, columns: Columns, context: str, move: Move) -> Fields:
-    assert columns.answer is not None
     value = answer_value(fields, columns, context)
-    if drop.is_answer(value):  # It has no offsets.
+    if not columns.answer or is_drop_answer(value):
         return fields
     if is_structured(value):
-        return move_field(fields, columns.answer, value, move)
+        return move_objects(fields, columns.answer, move)
     return move_spans(fields, columns.answer, value, columns.start or "answer_start", move)
 
 
 def move_plausible(fields: Fields, move: Move) -> Fields:
     """Move SQuAD 2.0's `plausible_answers`."""
     name = find_name(fields, "plausible_answers")
-    if name and is_structured(value := decode(fields[name])):
-        holders = value if isinstance(value, list) else [value]
-        if all(isinstance(x, dict) and text_name(x) and find_name(x, *START_NAMES) for x in holders):
-            return move_field(fields, name, value, move)
+    if name and all(text_name(x) and has_start(x) for x in cells.as_list(decode(fields[name]))):
+        return move_objects(fields, name, move)
     return fields
 
 
-def text_name(holder: Fields) -> str | None:
-    return find_name(holder, *TEXT_NAMES)
-
-
-def move_field(fields: Fields, name: str, value: Any, move: Move) -> Fields:
-    def moved(holder: Any) -> Fields:
-        text = text_name(holder) if isinstance(holder, dict) else None
-        if text is None:
+def move_objects(fields: Fields, name: str, move: Move) -> Fields:
+    """Move the answers in the field `name`, which holds one object with a text or a list of them."""
+    changes = {}
+    for address, holder in addressed(decode(fields[name]), name):
+        if (text := text_name(holder)) is None:
             raise BadRow(f'an entry of {name!r} has no "text": write {{"text": ..., "answer_start": ...}}')
         texts = holder[text] if isinstance(holder[text], str) else decode(holder[text])
-        return move_spans(holder, text, texts, find_name(holder, *START_NAMES) or "answer_start", move)
-
-    holders = value if isinstance(value, list) else [value]
-    new = list(map(moved, holders))
-    if all(map(operator.is_, new, holders)):
-        return fields
-    return {**fields, name: encode(new if isinstance(value, list) else new[0], fields[name])}
+        moved = move_spans(holder, text, texts, find_name(holder, *START_NAMES) or "answer_start", move)
+        if moved is not holder:
+            changes[address] = moved if address[1:] else cells.encode(moved, fields[name])
+    return cells.with_changes(fields, changes)
 
 
 def move_spans(holder: Fields, text_key: str, value: Any, start_key: str, move: Move) -> Fields:
@@ -97,58 +98,35 @@ def move_spans(holder: Fields, text_key: str, value: Any, start_key: str, move: 
 
     If none moves, `holder` itself comes back.
     """
-    many, start_cell = isinstance(value, list), holder.get(start_key)
-    texts = value if many else [value]
+    texts, cell, fields = addressed(value, text_key), holder.get(start_key), holder
+    starts = [((start_key,), cell)] if is_pair(cell, value) else addressed(decode(cell), start_key)
+    if len(starts) != len(texts) or is_blank(cell):  # Offsets that do not match the answers count as missing.
+        blank = [None] * len(texts) if isinstance(value, list) else cell if is_blank(cell) else None
+        starts, like = addressed(blank, start_key), holder.get(start_key, holder.get(text_key))
+        fields = holder | {start_key: cells.encode(blank, like) if isinstance(blank, list) else blank}
     end_key = partner_of(start_key, holder) or find_name(holder, "answer_end") or ""
-    one_pair = len(texts) == 1 and is_pair(start_cell, value)
-    old = {text_key: texts, start_key: [start_cell] if one_pair else as_list(start_cell, len(texts))}
-    old[end_key] = as_list(None if LENGTH.search(plain(end_key)) else holder.get(end_key), len(texts))
-    new = {name: list(cells) for name, cells in old.items()}
-    for index, (text, cell, end_cell) in enumerate(zip(texts, old[start_key], old[end_key], strict=True)):
-        pair = as_pair(cell)
-        start = pair[0] if pair else as_offset(cell)
-        answer = None if is_blank(text) else move(as_text(text), start)
-        if answer is None:
+    ends = addressed(decode(holder.get(end_key)), end_key)
+    if len(ends) != len(texts) or LENGTH.search(plain(end_key)):
+        ends = [((), None)] * len(texts)
+    changes = {}
+    for (text_at, text), (start_at, start), (end_at, end) in zip(texts, starts, ends, strict=True):
+        if pair := as_pair(start):
+            (start_at, start), (end_at, end) = addressed(list(pair), *start_at)
+        start, end = as_offset(start), as_offset(end)
+        if is_blank(text) or not (answer := move(text := as_text(text), start)):
             continue
-        if answer.text != as_text(text):
-            new[text_key][index] = answer.text
-        said = None if start is None else start + len(as_text(text))
-        if not pair:
-            new[start_key][index] = spell_offset(answer.start, cell)
-        elif (moved := (answer.start, moved_end(pair[1], said, answer) or answer.span[1])) != pair:
-            new[start_key][index] = spell_pair(*moved, cell)
-        if (end := as_offset(end_cell)) is not None:
-            # A field named just `end` may be about something else.
-            wrong = answer.span[1] if "answer" in plain(end_key) else end
-            new[end_key][index] = spell_offset(moved_end(end, said, answer) or wrong, end_cell)
-    changed = {}
-    for name, cells in new.items():
-        if not all(map(operator.is_, cells, old[name])):
-            was = decode(holder.get(name))
-            is_single = len(texts) == 1 and not is_blank(was) and not isinstance(was, list)
-            listed = many if name == text_key else isinstance(was, list) or many and not is_single
-            like = holder.get(name, holder.get(text_key) if many else None)
-            is_whole = name == start_key and one_pair
-            changed[name] = cells[0] if is_whole else encode(cells if listed else cells[0], like)
-    return holder | changed if changed else holder
+        # A field named just `end` may be about something else.
+        new_end = moved_end(answer, text, start, end, is_own=bool(pair) or "answer" in plain(end_key))
+        updates = (text_at, text, answer.text), (start_at, start, answer.start), (end_at, end, new_end)
+        changes |= {address: new for address, old, new in updates if new != old}
+    return cells.with_changes(fields, changes) if changes else holder
 
 
-def as_list(cell: Any, length: int) -> list[Any]:
-    """One value for each answer. Offsets that do not pair up with the answers count as missing."""
-    value = decode(cell)
-    values = value if isinstance(value, list) else [value]
-    return values if len(values) == length else [None] * length
-
-
-def moved_end(value: int, said: int | None, answer: Answer) -> int | None:
-    """The answer's end, inclusive if `value` was. `said` is where its row's start and text put the end."""
-    end = answer.span[1]
-    said = end if said is None else said
-    if value == said - 1:
+def moved_end(answer: Answer, text: str, start: int | None, end: int | None, is_own: bool) -> int | None:
+    """The answer's end, inclusive if the row's `end` was. An end that fits nothing is mended if `is_own`."""
+    right = answer.span[1]
+    said = right if start is None else start + len(text)
+    if end == said - 1:
         # An inclusive end, unless it is the start alone that was off by one.
-        return end if value == end and isinstance(answer, Mended) else end - 1
-    return end if value in (said, end) else None
-
-
-class Mended(Answer):
-    """An answer that was not where its row said."""
+        return right if end == right and isinstance(answer, Mended) else right - 1
+    return right if end is not None and (is_own or end == said) else end

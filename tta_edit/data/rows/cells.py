@@ -8,6 +8,11 @@ import warnings
 from itertools import accumulate
 from typing import Any
 
+Fields = dict[str, Any]
+#: The keys and indices that lead from a row to one value, also into a cell that spells out a list.
+Address = tuple[Any, ...]
+Changes = dict[Address, Any]
+
 LITERAL_PART = re.compile(
     r"""(?P<value>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d+\.?\d*|None|True|False)"""
     r"""|(?P<mark>[\[\]{}:,](?!\s*dtype=))"""
@@ -16,6 +21,10 @@ LITERAL_PART = re.compile(
 )
 PAIR = re.compile(r"(\s*[(\[]?\s*)(\d{1,9})(\s*[-–,:;]\s*|\s+)(\d{1,9})(\s*[)\]]?\s*)")
 MOST_DEPTH = 100
+
+
+class BadRow(ValueError):
+    """Why a row is set aside, and how to correct it."""
 
 
 def is_blank(value: Any) -> bool:
@@ -54,12 +63,6 @@ def as_pair(cell: Any) -> tuple[int, int] | None:
         start, end = (None if isinstance(x, str | bool) else as_offset(x) for x in value)
         return None if start is None or end is None else (start, end)
     return None
-
-
-def spell_pair(start: int, end: int, like: Any) -> Any:
-    if isinstance(like, str) and (match := PAIR.fullmatch(like)):
-        return f"{match[1]}{start}{match[3]}{end}{match[5]}"
-    return encode([spell_offset(*pair) for pair in zip((start, end), decode(like), strict=True)], like)
 
 
 def as_flag(value: Any) -> bool | None:
@@ -104,13 +107,11 @@ def without_numpy(text: str) -> str:
 
 
 def encode(value: Any, like: Any) -> Any:
-    """`value`, spelled as the cell `like` is."""
+    """A list or a dict, spelled as the cell `like` is."""
     if isinstance(value, list) and (isinstance(like, tuple) or isinstance(like, str) and like[:1] == "("):
         value = tuple(value)
     if not isinstance(like, str):
         return value
-    if not isinstance(value, list | dict | tuple):
-        return str(value)
     try:
         json.loads(like)
     except ValueError:
@@ -125,9 +126,37 @@ def as_rows(table: Any) -> list[dict[str, Any]]:
     return list(table)
 
 
-def as_columns(rows: list[dict[str, Any]], names: Any) -> dict[str, list[Any]]:
+def as_columns(rows: list[Fields], names: Any = None) -> dict[str, list[Any]]:
+    """Parallel lists of the fields `names`, or by default of all the rows' fields."""
+    names = dict.fromkeys(name for row in rows for name in row) if names is None else names
     return {name: [row.get(name) for row in rows] for name in names}
 
 
-def same_shape(rows: list[dict[str, Any]], like: Any) -> Any:
-    return as_columns(rows, like) if isinstance(like, dict) else rows
+def without(fields: Fields, *names: str | None) -> Fields:
+    return {name: value for name, value in fields.items() if name not in names}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def addressed(value: Any, *at: Any) -> list[tuple[Address, Any]]:
+    """The items of a list, or a single value, each with its address."""
+    return [((*at, n), item) for n, item in enumerate(value)] if isinstance(value, list) else [(at, value)]
+
+
+def with_changes(cell: Any, changes: Changes) -> Any:
+    """A copy of `cell` with the new values, spelled as the old ones were. With no changes, `cell` itself."""
+    if not changes:
+        return cell
+    if () in changes:
+        return spell_offset(new, cell) if isinstance(new := changes[()], int) else new
+    if isinstance(cell, str) and (pair := PAIR.fullmatch(cell)) and None not in changes.values():
+        return f"{pair[1]}{changes.get((0,), pair[2])}{pair[3]}{changes.get((1,), pair[4])}{pair[5]}"
+    inner: dict[Any, Changes] = {}
+    for (key, *rest), new in changes.items():
+        inner.setdefault(key, {})[tuple(rest)] = new
+    value = decode(cell).copy()
+    for key, own in inner.items():
+        value[key] = with_changes(value[key], own)
+    return encode(value, cell)

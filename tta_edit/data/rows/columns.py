@@ -20,6 +20,11 @@ USUAL_NAMES = {
     "start": ("answer_start", "answer_starts", "answers_answer_start", "answer_offset", "start_char"),
     "id": ("id", "qid", "question_id", "uid"),
 }
+#: The names of an answer's text and offset inside an object such as SQuAD's.
+TEXT_NAMES = ("text", "answer_text", "answer")
+START_NAMES = (*USUAL_NAMES["start"], "start", "start_offset", "offset")
+#: The field of a paragraph that lists its questions, in SQuAD and in DROP.
+QUESTION_LISTS = ("qas", "qa_pairs")
 
 
 class Columns(NamedTuple):
@@ -45,11 +50,8 @@ def find_name(names: Iterable[str], *wanted: str) -> str | None:
 @lru_cache(maxsize=4096)
 def first_among(names: tuple[str, ...], wanted: tuple[str, ...]) -> str | None:
     for target in wanted:
-        if target in names:
-            return target
-        for name in names:
-            if plain(name) == plain(target):
-                return name
+        if alike := [name for name in names if plain(name) == plain(target)]:
+            return target if target in alike else alike[0]
     return None
 
 

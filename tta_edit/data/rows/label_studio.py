@@ -1,21 +1,15 @@
 """Label Studio's tasks: the texts are under `data`, and the answers under `annotations`."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.rows.answers import Fields, Move, move_spans
-from tta_edit.data.rows.cells import as_offset
+from tta_edit.data.rows.answers import Move, move_spans
+from tta_edit.data.rows.cells import BadRow, Changes, Fields, as_offset, with_changes
 from tta_edit.data.rows.columns import USUAL_NAMES, plain
-from tta_edit.data.rows.offsets import BadRow
-from tta_edit.data.spans.follow import with_changes
-from tta_edit.data.spans.labels import those_labelled_answer
-
-ANSWERS = "annotations"
+from tta_edit.data.rows.gold import ANNOTATIONS, those_labelled_answer
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     """Where the fields of `data` stand in the flat row that a task is read as."""
 
     names: dict[str, str]
@@ -30,13 +24,12 @@ class Task:
         return task
 
 
-def is_task(fields: Fields) -> bool:
-    return isinstance(fields.get("data"), dict) and isinstance(fields.get(ANSWERS), list)
-
-
-def unpack(task: Fields, options: ReadOptions) -> tuple[Task, Fields]:
+def unpack(task: Fields, options: ReadOptions) -> tuple[Task | None, Fields]:
+    """A task as a flat row. Any other row comes back as it is, with no `Task`."""
+    if not (isinstance(task.get("data"), dict) and isinstance(task.get(ANNOTATIONS), list)):
+        return None, task
     # The annotators' answer counts, and not one that was imported with the task.
-    is_annotated = task[ANSWERS] and not options.answer_column
+    is_annotated = task[ANNOTATIONS] and not options.answer_column
     taken = [*task, *(name for name in task["data"] if is_annotated and plain(name) in USUAL_NAMES["answer"])]
     names = {f"data.{name}" if name in taken else name: name for name in task["data"]}
     fields: Fields = {}
@@ -45,17 +38,12 @@ def unpack(task: Fields, options: ReadOptions) -> tuple[Task, Fields]:
     return Task(names), fields
 
 
-def has_results(fields: Fields) -> bool:
-    marks = fields.get(ANSWERS)
-    return isinstance(marks, list) and all(isinstance(mark, dict) and "result" in mark for mark in marks)
-
-
 def move_answers(fields: Fields, context: str, move: Move) -> Fields:
-    changes: dict[tuple[Any, ...], Any] = {}
+    changes: Changes = {}
     try:
         marks = [
-            (((ANSWERS, n, "result", m, "value"), value), value.get("labels") or [])
-            for n, annotation in enumerate(fields[ANSWERS])
+            (((ANNOTATIONS, n, "result", m, "value"), value), value.get("labels") or [])
+            for n, annotation in enumerate(fields[ANNOTATIONS])
             if not annotation.get("was_cancelled")
             for m, result in enumerate(annotation["result"])
             if as_offset((value := result.get("value", {})).get("start")) is not None
@@ -65,5 +53,5 @@ def move_answers(fields: Fields, context: str, move: Move) -> Fields:
             if (moved := move_spans(value, "text", text, "start", move)) is not value:
                 changes[address] = moved
     except (AttributeError, KeyError, TypeError) as error:
-        raise BadRow(f"{ANSWERS} is malformed: export it from Label Studio again") from error
+        raise BadRow(f"{ANNOTATIONS} is malformed: export it from Label Studio again") from error
     return with_changes(fields, changes)

@@ -1,13 +1,11 @@
 """MRQA's particulars: detected answers with inclusive spans, and token lists."""
 
-import operator
 import re
 from bisect import bisect_right
 from typing import Any
 
-from tta_edit.data.rows.answers import Fields, Move
-from tta_edit.data.rows.cells import as_offset, as_rows, as_text, decode, same_shape
-from tta_edit.data.rows.offsets import BadRow
+from tta_edit.data.rows.answers import Move
+from tta_edit.data.rows.cells import BadRow, Fields, as_columns, as_offset, as_rows, as_text, decode
 from tta_edit.edits.mutation import Mutation
 
 ANSWERS, TOKENS = "detected_answers", "context_tokens"
@@ -28,7 +26,7 @@ def shaped(pairs: Pairs, like: Any) -> Any:
 
 
 def move_answers(fields: Fields, context: str, move: Move, tokens: Any, recount: bool = False) -> Fields:
-    """Move the answers' spans. `tokens` are those of the context that they move to: new, if `recount`."""
+    """Move the answers' spans. `tokens` are those of the new context. `recount` says that they changed."""
     try:
         starts = [offset for _, offset in as_pairs(tokens or [])]
         detected = as_rows(fields[ANSWERS])
@@ -39,9 +37,8 @@ def move_answers(fields: Fields, context: str, move: Move, tokens: Any, recount:
         raise BadRow(f"{ANSWERS} or {TOKENS} is malformed: write them as MRQA does") from error
     if not moved and fields.get("answers"):
         raise BadRow(f"the answer has no span in {ANSWERS}: add one")
-    if all(map(operator.is_, moved, detected)):
-        return fields
-    return {**fields, ANSWERS: same_shape(moved, fields[ANSWERS])}
+    cell = as_columns(moved, fields[ANSWERS]) if isinstance(fields[ANSWERS], dict) else moved
+    return fields if moved == detected else {**fields, ANSWERS: cell}
 
 
 def accepted_answers(fields: Fields, spans: list[str]) -> tuple[str, ...]:
@@ -65,11 +62,9 @@ def move_detected(found: Fields, context: str, move: Move, token_starts: list[in
     if spans == old and not recount:
         return found
     found = {**found, "char_spans": shaped(spans, found.get("char_spans"))}
-    if "token_spans" in found and token_starts:
+    if "token_spans" in found and (token_starts or recount):
         indices = [[bisect_right(token_starts, edge) - 1 for edge in span] for span in spans]
-        found["token_spans"] = shaped(indices, found["token_spans"])
-    elif "token_spans" in found and recount:
-        found["token_spans"] = None
+        found["token_spans"] = shaped(indices, found["token_spans"]) if token_starts else None
     return found
 
 

@@ -2,61 +2,47 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 
+from tta_edit.data.rows.cells import BadRow
 from tta_edit.data.rows.columns import shorten
 from tta_edit.edits.joined import passage_spans
 from tta_edit.labels.examples import Answer
 
-#: Other tools' ways to count the characters before an answer.
-COUNTS: tuple[Callable[[str], int], ...] = (
-    len,
-    lambda text: len(text.encode("utf-16-le")) // 2,
-    lambda text: len(text.encode()),
-    lambda text: len(unicodedata.normalize("NFC", text)),
-    lambda text: len(unicodedata.normalize("NFD", text)),
-)
 #: These answer a question without quoting the context, even where it has the same word.
-VERDICTS = ("yes", "no", "true", "false")
+YES_OR_NO = ("yes", "no", "true", "false")
 MOST_DRIFT = 30
 MOST_OCCURRENCES = 200
 
 
-class BadRow(ValueError):
-    """Why a row is set aside, and the cure."""
-
-
 def locate(context: str, text: str, start: int | None) -> Answer:
-    """The span of `context` that the answer `text`, said to be at `start`, clearly means."""
+    """Find the answer `text`, whose row puts it at `start`. It raises `BadRow` if the place is unclear."""
     if start is not None:
         there = context[start : start + len(text)]
         if there == text or (start > 0 and there.casefold() == text.casefold()):
             return Answer(there, start)
-    is_verdict = is_yes_or_no(text)
     found = occurrences(context, text, spaced) or occurrences(context, text, tokenised)
-    if is_verdict and not (start and found):
-        raise no_span(text)
-    if not found:
-        raise BadRow(
-            f"the answer {shorten(text)} is not in its context: "
-            "copy it from the context exactly, or pass --free-form"
-        )
     words = [answer for answer in found if is_whole(context, answer)]
-    if start and len(found) < MOST_OCCURRENCES:  # Some tools write 0 for "unknown".
+    is_complete = len(found) < MOST_OCCURRENCES
+    if start and is_complete:  # Some tools write 0 for "unknown".
         meant = recounted(context, found, start) or nearest(words, start) or nearest(found, start)
         if meant:
             return meant
-    if is_verdict:
-        raise no_span(text)
-    if len(words) == 1 and len(found) < MOST_OCCURRENCES:
+    if is_yes_or_no(text):
+        fault = "is no span: if it quotes the context, give its answer_start; if not, pass --free-form"
+    elif not found:
+        fault = "is not in its context: copy it from the context exactly, or pass --free-form"
+    elif len(words) == 1 and is_complete:
         return words[0]
-    where = "more than once in its context" if words else "only inside a longer word"
-    raise BadRow(f"the answer {shorten(text)} occurs {where}: give its right offset in answer_start")
+    else:
+        where = "more than once in its context" if words else "only inside a longer word"
+        fault = f"occurs {where}: give its right offset in answer_start"
+    raise BadRow(f"the answer {shorten(text)} {fault}")
 
 
 def is_yes_or_no(text: str) -> bool:
-    return text.strip(" .!").casefold() in VERDICTS
+    return text.strip(" .!").casefold() in YES_OR_NO
 
 
 def everywhere(context: str, text: str) -> list[Answer]:
@@ -69,13 +55,6 @@ def everywhere(context: str, text: str) -> list[Answer]:
         for one in occurrences(context[start:end], spelling, spaced)
     )
     return [answer for answer in found if is_whole(context, answer)]
-
-
-def no_span(text: str) -> BadRow:
-    return BadRow(
-        f"the answer {shorten(text)} is no span: "
-        "if it quotes the context, give its answer_start; if not, pass --free-form"
-    )
 
 
 def spaced(text: str) -> str:
@@ -108,13 +87,16 @@ def cuts_word(context: str, edge: int) -> bool:
 
 def recounted(context: str, found: list[Answer], start: int) -> Answer | None:
     """The one occurrence that is at `start` when characters or line ends are counted another way."""
-
-    def offsets(before: str) -> set[int]:
-        short = before.replace("\r\n", "\n")
-        return {count(text) for text in (before, short, short.replace("\n", "\r\n")) for count in COUNTS}
-
-    matches = [answer for answer in found if start in offsets(context[: answer.start])]
+    matches = [answer for answer in found if start in lengths_of(context[: answer.start])]
     return matches[0] if len(matches) == 1 else None
+
+
+def lengths_of(text: str) -> Iterator[int]:
+    """The length in characters, UTF-16 units and bytes, and with accents and line ends stored either way."""
+    short = text.replace("\r\n", "\n")
+    for spelling in (text, short, short.replace("\n", "\r\n")):
+        yield from (len(spelling), len(spelling.encode("utf-16-le")) // 2, len(spelling.encode()))
+        yield from (len(unicodedata.normalize(form, spelling)) for form in ("NFC", "NFD"))
 
 
 def nearest(found: list[Answer], start: int) -> Answer | None:

@@ -5,15 +5,11 @@ Whatever the shape, a passage is an optional title with a text, or with a list o
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
-from tta_edit.data.rows.cells import as_text, decode, is_blank
+from tta_edit.data.rows.cells import Address, BadRow, addressed, as_text, decode, is_blank, with_changes
 from tta_edit.data.rows.columns import PASSAGE_NAMES, RETRIEVED_NAMES, find_name, shorten
-from tta_edit.data.rows.offsets import BadRow
-from tta_edit.data.spans.candidates import Address
-from tta_edit.data.spans.follow import with_changes
 from tta_edit.edits.edit import Span
 from tta_edit.edits.joined import PASSAGE_END, TITLE_END
 from tta_edit.edits.mutation import Mutation
@@ -26,8 +22,7 @@ _FEWEST_WORDS = 3
 _OPENS_LIST = re.compile(r"""\s*\[[\s\[{]*['"]""")
 
 
-@dataclass(frozen=True)
-class Passages:
+class Passages(NamedTuple):
     cell: Any
     text: str
     #: Each text of the cell that is not blank, with where its words are in `text`.
@@ -66,33 +61,31 @@ def as_listed(cell: Any) -> Any:
     return _BAR.split(cell) if is_barred(cell) else decode(cell)
 
 
-def passages_in(cell: Any, column: str, has_offsets: bool) -> Passages | None:
-    """None for a plain text. Offsets count a text's bars, so a text that has offsets is never cut at them."""
+def is_list_of_passages(cell: Any, column: str, has_offsets: bool) -> bool:
+    """Offsets count a text's bars, so a text that has offsets is never cut at them."""
     is_named = find_name([column], "contexts", *PASSAGE_NAMES) is not None
     if is_barred(cell):
-        if is_named and not has_offsets and _OPENS_LIST.match(cell):
-            raise BadRow(
-                f"the context {shorten(cell)} is a list that is cut short or misquoted: export it again"
-            )
+        if has_offsets:
+            return False
+        if is_named and _OPENS_LIST.match(cell):
+            raise BadRow(f"the context {shorten(cell)} is a list cut short or misquoted: export it again")
         is_prose = all(len(text.split()) >= _FEWEST_WORDS for text in _BAR.split(cell))
-        is_list = is_prose and (find_name([column], *RETRIEVED_NAMES) or _BAR_AFTER_SENTENCE.search(cell))
-        return joined(cell) if is_list and not has_offsets else None
-    if not isinstance(decode(cell), list | dict):
-        return None
-    try:
-        return joined(cell)
-    except BadRow:
-        if isinstance(cell, str) and not is_named:  # A document that happens to be JSON.
-            return None
-        raise
+        return is_prose and bool(find_name([column], *RETRIEVED_NAMES) or _BAR_AFTER_SENTENCE.search(cell))
+    if isinstance(cell, str) and not is_named:
+        try:
+            joined(cell)
+        except BadRow:  # It is a document that happens to be JSON.
+            return False
+    return isinstance(decode(cell), list | dict)
 
 
 def joined(cell: Any) -> Passages:
     text, parts = "", {}
     for title, address, body in _passages(as_listed(cell)):
-        opening = "" if is_blank(title) else as_text(title) + TITLE_END
-        own, sentences = opening, _sentences(body, address)
-        for at, sentence in sentences.items():
+        opening = own = "" if is_blank(title) else as_text(title) + TITLE_END
+        for at, sentence in addressed(_unwrapped(body), *address):
+            if not isinstance(sentence, str):
+                raise _unknown(body)
             if sentence.strip():
                 own += " " * bool(own[-1:].strip() and sentence[0].strip())
                 start = len(text) + len(own) + len(sentence) - len(sentence.lstrip())
@@ -105,7 +98,7 @@ def joined(cell: Any) -> Passages:
 
 
 def _passages(value: Any) -> Iterator[tuple[Any, Address, Any]]:
-    """Each one's title, and the address and the value of its text."""
+    """Each one's title, and the address and the value of its text or its sentences."""
     if isinstance(value, dict):  # Parallel lists.
         name = find_name(value, *TEXT_NAMES)
         if not isinstance(texts := decode(value.get(name)), list):
@@ -120,25 +113,15 @@ def _passages(value: Any) -> Iterator[tuple[Any, Address, Any]]:
             yield item.get(find_name(item, "title")), (n, name), item[name]
         elif isinstance(item, list) and len(item) == 2 and isinstance(_unwrapped(item[1]), list):
             yield item[0], (n, 1), item[1]
-        elif isinstance(item, str) or is_blank(item):
-            yield None, (n,), item
-        else:
+        elif isinstance(item, list):
             raise _unknown(item)
-
-
-def _sentences(body: Any, at: Address) -> dict[Address, str]:
-    if isinstance(body := _unwrapped(body), str):
-        return {at: body}
-    if isinstance(body, list) and all(isinstance(sentence, str) for sentence in body):
-        return {(*at, n): sentence for n, sentence in enumerate(body)}
-    if is_blank(body):
-        return {}
-    raise _unknown(body)
+        else:
+            yield None, (n,), item
 
 
 def _unwrapped(item: Any) -> Any:
-    """A tuple or an array as a list. A passage such as "[1]" stays text."""
-    return item if isinstance(item, str) else decode(item)
+    """A tuple or an array as a list, and a missing value as an empty text. A passage such as "[1]" stays."""
+    return item if isinstance(item, str) else "" if is_blank(item) else decode(item)
 
 
 def _unknown(found: Any) -> BadRow:

@@ -1,16 +1,12 @@
 """Rows that hold a list of questions in one cell, and their answers in another."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from tta_edit.data.rows.answers import Fields
-from tta_edit.data.rows.cells import as_columns, as_rows, decode, encode
+from tta_edit.data.rows.cells import BadRow, Fields, as_columns, as_rows, decode, encode
 from tta_edit.data.rows.columns import Columns, plain
-from tta_edit.data.rows.offsets import BadRow
 
 
-@dataclass(frozen=True)
-class Lists:
+class Lists(NamedTuple):
     """The cells, as they came, that hold one item for each question."""
 
     cells: Fields
@@ -18,14 +14,10 @@ class Lists:
 
     def pack(self, shared: Fields, questions: list[Fields]) -> Fields:
         fields = dict(shared)
-        for name, items in as_columns(questions, dict.fromkeys(x for q in questions for x in q)).items():
+        for name, items in as_columns(questions).items():
             like = self.cells.get(name, self.cells[self.question])
             value = decode(like)
-            new = (
-                as_columns(items, {x: 0 for item in items for x in item})
-                if isinstance(value, dict)
-                else items
-            )
+            new = as_columns(items) if isinstance(value, dict) else items
             fields[name] = like if repr(new) == repr(value) else encode(new, like)
         return fields
 
@@ -49,8 +41,11 @@ def unpack(fields: Fields, columns: Columns) -> tuple[Lists, Fields, list[Fields
     questions = as_rows(lists)
     if columns.id and columns.id not in lists:  # The row's own id stays as it is.
         questions = [question | {"question_id": question.get("question_id")} for question in questions]
-    lists_as_cells = Lists({name: fields[name] for name in lists}, columns.question)
-    return lists_as_cells, fields | dict.fromkeys(lists), questions
+    return (
+        Lists({name: fields[name] for name in lists}, columns.question),
+        fields | dict.fromkeys(lists),
+        questions,
+    )
 
 
 def items_of(name: str, value: Any, count: int, has_role: bool) -> list[Any] | None:

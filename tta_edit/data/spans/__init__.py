@@ -1,1 +1,1 @@
-"""The fields of a row that point into its context: finding them, judging them and moving them."""
+"""The fields of a row that point into its context: finding them, and moving them with the edits."""
