@@ -74,7 +74,7 @@ def load_paragraphs(
 
 
 def surveyed(name: str, unread: Iterable[Record]) -> list[Record]:
-    """All the records, of which some are usable. What was mended or left out is logged."""
+    """Read all the records, and log what was mended or left out. It is an error if none is usable."""
     records = list(unread)
     survey = Survey.of(name, records).require_usable()
     survey.warn()

@@ -16,7 +16,7 @@ from tta_edit.data.rows.columns import find_name, shorten
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Question
 
-#: What may stand between two objects: also an array's marks, and the BOM of a file that was appended.
+#: What may stand between two objects: also an array's brackets and commas, and a BOM.
 BETWEEN = re.compile(r"[\s\ufeff,\[\]]*")
 EXAMPLE = '{"id": "q1-tta1", "verdict": "bad"}'
 
@@ -59,7 +59,7 @@ def objects(path: Path, lines: list[str]) -> Iterator[tuple[str, Any]]:
         try:
             value, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError):
-            # It fails again, with the place and the cure.
+            # `loads` fails too, with a message that names the line and the column.
             value, end = loads("\n" * (line - 1) + text[start:], path), len(text)
         yield f"line {line}", value
 

@@ -108,7 +108,7 @@ def move_spans(holder: Fields, text_key: str, value: Any, start_key: str, move: 
     ends = addressed(decode(holder.get(end_key)), end_key)
     if len(ends) != len(texts) or LENGTH.search(plain(end_key)):
         ends = [((), None)] * len(texts)
-    changes = {}
+    changes: cells.Changes = {}
     for (text_at, text), (start_at, start), (end_at, end) in zip(texts, starts, ends, strict=True):
         if pair := as_pair(start):
             (start_at, start), (end_at, end) = addressed(list(pair), *start_at)

@@ -1,5 +1,6 @@
 """MRQA's particulars: detected answers with inclusive spans, and token lists."""
 
+import operator
 import re
 from bisect import bisect_right
 from typing import Any
@@ -38,7 +39,7 @@ def move_answers(fields: Fields, context: str, move: Move, tokens: Any, recount:
     if not moved and fields.get("answers"):
         raise BadRow(f"the answer has no span in {ANSWERS}: add one")
     cell = as_columns(moved, fields[ANSWERS]) if isinstance(fields[ANSWERS], dict) else moved
-    return fields if moved == detected else {**fields, ANSWERS: cell}
+    return fields if all(map(operator.is_, moved, detected)) else {**fields, ANSWERS: cell}
 
 
 def accepted_answers(fields: Fields, spans: list[str]) -> tuple[str, ...]:

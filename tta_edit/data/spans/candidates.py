@@ -49,8 +49,8 @@ PARTNERS = (
     ("^[sb]$", ("e",)),
 )
 #: named: `start` and `end`, one of them, or `[81, 88, "CITY"]`. pair: `[81, 88]`.
-#: loose: numbers that count only if other fields bear them out. starts: two starts, or a pair.
-Shape = Literal["named", "pair", "loose", "starts"]
+#: weak: numbers that count only if other fields bear them out. starts: two starts, or a pair.
+Shape = Literal["named", "pair", "weak", "starts"]
 
 
 class Candidate(NamedTuple):
@@ -114,7 +114,7 @@ def candidates_in(cell: Any, at: Address = ()) -> Iterator[Candidate]:
     """The candidates in a value, however deep they lie and however they are spelled."""
     value = decode(cell)
     if pair := as_pair(value):  # As text, "81-88" may as well be a score.
-        yield Candidate("loose" if isinstance(value, str) else "pair", *pair, (*at, 0), (*at, 1))
+        yield Candidate("weak" if isinstance(value, str) else "pair", *pair, (*at, 0), (*at, 1))
     elif isinstance(value, list):
         yield from in_list(value, at)
     # An object with a passage of its own counts its offsets in that passage.
@@ -128,7 +128,7 @@ def in_list(items: list[Any], at: Address) -> Iterator[Candidate]:
             case [a, b] if b == a + 1:
                 yield Candidate("named", int(items[a]), int(items[b]), (*at, a), (*at, b), texts)
             case [a]:
-                yield Candidate("loose", int(items[a]), None, (*at, a), None, texts)
+                yield Candidate("weak", int(items[a]), None, (*at, a), None, texts)
     for index, item in enumerate(items):
         if not isinstance(item, int | float):
             yield from candidates_in(item, (*at, index))
@@ -153,12 +153,12 @@ def in_fields(fields: dict[Any, Any], at: Address) -> Iterator[Candidate]:
         elif is_start and not is_end or OFFSET.search(plain(name)) and not is_pair:
             yield from side_by_side("named", values, at, name, None)
         elif PLACE.search(plain(name)) and not is_pair:
-            yield from side_by_side("loose", values, at, name, None)
+            yield from side_by_side("weak", values, at, name, None)
         else:
             continue
         del free[name]
     for first, second in pairwise(name for name in free if not isinstance(values[name], list)):
-        yield from side_by_side("loose", values, at, first, second)
+        yield from side_by_side("weak", values, at, first, second)
     beside = {(*at, name): value for name, value in values.items() if isinstance(value, str)}
     for name in (name for name in values if name in free or name not in numeric):
         for found in candidates_in(values[name], (*at, name)):

@@ -91,7 +91,7 @@ def quoted(found: Candidate, context: str) -> Site | None:
 def of_answer(found: Candidate, answers: list[Span]) -> Site | None:
     """The answer's span, if the numbers are its offsets and are unlikely to be so by chance."""
     hint, largest = hint_of(found.names), found.end or found.start or 0
-    is_named = hint in ABOUT_TEXT and found.shape != "loose" or found.shape == "named" and largest
+    is_named = hint in ABOUT_TEXT and found.shape != "weak" or found.shape == "named" and largest
     if hint != "tokens" and (is_named or found.in_one_cell or largest > MOST_BY_CHANCE):
         for inclusive, (start, end) in product((False, True), answers):
             if found.start in (None, start) and found.end in (None, end - inclusive):
@@ -110,10 +110,10 @@ def may_be_offsets(found: Candidate, context: str) -> bool:
         is_span = found.shape == "named" or found.shape == "pair" and HINTS["stretch"].search(name)
         return bool(is_span or HINTS["offset"].search(name))
     if hint == "container" or not (found.end or found.start):
-        return hint in ABOUT_TEXT and found.shape != "loose" and found.end is None
+        return hint in ABOUT_TEXT and found.shape != "weak" and found.end is None
     if not is_inside(found, context):
         return hint in ABOUT_TEXT and found.shape == "named"
-    if found.shape == "loose":
+    if found.shape == "weak":
         return found.in_one_cell and bool(hint == "characters" or SPAN.search(name))
     return hint in ABOUT_TEXT or not any(x in YEARS and str(x) in context for x in (found.start, found.end))
 
