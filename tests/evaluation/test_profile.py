@@ -2,18 +2,17 @@
 
 import copy
 import csv
-import io
 import json
 import re
 
 import pandas
 import pytest
-from rich.console import Console
 
 import tta_edit
 from tta_edit import InputError
 from tta_edit.api.evaluating import export_questions
 from tta_edit.data.load import load_paragraphs
+from tta_edit.evaluation.printing import summary
 from tta_edit.evaluation.skills import skill_of
 from tta_edit.training.starting import SAMPLE
 
@@ -55,9 +54,7 @@ def result(eager):
 
 
 def printed(result):
-    text = io.StringIO()
-    result.show(Console(file=text, width=80))
-    return text.getvalue()
+    return summary(result, width=80)
 
 
 def test_the_drop_falls_on_the_skill_that_the_reader_lacks(result):
@@ -95,8 +92,8 @@ def test_there_is_no_all_clear_where_few_questions_met_a_probe(eager):
 
 
 def test_a_skills_text_has_that_skill_alone_as_augment_would_make_it(result, eager):
-    trials = [trial for case in result.cases for trial in case.trials if trial.skill]
-    assert all({*map(skill_of, trial.mutation.edits)} == {trial.skill.name} for trial in trials)
+    trials = [trial for case in result.cases for trial in case.trials if trial.label != "mutated"]
+    assert trials and all({*map(skill_of, trial.mutation.edits)} == {trial.label} for trial in trials)
     alone = copy.copy(eager)
     alone.kinds, alone.forms = ("distractor",), ("plan",)
     rows = result.to_pandas().query("text == 'plan' and reader == 'misses_negation'")

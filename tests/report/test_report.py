@@ -34,7 +34,7 @@ from tta_edit.edits.edit import Run
 from tta_edit.labels.examples import Question
 from tta_edit.report.contents import Copy
 from tta_edit.report.runs import runs
-from tta_edit.report.tallies import Tally
+from tta_edit.report.tallies import wording_of
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -72,9 +72,7 @@ def test_edits_and_answers_are_marked_and_tagged(tmp_path):
 def shown(edits, removed=()):
     """A copy of MILL on its card: [new], {moved}, ^origin^, <struck out>, ~spared~ and (removed)."""
     text = Mutation(MILL, edits).text
-    copy = Copy(
-        Question("q", "Why?"), text, MILL, 0, None, edits, tuple((x, "") for x in removed), None, "q0"
-    )
+    copy = Copy(Question("q", "Why?"), text, MILL, 0, None, edits, tuple((x, "") for x in removed), "q0")
     parts = []
     for run in runs(copy):
         gone = run.get("old", "").strip() or run.get("dropped")
@@ -121,8 +119,7 @@ def test_an_insert_with_a_layout_shows_its_new_words_and_the_origin_of_what_it_p
     defer = Edit("insert", flour, flour + len(named), named, to=end, form="defer", layout=layout)
     assert "bought ^flour^[something] there.[ That was ]{flour}[.] The big" in shown((defer,))
     assert "(something there. That was flour.)" in shown((), [defer])
-    (counts := Tally()).count_words(defer, MILL)
-    assert list(counts.wordings) == ["something … that was"]
+    assert wording_of(defer, MILL) == "something … that was"
 
 
 @pytest.mark.parametrize("keeps_stop", [True, False])

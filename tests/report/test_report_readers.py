@@ -9,11 +9,12 @@ from tta_edit.api.files import write_report
 from tta_edit.augmenting.grading import Grade
 from tta_edit.evaluation.metrics import f1
 from tta_edit.models.function import FunctionReader
+from tta_edit.progress import untracked
 from tta_edit.report.comparison import disagreements, loss_tables, question_word
-from tta_edit.report.contents import read_contents
+from tta_edit.report.contents import ALL_EDITS, EditType, read_contents
 from tta_edit.report.readings import Readings, Replies, Reply, ask
 
-SWAP, DISTRACTOR = ("swap", None), ("distractor", None)
+SWAP, DISTRACTOR = EditType("swap"), EditType("distractor")
 
 
 def test_readers_answer_before_after_and_under_each_kind_alone(tmp_path):
@@ -21,14 +22,14 @@ def test_readers_answer_before_after_and_under_each_kind_alone(tmp_path):
 
     reader = Reader(tiny_reader(tmp_path / "reader"), ReaderSettings(abstain="never", precision="fp32"))
     copies = read_contents(augmented(tmp_path)).copies
-    replies = ask(reader, copies, range(3)).replies
-    assert {n: list(x.alone) for n, x in replies.items()} == {
-        0: [DISTRACTOR, ("distractor", "sentence"), ("reorder", None), SWAP],
-        1: [DISTRACTOR, ("distractor", "sentence"), ("reorder", None)],
+    replies = ask(reader, copies, range(3), untracked).replies
+    assert {n: list(x.edited) for n, x in replies.items()} == {
+        0: [ALL_EDITS, DISTRACTOR, ("distractor", "sentence"), EditType("reorder"), SWAP],
+        1: [ALL_EDITS, DISTRACTOR, ("distractor", "sentence"), EditType("reorder")],
     }
     contexts = [MILL, copies[0].text, MILL + ADDED, MILL.replace("big", "large")]
     texts = [reading.text for reading in reader.read([Item(ROWS[0]["question"], x) for x in contexts])]
-    given = [replies[0].before, replies[0].after, replies[0].alone[DISTRACTOR], replies[0].alone[SWAP]]
+    given = [replies[0].before, replies[0].after, replies[0].edited[DISTRACTOR], replies[0].edited[SWAP]]
     assert [x[:2] for x in given] == [(text, 100 * f1(text, ["1851"])) for text in texts] and len(
         set(texts)
     ) > 1
@@ -47,22 +48,23 @@ def test_readers_reach_the_page_within_the_cap(tmp_path):
 def test_losses_and_disagreements_are_paired(tmp_path):
     copies = read_contents(augmented(tmp_path, ROWS + many(2))).copies
     right, wrong = Reply("", 100, Grade.RIGHT), Reply("", 0, Grade.WRONG)
-    steady, fooled = Replies(right, right, {SWAP: right}), Replies(right, wrong, {SWAP: wrong})
-    first = Readings("first", True, {0: fooled, 1: Replies(right, right, {}), 2: fooled, 3: steady})
-    second = Readings("second", False, {0: steady, 1: Replies(wrong, right, {}), 3: steady})
+    steady, fooled = (Replies(right, {ALL_EDITS: reply, SWAP: reply}) for reply in (right, wrong))
+    unswapped, helped = (Replies(reply, {ALL_EDITS: right}) for reply in (right, wrong))
+    first = Readings("first", True, True, {0: fooled, 1: unswapped, 2: fooled, 3: steady}, {})
+    second = Readings("second", False, True, {0: steady, 1: helped, 3: steady}, {})
     losses = {
-        (table.reader, table.minus, table.answerable, line.edits): (round(line.loss.mean), line.loss.n)
+        (table.reader, table.minus, table.answerable, edits): (round(loss.estimate.mean), loss.estimate.n)
         for table in loss_tables(copies, [first, second], 0)
-        for line in table.rows
+        for edits, loss in table.rows.items()
     }
     assert losses == {
-        (0, None, True, None): (33, 3),
+        (0, None, True, ALL_EDITS): (33, 3),
         (0, None, True, SWAP): (50, 2),
-        (1, None, True, None): (-33, 3),
+        (1, None, True, ALL_EDITS): (-33, 3),
         (1, None, True, SWAP): (0, 2),
-        (0, 1, True, None): (67, 3),
+        (0, 1, True, ALL_EDITS): (67, 3),
         (0, 1, True, SWAP): (50, 2),
-        (0, None, False, None): (100, 1),
+        (0, None, False, ALL_EDITS): (100, 1),
         (0, None, False, SWAP): (100, 1),
     }
     rows = disagreements(copies, [first, second], 0)
@@ -71,7 +73,7 @@ def test_losses_and_disagreements_are_paired(tmp_path):
         ("when", 2, 0, 50, [0, 1]),
         ("what", 1, 100, 0, [0, 0]),
     ]
-    assert disagreements(copies, [first], 0) == []
+    assert list(disagreements(copies, [first], 0)) == []
 
 
 def test_a_question_goes_by_its_first_question_word():

@@ -1,72 +1,54 @@
 """`tta_edit.evaluate`, and writing its questions out for a reader that runs elsewhere."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, get_args
+from typing import Any, TypeAlias
 
-from tta_edit.api.arguments import (
-    AdversarySource,
-    grouped,
-    listed_data,
-    listed_paths,
-    listed_readers,
-    open_adversary,
-    open_readers,
-)
-from tta_edit.data.formats import kind_of
-from tta_edit.data.load import Data, load_paragraphs, name_of
+from tta_edit.api import arguments
+from tta_edit.api.arguments import AdversarySource
+from tta_edit.data.convert import NO_OFFSET, convert
+from tta_edit.data.formats import kind_of, write_records
+from tta_edit.data.formats.base import Layout
+from tta_edit.data.load import Data, load_paragraphs, name_of, records_in
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
+from tta_edit.data.records import Record, moved
+from tta_edit.edits.joined import is_joined, readable_passages
 from tta_edit.errors import InputError
-from tta_edit.evaluation.cases import PROFILE_QUESTIONS, Case, Subset, choose_cases, mutate_cases
+from tta_edit.evaluation.cases import Case, QuestionSettings, choose_cases, mutate_cases
 from tta_edit.evaluation.marking import mark_answerable
 from tta_edit.evaluation.predictions import Predictions, require_distinct_ids
-from tta_edit.evaluation.result import Evaluation, numbered, score_readers
-from tta_edit.evaluation.rows import question_rows, write_answers, write_questions
-from tta_edit.evaluation.user_metric import Metric, UserMetric
+from tta_edit.evaluation.result import CachedMetric, Evaluation, score_readers
+from tta_edit.evaluation.scoring import numbered
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.endpoint import TRIAL_REQUESTS, EndpointReader
+from tta_edit.models.function import import_function, names_function
 from tta_edit.models.opening import ReaderSource
 from tta_edit.models.reader_settings import DEFAULT_READERS, AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
 from tta_edit.runtime.forks import check_workers
 
-if TYPE_CHECKING:
-    from tta_edit.mutator import Mutator
-
 #: One adversary, a list of them, or a dict that names them.
 Adversaries: TypeAlias = "AdversarySource | Sequence[AdversarySource] | Mapping[str, AdversarySource] | None"
+#: From a question, a reply and the gold answers to a score from 0 to 1.
+Metric = Callable[[str, str, list[str]], float]
 
 
 @dataclass(frozen=True)
-class Asking:
-    """What decides the questions and their texts, besides the data and the adversaries."""
+class Settings(QuestionSettings):
+    """All that decides the questions and their texts, besides the data and the adversaries."""
 
-    variants: int = 1
     strength: str | None = None
     blind: bool = False
     forms: Sequence[str] | None = None
-    only: Subset | None = None
-    max_questions: int | None = None
-    profile_questions: int = PROFILE_QUESTIONS
-    worst_case: bool = False
-    seed: int = 0
     device: str | None = None
     workers: int | None = 1
 
-    def __post_init__(self) -> None:
-        if self.only not in (None, *get_args(Subset)):
-            raise InputError(f"only is {self.only!r}: give {' or '.join(get_args(Subset))}")
-        if self.variants < 1 or self.max_questions is not None and self.max_questions < 1:
-            raise InputError("variants and max_questions are counts: give 1 or more")
-        if self.profile_questions < 0:
-            raise InputError("profile_questions is a count: give 0 or more")
-        if self.workers is not None:
-            check_workers(self.workers)
-
-    def named(self, adversary: Adversaries) -> "dict[str, AdversarySource]":
+    def named(self, adversary: Adversaries) -> dict[str, Any]:
+        """Give each adversary a name. A setting for editing asks for the shipped one, if there is none."""
         if isinstance(adversary, Mapping):
             return dict(adversary)
         if adversary is None:
@@ -78,6 +60,9 @@ class Asking:
         return dict(zip(names, sources, strict=True))
 
     def chosen(self, sources: Sequence[Data], options: ReadOptions) -> tuple[list[Paragraph], list[Case]]:
+        """Load the data, and choose the questions to score."""
+        if self.workers is not None:
+            check_workers(self.workers)
         paragraphs = [one for source in sources for one in load_paragraphs(source, options=options)]
         cases = choose_cases(paragraphs, self.only, self.max_questions, self.seed, self.worst_case)
         if not cases:
@@ -86,31 +71,23 @@ class Asking:
         return paragraphs, cases
 
     def edited(
-        self,
-        paragraphs: list[Paragraph],
-        cases: list[Case],
-        adversaries: "Mapping[str, AdversarySource]",
-        track: Track,
+        self, cases: list[Case], data: list[Paragraph], named: dict[str, Any], track: Track
     ) -> list[Case]:
-        mutators = list(map(self._opened, adversaries.values()))
-        for number, mutator in enumerate(mutators):
-            cases = mutate_cases(
-                cases, paragraphs, mutator, self.variants, self.seed, track, number, self.workers
-            )
-        if not mutators:
+        """Give the cases each adversary's mutations, and the first one's edits skill by skill."""
+        if not named:
             return cases
         from tta_edit.evaluation.skills import add_skill_trials  # It brings in spaCy.
-
-        most = self.profile_questions
-        return add_skill_trials(cases, mutators[0], most, self.seed, track, self.workers, paragraphs)
-
-    def _opened(self, source: AdversarySource) -> "Mutator":
         from tta_edit.kinds.registry import check_forms
 
-        mutator = copy.copy(open_adversary(source, self.strength, device=self.device))
-        mutator.blind = mutator.blind or self.blind
-        mutator.forms = mutator.forms if self.forms is None else check_forms(self.forms, mutator.kinds)
-        return mutator
+        opened = (arguments.open_adversary(one, self.strength, device=self.device) for one in named.values())
+        mutators = list(map(copy.copy, opened))
+        for number, mutator in enumerate(mutators):
+            mutator.blind = mutator.blind or self.blind
+            mutator.forms = mutator.forms if self.forms is None else check_forms(self.forms, mutator.kinds)
+            cases = mutate_cases(cases, data, mutator, self.variants, self.seed, track, number, self.workers)
+        return add_skill_trials(
+            cases, data, mutators[0], self.profile_questions, self.seed, track, self.workers
+        )
 
 
 def evaluate(
@@ -151,33 +128,33 @@ def evaluate(
     Returns:
         An `Evaluation`.
     """
-    asking, reading, options = grouped(settings, Asking, AnyReaderSettings, ReadOptions)
-    files = listed_paths(predictions)
-    wanted = listed_readers((() if files else DEFAULT_READERS) if readers is None else readers)
+    own, reading, options = arguments.grouped(settings, Settings, AnyReaderSettings, ReadOptions)
+    files = arguments.listed_paths(predictions)
+    wanted = arguments.listed_readers((() if files else DEFAULT_READERS) if readers is None else readers)
     if not wanted and not files:
         raise InputError("there is no reader to score: give one or more")
-    sources, adversaries = listed_data(data), asking.named(adversary)
-    scorer = None if metric is None else UserMetric(metric)
+    sources, adversaries = arguments.listed_data(data), own.named(adversary)
+    score = None if metric is None else open_metric(metric)
     outputs = None if rows is None else checked_outputs(Path(rows), [*sources, *files], overwrite)
 
-    paragraphs, cases = asking.chosen(sources, options)
+    paragraphs, cases = own.chosen(sources, options)
     if files:
         require_distinct_ids(cases)
     stored = list(map(Predictions, files))
-    opened = open_readers(wanted, reading, asking.device)
+    opened = arguments.open_readers(wanted, reading, own.device)
     shortest = sorted(cases, key=lambda case: len(case.context))[:TRIAL_REQUESTS]
     for reader in opened:
         if isinstance(reader, EndpointReader):  # A wrong URL or key should cost no editing.
             mark_answerable(reader, [(case.context, case.question) for case in shortest])
-    cases = asking.edited(paragraphs, cases, adversaries, track)
+    cases = own.edited(cases, paragraphs, adversaries, track)
     for file in stored:
         file.require_mutated(cases)
-    result = score_readers(
-        [*opened, *stored], cases, asking.worst_case, asking.seed, track, list(adversaries), scorer
-    )
+    result = score_readers([*opened, *stored], cases, own.worst_case, own.seed, track, [*adversaries], score)
     if outputs:
+        (path,) = outputs.paths
+        layout = Layout(kind_of(path), separator="\t" if ".tsv" in path.name.lower() else ",")
         with outputs.open() as (stream,):
-            write_answers(stream, outputs.paths[0], result.rows())
+            write_records(stream, path, layout, (Record("", (), row) for row in result.rows()))
     return result
 
 
@@ -206,19 +183,52 @@ def export_questions(
     Returns:
         The number of questions written.
     """
-    asking, options = grouped(settings, Asking, ReadOptions)
-    sources = listed_data(data)
-    outputs = checked_outputs(Path(output), sources, overwrite)
-    paragraphs, cases = asking.chosen(sources, options)
+    own, options = arguments.grouped(settings, Settings, ReadOptions)
+    sources, path = arguments.listed_data(data), Path(output)
+    outputs = checked_outputs(path, sources, overwrite)
+    paragraphs, cases = own.chosen(sources, options)
     require_distinct_ids(cases)
-    rows = question_rows(asking.edited(paragraphs, cases, asking.named(adversary), track))
+    rows = question_rows(own.edited(cases, paragraphs, own.named(adversary), track))
+    records = records_in(rows, ReadOptions(free_form=True))
     with outputs.open() as (stream,):
-        write_questions(stream, Path(output), rows)
+        write_records(stream, path, *convert(Layout("lines", ".jsonl"), records, path))
     return len(rows)
 
 
 def checked_outputs(path: Path, sources: Sequence[Data], overwrite: bool) -> Outputs:
+    """Refuse a file that could not be written, before any work is done."""
     kind_of(path)
-    outputs = Outputs([Path(one) for one in sources if isinstance(one, str | Path)], [path], overwrite)
+    outputs = Outputs(arguments.paths_among(sources), [path], overwrite)
     outputs.check()
     return outputs
+
+
+def question_rows(cases: Sequence[Case]) -> list[dict[str, Any]]:
+    """List each distinct text with its question, under the id by which its prediction is looked up."""
+    rows = {}
+    for case in cases:
+        for trial, (context, question) in zip(case.clean_and_trials, case.asked, strict=True):
+            placed = () if is_joined(context) else moved(question, trial.mutation).answers
+            spans = [(one.text, one.start) for one in placed] or [(x, NO_OFFSET) for x in question.golds]
+            answers = {"text": [text for text, _ in spans], "answer_start": [start for _, start in spans]}
+            cell = readable_passages(context) if is_joined(context) else context
+            row = {"id": question.id, "context": cell, "question": question.text, "answers": answers}
+            rows[question.id, context] = row
+    return list(rows.values())
+
+
+def open_metric(source: Metric | str) -> CachedMetric:
+    """Load the user's metric. It is asked once about each reply, since a judge is slow and may waver."""
+    metric = import_function(source) if isinstance(source, str) and names_function(source) else source
+    if not callable(metric):
+        cure = "give a function of question, reply and golds, or MODULE:FUNCTION"
+        raise InputError(f"the metric is {source!r}: {cure}")
+
+    @cache
+    def checked(question: str, reply: str, golds: tuple[str, ...]) -> float:
+        score = metric(question, reply, list(golds))
+        if not (hasattr(score, "__float__") and 0 <= float(score) <= 1):
+            raise InputError(f"the metric returned {score!r:.60}: return a number from 0 to 1")
+        return float(score)
+
+    return checked

@@ -58,20 +58,18 @@ class Moves:
         gold = [word for answer in question.answers for word in _spellings(answer.text)]
         banned = {form for word in gold for form in lexicon.word_forms(word)}
         self.rng = rng
-        self.own = [
-            w for w in re.findall(r"\w+(?:[-.,'’]\w+)*", question.text) if banned.isdisjoint(_spellings(w))
-        ]
+        words = re.findall(r"\w+(?:[-.,'’]\w+)*", question.text)
+        self.own = [word for word in words if banned.isdisjoint(_spellings(word))]
         self.common = [word for word in common_words() if word not in banned]
         fields = next((f for cue, f in _FIELDS.items() if re.search(cue, question.text.lower())), ())
-        self.baits = [
-            word for word in self.common if fields and lexicon.noun_field(word) in fields
-        ] or self.common
+        baits = [word for word in self.common if fields and lexicon.noun_field(word) in fields]
+        self.baits = baits or self.common
 
     def word(self) -> str:
         return self.rng.choice(self.rng.choice([self.own or self.common, self.baits, self.common]))
 
     def run(self, longest: int) -> list[str]:
-        """Neighbouring words of the question, which draw a reader far more than the same words apart."""
+        """Draw neighbouring words of the question, which attract a reader more than the same words apart."""
         length = min(len(self.own), self.rng.randint(max(1, longest - 3), longest))
         start = self.rng.randint(0, len(self.own) - length)
         return self.own[start : start + length]
@@ -99,7 +97,7 @@ class Moves:
 
 
 def _spellings(text: str) -> list[str]:
-    """Its words as a tokenizer sees them, and as F1 does."""
+    """Split a text into words as a tokenizer does, and as F1 does."""
     return re.findall(r"\w+", text.lower()) + re.sub(r"[^\w\s]", "", text.lower()).split()
 
 

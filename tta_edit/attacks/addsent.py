@@ -48,7 +48,7 @@ class AddSent(Attack):
         return {"attack": "addsent", "position": self.position, "false_answers": self.false_answers}
 
     def draw(self, context: str, question: Question, rng: random.Random) -> Mutation:
-        """It also takes an unanswerable question, as `harden` needs."""
+        """Draw one sentence, and put it in its place."""
         passage, own = passage_of(context, question)
         fixed = self.false_answers == "fixed"
         try:
@@ -64,7 +64,7 @@ class AddSent(Attack):
 
 
 def passage_of(context: str, question: Question) -> tuple[Passage, Question]:
-    """The passage that the question rests on, and the question with offsets into that passage."""
+    """Find the passage that the question rests on, and move the question's offsets into it."""
     found = parsed(context)
     if question.answers:
         found = [one for one in found if one.offset <= question.answers[0].start][-1:]

@@ -28,7 +28,7 @@ class Attack(ABC):
 
     @abstractmethod
     def draw(self, context: str, question: Question, rng: random.Random) -> Mutation:
-        """One attacked context for an answerable question. Raises `NoAttack`."""
+        """Draw one attacked context for an answerable question, or raise `NoAttack`."""
 
     def __call__(self, context: str, question: Question, seed: int | None = None) -> Mutation | None:
         """Attack one question.
@@ -49,7 +49,7 @@ class Attack(ABC):
     def variants(
         self, context: str, question: Question, count: int, seed: int | None = None
     ) -> list[Mutation]:
-        """From one to `count` distinct attacked contexts. Raises `NoAttack`."""
+        """Draw up to `count` distinct attacked contexts, or raise `NoAttack` if there is none."""
         if question.is_free_form:
             raise NoAttack("its answer is no span, so added words cannot be checked")
         if not question.answers:
@@ -58,10 +58,9 @@ class Attack(ABC):
         found: dict[str, Mutation] = {}
         refusal = NoAttack("no variants were asked for")
         for number in range(count):
+            rng = random.Random(digest(seed, number, context, question.text))
             try:
-                drawn = self.draw(
-                    context, question, random.Random(digest(seed, number, context, question.text))
-                )
+                drawn = self.draw(context, question, rng)
                 found.setdefault(drawn.text, Mutation(context, drawn.edits, seed))
             except NoAttack as reason:
                 refusal = reason
@@ -82,7 +81,7 @@ class AttackedCopies:
         return {**self.attack.settings, "variants": self.variants}
 
     def each(self, paragraphs: Iterable[Paragraph], seed: int, workers: int = 1) -> Made:
-        """In this process: an attack may hold a reader, which cannot be forked."""
+        """Attack each paragraph's questions in this process, since a reader cannot be forked."""
         return ((one, [self.outcome(one.context, q, seed) for q in one.questions]) for one in paragraphs)
 
     def outcome(self, context: str, question: Question, seed: int) -> Outcome:

@@ -3,14 +3,14 @@
 import logging
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
 
 from tta_edit.data.ids import digest
 from tta_edit.data.records import moved
 from tta_edit.data.survey import counted
-from tta_edit.edits.edit import Edit
+from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.joined import bodies, is_joined
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.analysis import Passage, passages
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 Position = Literal["end", "start", "random"]
 
 _ENDED = re.compile(r"[.!?][\"”'’)]*(?:\[[^\]]*\])*$")
-_LEANING = PRONOUNS | {"this", "these"}
+_REFERRING = PRONOUNS | {"this", "these"}
 
 
 @lru_cache(maxsize=4)
@@ -35,14 +35,18 @@ def parsed(context: str) -> list[Passage]:
 def place(
     kind: str, sentence: str, context: str, question: Question, at: Position, rng: random.Random
 ) -> Mutation:
+    """Add a sentence at the start, at the end, or in a random gap that splits no answer."""
     start = extent(context)[0]
     first, last = Edit(kind, start, start, f"{sentence} "), appended(kind, sentence, context)
     if at != "random":
         return Mutation(context, (first if at == "start" else last,))
-    spans = [*(answer.span for answer in question.answers), *question.keep]
     inner = [Edit(kind, gap, gap, f"{sentence} ") for gap in inner_gaps(context)]
-    whole = [edit for edit in inner if not any(map(edit.breaks, spans))]
+    whole = [edit for edit in inner if not any(map(edit.breaks, kept_spans(question)))]
     return Mutation(context, (rng.choice([first, *whole, last]),))
+
+
+def kept_spans(question: Question) -> list[Span]:
+    return [*(answer.span for answer in question.answers), *question.keep]
 
 
 def appended(kind: str, sentence: str, context: str) -> Edit:
@@ -51,7 +55,7 @@ def appended(kind: str, sentence: str, context: str) -> Edit:
 
 
 def extent(context: str) -> tuple[int, int]:
-    """The whole text. Of a list of passages, from the first one's first word to the last one's last."""
+    """Find the text's two ends. In a list of passages, these are its first word and its last."""
     filled = [(start, context[start:end]) for start, end in bodies(context) if context[start:end].strip()]
     if not (filled and is_joined(context)):
         return 0, len(context)
@@ -59,20 +63,15 @@ def extent(context: str) -> tuple[int, int]:
     return low + len(first) - len(first.lstrip()), high + len(last.rstrip())
 
 
-def inner_gaps(context: str) -> list[int]:
-    """Where sentences start, but for those whose first word would then point at the added one."""
-    starts = [
-        passage.offset + sentence.start
-        for passage in parsed(context)
-        for sentence in passage.sentences
-        if sentence.tokens[0].lower_ not in _LEANING and not sentence.tokens.text[0].islower()
-    ]
-    return [
-        start
-        for start in starts
-        if context[start - 1 : start].isspace()
-        and _ENDED.search(context[max(0, start - 80) : start].rstrip())
-    ]
+def inner_gaps(context: str) -> Iterator[int]:
+    """Find where sentences start, except those whose first word would then refer to the added one."""
+    for passage in parsed(context):
+        for sentence in passage.sentences:
+            start = passage.offset + sentence.start
+            refers_back = sentence.tokens[0].lower_ in _REFERRING or sentence.tokens.text[0].islower()
+            before = context[max(0, start - 80) : start]
+            if not refers_back and before[-1:].isspace() and _ENDED.search(before.rstrip()):
+                yield start
 
 
 def move_distractors(
@@ -98,10 +97,8 @@ def move_distractors(
         if case.original != case.place:
             source = contexts.get(case.original, "").rstrip()
             sentence = context[len(source) :].strip()
-            spans = [*(answer.span for answer in question.answers), *question.keep]
-            if not (source and sentence and context.startswith(source)) or any(
-                e > len(source) for _, e in spans
-            ):
+            reach = max((end for _, end in kept_spans(question)), default=0)
+            if not (source and sentence and context.startswith(source)) or reach > len(source):
                 left_out += 1
                 continue
             rng = random.Random(digest(seed, question.id))
@@ -109,7 +106,5 @@ def move_distractors(
             context, question = mutation.text, moved(question, mutation)
         groups.setdefault(context, []).append(question)
     if left_out:
-        logger.warning(
-            "Left out %s: not the original with a sentence appended.", counted(left_out, "attacked question")
-        )
+        logger.warning("Left out %s: no sentence was appended.", counted(left_out, "attacked question"))
     return [Paragraph(context, tuple(questions)) for context, questions in groups.items()]

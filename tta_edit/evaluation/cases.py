@@ -2,15 +2,15 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from tta_edit.data.ids import digest, find_originals
-from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
-from tta_edit.guard import Guarded, bears_on
+from tta_edit.errors import InputError
+from tta_edit.guard import bears_on
 from tta_edit.kinds.registry import is_aimed
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
@@ -22,32 +22,47 @@ if TYPE_CHECKING:
 Subset = Literal["answerable", "unanswerable"]
 #: The number of a paragraph, and of a question in it.
 Place = tuple[int, int]
-#: How many questions a profile covers, unless the user says.
-PROFILE_QUESTIONS = 500
+CLEAN, MUTATED = "clean", "mutated"
 
 
-class Skill(NamedTuple):
-    #: Its place in the table.
-    rank: int
-    name: str
+def _flag(default: Any, text: str, metavar: str | None = "N") -> Any:
+    return field(default=default, metadata={"help": text, "metavar": metavar})
+
+
+@dataclass(frozen=True)
+class QuestionSettings:
+    """Which questions an evaluation asks, and on how many texts. Each is a flag of `tta-edit evaluate`."""
+
+    only: Subset | None = _flag(None, "Score these questions alone.", None)
+    max_questions: int | None = _flag(None, "Score a random N.")
+    profile_questions: int = _flag(500, "Try each skill alone on a random N of them.")
+    worst_case: bool = _flag(False, "Add each question's lowest score over its attacked copies.", None)
+    variants: int = _flag(1, "Mutations of each paragraph.")
+    seed: int = _flag(0, "Fixes the subset, the edits and the intervals.")
+
+    def __post_init__(self) -> None:
+        if self.only not in (None, *get_args(Subset)):
+            raise InputError(f"only is {self.only!r}: give {' or '.join(get_args(Subset))}")
+        for name, least in (("variants", 1), ("max_questions", 1), ("profile_questions", 0)):
+            if (count := getattr(self, name)) is not None and count < least:
+                raise InputError(f"{name} is {count}: give {least} or more")
 
 
 class Trial(NamedTuple):
-    """An edited text for one question: an adversary's mutation, or its edits of one skill alone."""
+    """One of the texts on which a question is asked."""
 
     mutation: Mutation
+    #: "clean", "mutated" for an adversary's whole mutation, or the one skill that its edits test.
+    label: str = MUTATED
+    #: The adversary's number among those compared.
     adversary: int = 0
-    skill: Skill | None = None
-    #: With a skill, an edit that bears on the question.
-    bearing: Edit | None = None
+    #: A skill's row in the profile.
+    rank: int | None = None
     #: Why an adversary's mutation has no probe for the question.
     no_probe: str | None = None
-    #: For a skill that moves whole passages: what it did, and the question if its label has changed.
+    #: For a skill that moves whole passages: what it did, and the question if its answer has changed.
     note: str = ""
     question: Question | None = None
-
-    def is_variant_of(self, adversary: int) -> bool:
-        return self.skill is None and self.adversary == adversary
 
 
 @dataclass(frozen=True)
@@ -58,31 +73,44 @@ class Case:
     context: str
     place: Place
     original: Place
+    #: Its edited texts.
     trials: tuple[Trial, ...] = ()
 
     @property
-    def mutated(self) -> tuple[str, ...]:
+    def subset(self) -> Subset:
+        return "answerable" if self.question.golds else "unanswerable"
+
+    @property
+    def variants(self) -> list[Mutation]:
+        """The first adversary's mutations."""
+        return [trial.mutation for trial in self.trials if trial.label == MUTATED and trial.adversary == 0]
+
+    @property
+    def mutated(self) -> list[str]:
         """The first adversary's texts."""
-        return tuple(trial.mutation.text for trial in self.trials if trial.is_variant_of(0))
+        return [mutation.text for mutation in self.variants]
 
     @property
     def met_probe(self) -> bool:
         """Whether the first adversary made a probe, or another invention, that bears on the question."""
-        edits = (edit for trial in self.trials if trial.is_variant_of(0) for edit in trial.mutation.edits)
-        probes = (edit for edit in edits if is_aimed(edit))
+        probes = (edit for mutation in self.variants for edit in mutation.edits if is_aimed(edit))
         return any(bears_on(edit, self.question, self.context) for edit in probes)
 
     @property
+    def clean_and_trials(self) -> list[Trial]:
+        return [Trial(Mutation(self.context), CLEAN), *self.trials]
+
+    @property
     def asked(self) -> list[tuple[str, Question]]:
-        """The clean text, then each trial's. An id is made from its text, so no prediction fits another."""
+        """What a reader is given: the clean text with its question, and then each trial's."""
+        return [(trial.mutation.text, self.question_in(trial)) for trial in self.clean_and_trials]
 
-        def question_on(text: str, question: Question) -> Question:
-            if text == self.context:
-                return question
-            return replace(question, id=f"{question.id}-tta{int.from_bytes(digest(text)[:4])}")
-
-        tried = ((trial.mutation.text, trial.question or self.question) for trial in self.trials)
-        return [(text, question_on(text, one)) for text, one in ((self.context, self.question), *tried)]
+    def question_in(self, trial: Trial) -> Question:
+        """On an edited text, its id has that text's digest, so that no prediction fits another text."""
+        question, text = trial.question or self.question, trial.mutation.text
+        if text == self.context:
+            return question
+        return replace(question, id=f"{question.id}-tta{int.from_bytes(digest(text)[:4])}")
 
 
 def choose_cases(
@@ -92,48 +120,25 @@ def choose_cases(
     seed: int = 0,
     whole_families: bool = False,
 ) -> list[Case]:
-    """With `whole_families`, `max_questions` counts originals, and each brings all of its copies."""
+    """Choose the questions. With `whole_families`, `max_questions` counts originals, with their copies."""
     questions = {
         (number, position): question
         for number, paragraph in enumerate(paragraphs)
         for position, question in enumerate(paragraph.questions)
         if only is None or bool(question.golds) == (only == "answerable")
     }
-    originals = original_places(questions)
-    units = originals if whole_families else {place: place for place in questions}
-    chosen = set(units.values())
-    if max_questions is not None and max_questions < len(chosen):
-        chosen = set(random.Random(seed).sample(sorted(chosen), max_questions))
-    return [
-        Case(question, paragraphs[place[0]].context, place, originals[place])
-        for place, question in questions.items()
-        if units[place] in chosen
-    ]
-
-
-def original_places(questions: Mapping[Place, Question]) -> dict[Place, Place]:
-    """Copies from `augment --no-originals` have no original: they share a place that holds no question."""
     originals = find_originals(questions.values())
     places = {question.id: place for place, question in questions.items()}
-    return {
-        place: places.setdefault(originals[q.id], (place[0], -1 - place[1])) if q.id in originals else place
-        for place, q in questions.items()
-    }
-
-
-def mutations_by_question(
-    mutator: "Mutator", paragraph: Paragraph, variants: int = 1, seed: int = 0
-) -> list[list[Mutation]]:
-    """For each question, the texts that `augment` would write for it, or its own if there are none."""
-    versions = mutator.guarded(paragraph, variants=variants, seed=seed)
-    return [[one.mutation for one in own] for own in _by_question(paragraph, versions)]
-
-
-def _by_question(paragraph: Paragraph, versions: list[list[Guarded]]) -> list[list[Guarded]]:
-    return [
-        [version[number] for version in versions] or [Guarded(Mutation(paragraph.context), ())]
-        for number in range(len(paragraph.questions))
-    ]
+    cases = []
+    for place, question in questions.items():
+        # Copies from `augment --no-originals` have no original: they share a place that holds no question.
+        original, unused = originals.get(question.id), (place[0], -1 - place[1])
+        family = place if original is None else places.setdefault(original, unused)
+        cases.append(Case(question, paragraphs[place[0]].context, place, family))
+    chosen = {case.original if whole_families else case.place for case in cases}
+    if max_questions is not None and max_questions < len(chosen):
+        chosen = set(random.Random(seed).sample(sorted(chosen), max_questions))
+    return [case for case in cases if (case.original if whole_families else case.place) in chosen]
 
 
 def mutate_cases(
@@ -146,17 +151,22 @@ def mutate_cases(
     adversary: int = 0,
     workers: int | None = 1,
 ) -> list[Case]:
-    """The cases with a trial for each variant. `adversary` is the mutator's number among those compared."""
+    """Give each case a trial for each text that `augment` would write, or its own text if there is none."""
     done, groups = [], by_paragraph(cases)
     # The whole paragraph goes in, so that a subset of its questions meets the same edits as all would.
     whole = [paragraphs[own[0].place[0]] for own in groups]
     with closing(mutator.guarded_many(whole, variants, seed, worker_count(workers, len(whole)))) as edited:
-        for own, paragraph, versions in zip(track(groups, "Editing"), whole, edited, strict=True):
-            texts = _by_question(paragraph, versions)
+        for own, versions in zip(track(groups, "Editing"), edited, strict=True):
             for case in own:
-                trials = (Trial(x.mutation, adversary, no_probe=x.no_probe) for x in texts[case.place[1]])
+                texts = (version[case.place[1]] for version in versions)
+                trials = [Trial(text.mutation, MUTATED, adversary, no_probe=text.no_probe) for text in texts]
+                trials = trials or [Trial(Mutation(case.context), MUTATED, adversary)]
                 done.append(replace(case, trials=(*case.trials, *trials)))
     return done
+
+
+def mutations_by_question(mutator: "Mutator", paragraph: Paragraph, seed: int = 0) -> list[list[Mutation]]:
+    return [case.variants for case in mutate_cases(choose_cases([paragraph]), [paragraph], mutator, 1, seed)]
 
 
 def by_paragraph(cases: Iterable[Case]) -> list[list[Case]]:

@@ -45,7 +45,7 @@ def _plain(token: str) -> str:
 
 
 def tokens_of(text: str) -> tuple[str, ...]:
-    """Unlike SQuAD's words, these end at any mark, so "Savery's" and "**1698**" hold their answers."""
+    """Split a text into tokens. They end at any mark, so "Savery's" and "**1698**" hold answers."""
     return _tokens(text)[0]
 
 
@@ -67,12 +67,12 @@ def holds(text: str, phrases: Iterable[str]) -> bool:
 
 
 def is_one_of(text: str, phrases: Iterable[str]) -> bool:
-    """As exact match, by which "US" is "U.S.", but "5" is not "-5"."""
+    """Whether the text is exactly one of the phrases. "US" is "U.S.", but "5" is not "-5"."""
     return "".join(tokens_of(text)) in {"".join(tokens_of(phrase)) for phrase in phrases}
 
 
 def spellings(question: Question, context: str) -> list[str]:
-    """The gold answers. One that the context has only within a token, as "5" in "5 million", also as that."""
+    """List the gold answers, and the whole token for one that is only part of it: "5 million" for "5"."""
     whole = []
     for gold in question.golds:
         if (start := context.find(gold)) >= 0 and not holds(context, [gold]):
@@ -93,6 +93,6 @@ def false_words(edit: Edit, question: Question, source: str) -> set[str]:
 
 
 def edits_taken(reply: str, edits: Iterable[Edit], question: Question, source: str) -> list[Edit]:
-    """Those whose false answer the reply names."""
+    """List the edits whose false answer the reply names."""
     said = set(tokens_of(reply))
     return [edit for edit in edits if said & false_words(edit, question, source)]

@@ -69,7 +69,7 @@ def gives_gold(given: str, question: Question, context: str) -> bool:
 
 
 def _is_bare(text: str) -> bool:
-    """A few content words, and no sentence."""
+    """Whether the text is a few content words, and no sentence."""
     return len(tokens_of(text)) <= SHORTEST_QUOTE and all(map(terms_of, tokens_of(text)))
 
 
@@ -79,7 +79,7 @@ class _Finder(NamedTuple):
     context: str
 
     def declared(self, reply: str) -> str:
-        """From its last "the answer is" on, since what comes before that is its working."""
+        """Keep what follows the reply's last "the answer is", since the rest is its reasoning."""
         for found in reversed(list(_DECLARES.finditer(reply))):
             rest = reply[found.end() :].lstrip(":*\n ")
             if self._answers(rest[slice(*self._pieces(rest, _SENTENCE)[0])]):
@@ -87,7 +87,7 @@ class _Finder(NamedTuple):
         return reply
 
     def unquoted(self, reply: str) -> str:
-        """Its own answer, before or after its quotations. If it has none, they are its answer."""
+        """Keep the reply's own answer, before or after its quotations. With none, they are the answer."""
         if (gold := self._stated_by(reply)) or not (quotes := self._quotes(reply)):
             return gold or reply
         first, ends = quotes[0], [0, *(at for quote in quotes for at in quote.span), len(reply)]
@@ -108,13 +108,13 @@ class _Finder(NamedTuple):
         return (is_alone and self._stated_by(reply[slice(*first.span)])) or reply
 
     def _stated_by(self, text: str) -> str | None:
-        """One whole sentence of the context gives its gold answer, whatever false one it takes back."""
+        """If the text is one whole sentence of the context, give the gold answer that it holds."""
         if not is_one_of(text, SENTENCE_END.split(self.context)):
             return None
         return next((text[start:end] for start, end in places_of(self.golds, text)), None)
 
     def asserted(self, reply: str) -> str:
-        """Without a gold answer that it denies, and if one stays, without the rivals that it dismisses."""
+        """Drop the clauses that deny a gold answer. If one remains, drop those that reject a rival."""
         clauses = [reply[start:end] for start, end in self._pieces(reply, _CLAUSE)]
         kept = [clause for clause in clauses if not self._disowns(clause)]
         if any(holds(clause, self.golds) for clause in kept):
@@ -131,14 +131,14 @@ class _Finder(NamedTuple):
         return all(x and not holds(self.context, [clause[x.start() : end]]) for x, end in denials)
 
     def _pieces(self, text: str, boundary: re.Pattern[str]) -> list[Span]:
-        """No gold answer is cut in two."""
+        """Split the text at each boundary that is not inside a gold answer."""
         whole = places_of(self.golds, text)
         cuts = [x.span() for x in boundary.finditer(text) if not any(overlap(x.span(), y) for y in whole)]
         return [(one[1], other[0]) for one, other in pairwise([(0, 0), *cuts, (len(text), len(text))])]
 
     def _quotes(self, reply: str) -> list[Quote]:
         def is_evidence(span: Span) -> bool:
-            """It has more than the answer."""
+            """Whether the span has more words than the answer alone."""
             text = reply[slice(*span)]
             longest = max((len(tokens_of(gold)) for gold in self.golds if holds(text, [gold])), default=0)
             return len(tokens_of(text)) >= max(SHORTEST_QUOTE, longest + 2)
@@ -169,6 +169,6 @@ class _Finder(NamedTuple):
         return [word for word in words if terms_of(word).without(asked) and not _FRAME.fullmatch(word)]
 
     def _said(self, text: str) -> str:
-        """Without the sentences that only lead to a quotation, or cite it."""
+        """Drop the sentences that only lead to a quotation, or cite it."""
         sentences = (text[start:end] for start, end in self._pieces(text, _SENTENCE))
         return "\n".join(x for x in sentences if holds(x, self.golds) or self._own_words(x))

@@ -8,6 +8,8 @@ import numpy as np
 
 RESAMPLES = 2000
 _AT_ONCE = 100
+#: A score for each question, under a key that begins with the number of its paragraph.
+Points = dict[tuple[int, ...], float]
 
 
 class Estimate(NamedTuple):
@@ -41,9 +43,7 @@ def bootstrap(values: Iterable[float], groups: Iterable[Hashable], seed: int = 0
     members = [numbers.setdefault(group, len(numbers)) for group in groups]
     scores = np.fromiter(values, float)
     if not members or len(members) != len(scores):
-        raise ValueError(
-            f"{len(scores)} values and {len(members)} groups: give one or more values, each a group"
-        )
+        raise ValueError(f"{len(scores)} values and {len(members)} groups: give one or more, as many of each")
     if len(numbers) == 1:
         return Estimate(float(scores.mean()), math.nan, math.nan, len(scores))
     sums, sizes = np.bincount(members, scores), np.bincount(members)
@@ -51,3 +51,13 @@ def bootstrap(values: Iterable[float], groups: Iterable[Hashable], seed: int = 0
     draws = (random.integers(len(sums), size=(_AT_ONCE, len(sums))) for _ in range(RESAMPLES // _AT_ONCE))
     low, high = np.percentile([sums[draw].sum(1) / sizes[draw].sum(1) for draw in draws], [2.5, 97.5])
     return Estimate(float(scores.mean()), float(low), float(high), len(scores))
+
+
+def mean_of(points: Points, seed: int) -> Estimate:
+    """Estimate the questions' mean score, by resampling whole paragraphs."""
+    return bootstrap(points.values(), (key[0] for key in points), seed)
+
+
+def minus(first: Points, second: Points) -> Points:
+    """Subtract question by question, which makes the comparison a paired one."""
+    return {key: score - second[key] for key, score in first.items() if key in second}

@@ -1,6 +1,7 @@
 """Asking a reader and marking its answers. Every score in the package and the studies comes from here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from tta_edit.edits.mutation import Mutation
@@ -14,7 +15,9 @@ from tta_edit.models.refusals import is_refusal
 from tta_edit.models.thoughts import UNFINISHED, without_thoughts
 from tta_edit.progress import Track, untracked
 
-ITEMS_A_STEP = 256
+BATCH_SIZE = 256
+#: Contexts, each with a question.
+Asked = Sequence[tuple[str, Question]]
 
 
 class Mark(NamedTuple):
@@ -40,40 +43,38 @@ class Mark(NamedTuple):
 
 
 def mark(
-    reader: Answerer,
-    asked: Sequence[tuple[str, Question]],
-    *,
-    with_loss: bool = False,
-    cache: ReaderCache | None = None,
-    track: Track = untracked,
+    reader: Answerer, asked: Asked, *, with_loss: bool = False, cache: ReaderCache | None = None
 ) -> list[Mark]:
-    """A mark for each context and its question. `with_loss` needs the answers' offsets to fit the context.
-
-    Each distinct pair is read once, so an unchanged context costs nothing and drops by exactly 0.
-    """
-    items = _items(reader, asked, with_loss)
-    readings: dict[Item, Reading] = {}
-    for step in track(_steps(items), reader.name):
-        readings.update(zip(step, cache.read(reader, step) if cache else reader.read(step), strict=True))
-    marks = []
-    for item, (_, question) in zip(items, asked, strict=True):
-        if isinstance(one := _marked(readings[item], item, question), str):
-            raise Unanswered(reader.name, {item: one})
-        marks.append(one)
-    return marks
+    """Mark the reader's answer to each question, and raise `Unanswered` if it fails on one."""
+    marks = mark_answerable(reader, asked, with_loss=with_loss, cache=cache)
+    for (context, question), one in zip(asked, marks, strict=True):
+        if isinstance(one, str):
+            raise Unanswered(reader.name, {_item(reader, context, question, with_loss): one})
+    return [one for one in marks if isinstance(one, Mark)]
 
 
 def mark_answerable(
-    reader: Answerer, asked: Sequence[tuple[str, Question]], track: Track = untracked, with_loss: bool = False
+    reader: Answerer,
+    asked: Asked,
+    track: Track = untracked,
+    with_loss: bool = False,
+    cache: ReaderCache | None = None,
 ) -> list[Mark | str]:
-    """As `mark`, but where the reader fails, the reason stands in place of a mark."""
-    items = _items(reader, asked, with_loss)
+    """Mark the reader's answer to each question. Where it fails, the reason stands in place of a mark.
+
+    Each distinct pair is read once, so an unchanged context costs nothing and drops by exactly 0.
+    `with_loss` needs the answers' offsets to fit the context.
+    """
+    items = [_item(reader, context, question, with_loss) for context, question in asked]
+    distinct = sorted(dict.fromkeys(items), key=lambda item: len(item.context))
     readings: dict[Item, Reading] = {}
     reasons: dict[Item, str] = {}
-    for step in track(_steps(items), reader.name):
-        while rest := [item for item in step if item not in readings and item not in reasons]:
+    for first in track(range(0, len(distinct), BATCH_SIZE), reader.name):
+        batch = distinct[first : first + BATCH_SIZE]
+        while rest := [item for item in batch if item not in readings and item not in reasons]:
             try:
-                readings.update(zip(rest, reader.read(rest), strict=True))
+                read = cache.read(reader, rest) if cache else reader.read(rest)
+                readings.update(zip(rest, read, strict=True))
             except Unanswered as error:
                 if error.reasons.keys().isdisjoint(rest):
                     raise
@@ -85,36 +86,32 @@ def mark_answerable(
     ]
 
 
+def mark_groups(reader: Answerer, groups: Sequence[Asked], track: Track) -> Iterator[list[Mark] | str]:
+    """Mark groups of texts that are to be compared. If one text fails, its group gets only the reason."""
+    marks = iter(mark_answerable(reader, [pair for group in groups for pair in group], track))
+    for group in groups:
+        own = list(islice(marks, len(group)))
+        reasons = [one for one in own if isinstance(one, str)]
+        yield reasons[0] if reasons else [one for one in own if isinstance(one, Mark)]
+
+
 def with_false_answers(one: Mark, question: Question, mutation: Mutation) -> Mark:
-    """A reply that names a distractor's false answer is not right for holding the gold one too."""
+    """Mark a reply that names a distractor's false answer as wrong, even if it holds the gold one too."""
     given = given_answer(one.text, question, mutation.text)
     if (one.exact and one.contains) or not edits_taken(given, mutation.edits, question, mutation.source):
         return one
     return one._replace(contains=0.0, took_false=not one.contains)
 
 
-def _items(reader: Answerer, asked: Sequence[tuple[str, Question]], with_loss: bool) -> list[Item]:
+def _item(reader: Answerer, context: str, question: Question, with_loss: bool) -> Item:
+    spans = tuple(answer.span for answer in question.answers if with_loss)
     # A reader with a cache key goes by the texts alone, so questions that differ only in id are read once.
-    by_id = reader.cache_key is None
-    return [
-        Item.of(
-            question.text,
-            context,
-            tuple(answer.span for answer in question.answers if with_loss),
-            question.id if by_id else "",
-            with_loss and not question.is_free_form,
-        )
-        for context, question in asked
-    ]
-
-
-def _steps(items: Sequence[Item]) -> list[list[Item]]:
-    distinct = sorted(dict.fromkeys(items), key=lambda item: len(item.context))
-    return [distinct[done : done + ITEMS_A_STEP] for done in range(0, len(distinct), ITEMS_A_STEP)]
+    name = question.id if reader.cache_key is None else ""
+    return Item.of(question.text, context, spans, name, with_loss and not question.is_free_form)
 
 
 def _marked(reading: Reading, item: Item, question: Question) -> Mark | str:
-    """The reason stands in place of a mark where the reply is all thought."""
+    """Mark one reply. If it is all reasoning, return the reason why it does not count."""
     reply, golds = reading.text, question.golds
     is_written = bool(reply) and reading.span is None
     text: str | None = reply
@@ -125,13 +122,6 @@ def _marked(reading: Reading, item: Item, question: Question) -> Mark | str:
     contains = gives_gold(given_answer(text, question, item.context), question, item.context)
     if is_written and not contains and is_refusal(text, question.text) and not holds(item.context, [text]):
         text, contains = "", not golds
-    return Mark(
-        text,
-        metrics.exact(text, golds),
-        metrics.f1(text, golds),
-        reading.loss if item.with_loss else None,
-        contains=float(contains),
-        reply=reply,
-        is_written=is_written,
-        is_cut=reading.is_cut,
-    )
+    loss = reading.loss if item.with_loss else None
+    scored = Mark(text, metrics.exact(text, golds), metrics.f1(text, golds), loss, float(contains))
+    return scored._replace(reply=reply, is_written=is_written, is_cut=reading.is_cut)

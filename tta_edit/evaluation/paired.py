@@ -1,16 +1,13 @@
 """Two readers side by side on several tests: figures alone, with none of the texts."""
 
-import io
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from rich.console import Console
-
 from tta_edit.evaluation.cases import Case
 from tta_edit.evaluation.intervals import Estimate
-from tta_edit.evaluation.printing import Line, Page
+from tta_edit.evaluation.printing import INTERVALS, Line, table
 from tta_edit.evaluation.result import as_json, score_readers
 from tta_edit.evaluation.verdict import as_text
 from tta_edit.models.protocol import Answerer
@@ -43,32 +40,26 @@ class Comparison:
         return cls(restored(fields))
 
     def table(self, titles: Mapping[str, str]) -> str:
-        text = io.StringIO()
-        page = Page(Console(file=text, width=100, force_jupyter=False, force_terminal=False))
-        page.table(list(self._lines(titles)))
-        page.gap()
-        page.prose("In brackets: 95% intervals, bootstrapped over paragraphs. The differences are paired.")
-        return text.getvalue().rstrip()
-
-    def __repr__(self) -> str:
-        return self.table({})
-
-    def _lines(self, titles: Mapping[str, str]) -> Iterator[Line]:
-        yield ["F1", "n", *self.columns]
+        """Lay out the F1 of each test, under the title given for it."""
+        lines: list[Line] = [["F1", "n", *self.columns]]
         tests = self[DIFFERENCE]
         halves = [half for half in HALVES if any(half in own for own in tests.values())]
         for half in halves:
             if len(halves) > 1:
-                yield f"{half} questions"
+                lines.append(f"{half} questions")
             for test in (test for test in tests if half in tests[test]):
                 row = [figures[test][half]["f1"] for figures in self.columns.values()]
-                yield [titles.get(test, test), str(row[0].n), *map(as_text, row)]
+                lines.append([titles.get(test, test), str(row[0].n), *map(as_text, row)])
+        return f"{table(lines)}\n\n{INTERVALS} The differences are paired."
+
+    def __repr__(self) -> str:
+        return self.table({})
 
 
 def compare(
     readers: Mapping[str, Answerer], tests: Mapping[str, Sequence[Case]], seed: int, track: Track = untracked
 ) -> Comparison:
-    """`readers` names two. Each case is scored on its own context."""
+    """Score two named readers on each test. A case is scored on its own context, with no further edits."""
     first, second = readers
     columns: dict[str, Figures] = {first: {}, second: {}, DIFFERENCE: {}}
     for test in track(tests, "Scoring"):

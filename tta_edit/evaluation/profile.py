@@ -7,14 +7,12 @@ from typing import NamedTuple
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.joined import PASSAGE_END, TITLE_END
 from tta_edit.edits.mutation import Mutation
-from tta_edit.evaluation.cases import Case, Skill, Trial
+from tta_edit.evaluation.cases import Case, Trial
 from tta_edit.evaluation.containment import edits_taken
 from tta_edit.evaluation.intervals import Estimate, bootstrap
 from tta_edit.evaluation.marking import Mark
-from tta_edit.evaluation.scoring import metrics_of
+from tta_edit.guard import bears_on
 
-#: A reader is wordy if its clean answers contain the gold one this much more often than F1 shows.
-WORDY_FROM = 0.05
 #: A failure takes at least this much from an answer's score.
 FAILED_FROM = 0.5
 #: The most characters that an excerpt shows on each side of its edit.
@@ -45,7 +43,9 @@ class SkillScore(NamedTuple):
     example: Example | None
 
 
-class Pair(NamedTuple):
+class MarkedTrial(NamedTuple):
+    """A reader's marks for one question: on the clean text, and in one trial."""
+
     case: Case
     trial: Trial
     before: Mark
@@ -55,62 +55,43 @@ class Pair(NamedTuple):
         return getattr(self.before, metric) - getattr(self.after, metric)
 
 
-def fair_metric(cases: Sequence[Case], by_case: Sequence[list[Mark]]) -> str:
-    """The user's own, or else F1, unless the reader is so wordy that F1 hides whether it is right."""
-    if by_case[0][0].custom is not None:
-        return "custom"
-    clean = [own[0] for case, own in zip(cases, by_case, strict=True) if case.question.golds]
-    hidden = sum(one.contains - one.f1 for one in clean if one.is_written)
-    return "contains" if hidden > WORDY_FROM * len(clean) else "f1"
-
-
 def profile_of(
-    cases: Sequence[Case], by_case: Sequence[list[Mark]], metric: str, seed: int = 0
+    marked: Sequence[MarkedTrial], metrics: Sequence[str], main_metric: str, seed: int
 ) -> dict[str, SkillScore]:
-    pairs: dict[Skill, list[Pair]] = defaultdict(list)
-    for case, (before, *others) in zip(cases, by_case, strict=True):
-        for trial, after in zip(case.trials, others, strict=True):
-            if trial.skill:
-                pairs[trial.skill].append(Pair(case, trial, before, after))
-    return {skill.name: _scored(pairs[skill], metric, seed) for skill in sorted(pairs)}
+    """Score one reader on each skill. Its failing examples go by `main_metric`."""
+    by_skill = defaultdict(list)
+    for one in marked:
+        if one.trial.rank is not None:
+            by_skill[one.trial.rank, one.trial.label].append(one)
+    profile = {}
+    for (_, skill), own in sorted(by_skill.items()):
+        groups, each = [one.case.original[0] for one in own], 100 / len(own)
+        offers = any(edit.changes for one in own for edit in one.trial.mutation.edits)
+        profile[skill] = SkillScore(
+            n=len(own),
+            drop={name: bootstrap((100 * one.drop(name) for one in own), groups, seed) for name in metrics},
+            took_false=each * sum(one.after.took_false for one in own) if offers else None,
+            gave_up=each * sum(bool(one.before.text) and not one.after.text for one in own),
+            example=_example(own, main_metric),
+        )
+    return profile
 
 
-def _scored(pairs: Sequence[Pair], metric: str, seed: int) -> SkillScore:
-    groups, each = [pair.case.original[0] for pair in pairs], 100 / len(pairs)
-    offers = any(edit.changes for pair in pairs for edit in pair.trial.mutation.edits)
-    failures = [pair for pair in pairs if pair.drop(metric) >= FAILED_FROM]
-    plainest = min(
-        failures,
-        key=lambda pair: (not pair.after.took_false, -pair.drop(metric), len(pair.case.context)),
-        default=None,
-    )
-    return SkillScore(
-        len(pairs),
-        {
-            name: bootstrap((100 * pair.drop(name) for pair in pairs), groups, seed)
-            for name in metrics_of(pairs[0].before)
-        },
-        each * sum(pair.after.took_false for pair in pairs) if offers else None,
-        each * sum(bool(pair.before.text) and not pair.after.text for pair in pairs),
-        _example(plainest) if plainest else None,
-    )
-
-
-def _example(pair: Pair) -> Example:
-    question, mutation = pair.trial.question or pair.case.question, pair.trial.mutation
-    taken = edits_taken(pair.after.text, mutation.edits, question, mutation.source)
-    edit = taken[0] if taken else pair.trial.bearing or mutation.edits[0]
-    return Example(
-        question.id,
-        question.text,
-        pair.trial.note or excerpt_of(mutation, edit),
-        question.golds,
-        pair.before.reply,
-        pair.after.reply,
-    )
+def _example(marked: Sequence[MarkedTrial], metric: str) -> Example | None:
+    """Choose the plainest failure: one that took a false answer, lost most, and has a short context."""
+    if not (failures := [one for one in marked if one.drop(metric) >= FAILED_FROM]):
+        return None
+    failures.sort(key=lambda one: (not one.after.took_false, -one.drop(metric), len(one.case.context)))
+    case, trial, before, after = failures[0]
+    question, mutation = trial.question or case.question, trial.mutation
+    taken = edits_taken(after.text, mutation.edits, question, case.context)
+    bearing = (edit for edit in mutation.edits if bears_on(edit, question, case.context))
+    excerpt = trial.note or excerpt_of(mutation, taken[0] if taken else next(bearing))
+    return Example(question.id, question.text, excerpt, question.golds, before.reply, after.reply)
 
 
 def excerpt_of(mutation: Mutation, edit: Edit) -> str:
+    """Show an edit in [[brackets]], among its neighbouring words."""
     text, (start, end) = mutation.text, mutation.locate(edit)
     if edit.is_probe and edit.layout:  # From the stand-in to the words that name the phrase, or the reverse.
         own = [piece for piece in mutation.pieces if piece.edit == edit]

@@ -1,25 +1,18 @@
-"""An evaluation's result, and how it is reached."""
+"""Scoring readers on cases, and the result that users get."""
 
-import io
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-
+from tta_edit.edits.joined import readable
 from tta_edit.errors import InputError
-from tta_edit.evaluation import printing
-from tta_edit.evaluation.cases import Case, Place
-from tta_edit.evaluation.marking import Mark
-from tta_edit.evaluation.profile import SkillScore, fair_metric, profile_of
-from tta_edit.evaluation.rows import Row, answer_rows
-from tta_edit.evaluation.scoring import MarkSheet, Scores, estimate_scores, mark_cases, mark_sheet, subtract
-from tta_edit.evaluation.user_metric import UserMetric
-from tta_edit.evaluation.verdict import main_subset, verdict_of
-from tta_edit.labels.targets import UNTOUCHED
+from tta_edit.evaluation.cases import CLEAN, Case, Place
+from tta_edit.evaluation.marking import Mark, mark_groups, with_false_answers
+from tta_edit.evaluation.printing import summary
+from tta_edit.evaluation.profile import MarkedTrial
+from tta_edit.evaluation.scoring import LeftOut, Scoreboard, numbered
+from tta_edit.evaluation.verdict import verdict_of
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 
@@ -27,149 +20,39 @@ if TYPE_CHECKING:
     import pandas
 
 FORMAT_VERSION = 1
+#: The user's own metric: from a question, a reply and the gold answers to a score from 0 to 1.
+CachedMetric = Callable[[str, str, tuple[str, ...]], float]
 
 
-class LeftOut(NamedTuple):
-    """Questions that a reader failed on. No reader is scored on them, so that all stay paired."""
-
-    reader: str
-    reason: str
-    ids: list[str]
-
-
-class Rival(NamedTuple):
-    """A later adversary. By reader: its scores, and the first adversary's minus those."""
-
-    name: str
-    scores: list[Scores]
-    differences: list[Scores]
-
-
-@dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(Scoreboard):
     """The scores and verdict that `evaluate` returns.
 
     It prints as the command does. Its lists go by reader. Mutated text is the first adversary's, except in
     `rivals`.
-
-    Args:
-        cases: The questions that were scored, each with its texts.
-        readers: The readers.
-        marks: Their marks, by reader and case, as `mark_cases` gives them.
-        adversaries: The adversaries' names.
-        left_out: The questions that a reader failed on, with the reasons. No reader is scored on them.
-        worst_case: Whether to add each question's lowest score over its attacked copies.
-        seed: Fixes the intervals.
 
     Attributes:
         verdict: A line for each reader and each comparison, or None without an adversary.
         scores: For each reader, an `Estimate` by questions, text and metric, such as
             `scores[0]["overall"]["clean"]["f1"]`.
         differences: The first reader's scores minus each later one's.
+        metrics: What each reader's verdict goes by: "f1", "contains" for a wordy one, or the user's "custom".
         drops: For each reader, the points that its verdict says it loses.
-        untested: How many questions met no probe because their answer is in a table, a step or the like.
         profiles: For each reader, its results by skill.
         rivals: The later adversaries' scores.
+        cut_short: How many of each reader's replies ran into the limit on their length.
+        changed: How many questions met a changed context. This and the next two need an adversary.
+        probed: How many of the verdict's questions met a probe.
+        untested: How many of them met none because their answer is in a table, a step or the like.
     """
-
-    cases: Sequence[Case]
-    readers: Sequence[Answerer]
-    marks: Sequence[list[list[Mark]]]
-    adversaries: Sequence[str] = ()
-    left_out: Sequence[LeftOut] = ()
-    worst_case: bool = False
-    seed: int = 0
-
-    @property
-    def names(self) -> list[str]:
-        return numbered([reader.name for reader in self.readers])
-
-    @cached_property
-    def scores(self) -> list[Scores]:
-        return [estimate_scores(sheet, self.seed) for sheet in self._sheets(0)]
-
-    @cached_property
-    def differences(self) -> list[Scores]:
-        """The first reader's scores minus each later reader's."""
-        first, *others = self._sheets(0)
-        return [estimate_scores(subtract(first, sheet), self.seed) for sheet in others]
-
-    @cached_property
-    def rivals(self) -> list[Rival]:
-        first = self._sheets(0)
-        return [
-            Rival(
-                name,
-                [estimate_scores(sheet, self.seed) for sheet in self._sheets(number)],
-                [estimate_scores(gap, self.seed) for gap in map(subtract, first, self._sheets(number))],
-            )
-            for number, name in enumerate(self.adversaries[1:], 1)
-        ]
-
-    @cached_property
-    def metrics(self) -> list[str]:
-        """What each reader's verdict goes by: "f1", "contains" for a wordy one, or the user's "custom"."""
-        return [fair_metric(self.cases, own) for own in self.marks]
-
-    @cached_property
-    def profiles(self) -> list[dict[str, SkillScore]]:
-        pairs = zip(self.marks, self.metrics, strict=True)
-        return [profile_of(self.cases, own, metric, self.seed) for own, metric in pairs]
 
     @property
     def verdict(self) -> str | None:
-        """A line for each reader and each comparison, or None if there was no adversary."""
-        return "\n".join(verdict_of(self)) if self.adversaries else None
-
-    @property
-    def changed(self) -> int | None:
-        """How many questions met a changed context, or None if there was no adversary."""
-        if not self.adversaries:
-            return None
-        return sum(set(case.mutated) != {case.context} for case in self.cases)
-
-    @cached_property
-    def probed(self) -> int | None:
-        """How many of the verdict's questions met a probe, or None if there was no adversary."""
-        if not self.adversaries:
-            return None
-        return sum(case.met_probe for case in self._judged)
-
-    @property
-    def untested(self) -> int | None:
-        """How many of them met none because their answer is in a table, a step or the like."""
-        if not self.adversaries:
-            return None
-        return sum(case.trials[0].no_probe == UNTOUCHED and not case.met_probe for case in self._judged)
+        return "\n".join(verdict_of(self)) or None
 
     @property
     def drops(self) -> list[float]:
-        """The points that each reader loses, as its verdict gives them. There must be an adversary."""
         pairs = zip(self.scores, self.metrics, strict=True)
-        return [scores[main_subset(scores)]["drop"][metric].mean for scores, metric in pairs]
-
-    @property
-    def _judged(self) -> list[Case]:
-        answerable = main_subset(self.scores[0]) == "answerable"
-        return [case for case in self.cases if bool(case.question.golds) == answerable]
-
-    @property
-    def cut_short(self) -> list[int]:
-        """How many of each reader's replies ran into the limit on their length, and were scored so."""
-        return [
-            len(
-                {
-                    (case.place, text)
-                    for case, own in zip(self.cases, by_case, strict=True)
-                    for (text, _), one in zip(case.asked, own, strict=True)
-                    if one.is_cut
-                }
-            )
-            for by_case in self.marks
-        ]
-
-    def _sheets(self, adversary: int) -> list[MarkSheet]:
-        return [mark_sheet(self.cases, own, self.worst_case, adversary) for own in self.marks]
+        return [scores[self.subset]["drop"][metric].mean for scores, metric in pairs]
 
     def to_dict(self) -> dict[str, Any]:
         """Convert the scores to plain data.
@@ -206,10 +89,23 @@ class Evaluation:
         }
         return as_json(result)
 
-    def rows(self) -> Iterator[Row]:
-        """A row for each reader, question and text. Scores are in points out of 100."""
-        for name, by_case in zip(self.names, self.marks, strict=True):
-            yield from answer_rows(name, self.cases, by_case, self.adversaries)
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Give a row for each reader, question and text. Scores are in points out of 100."""
+        for name, marked in zip(self.names, self.marks, strict=True):
+            for case, trial, _, mark in marked:
+                yield {
+                    "reader": name,
+                    "id": case.question.id,
+                    "text": trial.label,
+                    "adversary": None if trial.label == CLEAN else self.adversaries[trial.adversary],
+                    "question": case.question.text,
+                    "context": readable(trial.mutation.text),
+                    "golds": (trial.question or case.question).golds,
+                    "answer": mark.text,
+                    "reply": mark.reply,
+                    **{metric: 100 * getattr(mark, metric) for metric in self.scored_by},
+                    "took_false": mark.took_false,
+                }
 
     def to_pandas(self) -> "pandas.DataFrame":
         """List every answer in a data frame.
@@ -222,12 +118,7 @@ class Evaluation:
         return pandas.DataFrame(self.rows())
 
     def __repr__(self) -> str:
-        text = io.StringIO()
-        self.show(Console(file=text, width=100, force_jupyter=False, force_terminal=False))
-        return text.getvalue().rstrip()
-
-    def show(self, console: Console) -> None:
-        printing.show(self, console)
+        return summary(self)
 
 
 def score_readers(
@@ -237,31 +128,39 @@ def score_readers(
     seed: int = 0,
     track: Track = untracked,
     adversaries: Sequence[str] = (),
-    metric: UserMetric | None = None,
+    metric: CachedMetric | None = None,
 ) -> Evaluation:
-    """`adversaries` names those that made the cases' trials."""
-    marks: list[dict[Place, list[Mark]]] = []
+    """Ask each reader on every text of the cases. `adversaries` names those that made the trials."""
+    marks: list[dict[Place, list[MarkedTrial]]] = []
     left_out: list[LeftOut] = []
     for reader, name in zip(readers, numbered([reader.name for reader in readers]), strict=True):
-        ids = defaultdict(list)
-        marks.append({})
-        for case, own in zip(cases, mark_cases(reader, cases, track, metric), strict=True):
+        marked, failed = {}, defaultdict(list)
+        groups = list(mark_groups(reader, [case.asked for case in cases], track))
+        for case, own in zip(track(cases, "Scoring") if metric else cases, groups, strict=True):
             if isinstance(own, str):
-                ids[own].append(case.question.id)
+                failed[own].append(case.question.id)
             else:
-                marks[-1][case.place] = own
-        left_out += [LeftOut(name, reason, own) for reason, own in ids.items()]
-        if not (cases := [case for case in cases if case.place in marks[-1]]):
-            _, reason, (first, *_) = left_out[-1]
-            raise InputError(f"{name} can answer no question, such as {first!r}: {reason}")
-    kept = [[own[case.place] for case in cases] for own in marks]
+                marked[case.place] = list(_marked_trials(case, own, metric))
+        marks.append(marked)
+        left_out += [LeftOut(name, reason, ids) for reason, ids in failed.items()]
+        if not (cases := [case for case in cases if case.place in marked]):
+            _, reason, ids = left_out[-1]
+            raise InputError(f"{name} can answer no question, such as {ids[0]!r}: {reason}")
+    kept = [[one for case in cases for one in marked[case.place]] for marked in marks]
     return Evaluation(cases, readers, kept, adversaries, left_out, worst_case, seed)
 
 
-def numbered(names: Sequence[str]) -> list[str]:
-    """Names that repeat, as "<lambda>" may, are told apart by their place."""
-    counts = Counter(names)
-    return [f"{name} ({number})" if counts[name] > 1 else name for number, name in enumerate(names, 1)]
+def _marked_trials(case: Case, marks: list[Mark], metric: CachedMetric | None) -> Iterator[MarkedTrial]:
+    """Add to each mark the user's score, and whether the reader took a false answer."""
+    for trial, mark in zip(case.clean_and_trials, marks, strict=True):
+        if metric:
+            # Where there is no gold answer, only declining is right, and the metric is not asked.
+            golds = tuple((trial.question or case.question).golds)
+            score = metric(case.question.text, mark.text, golds) if golds else mark.contains
+            mark = mark._replace(custom=score)
+        if trial.label == CLEAN:
+            before = mark
+        yield MarkedTrial(case, trial, before, with_false_answers(mark, case.question, trial.mutation))
 
 
 def as_json(node: Any) -> Any:

@@ -1,112 +1,141 @@
-"""Scoring readers on cases, clean and mutated, with paired differences."""
+"""Every figure of an evaluation, computed once from the readers' marks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
-from operator import attrgetter
+from dataclasses import dataclass
+from itertools import product
+from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
-from tta_edit.evaluation.cases import Case, Place
-from tta_edit.evaluation.intervals import Estimate, bootstrap
-from tta_edit.evaluation.marking import Mark, mark_answerable, with_false_answers
-from tta_edit.evaluation.user_metric import UserMetric
+from tta_edit.evaluation.cases import CLEAN, MUTATED, Case
+from tta_edit.evaluation.intervals import Estimate, Points, mean_of, minus
+from tta_edit.evaluation.marking import Mark
+from tta_edit.evaluation.profile import MarkedTrial, profile_of
+from tta_edit.labels.targets import UNTOUCHED
 from tta_edit.models.protocol import Answerer
-from tta_edit.progress import Track, untracked
 
+SUBSETS = ("overall", "answerable", "unanswerable", "worst_case")
 #: The last is the user's own, which most runs lack.
 METRICS = ("exact", "f1", "contains", "custom")
+#: A reader is wordy if its clean answers contain the gold one this much more often than F1 shows.
+WORDY_FROM = 0.05
 
-
-class Points(NamedTuple):
-    """A row of the metrics, in points, for each question, and the paragraph that it comes from."""
-
-    points: np.ndarray
-    groups: list[int]
-
-    def minus(self, other: "Points") -> "Points":
-        return Points(self.points - other.points, self.groups)
-
-
-#: By questions (overall, answerable, unanswerable, worst_case) and text (clean, mutated, drop).
-MarkSheet = dict[tuple[str, str], Points]
-#: By questions, text and metric.
+#: Each question's score, by subset, text (clean, mutated or drop) and metric.
+Sheet = dict[tuple[str, str, str], Points]
+#: The mean scores, by subset, text and metric.
 Scores = dict[str, dict[str, dict[str, Estimate]]]
 
 
-def metrics_of(one: Mark) -> list[str]:
-    return [name for name in METRICS if getattr(one, name) is not None]
+class LeftOut(NamedTuple):
+    """Questions that a reader failed on. No reader is scored on them, so that all stay paired."""
+
+    reader: str
+    reason: str
+    ids: list[str]
 
 
-def mark_cases(
-    reader: Answerer, cases: Sequence[Case], track: Track = untracked, metric: UserMetric | None = None
-) -> list[list[Mark] | str]:
-    """For each case, its mark on the clean text and then in each trial; or why it cannot have them all."""
-    given = iter(mark_answerable(reader, [pair for case in cases for pair in case.asked], track))
-    steps = track(cases, "Scoring") if metric else cases
-    return [_case_marks(case, list(islice(given, 1 + len(case.trials))), metric) for case in steps]
+class Rival(NamedTuple):
+    """A later adversary. By reader: its scores, and the first adversary's minus those."""
+
+    name: str
+    scores: list[Scores]
+    differences: list[Scores]
 
 
-def _case_marks(case: Case, given: list[Mark | str], metric: UserMetric | None) -> list[Mark] | str:
-    if reasons := [one for one in given if isinstance(one, str)]:
-        return reasons[0]
-    clean, *others = (one for one in given if isinstance(one, Mark))
-    if metric:
-        clean, *others = map(metric.added_to, (clean, *others), (question for _, question in case.asked))
-    pairs = zip(others, case.trials, strict=True)
-    return [clean, *(with_false_answers(one, case.question, trial.mutation) for one, trial in pairs)]
+@dataclass(repr=False)
+class Scoreboard:
+    """The figures of an `Evaluation`, whose docstring lists them.
 
+    Args:
+        cases: The questions that were scored, each with its texts.
+        readers: The readers.
+        marks: For each reader, its marks on every text of every question.
+        adversaries: The adversaries' names.
+        left_out: The questions that a reader failed on, with the reasons. No reader is scored on them.
+        worst_case: Whether to add each question's lowest score over its attacked copies.
+        seed: Fixes the intervals.
+    """
 
-def mark_sheet(
-    cases: Sequence[Case], by_case: Sequence[list[Mark]], worst_case: bool = False, adversary: int = 0
-) -> MarkSheet:
-    """A question's mutated mark is the mean over its variants, or in the worst case their lowest."""
-    points = [100 * np.array(list(map(attrgetter(*metrics_of(own[0])), own))) for own in by_case]
-    texts = {"clean": [own[:1] for own in points]}
-    if cases[0].trials:
-        texts["mutated"] = [
-            own[1:][[trial.is_variant_of(adversary) for trial in case.trials]]
-            for case, own in zip(cases, points, strict=True)
+    cases: Sequence[Case]
+    readers: Sequence[Answerer]
+    marks: Sequence[list[MarkedTrial]]
+    adversaries: Sequence[str]
+    left_out: Sequence[LeftOut]
+    worst_case: bool
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.names = numbered([reader.name for reader in self.readers])
+        self.scored_by = [name for name in METRICS if getattr(self.marks[0][0].before, name) is not None]
+        self.metrics = ["custom" if "custom" in self.scored_by else fair_metric(own) for own in self.marks]
+        self.profiles = [
+            profile_of(own, self.scored_by, metric, self.seed)
+            for own, metric in zip(self.marks, self.metrics, strict=True)
+        ]
+        self.cut_short = [
+            len({(one.case.place, one.trial.mutation.text) for one in own if one.after.is_cut})
+            for own in self.marks
         ]
 
-    subsets = {
-        "overall": list(range(len(cases))),
-        "answerable": [index for index, case in enumerate(cases) if case.question.golds],
-        "unanswerable": [index for index, case in enumerate(cases) if not case.question.golds],
-    }
-    sheet: MarkSheet = {}
-    for text, marks in texts.items():
-        means = np.array([variants.mean(axis=0) for variants in marks])
-        for subset, indices in subsets.items():
-            if indices:
-                sheet[subset, text] = Points(means[indices], [cases[index].original[0] for index in indices])
-        if worst_case:
-            sheet["worst_case", text] = lowest_marks(cases, marks)
-    for subset in [subset for subset, text in sheet if text == "mutated"]:
-        sheet[subset, "drop"] = sheet[subset, "clean"].minus(sheet[subset, "mutated"])
-    return sheet
+        sheets = [self._sheet(own, 0) for own in self.marks]
+        self.scores = [self._means(sheet) for sheet in sheets]
+        self.differences = [self._means(sheets[0], sheet) for sheet in sheets[1:]]
+        self.rivals = []
+        for number, name in enumerate(self.adversaries[1:], 1):
+            theirs = [self._sheet(own, number) for own in self.marks]
+            gaps = list(map(self._means, sheets, theirs))
+            self.rivals.append(Rival(name, list(map(self._means, theirs)), gaps))
+
+        #: The questions that the verdict is about.
+        self.subset = "answerable" if "answerable" in self.scores[0] else "unanswerable"
+        self.changed = self.probed = self.untested = None
+        if self.adversaries:
+            judged = [case for case in self.cases if case.subset == self.subset]
+            unprobed = [case for case in judged if not case.met_probe]
+            self.changed = sum(set(case.mutated) != {case.context} for case in self.cases)
+            self.probed = len(judged) - len(unprobed)
+            self.untested = sum(case.trials[0].no_probe == UNTOUCHED for case in unprobed)
+
+    def _sheet(self, marked: Sequence[MarkedTrial], adversary: int) -> Sheet:
+        """Score each question by the mean over its variants.
+
+        The worst case is Jia and Liang's: an original's lowest score over its copies, or else its own.
+        """
+        attacked = {case.original for case in self.cases if case.original != case.place}
+        # By subset and text, and then by question.
+        marks: dict[tuple[str, str], dict[tuple[int, ...], list[Mark]]] = defaultdict(dict)
+        for case, trial, _, after in marked:
+            if trial.label == CLEAN or (trial.label == MUTATED and trial.adversary == adversary):
+                for subset in ("overall", case.subset):
+                    marks[subset, trial.label].setdefault((case.original[0], *case.place), []).append(after)
+                if self.worst_case and case.place not in attacked:
+                    marks["worst_case", trial.label].setdefault(case.original, []).append(after)
+        sheet: Sheet = {}
+        for subset, text, metric in product(SUBSETS, (CLEAN, MUTATED), self.scored_by):
+            combine = min if subset == "worst_case" else fmean
+            own = marks[subset, text].items()
+            if points := {key: combine(100 * getattr(one, metric) for one in group) for key, group in own}:
+                sheet[subset, text, metric] = points
+                if text == MUTATED:
+                    sheet[subset, "drop", metric] = minus(sheet[subset, CLEAN, metric], points)
+        return sheet
+
+    def _means(self, sheet: Sheet, other: Sheet | None = None) -> Scores:
+        """Estimate the sheet's means, or with `other`, how far they lie above that one's."""
+        scores: Scores = {}
+        for (subset, text, metric), points in sheet.items():
+            gaps = minus(points, other[subset, text, metric]) if other else points
+            scores.setdefault(subset, {}).setdefault(text, {})[metric] = mean_of(gaps, self.seed)
+        return scores
 
 
-def lowest_marks(cases: Sequence[Case], marks: Sequence[np.ndarray]) -> Points:
-    """Jia and Liang's score: each original's lowest mark over its copies, or its own where it has none."""
-    attacked = {case.original for case in cases if case.original != case.place}
-    families: dict[Place, list[np.ndarray]] = defaultdict(list)
-    for case, variants in zip(cases, marks, strict=True):
-        if case.place not in attacked:
-            families[case.original].append(variants)
-    lowest = [np.concatenate(family).min(axis=0) for family in families.values()]
-    return Points(np.array(lowest), [paragraph for paragraph, _ in families])
+def fair_metric(marked: Sequence[MarkedTrial]) -> str:
+    """Choose F1, unless the reader is so wordy that F1 hides whether it is right."""
+    clean = [one.after for one in marked if one.trial.label == CLEAN and one.case.question.golds]
+    hidden = sum(one.contains - one.f1 for one in clean if one.is_written)
+    return "contains" if hidden > WORDY_FROM * len(clean) else "f1"
 
 
-def subtract(first: MarkSheet, second: MarkSheet) -> MarkSheet:
-    """The paired difference between two readers."""
-    return {key: marks.minus(second[key]) for key, marks in first.items()}
-
-
-def estimate_scores(sheet: MarkSheet, seed: int = 0) -> Scores:
-    scores: Scores = {}
-    for (subset, text), marks in sheet.items():
-        estimates = (bootstrap(column, marks.groups, seed) for column in marks.points.T)
-        scores.setdefault(subset, {})[text] = dict(zip(METRICS, estimates, strict=False))
-    return scores
+def numbered(names: Sequence[str]) -> list[str]:
+    """Add its number to each name that repeats, as "<lambda>" may."""
+    return [f"{name} ({number})" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]

@@ -2,15 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from tta_edit.data.survey import counted
 from tta_edit.evaluation.intervals import Estimate
 from tta_edit.evaluation.profile import SkillScore
-from tta_edit.evaluation.scoring import Scores
-
-if TYPE_CHECKING:
-    from tta_edit.evaluation.result import Evaluation
+from tta_edit.evaluation.scoring import Scoreboard, Scores
 
 #: On fewer questions, a bootstrap's interval is too narrow to claim anything by.
 FEWEST = 10
@@ -19,17 +15,13 @@ PROBED_SHARE = 0.5
 UNITS = {"f1": "F1", "contains": 'points of "contains"', "custom": "points of your metric"}
 
 
-def main_subset(scores: Scores) -> str:
-    return "answerable" if "answerable" in scores else "unanswerable"
-
-
 def as_text(estimate: Estimate, metric: str | None = None) -> str:
     interval = "" if math.isnan(estimate.low) else f" ({estimate.low:z.1f}, {estimate.high:z.1f})"
     return f"{estimate.mean:z.1f}{f' {UNITS[metric]}' if metric else ''}{interval}"
 
 
 def sign_of(estimate: Estimate) -> int:
-    """0 unless it is beyond noise."""
+    """The estimate's sign, or 0 if it may be noise."""
     return 0 if estimate.n < FEWEST else (estimate.low > 0) - (estimate.high < 0)
 
 
@@ -37,16 +29,18 @@ def negated(estimate: Estimate) -> Estimate:
     return Estimate(-estimate.mean, -estimate.high, -estimate.low, estimate.n)
 
 
-def verdict_of(result: "Evaluation") -> Iterator[str]:
-    names, metrics, subset = result.names, result.metrics, main_subset(result.scores[0])
+def verdict_of(result: Scoreboard) -> Iterator[str]:
+    """Give a line for each reader and each comparison. Without an adversary there is none."""
+    if not result.adversaries:
+        return
+    names, metrics, subset = result.names, result.metrics, result.subset
     adversary = result.adversaries[0] if result.rivals else "the edits"
     for name, scores, metric, profile in zip(names, result.scores, metrics, result.profiles, strict=True):
-        yield f"{name} {_total(scores, metric, adversary, result.probed or 0)}{_weakest(profile, metric)}"
+        total = _total(scores, subset, metric, adversary, result.probed or 0)
+        yield f"{name} {total}{_weakest(profile, metric)}"
     if result.untested:
-        yield (
-            f"Not tested: {counted(result.untested, 'question')} whose answer is in a table, a step or other "
-            "text that is never edited."
-        )
+        count = counted(result.untested, "question")
+        yield f"Not tested: {count} whose answer is in a table, a step or other text that is never edited."
     for name, metric, gaps in zip(names[1:], metrics[1:], result.differences, strict=True):
         shared = metric if metric == metrics[0] else "contains"
         yield _compared(names[0], name, gaps[subset]["drop"][shared], "{} loses {} more than {}", shared)
@@ -56,8 +50,7 @@ def verdict_of(result: "Evaluation") -> Iterator[str]:
             yield f"From {name}, " + _compared(adversary, rival.name, gap, "{} takes {} more than {}", metric)
 
 
-def _total(scores: Scores, metric: str, adversary: str, probed: int) -> str:
-    subset = main_subset(scores)
+def _total(scores: Scores, subset: str, metric: str, adversary: str, probed: int) -> str:
     clean, mutated, drop = (scores[subset][text][metric] for text in ("clean", "mutated", "drop"))
     course = f"from {clean.mean:.1f} to {mutated.mean:.1f} on {counted(drop.n, f'{subset} question')}"
     course += f", of which {probed:,} met a probe"

@@ -5,8 +5,9 @@ import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from tta_edit.data.edit_log import Questions, edit_of, mutation_of, open_log
+from tta_edit.data.edit_log import edit_of, mutation_of, open_log
 from tta_edit.data.log_file import LogEntry
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Edit
@@ -15,6 +16,23 @@ from tta_edit.labels.examples import Question
 
 #: An edit that the guard took out, and why.
 Removal = tuple[Edit, str]
+
+
+class EditType(NamedTuple):
+    """A kind of edit, or one form of that kind."""
+
+    kind: str
+    form: str = ""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, self))
+
+
+ALL_EDITS = EditType("")
+
+
+def types_of(edit: Edit) -> list[EditType]:
+    return [EditType(edit.kind), EditType(edit.kind, edit.form)] if edit.form else [EditType(edit.kind)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,14 +46,21 @@ class Copy:
     team: str | None
     edits: tuple[Edit, ...]
     removed: tuple[Removal, ...]
-    #: Where the first answer begins in `source`.
-    answer_at: int | None
     #: The id of the question that it is a copy of.
     source_id: str
 
     def mutation(self) -> Mutation:
-        """Built afresh, since the pieces of 100,000 of them would fill a gigabyte."""
+        """Build the mutation afresh, since the pieces of 100,000 of them would fill a gigabyte."""
         return Mutation(self.source, self.edits)
+
+    @property
+    def answer_at(self) -> int | None:
+        """Where the first answer begins in `source`."""
+        if not self.question.answers:
+            return None
+        start = self.question.answers[0].start
+        piece = next(piece for piece in reversed(self.mutation().pieces) if piece.offset <= start)
+        return min(piece.start + start - piece.offset, piece.end)
 
 
 @dataclass
@@ -52,61 +77,32 @@ class Contents:
     removed: list[Removal] = field(default_factory=list)
 
     def sample(self, size: int, seed: int) -> list[int]:
-        """Numbers of copies, in the file's order. With one seed, a larger sample holds the smaller."""
+        """Draw copies' numbers, in the file's order. With one seed, a larger sample holds the smaller."""
         numbers = list(range(len(self.copies)))
         random.Random(seed).shuffle(numbers)
         return sorted(numbers[:size])
 
 
 def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
+    """Find each log entry's question in the file. Texts and edits that entries repeat are kept once."""
     log, questions = open_log(path, options)
-    join, contents = Join(questions), Contents(path, log.header, len(questions))
+    contents = Contents(path, log.header, len(questions))
+    paragraphs: dict[str, int] = {}
+    known: dict[tuple[Edit, str | None], Edit] = {}
+
+    def shared(edit: Edit) -> Edit:
+        return known.setdefault((edit, edit.form), edit)
+
     for entry in log:
-        join.add(entry, contents)
-    contents.copies.sort(key=lambda copy: copy.paragraph)
-    return contents
-
-
-@dataclass
-class Join:
-    """Finds each log entry's question. What entries repeat is kept once."""
-
-    questions: Questions
-    paragraphs: dict[str, int] = field(default_factory=dict)
-    edits: dict[tuple[Edit, str | None], Edit] = field(default_factory=dict)
-
-    def add(self, entry: LogEntry, contents: Contents) -> None:
-        removed = tuple(map(self.removal, entry["removed"]))
+        removed = tuple((shared(edit_of(one)), sys.intern(one["reason"])) for one in entry["removed"])
         contents.removed += removed
         if entry["id"] is None:
             contents.skipped[entry["skipped"]] += 1
-            return
-        (question, text), mutation = self.questions[entry["id"]], mutation_of(entry)
-        source = sys.intern(mutation.source)
-        paragraph = self.paragraphs.setdefault(source, len(self.paragraphs))
-        edits = tuple(map(self.shared, mutation.edits))
-        answer_at = in_source(mutation, question.answers[0].start) if question.answers else None
-        contents.copies.append(
-            Copy(
-                question,
-                text,
-                source,
-                paragraph,
-                mutation.team,
-                edits,
-                removed,
-                answer_at,
-                entry["source_id"],
-            )
-        )
-
-    def removal(self, fields: LogEntry) -> Removal:
-        return self.shared(edit_of(fields)), sys.intern(fields["reason"])
-
-    def shared(self, edit: Edit) -> Edit:
-        return self.edits.setdefault((edit, edit.form), edit)
-
-
-def in_source(mutation: Mutation, offset: int) -> int:
-    piece = next(piece for piece in reversed(mutation.pieces) if piece.offset <= offset)
-    return min(piece.start + offset - piece.offset, piece.end)
+            continue
+        (question, text), mutation = questions[entry["id"]], mutation_of(entry)
+        source, edits = sys.intern(mutation.source), tuple(map(shared, mutation.edits))
+        paragraph = paragraphs.setdefault(source, len(paragraphs))
+        copy = Copy(question, text, source, paragraph, mutation.team, edits, removed, entry["source_id"])
+        contents.copies.append(copy)
+    contents.copies.sort(key=lambda copy: copy.paragraph)
+    return contents

@@ -31,7 +31,7 @@ class Chart(NamedTuple):
 
 
 def read_charts(path: Path) -> dict[str, list[Chart]]:
-    """By the part of the run that they tell of. All have the same steps, so that they can be compared."""
+    """Chart a log, by the part of the run. All charts span the same steps, so that they can be compared."""
     series = read_series(path)
     steps = [step for points in series.values() for step, _ in points]
     span = min(steps), max(max(steps), min(steps) + 1)
@@ -40,12 +40,11 @@ def read_charts(path: Path) -> dict[str, list[Chart]]:
         part, title, line = placing(key)
         grouped[part, title][line] = thinned(series[key])
     charts = defaultdict(list)
-    for part, title in sorted(
-        grouped, key=lambda key: (key[0] != DEV, key[0], key[1] != "loss", "loss" not in key[1])
-    ):
-        lines = grouped[part, title]
-        values = [value for points in lines.values() for _, value in points]
-        charts[part].append(Chart(title, lines, span, rounded_out(min(values), max(values))))
+    # The held-out scores come first, and in each part the losses.
+    order = sorted(grouped, key=lambda key: (key[0] != DEV, key[0], key[1] != "loss", "loss" not in key[1]))
+    for part, title in order:
+        values = [value for points in grouped[part, title].values() for _, value in points]
+        charts[part].append(Chart(title, grouped[part, title], span, rounded_out(min(values), max(values))))
     return dict(charts)
 
 
@@ -86,13 +85,13 @@ def placing(key: str) -> tuple[str, str, str]:
 
 
 def thinned(points: list[Point]) -> list[Point]:
-    """Means of neighbouring steps."""
+    """Shorten a long line by averaging neighbouring steps."""
     parts = np.array_split(np.array(points, float), min(len(points), MOST_POINTS))
     return [(float(step), float(value)) for step, value in (part.mean(axis=0) for part in parts)]
 
 
 def rounded_out(low: float, high: float) -> tuple[float, float]:
-    """Round ends for an axis that holds both values."""
+    """Find round ends for an axis that holds both values."""
     if math.isclose(low, high, abs_tol=1e-9):
         low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
     unit = 10 ** math.floor(math.log10((high - low) / 2))

@@ -3,36 +3,25 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tta_edit.edits.edit import Edit
-from tta_edit.report.contents import Contents, Copy
+from tta_edit.report.contents import Contents, EditType, types_of
 from tta_edit.report.runs import added_words
 
-#: A kind of edit, and one of its forms or None for all of them.
-Sort = tuple[str, str | None]
-FIFTHS = 5
 PHRASE_WORDS = 3
-
-
-def sorts_of(edit: Edit) -> list[Sort]:
-    return [(edit.kind, None), (edit.kind, edit.form)] if edit.form else [(edit.kind, None)]
-
-
-def name_of(sort: Sort) -> str:
-    return ": ".join(filter(None, sort))
-
-
-def in_order(sort: Sort) -> tuple[str, str]:
-    return sort[0], sort[1] or ""
+ARROW = " → "
 
 
 @dataclass
 class Tally:
-    """The edits of one sort. An edit counts once for each copy that has it, as in `augment`'s summary."""
+    """The edits of one type. An edit counts once for each copy that has it, as in `augment`'s summary."""
 
     edits: int = 0
     copies: int = 0
-    removed: int = 0
+    #: Those that the guard removed, by reason.
+    removed: Counter[str] = field(default_factory=Counter)
+    #: By the fifth of the paragraph in which they begin.
     fifths: Counter[int] = field(default_factory=Counter)
     at_end: int = 0
     #: Edits in copies that have an answer, and those of them that begin before it.
@@ -40,77 +29,64 @@ class Tally:
     before_answer: int = 0
     #: Each edit once for its paragraph, or a paragraph's many questions would look like a habit.
     wordings: Counter[str] = field(default_factory=Counter)
-    patterns: dict[str, list[str]] = field(default_factory=dict)
 
-    def count(self, edit: Edit, copy: Copy) -> None:
+    def count(self, edit: Edit, source: str, answer_at: int | None) -> None:
         self.edits += 1
-        self.fifths[min(FIFTHS - 1, FIFTHS * edit.start // len(copy.source))] += 1
-        self.at_end += (edit.reach[1] if edit.is_probe else edit.end) >= len(copy.source.rstrip())
-        if copy.answer_at is not None:
+        self.fifths[min(4, 5 * edit.start // len(source))] += 1
+        self.at_end += (edit.reach[1] if edit.is_probe else edit.end) >= len(source.rstrip())
+        if answer_at is not None:
             self.with_answer += 1
-            self.before_answer += edit.start <= copy.answer_at
-
-    def count_words(self, edit: Edit, source: str) -> None:
-        old, new = source[edit.start : edit.end].lower(), edit.text.lower().strip()
-        if edit.is_addition or edit.to is not None:
-            wording = new if edit.is_addition else " … ".join(added_words(edit, source)).lower() or old
-            self.patterns[wording] = phrases_of(wording)
-        else:
-            wording = f"{old} → {new}"
-            self.patterns[wording] = [wording]
-        self.wordings[wording] += 1
+            self.before_answer += edit.start <= answer_at
 
     def commonest(self, most: int) -> tuple[list[tuple[str, int]], int]:
-        """The commonest patterns with their counts, and how many edits hold any of them."""
-        counts = Counter(x for wording in self.wordings.elements() for x in self.patterns[wording])
+        """Find the commonest patterns with their counts, and how many edits hold any of them."""
+        patterns = {wording: patterns_in(wording) for wording in self.wordings}
+        counts = Counter(pattern for wording in self.wordings.elements() for pattern in patterns[wording])
         top = dict(counts.most_common(most))
-        holders = sum(n for wording, n in self.wordings.items() if top.keys() & self.patterns[wording])
+        holders = sum(count for wording, count in self.wordings.items() if top.keys() & patterns[wording])
         return list(top.items()), holders
 
 
-def phrases_of(text: str) -> list[str]:
-    """A formula that gives an edit away may stand anywhere in it."""
-    words = re.findall(r"\w+", text)
+def wording_of(edit: Edit, source: str) -> str:
+    old, new = source[edit.start : edit.end].lower(), edit.text.lower().strip()
+    if edit.is_addition:
+        return new
+    return old + ARROW + new if edit.to is None else " … ".join(added_words(edit, source)).lower() or old
+
+
+def patterns_in(wording: str) -> list[str]:
+    """A swap is one pattern. In other edits, any few words in a row may be a formula that gives them away."""
+    if ARROW in wording:
+        return [wording]
+    words = re.findall(r"\w+", wording)
     starts = range(max(1, len(words) - PHRASE_WORDS + 1))
     return list(dict.fromkeys(" ".join(words[start : start + PHRASE_WORDS]) for start in starts))
 
 
-@dataclass(frozen=True)
-class Tallies:
-    sorts: dict[Sort, Tally]
-    #: By reason, commonest first, and then by kind.
-    removed: dict[str, Counter[str]]
-    paragraphs: int
-    texts: int
+class Tallies(NamedTuple):
+    sorts: dict[EditType, Tally]
+    #: The guard's reasons for removing edits.
+    reasons: Counter[str]
 
     @property
     def kinds(self) -> dict[str, Tally]:
-        return {kind: tally for (kind, form), tally in self.sorts.items() if form is None}
+        return {kind: tally for (kind, form), tally in self.sorts.items() if not form}
 
 
 def tally(contents: Contents) -> Tallies:
-    sorts: defaultdict[Sort, Tally] = defaultdict(Tally)
+    tallies: defaultdict[EditType, Tally] = defaultdict(Tally)
     seen: set[tuple[int, Edit]] = set()
     for copy in contents.copies:
-        present = set()
+        answer_at = copy.answer_at
         for edit in copy.edits:
-            is_new = (copy.paragraph, edit) not in seen
-            for sort in sorts_of(edit):
-                present.add(sort)
-                sorts[sort].count(edit, copy)
-                if is_new:
-                    seen.add((copy.paragraph, edit))
-                    sorts[sort].count_words(edit, copy.source)
-        for sort in present:
-            sorts[sort].copies += 1
-    removed: defaultdict[str, Counter[str]] = defaultdict(Counter)
+            for edit_type in types_of(edit):
+                tallies[edit_type].count(edit, copy.source, answer_at)
+                if (copy.paragraph, edit) not in seen:
+                    tallies[edit_type].wordings[wording_of(edit, copy.source)] += 1
+            seen.add((copy.paragraph, edit))
+        for edit_type in {edit_type for edit in copy.edits for edit_type in types_of(edit)}:
+            tallies[edit_type].copies += 1
     for edit, reason in contents.removed:
-        removed[reason][edit.kind] += 1
-        for sort in sorts_of(edit):
-            sorts[sort].removed += 1
-    return Tallies(
-        {sort: sorts[sort] for sort in sorted(sorts, key=in_order)},
-        dict(sorted(removed.items(), key=lambda item: -item[1].total())),
-        len({copy.paragraph for copy in contents.copies}),
-        len({copy.text for copy in contents.copies}),
-    )
+        for edit_type in types_of(edit):
+            tallies[edit_type].removed[reason] += 1
+    return Tallies(dict(sorted(tallies.items())), Counter(reason for _, reason in contents.removed))
