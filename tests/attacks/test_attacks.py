@@ -89,7 +89,7 @@ def test_fixed_answers_repeat_and_varied_ones_do_not():
     ],
 )
 def test_a_label_at_risk_gets_no_copy(asked, reason):
-    assert AddSent()(CONTEXT, asked) is None
+    assert AddSent()(CONTEXT, WHO, seed=0) and AddSent()(CONTEXT, asked) is None
     with pytest.raises(NoAttack, match=reason):
         AddSent().variants(CONTEXT, asked, 1)
 
@@ -98,7 +98,7 @@ def test_a_label_at_risk_gets_no_copy(asked, reason):
     "text", ["", "?", "What", "Who?", "How is", "What didn't?", "谁?", "Who \ud800 Ashford?", "of which"]
 )
 def test_a_broken_question_gets_no_copy(text):
-    assert AddSent()(CONTEXT, question(text, "paper")) is None
+    assert AddSent()(CONTEXT, WHO, seed=0) and AddSent()(CONTEXT, question(text, "paper")) is None
 
 
 def test_random_gaps_split_no_answer_and_part_no_pronoun_from_its_noun():

@@ -92,6 +92,7 @@ def test_faults_are_one_line(readers, tmp_path):
         "no-model": evaluate("--reader", str(tmp_path / "no-model")),
         "scores nothing": evaluate(*readers, "--export", str(tmp_path / "asked.json")),
         "is the input": evaluate(*readers, "--rows", str(answerable), "--overwrite", data=answerable),
+        "variants": evaluate(*readers, "--variants", "0"),
         "stride": evaluate(*readers, "--stride", "999"),
         "no unanswerable questions": evaluate(*readers, "--only", "unanswerable", data=answerable),
     }

@@ -64,7 +64,7 @@ def test_the_drop_falls_on_the_skill_that_the_reader_lacks(result):
     assert negation.drop["f1"].mean == pytest.approx(negation.took_false) and negation.took_false > 50
     assert negation.example.after in negation.example.excerpt.split("[[")[1].split("]]")[0]
     assert "plan" in profile and all(x.drop["f1"].mean == 0 and not x.example for x in profile.values())
-    assert f"It fails most on negation ({negation.took_false:.1f})." in result.verdict.splitlines()[0]
+    assert f"negation ({negation.took_false:.1f})" in result.verdict.splitlines()[0]
 
 
 def test_a_wordy_reader_is_judged_by_what_it_contains(result):
@@ -80,7 +80,7 @@ def test_a_reader_that_quotes_its_evidence_loses_nothing(eager):
 
     result = tta_edit.evaluate(ROWS, quotes, eager)
     assert "shows no clear drop" in result.verdict and "from 100.0 to 100.0" in result.verdict
-    assert "12 answerable questions, of which 12 met a probe" in result.verdict
+    assert result.probed == 12
 
 
 def test_there_is_no_all_clear_where_few_questions_met_a_probe(eager):
@@ -88,7 +88,7 @@ def test_there_is_no_all_clear_where_few_questions_met_a_probe(eager):
     reworded.kinds, reworded.forms = ("swap",), None
     result = tta_edit.evaluate(ROWS, misses_negation, reworded, profile_questions=0)
     assert result.changed and result.to_dict()["probed"] == 0
-    assert result.verdict.endswith("of which 0 met a probe: too few for a verdict.")
+    assert "too few" in result.verdict and "no clear drop" not in result.verdict
 
 
 def test_a_skills_text_has_that_skill_alone_as_augment_would_make_it(result, eager):

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,7 +17,7 @@ from tta_edit.data.outputs import Outputs
 from tta_edit.data.records import Record, moved
 from tta_edit.edits.joined import is_joined, readable_passages
 from tta_edit.errors import InputError
-from tta_edit.evaluation.cases import Case, QuestionSettings, choose_cases, mutate_cases
+from tta_edit.evaluation.cases import Case, Settings, choose_cases, mutate_cases
 from tta_edit.evaluation.marking import mark_answerable
 from tta_edit.evaluation.predictions import Predictions, require_distinct_ids
 from tta_edit.evaluation.result import CachedMetric, Evaluation, score_readers
@@ -35,59 +34,6 @@ from tta_edit.runtime.forks import check_workers
 Adversaries: TypeAlias = "AdversarySource | Sequence[AdversarySource] | Mapping[str, AdversarySource] | None"
 #: From a question, a reply and the gold answers to a score from 0 to 1.
 Metric = Callable[[str, str, list[str]], float]
-
-
-@dataclass(frozen=True)
-class Settings(QuestionSettings):
-    """All that decides the questions and their texts, besides the data and the adversaries."""
-
-    strength: str | None = None
-    blind: bool = False
-    forms: Sequence[str] | None = None
-    device: str | None = None
-    workers: int | None = 1
-
-    def named(self, adversary: Adversaries) -> dict[str, Any]:
-        """Give each adversary a name. A setting for editing asks for the shipped one, if there is none."""
-        if isinstance(adversary, Mapping):
-            return dict(adversary)
-        if adversary is None:
-            is_editing = self.variants > 1 or self.blind or (self.strength, self.forms) != (None, None)
-            return {"shipped": "shipped"} if is_editing else {}
-        is_list = isinstance(adversary, Sequence) and not isinstance(adversary, str)
-        sources: Any = adversary if is_list else [adversary]
-        names = numbered([str(one) if isinstance(one, str | Path) else "adversary" for one in sources])
-        return dict(zip(names, sources, strict=True))
-
-    def chosen(self, sources: Sequence[Data], options: ReadOptions) -> tuple[list[Paragraph], list[Case]]:
-        """Load the data, and choose the questions to score."""
-        if self.workers is not None:
-            check_workers(self.workers)
-        paragraphs = [one for source in sources for one in load_paragraphs(source, options=options)]
-        cases = choose_cases(paragraphs, self.only, self.max_questions, self.seed, self.worst_case)
-        if not cases:
-            names = ", ".join(map(name_of, sources))
-            raise InputError(f"{names}: no {self.only or 'labelled'} questions to score: give data with some")
-        return paragraphs, cases
-
-    def edited(
-        self, cases: list[Case], data: list[Paragraph], named: dict[str, Any], track: Track
-    ) -> list[Case]:
-        """Give the cases each adversary's mutations, and the first one's edits skill by skill."""
-        if not named:
-            return cases
-        from tta_edit.evaluation.skills import add_skill_trials  # It brings in spaCy.
-        from tta_edit.kinds.registry import check_forms
-
-        opened = (arguments.open_adversary(one, self.strength, device=self.device) for one in named.values())
-        mutators = list(map(copy.copy, opened))
-        for number, mutator in enumerate(mutators):
-            mutator.blind = mutator.blind or self.blind
-            mutator.forms = mutator.forms if self.forms is None else check_forms(self.forms, mutator.kinds)
-            cases = mutate_cases(cases, data, mutator, self.variants, self.seed, track, number, self.workers)
-        return add_skill_trials(
-            cases, data, mutators[0], self.profile_questions, self.seed, track, self.workers
-        )
 
 
 def evaluate(
@@ -133,11 +79,11 @@ def evaluate(
     wanted = arguments.listed_readers((() if files else DEFAULT_READERS) if readers is None else readers)
     if not wanted and not files:
         raise InputError("there is no reader to score: give one or more")
-    sources, adversaries = arguments.listed_data(data), own.named(adversary)
+    sources, adversaries = arguments.listed_data(data), named(adversary, own)
     score = None if metric is None else open_metric(metric)
     outputs = None if rows is None else checked_outputs(Path(rows), [*sources, *files], overwrite)
 
-    paragraphs, cases = own.chosen(sources, options)
+    paragraphs, cases = load_cases(sources, options, own)
     if files:
         require_distinct_ids(cases)
     stored = list(map(Predictions, files))
@@ -146,7 +92,7 @@ def evaluate(
     for reader in opened:
         if isinstance(reader, EndpointReader):  # A wrong URL or key should cost no editing.
             mark_answerable(reader, [(case.context, case.question) for case in shortest])
-    cases = own.edited(cases, paragraphs, adversaries, track)
+    cases = edit_cases(cases, paragraphs, adversaries, own, track)
     for file in stored:
         file.require_mutated(cases)
     result = score_readers([*opened, *stored], cases, own.worst_case, own.seed, track, [*adversaries], score)
@@ -186,13 +132,56 @@ def export_questions(
     own, options = arguments.grouped(settings, Settings, ReadOptions)
     sources, path = arguments.listed_data(data), Path(output)
     outputs = checked_outputs(path, sources, overwrite)
-    paragraphs, cases = own.chosen(sources, options)
+    paragraphs, cases = load_cases(sources, options, own)
     require_distinct_ids(cases)
-    rows = question_rows(own.edited(cases, paragraphs, own.named(adversary), track))
+    rows = question_rows(edit_cases(cases, paragraphs, named(adversary, own), own, track))
     records = records_in(rows, ReadOptions(free_form=True))
     with outputs.open() as (stream,):
         write_records(stream, path, *convert(Layout("lines", ".jsonl"), records, path))
     return len(rows)
+
+
+def named(adversary: Adversaries, own: Settings) -> dict[str, Any]:
+    """Give each adversary a name. If there is none, a setting for editing asks for the shipped one."""
+    if isinstance(adversary, Mapping):
+        return dict(adversary)
+    if adversary is None:
+        is_editing = own.variants > 1 or own.blind or (own.strength, own.forms) != (None, None)
+        return {"shipped": "shipped"} if is_editing else {}
+    is_list = isinstance(adversary, Sequence) and not isinstance(adversary, str)
+    sources: Any = adversary if is_list else [adversary]
+    names = numbered([str(one) if isinstance(one, str | Path) else "adversary" for one in sources])
+    return dict(zip(names, sources, strict=True))
+
+
+def load_cases(data: list[Data], options: ReadOptions, own: Settings) -> tuple[list[Paragraph], list[Case]]:
+    """Load the data, and choose the questions to score."""
+    if own.workers is not None:
+        check_workers(own.workers)
+    paragraphs = [one for source in data for one in load_paragraphs(source, options=options)]
+    if not (cases := choose_cases(paragraphs, own.only, own.max_questions, own.seed, own.worst_case)):
+        names = ", ".join(map(name_of, data))
+        raise InputError(f"{names}: no {own.only or 'labelled'} questions to score: give data with some")
+    return paragraphs, cases
+
+
+def edit_cases(
+    cases: list[Case], paragraphs: list[Paragraph], adversaries: dict[str, Any], own: Settings, track: Track
+) -> list[Case]:
+    """Give the cases each adversary's mutations, and the first one's edits skill by skill."""
+    if not adversaries:
+        return cases
+    from tta_edit.evaluation.skills import add_skill_trials  # It brings in spaCy.
+    from tta_edit.kinds.registry import check_forms
+
+    opened = (arguments.open_adversary(one, own.strength, device=own.device) for one in adversaries.values())
+    mutators = list(map(copy.copy, opened))
+    for mutator in mutators:
+        mutator.blind = mutator.blind or own.blind
+        mutator.forms = mutator.forms if own.forms is None else check_forms(own.forms, mutator.kinds)
+    for number, mutator in enumerate(mutators):
+        cases = mutate_cases(cases, paragraphs, mutator, own.variants, own.seed, track, number, own.workers)
+    return add_skill_trials(cases, paragraphs, mutators[0], own, track)
 
 
 def checked_outputs(path: Path, sources: Sequence[Data], overwrite: bool) -> Outputs:

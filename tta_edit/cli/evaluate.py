@@ -6,7 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -55,20 +55,21 @@ def evaluate(
         raise InputError(f"--fail-above is {fail_above}: give points from 0 to 100")
     is_editing = fail_above is not None or editing != options.ComparedMutators(device=editing.device)
     adversary = editing.builders() if is_editing else None
-    settings = asdict(questions) | asdict(read_options) | {"device": editing.device, "workers": workers}
+    settings: dict[str, Any] = {"device": editing.device, "workers": workers, "overwrite": overwrite}
+    settings |= asdict(questions) | asdict(read_options)
     if export:
         if reader or predictions or rows or as_json or metric or fail_above is not None:
             flags = "--reader, --predictions, --rows, --json, --metric and --fail-above"
             raise InputError(f"--export scores nothing: leave out {flags}")
         with options.interruptible("nothing was written"):
-            count = evaluating.export_questions(data, export, adversary, overwrite=overwrite, **settings)
+            count = evaluating.export_questions(data, export, adversary, **settings)
         print(f"Wrote {counted(count, 'question')} to {export}.")
         print("Answer them, then run this again with --predictions FILE in place of --export.")
         return
     settings |= asdict(reader_settings) | {"predictions": predictions or (), "metric": metric, "rows": rows}
     # What a user's function prints is no part of the result.
     with options.interruptible("nothing was written"), redirect_stdout(sys.stderr):
-        result = evaluating.evaluate(data, reader, adversary, overwrite=overwrite, **settings)
+        result = evaluating.evaluate(data, reader, adversary, **settings)
     width = shutil.get_terminal_size().columns
     print(json.dumps(result.to_dict(), indent=2) if as_json else summary(result, width))
     if fail_above is not None:

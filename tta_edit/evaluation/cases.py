@@ -48,6 +48,17 @@ class QuestionSettings:
                 raise InputError(f"{name} is {count}: give {least} or more")
 
 
+@dataclass(frozen=True)
+class Settings(QuestionSettings):
+    """`evaluate`'s keywords for questions and edits. For these five, the command has shared flags."""
+
+    strength: str | None = None
+    blind: bool = False
+    forms: Sequence[str] | None = None
+    device: str | None = None
+    workers: int | None = 1
+
+
 class Trial(NamedTuple):
     """One of the texts on which a question is asked."""
 

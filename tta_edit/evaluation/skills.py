@@ -3,7 +3,7 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -13,7 +13,7 @@ from tta_edit.edits.edit import Edit
 from tta_edit.edits.joined import PASSAGE_END, is_joined, passage_at, passage_spans
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.terms import terms_of
-from tta_edit.evaluation.cases import Case, Trial, by_paragraph
+from tta_edit.evaluation.cases import Case, Settings, Trial, by_paragraph
 from tta_edit.evaluation.containment import holds
 from tta_edit.guard import bears_on
 from tta_edit.kinds.registry import find_kind, kind_of
@@ -43,23 +43,18 @@ def rank_of(skill: str) -> int:
 
 
 def add_skill_trials(
-    cases: Sequence[Case],
-    paragraphs: Sequence[Paragraph],
-    mutator: "Mutator",
-    most: int,
-    seed: int,
-    track: Track,
-    workers: int | None,
+    cases: list[Case], paragraphs: list[Paragraph], mutator: "Mutator", settings: Settings, track: Track
 ) -> list[Case]:
-    """Add each skill's trial to a random `most` of the answerable cases, or of the others if there is none.
+    """Add each skill's trial to a sample of the answerable cases, or of the others if there is none.
 
     A question gets a skill's text only if one of its edits bears on that question.
     """
-    fit = [case for case in cases if case.question.golds] or list(cases)
+    most, seed = settings.profile_questions, settings.seed
+    fit = [case for case in cases if case.question.golds] or cases
     groups = by_paragraph(random.Random(seed).sample(fit, min(most, len(fit))))
     chosen = (Paragraph(own[0].context, tuple(case.question for case in own)) for own in groups)
     corpus = Corpus(paragraph.context for paragraph in paragraphs if most)
-    done, count = {}, worker_count(workers, len(groups))
+    done, count = {}, worker_count(settings.workers, len(groups))
     with closing(mutator.guarded_apart_many(chosen, skill_of, seed, count)) as edited:
         for own, versions in zip(track(groups, "Editing for the profile"), edited, strict=True):
             for number, case in enumerate(own):
