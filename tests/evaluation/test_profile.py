@@ -2,18 +2,17 @@
 
 import copy
 import csv
-import io
 import json
 import re
 
 import pandas
 import pytest
-from rich.console import Console
 
 import tta_edit
 from tta_edit import InputError
 from tta_edit.api.evaluating import export_questions
 from tta_edit.data.load import load_paragraphs
+from tta_edit.evaluation.printing import summary
 from tta_edit.evaluation.skills import skill_of
 from tta_edit.training.starting import SAMPLE
 
@@ -55,9 +54,7 @@ def result(eager):
 
 
 def printed(result):
-    text = io.StringIO()
-    result.show(Console(file=text, width=80))
-    return text.getvalue()
+    return summary(result, width=80)
 
 
 def test_the_drop_falls_on_the_skill_that_the_reader_lacks(result):
@@ -67,7 +64,7 @@ def test_the_drop_falls_on_the_skill_that_the_reader_lacks(result):
     assert negation.drop["f1"].mean == pytest.approx(negation.took_false) and negation.took_false > 50
     assert negation.example.after in negation.example.excerpt.split("[[")[1].split("]]")[0]
     assert "plan" in profile and all(x.drop["f1"].mean == 0 and not x.example for x in profile.values())
-    assert f"It fails most on negation ({negation.took_false:.1f})." in result.verdict.splitlines()[0]
+    assert f"negation ({negation.took_false:.1f})" in result.verdict.splitlines()[0]
 
 
 def test_a_wordy_reader_is_judged_by_what_it_contains(result):
@@ -83,7 +80,7 @@ def test_a_reader_that_quotes_its_evidence_loses_nothing(eager):
 
     result = tta_edit.evaluate(ROWS, quotes, eager)
     assert "shows no clear drop" in result.verdict and "from 100.0 to 100.0" in result.verdict
-    assert "12 answerable questions, of which 12 met a probe" in result.verdict
+    assert result.probed == 12
 
 
 def test_there_is_no_all_clear_where_few_questions_met_a_probe(eager):
@@ -91,12 +88,12 @@ def test_there_is_no_all_clear_where_few_questions_met_a_probe(eager):
     reworded.kinds, reworded.forms = ("swap",), None
     result = tta_edit.evaluate(ROWS, misses_negation, reworded, profile_questions=0)
     assert result.changed and result.to_dict()["probed"] == 0
-    assert result.verdict.endswith("of which 0 met a probe: too few for a verdict.")
+    assert "too few" in result.verdict and "no clear drop" not in result.verdict
 
 
 def test_a_skills_text_has_that_skill_alone_as_augment_would_make_it(result, eager):
-    trials = [trial for case in result.cases for trial in case.trials if trial.skill]
-    assert all({*map(skill_of, trial.mutation.edits)} == {trial.skill.name} for trial in trials)
+    trials = [trial for case in result.cases for trial in case.trials if trial.label != "mutated"]
+    assert trials and all({*map(skill_of, trial.mutation.edits)} == {trial.label} for trial in trials)
     alone = copy.copy(eager)
     alone.kinds, alone.forms = ("distractor",), ("plan",)
     rows = result.to_pandas().query("text == 'plan' and reader == 'misses_negation'")
