@@ -1,8 +1,7 @@
-"""A world whose right policy is known.
+"""A tiny task for training tests, on which each team's best edits are known.
 
-One kind of edit replaces a word with "red", "blue" or "loud". Reader 1 is hurt only by "blue", and
-reader 2 only by "red" and "loud". Real texts hold "red" and "blue" but never "loud", so the judge can
-spot that one alone.
+Its one kind of edit replaces "town" or "river" with "red", "blue" or "loud". Reader 1 is hurt only by "blue",
+and reader 2 only by "red" and "loud". The judge is off unless a test turns it on.
 """
 
 import json

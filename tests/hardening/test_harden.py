@@ -140,7 +140,16 @@ def test_the_reader_is_anchored_to_the_control_on_each_copys_original(world, tmp
         harden(world, tmp_path / "out")
     for (_, clean, _, none), (_, copies, _, anchor) in zip(calls[:3], calls[3:], strict=True):
         assert none is None and anchor.reader.name.endswith("control")
-        assert [anchor.originals[own.question, own.context] for own in copies] == [x.context for x in clean]
+        assert [anchor.mutations[own.question, own.context].source for own in copies] == [
+            x.context for x in clean
+        ]
+
+
+def test_part_of_an_epoch_takes_the_steps_that_are_reported(world, tmp_path, monkeypatch):
+    steps, update = [], Learner.update
+    monkeypatch.setattr(Learner, "update", lambda *given: steps.append(given[1]) or update(*given))
+    assert harden(world, tmp_path / "out", max_steps=None, epochs=0.5).steps == 2
+    assert steps == [1, 2, 1, 2]
 
 
 def test_resuming_refuses_other_settings_data_or_formats_and_keeps_the_work(world, tmp_path, monkeypatch):

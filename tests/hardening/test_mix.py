@@ -4,18 +4,18 @@ import copy
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 from tiny import tiny_reader
 
 from tta_edit import InputError
 from tta_edit.data.load import load_paragraphs
-from tta_edit.hardening.anchoring import CopyAnchor
-from tta_edit.hardening.echoes import answered_by, restatement
-from tta_edit.hardening.mixing import Mixer
+from tta_edit.hardening.mixing import Mixer, restated
 from tta_edit.hardening.settings import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, RESTATED, Mix
 from tta_edit.integrations.datasets import AugmentBatch
 from tta_edit.integrations.torch import FreshEdits
 from tta_edit.labels.examples import Answer, Paragraph, Question
+from tta_edit.models import anchor as anchoring
 from tta_edit.models.anchor import Anchor
 from tta_edit.models.reader import Item, Reader
 from tta_edit.models.windows import label_windows
@@ -139,15 +139,17 @@ def test_a_restatement_gives_the_true_answer_which_is_labelled_in_both_places(se
     mill = asking(
         "Rye is cheap. In 1851, millers came to Lindau.", ("Who came to Lindau in 1851?", "millers")
     )
-    mutation = restatement(mill.context, mill.questions[0], random.Random(seed))
-    added, old = answered_by(mill.questions[0], mutation).answers
+    mutation, question = restated(mill.context, mill.questions[0], random.Random(seed))
+    added, old = question.answers
     assert mutation.text[added.start :].startswith("Millers came to Lindau in 1851.")
     assert mutation.text[old.start :].startswith("millers came to Lindau.")
 
 
 def test_a_question_that_holds_its_own_answer_is_not_restated():
     (question,) = (mill := asking("Rye feeds rye.", ("What does rye feed?", "rye"))).questions
-    assert restatement(mill.context, question, random.Random(0)) is None
+    assert restated(mill.context, question, random.Random(0)) is None
+    (question,) = (mill := asking("Rye feeds cows.", ("What does rye feed?", "cows"))).questions
+    assert restated(mill.context, question, random.Random(0))
 
 
 def test_nothing_is_invented_on_a_sensitive_or_avoided_topic(mutator, mixer):
@@ -184,9 +186,12 @@ def test_the_left_out_form_is_only_in_its_own_test(mutator, mixer, left_out):
     assert [case.context for case in tests[LEFT_OUT]] == [one.text for one in probes if one.edits]
 
 
-def test_the_anchor_holds_old_words_alone_and_never_a_false_answer_or_a_moved_one(mixer, tmp_path):
+def test_the_anchor_holds_old_words_alone_and_never_a_false_answer_or_a_moved_one(
+    mixer, tmp_path, monkeypatch
+):
     reader, mixed = Reader(tiny_reader(tmp_path)), mixer(addsent_share=0).mixed(PARAGRAPHS[5:9])
     misled = Counter()
+    ways = {"by edits": anchoring._is_new, "by tokens alone": lambda one: np.zeros(len(one.text), bool)}
     for paragraph, mutation in zip(mixed.paragraphs, mixed.mutations, strict=True):
         if not (moves := [edit for edit in mutation.edits if edit.is_probe and edit.layout]):
             continue
@@ -195,13 +200,14 @@ def test_the_anchor_holds_old_words_alone_and_never_a_false_answer_or_a_moved_on
         windows = [window for window, _, _ in label_windows(reader.windower, *key, None)]
         written = [(p.offset, p.offset + len(p.text)) for p in mutation.pieces if p.edit in moves]
         new = [*written, *map(mutation.locate, moves)]
-        given = reader, {key: mutation.source}, 1
-        for anchor in (Anchor(*given), CopyAnchor(*given, {key: mutation})):
+        anchor = Anchor(reader, {key: mutation}, 1)
+        for way, is_new in ways.items():
+            monkeypatch.setattr(anchoring, "_is_new", is_new)
             held = {
                 offsets[window.first + n]
                 for window, target in zip(windows, anchor.targets([Item(*key)]), strict=True)
                 for n in target[window.context, 0].isfinite().nonzero().flatten().tolist()
             }
             assert len(held) > len(offsets) / 3
-            misled[type(anchor)] += any(low <= start < high for start, _ in held for low, high in new)
-    assert misled[Anchor] > misled[CopyAnchor] == 0
+            misled[way] += any(low <= start < high for start, _ in held for low, high in new)
+    assert misled["by tokens alone"] > misled["by edits"] == 0

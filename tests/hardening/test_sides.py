@@ -8,7 +8,7 @@ from tta_edit import InputError
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.options import ReadOptions
 from tta_edit.hardening.settings import HardenSettings
-from tta_edit.hardening.sides import choose_sides, count_questions
+from tta_edit.hardening.sides import choose_sides
 from tta_edit.splitting.split import split_file
 from tta_edit.training.starting import SAMPLE
 
@@ -53,7 +53,7 @@ def test_dev_loses_its_copies_and_what_is_like_the_data():
 
 def test_a_short_run_takes_only_the_questions_that_it_meets():
     short, full = sides(ROWS[:36], ROWS[36:], max_steps=2), sides(ROWS[:36], ROWS[36:])
-    assert [(count_questions(one.train), one.steps) for one in (short, full)] == [(16, 2), (36, 5)]
+    assert [(len(ids(one.train)), one.steps) for one in (short, full)] == [(16, 2), (36, 5)]
 
 
 @pytest.mark.parametrize(

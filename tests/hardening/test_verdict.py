@@ -1,7 +1,6 @@
 import pytest
 
 from tta_edit.evaluation.intervals import Estimate
-from tta_edit.evaluation.paired import DIFFERENCE, Comparison
 from tta_edit.hardening.result import Hardening
 
 GAIN, NOISE, LOSS = Estimate(9, 5, 13, 400), Estimate(2, -1, 5, 400), Estimate(-3, -5, -1, 400)
@@ -12,7 +11,7 @@ def verdict(attacks, clean=NOISE, unanswerable=NOISE):
         "attacks": {"answerable": {"f1": attacks}},
         "clean": {"answerable": {"f1": clean}, "unanswerable": {"f1": unanswerable}},
     }
-    return Hardening(Comparison({DIFFERENCE: gaps}), 1, {}, {"leave_out": "plan"}).verdict
+    return Hardening({}, {}, gaps, 1, {}, {"leave_out": "plan"}).verdict
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+from dataclasses import asdict
 from itertools import islice
 from types import SimpleNamespace
 
@@ -24,9 +25,8 @@ from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, Reader, ReaderSettings
-from tta_edit.training.finetune import balanced, finetune
+from tta_edit.training.finetune import Finetuning, balanced
 from tta_edit.training.finetune_settings import FinetuneSettings
-from tta_edit.training.gradients import average_gradients
 
 
 def riddles(count, seed, length=8):
@@ -39,6 +39,17 @@ def riddles(count, seed, length=8):
         context = " ".join(words)
         answers = (Answer("mill", context.index("mill")),) if number % 3 else ()
         yield Paragraph(context, (Question(str(number), "what opened", answers),))
+
+
+def finetune(paragraphs, reader, output, *groups, **settings):
+    rows = [
+        {"id": q.id, "context": p.context, "question": q.text}
+        | {"answers": {"text": [x.text for x in q.answers], "answer_start": [x.start for x in q.answers]}}
+        for p in paragraphs
+        for q in p.questions
+    ]
+    flags = {name: value for group in groups for name, value in asdict(group).items()}
+    return tta_edit.finetune(rows, reader, output, **flags, **settings)
 
 
 def weights(folder):
@@ -60,7 +71,7 @@ def test_a_bare_encoder_learns_to_answer_and_to_abstain_across_windows(tmp_path,
 def test_only_the_chosen_layers_move_and_the_result_is_an_ordinary_model(tmp_path, rank):
     base = tiny_reader(tmp_path / "base")
     learning = LearnerSettings(reader_lora_rank=rank, reader_layers=1)
-    finetune(list(riddles(16, 0)), str(base), tmp_path / "out", learning=learning)
+    finetune(list(riddles(16, 0)), str(base), tmp_path / "out", learning)
     before, after = weights(base), weights(tmp_path / "out")
     assert before.keys() == after.keys()
     moved = [name for name in before if not torch.equal(before[name], after[name])]
@@ -93,8 +104,7 @@ def test_gradients_from_two_processes_reach_the_right_cells_of_transposed_weight
         learner.learn([Item("what opened", "the mill opened", ((4, 8),))], 0)
         # Processes with the same batch have their own gradient as the mean.
         group = SimpleNamespace(count=processes, mean=lambda gradients: gradients)
-        average_gradients(learner.weights.values(), group, 1)
-        learner.update(1, 1)
+        learner.update(1, 1, group)
         return learner.weights
 
     transposed = as_transposed_bin(tiny_reader(tmp_path / "transposed"))
@@ -122,11 +132,11 @@ def test_a_model_that_appears_during_the_run_is_kept_and_so_is_ours(tmp_path, mo
 
 def test_rebalancing_reaches_the_share_and_needs_both_sorts():
     items = [Item(str(n), "mill", ((0, 4),) * (n > 4)) for n in range(100)]
-    drawn = list(islice(balanced(items, 0.4, random.Random(0)), 2000))
+    drawn = list(islice(balanced(items, 0.4, random.Random(0), (), 0), 2000))
     assert sum(not item.answers for item in drawn) / 2000 == pytest.approx(0.4, abs=0.04)
     assert set(drawn) == set(items)
     with pytest.raises(InputError, match="--unanswerable"):
-        balanced(items[5:], 0.4, random.Random(0))
+        balanced(items[5:], 0.4, random.Random(0), (), 0)
 
 
 def test_the_command_trains_on_a_file_and_never_replaces_a_model(tmp_path):
@@ -187,7 +197,10 @@ def test_rows_are_drawn_evenly_by_default(tmp_path, monkeypatch):
     seen = []
     monkeypatch.setattr(Learner, "learn", lambda _, batch, seed, anchor: seen.extend(batch) or 0.0)
     data = list(riddles(16, 0))
-    finetune(data, str(tiny_reader(tmp_path / "base")), tmp_path / "out", decoy_ids={"1", "2", "4", "5"})
+    job = Finetuning(
+        str(tiny_reader(tmp_path / "base")), FinetuneSettings(), LearnerSettings(), ReaderSettings()
+    )
+    job.train(data, tmp_path / "out", decoy_ids={"1", "2", "4", "5"})
     assert sorted(item.context for item in seen) == sorted(paragraph.context for paragraph in data)
 
 
@@ -202,12 +215,12 @@ def test_a_resumed_run_ends_as_an_unbroken_one_and_refuses_other_settings(tmp_pa
         )
         return finetune(data, base, tmp_path / name, settings, learning, resume=resume)
 
-    def stopping(learner, step, steps):
+    def stopping(learner, step, *rest):
         if step == 3:
             with pytest.raises(InputError, match="another run"):
                 run("out", resume=True)
             raise KeyboardInterrupt
-        update(learner, step, steps)
+        update(learner, step, *rest)
 
     losses, steps = run("unbroken"), []
     monkeypatch.setattr(Learner, "update", stopping)
@@ -225,8 +238,17 @@ def test_a_resumed_run_ends_as_an_unbroken_one_and_refuses_other_settings(tmp_pa
     assert not list(tmp_path.glob("*.unfinished"))
 
 
-def test_a_folder_of_the_users_in_the_way_is_left_alone(tmp_path):
-    (mine := tmp_path / "out.unfinished/.notes").parent.mkdir()
+@pytest.mark.parametrize(
+    ("name", "value"), [("epochs", 0), ("epochs", float("inf")), ("decoys", 1.5), ("reader_dropout", 1)]
+)
+def test_a_setting_out_of_range_is_named(tmp_path, name, value):
+    with pytest.raises(InputError, match=f"{name} is {value}"):
+        tta_edit.finetune([], "unread", tmp_path / "out", **{name: value})
+
+
+@pytest.mark.parametrize("name", [".notes", "run.txt"])
+def test_a_folder_of_the_users_in_the_way_is_left_alone(tmp_path, name):
+    (mine := tmp_path / "out.unfinished" / name).parent.mkdir()
     mine.write_text("mine")
     with pytest.raises(InputError, match="in the way"):
         finetune(list(riddles(4, 0)), str(tiny_reader(tmp_path / "base")), tmp_path / "out")

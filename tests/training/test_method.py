@@ -9,12 +9,13 @@ import pytest
 import small_world
 from tiny import tiny_encoder
 
+from recipes.studies.rows import write_rows
 from tta_edit import Budget, Mutator
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import find_folder, load_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.models.protocol import Item, Reading
-from tta_edit.training import credit
+from tta_edit.training import probes
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.discriminator import read_candidates
 from tta_edit.training.loop import train
@@ -87,12 +88,14 @@ def on_the_sample(tmp_path_factory, encoder):
         "enemy_weight": 1.0,
     }
 
+    write_rows(paragraphs[:16], data := tmp_path_factory.mktemp("data") / "rows.jsonl")
+
     def run(**settings):
         config = TrainConfig(output_dir=str(tmp_path_factory.mktemp("run")), **short | settings)
-        return train(config, readers=(Distance(), Length()), paragraphs=paragraphs[:16])
+        return train(config, readers=(Distance(), Length()), data=data)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(credit, "sampled_proposals", cache_by_context(credit.sampled_proposals))
+        patch.setattr(probes, "sampled_proposals", cache_by_context(probes.sampled_proposals))
         yield run, paragraphs[16:]
 
 

@@ -19,11 +19,10 @@ from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.function import FunctionReader
 from tta_edit.runtime.processes import Processes
+from tta_edit.training import probes
 from tta_edit.training.command import main
-from tta_edit.training.config import TrainConfig
-from tta_edit.training.credit import CreditAssigner
+from tta_edit.training.credit import MeteredReader, loss_changes
 from tta_edit.training.function_digest import function_digest
-from tta_edit.training.metered import MeteredReader
 from tta_edit.training.probes import Trial, excerpts
 
 ROWS = [
@@ -76,10 +75,10 @@ def stored(folder):
 
 
 def test_a_function_is_asked_what_was_announced_and_nothing_twice(run, capsys, monkeypatch):
-    asked, failing_at, analysed, analyse = [], [5], [], CreditAssigner.proposals
+    asked, failing_at, analysed, analyse = [], [5], [], probes.sampled_proposals
     with pytest.raises(ConnectionError):
         run(counting(asked, failing_at))
-    monkeypatch.setattr(CreditAssigner, "proposals", lambda *given: analysed.append(1) or analyse(*given))
+    monkeypatch.setattr(probes, "sampled_proposals", lambda *given: analysed.append(1) or analyse(*given))
     folder = run(counting(asked, []), resume=True)
     assert announced(capsys) == [len(asked), len(asked) - 5] and len(set(asked)) == len(asked)
     assert len(analysed) == len(ROWS)
@@ -156,23 +155,27 @@ def replying(clean, edited):
     ],
 )
 def test_the_change_is_the_lost_f1_times_the_clip(clean, edited, change, tmp_path):
-    reader = MeteredReader(replying(clean, edited), "run", Processes("cpu"))
-    assigner = CreditAssigner([reader], ReaderCache(tmp_path / "cache"), TrainConfig(credit_clip=6), None)
-    assert assigner._changes(reader, [TRIAL]) == pytest.approx([change], nan_ok=True)
+    cache = ReaderCache(tmp_path / "cache")
+    reader = MeteredReader(replying(clean, edited), "run", Processes("cpu"), cache)
+    assert loss_changes(reader, [TRIAL], cache, 6) == pytest.approx([change], nan_ok=True)
 
 
 def test_a_function_that_was_changed_within_a_run_gets_no_earlier_scores(tmp_path):
     cache = ReaderCache(tmp_path / "cache")
-    readers = (MeteredReader(replying("1851", x), "run", Processes("cpu")) for x in ("1712", "1851"))
-    assert [reader.drops([TRIAL], cache)[0] for reader in readers] == [1, 0]
+    readers = (MeteredReader(replying("1851", x), "run", Processes("cpu"), cache) for x in ("1712", "1851"))
+    assert [reader.drops([TRIAL])[0] for reader in readers] == [1, 0]
 
 
 def test_held_out_answers_outlast_a_failure(tmp_path):
     asked, cache = [], ReaderCache(tmp_path / "cache")
     pairs = [(f"The mill opened in {year}.", QUESTION) for year in range(1851, 1855)]
     with pytest.raises(ConnectionError):
-        mark(MeteredReader(FunctionReader(counting(asked, [2])), "run", Processes("cpu")), pairs, cache=cache)
-    reader = MeteredReader(FunctionReader(counting(asked, [])), "run", Processes("cpu"))
+        mark(
+            MeteredReader(FunctionReader(counting(asked, [2])), "run", Processes("cpu"), cache),
+            pairs,
+            cache=cache,
+        )
+    reader = MeteredReader(FunctionReader(counting(asked, [])), "run", Processes("cpu"), cache)
     assert [one.f1 for one in mark(reader, pairs, cache=cache)] == [1, 0, 0, 0] and len(asked) == 4
 
 
@@ -188,8 +191,10 @@ def test_of_two_processes_that_need_a_request_at_once_one_makes_it(tmp_path):
             return values
 
         processes = SimpleNamespace(index=index, gather=gather, wait=together.wait)
-        reader = MeteredReader(FunctionReader(counting(asked)), "run", processes)
-        return list(reader.drops([TRIAL], ReaderCache(tmp_path / "cache")))
+        reader = MeteredReader(
+            FunctionReader(counting(asked)), "run", processes, ReaderCache(tmp_path / "cache")
+        )
+        return list(reader.drops([TRIAL]))
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(process, range(2))) == [[0], [0]]

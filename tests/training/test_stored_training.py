@@ -78,14 +78,13 @@ def test_an_adversary_keeps_its_settings_and_edits(release):
 
 
 def test_a_checkpoint_is_restored_to_the_last_number(monkeypatch):
-    load, again = checkpoints.load_checkpoint, Path("again")
+    restore, again = checkpoints.Checkpoint.restore, Path("again")
 
-    def load_and_save(checkpoint, *state):
-        step = load(checkpoint, *state)
-        checkpoints.save_checkpoint(again, step, *state)
-        return step
+    def restore_and_save(checkpoint, *state):
+        restore(checkpoint, *state)
+        checkpoints.save_checkpoint(again, checkpoint.step, *state)
 
-    monkeypatch.setattr(checkpoints, "load_checkpoint", load_and_save)
+    monkeypatch.setattr(checkpoints.Checkpoint, "restore", restore_and_save)
     main(["--config", "run.yaml", "--resume"])
     stored = list(Path("run/checkpoint-2").glob("*.safetensors"))
     assert len(stored) == 6

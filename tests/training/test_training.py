@@ -19,6 +19,7 @@ from tiny import ARCHITECTURES, as_transposed_bin, tiny_encoder, tiny_reader
 
 import tta_edit
 from tta_edit import Budget, Edit, InputError, Mutator
+from tta_edit.adversary import storage
 from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.network import Adversary
 from tta_edit.edits.edit import Change
@@ -30,9 +31,8 @@ from tta_edit.models.reader import Reader, ReaderSettings
 from tta_edit.training import checkpoints, loop, objective
 from tta_edit.training.command import main
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.cotraining import lessons
-from tta_edit.training.loop import train
-from tta_edit.training.sampling import as_scored
+from tta_edit.training.loop import reader_batch, train
+from tta_edit.training.team import as_scored
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests/inputs/squad2.json"
@@ -89,6 +89,22 @@ def test_the_log_has_each_term_and_the_folders_load(unbroken):
     assert Mutator(unbroken).fingerprint == Mutator(unbroken / "checkpoint-4").fingerprint
 
 
+def test_the_logged_loss_is_the_objective(base, unbroken, config, monkeypatch):
+    for line in log_of(unbroken):
+        for team in "AB":
+            ally, enemy, judge = (line[f"{team}/{x}"] for x in ("ally_loss", "enemy_loss", "judge_penalty"))
+            assert line[f"{team}/loss"] == pytest.approx(ally - base.enemy_weight * enemy + judge, abs=1e-3)
+
+    # The discriminator's part of the logged penalty has the weight that the loss gives it.
+    def penalty(weight, name):
+        monkeypatch.setattr(objective, "AIMED_WEIGHT", weight)
+        brief = replace(config, max_steps=1, warm_start_steps=0, output_dir=f"{config.output_dir}-{name}")
+        return log_of(train(replace(brief, judge_warmup_steps=0)))[0]["A/judge_penalty"]
+
+    none, some, double = penalty(0, "none"), penalty(0.15, "some"), penalty(0.3, "double")
+    assert 0 < some - none == pytest.approx((double - none) / 2, abs=1e-3)
+
+
 def test_trackers_get_what_the_log_gets(config, monkeypatch):
     class Tracker(tracking.GeneralTracker):
         name, requires_logging_directory, tracker, calls = "list", True, None, []
@@ -140,8 +156,12 @@ def test_a_run_killed_while_saving_resumes_to_the_same_weights(config, unbroken,
         return wrapper
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        for name in ("save_adversary", "write_whole", "write_versioned"):
-            patch.setattr(checkpoints, name, dying(getattr(checkpoints, name)))
+        for owner, name in (
+            (storage, "save_adversary"),
+            (checkpoints, "write_whole"),
+            (storage, "write_versioned"),
+        ):
+            patch.setattr(owner, name, dying(getattr(owner, name)))
         train(config)
     run = train(config, resume=True)
     assert weights(run) == weights(unbroken)
@@ -174,7 +194,7 @@ def test_init_from_starts_at_the_saved_weights(config, unbroken):
 def test_a_loss_that_is_not_finite_spoils_no_checkpoint(config, unbroken, monkeypatch):
     run = Path(config.output_dir)
     shutil.copytree(unbroken / "checkpoint-2", run / "checkpoint-2")
-    monkeypatch.setattr(objective, "team_loss", lambda _, scores, *__: scores.base.sum() * float("nan"))
+    monkeypatch.setattr(objective, "team_loss", lambda scores, *_: scores.base.sum() * float("nan"))
     with pytest.raises(InputError, match="not finite at step 3"):
         train(config, resume=True)
     assert [path.name for path in run.glob("checkpoint-*")] == ["checkpoint-2"]
@@ -323,7 +343,7 @@ def test_readers_learn_from_clean_and_guarded_contexts_with_distractors_aimed_un
         context, [harmless, harmful, distractor], np.array([[1, 1, 0, 0]] * 2 + [[-1, 1, 0, 0]])
     )
     turns = [(Drawing(Budget(swap=1), 0, 0, "A", repertoire("normal", BUILT_IN_KINDS)), scored)]
-    items = lessons([paragraph] * 200, turns, TrainConfig(blind=blind), np.random.default_rng(0))
+    items = reader_batch([paragraph] * 200, turns, TrainConfig(blind=blind), np.random.default_rng(0))
     assert {item.context for item in items} == {context, "A" + context[3:] + ("" if blind else denial)}
     assert 30 < sum(item.context == context for item in items) < 70
     assert all(item.context[slice(*item.answers[0])] == "1851" for item in items)

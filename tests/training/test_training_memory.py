@@ -58,7 +58,7 @@ def test_an_adversary_holds_no_more_for_a_long_context(tmp_path):
 
     def learn(sentences, batch_tokens):
         config = TrainConfig(encoder=encoder, reading=ReaderSettings(batch_tokens=batch_tokens))
-        adversary = TagTeam(Adversary(config.adversary), config, Processes("cpu")).adversary
+        adversary = TagTeam(Adversary(config.adversary), config, Processes("cpu"), None).adversary
         with graph_sizes() as sizes:
             (encoded,) = adversary.encode("A", [SENTENCE * sentences])
             adversary.encode("judge", [SENTENCE])  # As in a turn, another adapter is on by now.

@@ -21,7 +21,7 @@ from tta_edit.training.config import TrainConfig
 from tta_edit.training.dev import DevSet
 from tta_edit.training.held_out import hold_out
 from tta_edit.training.loop import train
-from tta_edit.training.starting import SAMPLE
+from tta_edit.training.starting import SAMPLE, Run
 
 #: It starts by making no edit, and is soon paid for one.
 EASY = {"keep_bias": 4, "temperature": 0.2, "ally_weight": 0, "enemy_weight": 3, "learning_rate": 0.008}
@@ -141,6 +141,17 @@ def test_a_run_against_one_reader_shows_what_it_learned_and_resumes_to_the_same(
     assert capsys.readouterr().out.endswith(summary)
 
 
+def test_rows_in_memory_are_held_out_by_document_as_their_file_is(base, tmp_path):
+    data, config = (
+        list(rows(48, per_title=4)),
+        replace(base, max_steps=0, data=(str(tmp_path / "rows.jsonl"),)),
+    )
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, data)))
+    config, readers = replace(config, output_dir=str(tmp_path / "run")), [Fooled("red"), Fooled("blue")]
+    from_file, from_rows = (Run(config, False, readers, given).watch.dev.paragraphs for given in (None, data))
+    assert from_rows == from_file and len({number // 4 for number in numbers(from_rows)}) == 3
+
+
 def test_a_checkpoint_that_held_nothing_out_goes_on_with_all_its_data(base, tmp_path):
     config = replace(base, output_dir=str(tmp_path), max_steps=1, dev_questions=0)
     readers = [Fooled("blue"), Fooled("red")]
@@ -177,5 +188,5 @@ def test_scores_leave_addsent_out_and_the_forms_that_moved_are_named(mutator):
     usual = {edit.form for one in mutator.guarded(paragraphs[0], seed=0)[0] for edit in one.mutation.edits}
     assert "addsent" in usual - {edit.form for one in attempts for edit in one.mutation.edits}
     first, second, *_ = {one.form: one for one in attempts if one.form}.values()
-    moved = f"moved to {second.form} (0% -> 75%); from {first.form} (100% -> 25%)."
-    assert watch.forms_moved([first] * 4, [first, *[second] * 3]).endswith(moved)
+    said = watch.forms_moved([first] * 4, [first, *[second] * 3])
+    assert re.search(rf"{first.form}\W+100%\W+25%", said) and re.search(rf"{second.form}\W+0%\W+75%", said)

@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from tta_edit.api.arguments import AdversarySource, grouped, open_adversary, paths_among
 from tta_edit.data.load import Data
-from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
-from tta_edit.hardening.settings import HardenSettings, Mix
-from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.reader_settings import ReaderSettings
+from tta_edit.hardening.settings import HARDEN_GROUPS
 from tta_edit.runtime.forks import check_workers
 
 if TYPE_CHECKING:
@@ -51,21 +48,20 @@ def harden(
         A result with the `verdict`, the scores of the `control` and the `hardened` reader, their
         `difference`, and `to_dict()`.
     """
-    hardening, mix, learning, reading, options = grouped(
-        settings, HardenSettings, Mix, LearnerSettings, ReaderSettings, ReadOptions
-    )
+    own, mix, learning, reading, options = grouped(settings, *HARDEN_GROUPS)
     options = options.require_spans()
     if workers is not None:
         check_workers(workers)
     if avoid_words and not isinstance(adversary, str | Path):
         raise InputError("avoid_words is for an adversary that is given by name: give them to your Mutator")
-    from tta_edit.hardening import job, sides
+    from tta_edit.hardening import job, mixing, sides
     from tta_edit.runtime.processes import Processes
+    from tta_edit.training.checkpoints import Unfinished
     from tta_edit.training.finetune import Finetuning
-    from tta_edit.training.unfinished import Unfinished
 
-    run = Unfinished(Path(output), "harden", resume)
-    chosen = sides.choose_sides(data, dev, hardening, options)
-    finetuning = Finetuning(str(reader), hardening.finetuning, learning, reading, Processes(device))
+    work = Unfinished(Path(output), resume)
+    chosen = sides.choose_sides(data, dev, own, options)
+    finetuning = Finetuning(str(reader), own.finetuning, learning, reading, Processes(device))
     mutator = open_adversary(adversary, avoid_words=avoid_words, device=device)
-    return job.harden(chosen, finetuning, mutator, mix, run, paths_among([data, dev]), workers)
+    mixer = mixing.Mixer(mutator, mix, own.seed, work.folder, workers)
+    return job.harden(chosen, finetuning, mixer, work, paths_among([data, dev]))

@@ -2,21 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from tta_edit.api.arguments import grouped, listed_data, listed_readers, paths_among
 from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.data.load import Data, load_paragraphs, name_of
-from tta_edit.data.options import ReadOptions
-from tta_edit.errors import InputError
-from tta_edit.models.address import is_url
-from tta_edit.models.function import names_function
-from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.model_folder import check_unused
 from tta_edit.models.opening import open_reader
-from tta_edit.models.reader_settings import ReaderSettings
 from tta_edit.training.config import load_config
-from tta_edit.training.finetune_settings import FinetuneSettings
+from tta_edit.training.finetune_settings import FINETUNE_GROUPS
 
 if TYPE_CHECKING:
     from tta_edit.training.finetune import Losses
@@ -47,31 +40,19 @@ def train(
     Returns:
         The run's folder, which `Mutator.from_pretrained` opens.
     """
-    is_named = data is not None and all(isinstance(source, str | Path) for source in listed_data(data))
+    if data is not None and all(isinstance(source, str | Path) for source in listed_data(data)):
+        settings["data"], data = data, None
     if device is not None:
-        settings["device"] = str(device)  # It may be a `torch.device`.
-    given = settings.pop("readers", settings.pop("reader", None))
-    readers = [
-        str(one) if isinstance(one, str | Path) else open_reader(one)
-        for one in listed_readers(() if given is None else given)
-    ]
-    if given is not None:
+        settings["device"] = device
+    readers = []
+    if (given := settings.pop("readers", settings.pop("reader", None))) is not None:
+        readers = [str(x) if isinstance(x, str | Path) else open_reader(x) for x in listed_readers(given)]
         settings["reader"] = [one if isinstance(one, str) else one.name for one in readers]
-    chosen = load_config(config, settings | ({"data": data} if is_named else {}))
-    has_objects = not all(isinstance(one, str) for one in readers)
-    if chosen.co_train and (has_objects or any(is_url(one) or names_function(one) for one in chosen.reader)):
-        raise InputError(
-            "--co-train changes the readers' weights, which a function, an endpoint or a ready reader does "
-            "not offer: leave it out, or give models by name"
-        )
-    paragraphs = (
-        None
-        if data is None or is_named
-        else load_paragraphs(listed_data(data)[0], options=chosen.files.require_spans())
-    )
+    chosen = load_config(config, settings)
     from tta_edit.training import loop
 
-    return loop.train(chosen, resume, readers if has_objects else None, paragraphs)
+    are_named = all(isinstance(one, str) for one in readers)
+    return loop.train(chosen, resume, () if are_named else readers, cast("Data | None", data))
 
 
 def finetune(
@@ -98,34 +79,18 @@ def finetune(
     Returns:
         A list of the loss at each step. With `dev`, the list's attribute `dev` has the scores.
     """
-    schedule, learning, reading, options = grouped(
-        settings, FinetuneSettings, LearnerSettings, ReaderSettings, ReadOptions
-    )
-    spans_only = options.require_spans()
-    if not resume:
-        check_unused(Path(output))
-    sources = listed_data(data)
-    paragraphs = [
-        paragraph for source in sources for paragraph in load_paragraphs(source, options=spans_only)
-    ]
-    decoys = {name for source in sources for name in decoy_ids(source, options)}
-    from tta_edit.training.finetune import finetune as train_reader
+    schedule, learning, reading, options = grouped(settings, *FINETUNE_GROUPS)
+    from tta_edit.runtime.processes import Processes
+    from tta_edit.training.checkpoints import Unfinished
+    from tta_edit.training.finetune import Finetuning
+    from tta_edit.training.held_out import unseen
 
+    spans_only, sources = options.require_spans(), listed_data(data)
+    work = Unfinished(Path(output), resume, may_restart=True)
+    paragraphs = [one for source in sources for one in load_paragraphs(source, options=spans_only)]
+    decoys = {name for source in sources for name in decoy_ids(source, options)}
     held_out = []
     if dev is not None:
-        from tta_edit.training.dev import unseen  # It brings in spaCy.
-
         held_out = unseen(load_paragraphs(dev, options=spans_only), paragraphs, name_of(dev))
-    return train_reader(
-        paragraphs,
-        str(reader),
-        Path(output),
-        schedule,
-        learning,
-        reading,
-        decoys,
-        held_out,
-        resume,
-        device,
-        paths_among(sources),
-    )
+    job = Finetuning(str(reader), schedule, learning, reading, Processes(device))
+    return job.run(work, paragraphs, held_out, decoys, paths_among(sources))

@@ -1,39 +1,30 @@
 """`tta-edit finetune`."""
 
-from dataclasses import asdict
 from statistics import fmean
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from tta_edit.cli.options import BaseReader, Device, ModelFolder, Resume, resumable, settings_as_flags
-from tta_edit.data.options import ReadOptions
-from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.reader_settings import ReaderSettings
-from tta_edit.training.finetune_settings import FinetuneSettings
+from tta_edit.cli.options import BaseReader, Device, ModelFolder, Resume, resumable
+from tta_edit.cli.train import given, with_settings
+from tta_edit.training.finetune_settings import FINETUNE_GROUPS
 
 
-@settings_as_flags
+@with_settings(*FINETUNE_GROUPS)
 def finetune(
     data: Annotated[list[str], typer.Argument(metavar="DATA", help="Files or hub data sets, used as one.")],
     reader: BaseReader,
     output: ModelFolder,
-    settings: FinetuneSettings,
-    learning: LearnerSettings,
-    reading: ReaderSettings,
-    read_options: ReadOptions,
-    dev: Annotated[
-        str | None, typer.Option(metavar="DATA", help="Held-out data, to score before and after training.")
-    ] = None,
+    dev: Annotated[str | None, typer.Option(metavar="DATA", help="Data to score before and after.")] = None,
     device: Device = None,
     resume: Resume = False,
+    **flags: Any,
 ) -> None:
     """Train a reader, and save it as an ordinary Hugging Face model."""
-    from tta_edit.api import training
+    from tta_edit.api import training as api
 
-    given = asdict(settings) | asdict(learning) | asdict(reading) | asdict(read_options)
     with resumable():
-        losses = training.finetune(data, reader, output, dev=dev, device=device, resume=resume, **given)
+        losses = api.finetune(data, reader, output, dev=dev, device=device, resume=resume, **given(flags))
     tenth = max(1, len(losses) // 10)
     first, last = fmean(losses[:tenth]), fmean(losses[-tenth:])
     print(f"The loss went from {first:.2f} to {last:.2f} in {len(losses):,} steps.")

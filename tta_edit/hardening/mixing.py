@@ -2,6 +2,7 @@
 
 import copy
 import random
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,6 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from tta_edit.attacks.addsent import passage_of
+from tta_edit.attacks.attack import NoAttack
+from tta_edit.attacks.placing import place
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.journal import locked
 from tta_edit.augmenting.plan import Outcomes
@@ -20,17 +24,20 @@ from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import Case, choose_cases
 from tta_edit.evaluation.paired import HALVES
-from tta_edit.hardening.echoes import answered_by, restatement
-from tta_edit.hardening.settings import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, RESTATED, UNMARKED, Mix
+from tta_edit.hardening.settings import ADDSENT, ATTACKS, CLEAN, LEFT_OUT, RESTATED, Mix
+from tta_edit.kinds.distractor.addsent.questions import NoStatement, read_question
+from tta_edit.kinds.distractor.addsent.statement import state
 from tta_edit.kinds.registry import check_forms
 from tta_edit.kinds.strength import repertoire
-from tta_edit.labels.examples import Paragraph
+from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.mutator import Mutator
 from tta_edit.progress import timed_bar
 from tta_edit.runtime.forks import worker_count
 
 #: A half with fewer questions teaches a reader no cue, so it does not hold the other back.
 FEWEST_TO_MATCH = 20
+#: The forms of `--unmarked-share`.
+UNMARKED = frozenset({"entity", "kin"})
 
 
 class Mixed(NamedTuple):
@@ -46,11 +53,11 @@ class Mixer:
         if "distractor" not in mutator.kinds:
             raise InputError("hardening needs distractors, and this adversary makes none: use another")
         self.mutator, self.seed, self.notes, self.workers = copy.copy(mutator), seed, notes, workers
-        self.mutator.blind = False
+        self.adversary, self.mutator.blind = mutator.fingerprint, False
         if mix.addsent_share is not None:
             self.mutator.addsent_share = mix.addsent_share
         self.mix = replace(mix, addsent_share=self.mutator.addsent_share)
-        self._left_out = set(check_forms([mix.left_out] if mix.left_out else [], mutator.kinds))
+        self._left_out = set(check_forms([] if mix.leave_out == "none" else [mix.leave_out], mutator.kinds))
         self._forms = repertoire("normal", mutator.kinds, mutator.forms).forms - self._left_out
 
     def mixed(self, paragraphs: Sequence[Paragraph], label: str = "Editing") -> Mixed:
@@ -59,13 +66,14 @@ class Mixer:
         kept = self._kept(cases, [_form_of(mutation) for mutation in copies])
         result, mutations, counts = [], [], {half: Counter[str]() for half in HALVES}
         for number, (case, mutation) in enumerate(zip(cases, copies, strict=True)):
-            source, rng = _form_of(mutation), self._rng(RESTATED, case)
-            if number not in kept:
-                is_tried = rng.random() < self.mix.restated_share
-                restated = restatement(case.context, case.question, rng) if is_tried else None
-                source, mutation = (RESTATED, restated) if restated else (CLEAN, Mutation(case.context))
-            relabel = answered_by if source == RESTATED else moved
-            result.append(Paragraph(mutation.text, (relabel(case.question, mutation),)))
+            source, rng, question = _form_of(mutation), self._rng(RESTATED, case), case.question
+            if number in kept:
+                question = moved(question, mutation)
+            elif rng.random() < self.mix.restated_share and (found := restated(case.context, question, rng)):
+                source, (mutation, question) = RESTATED, found
+            else:
+                source, mutation = CLEAN, Mutation(case.context)
+            result.append(Paragraph(mutation.text, (question,)))
             mutations.append(mutation)
             counts[_half_of(case)][source] += 1
         return Mixed(result, mutations, {half: dict(sorted(n.items())) for half, n in counts.items() if n})
@@ -92,12 +100,10 @@ class Mixer:
         if share == 1 or not self.mix.unmarked_share:
             return copies
         unmarked = self._copies(paragraphs, UNMARKED - self._left_out, f"{label}: unmarked")
-        return [
-            first
-            if _form_of(first) and self._rng("unmarked", case).random() < self.mix.unmarked_share
-            else other
-            for case, first, other in zip(choose_cases(paragraphs), unmarked, copies, strict=True)
-        ]
+        for number, (case, mutation) in enumerate(zip(choose_cases(paragraphs), unmarked, strict=True)):
+            if _form_of(mutation) and self._rng("unmarked", case).random() < self.mix.unmarked_share:
+                copies[number] = mutation
+        return copies
 
     def _kept(self, cases: Sequence[Case], forms: Sequence[str]) -> set[int]:
         """The numbers of the questions that keep their probe: first those whose form teaches most."""
@@ -125,12 +131,32 @@ class Mixer:
                         database.commit()
                 return [_recalled(case, outcomes) for case in choose_cases(paragraphs)]
         except sqlite3.DatabaseError as error:
-            raise InputError(
-                f"{notes}: {error}: free some space, or else remove it; then pass --resume"
-            ) from error
+            raise InputError(f"{notes}: {error}: free some space or remove it; then --resume") from error
 
     def _rng(self, purpose: str, case: Case) -> random.Random:
         return random.Random(digest(self.seed, purpose, case.context, case.question.text))
+
+
+def restated(context: str, question: Question, rng: random.Random) -> tuple[Mutation, Question] | None:
+    """Add the question as a sentence that gives its true answer, and make that its first answer.
+
+    If AddSent's were the only sentences like the question, a reader would learn that such a one is false.
+    """
+    if not question.answers:
+        return None
+    try:
+        passage, own = passage_of(context, question)
+        words = passage.doc.char_span(*own.answers[0].span, alignment_mode="expand")
+        sentence = state(read_question(question.text), [], words).text if words else ""
+    except (NoAttack, NoStatement):
+        return None
+    answer = re.compile(rf"(?<!\w){re.escape(question.answers[0].text)}(?!\w)", re.IGNORECASE)
+    if len(answer.findall(sentence)) != 1:
+        return None
+    mutation = place("restatement", sentence, context, question, "random", rng)
+    (edit,), question = mutation.edits, moved(question, mutation)
+    (added,) = (Answer(found[0], edit.start + found.start()) for found in answer.finditer(edit.text))
+    return mutation, replace(question, answers=(added, *question.answers))
 
 
 def _recalled(case: Case, outcomes: Outcomes) -> Mutation:

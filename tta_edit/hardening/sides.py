@@ -1,6 +1,7 @@
 """The questions to train on and those to test on, with no text in common and no copy among them."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tta_edit.augmenting.plan import within_limit
@@ -13,10 +14,10 @@ from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import by_paragraph, choose_cases
 from tta_edit.evaluation.verdict import FEWEST
 from tta_edit.hardening.settings import HardenSettings
-from tta_edit.labels.examples import Paragraph
+from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.splitting.sides import TEST, TRAIN
 from tta_edit.splitting.split import split_records
-from tta_edit.training.dev import unseen
+from tta_edit.training.held_out import questions_in, unseen, with_questions
 
 logger = logging.getLogger(__name__)
 
@@ -37,46 +38,32 @@ def choose_sides(data: Data, dev: Data | None, settings: HardenSettings, options
     name, records = name_of(data), _read(data, options)
     if dev is None:
         labelled, _, parts = split_records(name, records, settings)
-        copies = _copies(name, paragraphs_of(labelled))
-        train, test = (_without(paragraphs_of(parts[side]), copies) for side in (TRAIN, TEST))
+        is_original = _original_test(name, paragraphs_of(labelled))
+        train, test = (with_questions(paragraphs_of(parts[side]), is_original) for side in (TRAIN, TEST))
     else:
         given, held_out = paragraphs_of(with_ids(records)), paragraphs_of(with_ids(_read(dev, options)))
-        train = _without(given, _copies(name, given))
-        test = _without(held_out, _copies(name_of(dev), held_out))
+        train = with_questions(given, _original_test(name, given))
+        test = with_questions(held_out, _original_test(name_of(dev), held_out))
         test = unseen(test, given, name_of(dev), settings.similarity)
     test = _sample(test, settings.test_questions, settings.seed)
     _require_enough(train, test, "a larger --dev" if dev is not None else "a larger --test-size")
-    steps = settings.steps(count_questions(train))
+    steps = settings.steps(len(questions_in(train)))
     # A short run meets only some of the questions, and the others need no editing.
     return Sides(_sample(train, steps * settings.batch_size, settings.seed), test, steps)
-
-
-def count_questions(paragraphs: list[Paragraph]) -> int:
-    return sum(len(paragraph.questions) for paragraph in paragraphs)
 
 
 def _read(data: Data, options: ReadOptions) -> list[Record]:
     return surveyed(name_of(data), within_limit(records_in(data, options)))
 
 
-def _copies(name: str, paragraphs: list[Paragraph]) -> set[str]:
-    """They would spoil the control, the clean test and the left-out form."""
-    copies = set(find_originals(question for paragraph in paragraphs for question in paragraph.questions))
-    if len(copies) == count_questions(paragraphs):
+def _original_test(name: str, paragraphs: list[Paragraph]) -> Callable[[Question], bool]:
+    """A test of whether a question is no mutated copy. Copies would spoil the control and the tests."""
+    copies = find_originals(questions_in(paragraphs))
+    if len(copies) == len(questions_in(paragraphs)):
         raise InputError(f"{name} holds only mutated copies: give the data that they were made from")
     if copies:
-        logger.warning(
-            "%s: Left out %s: harden makes its own.", name, counted(len(copies), "mutated question")
-        )
-    return copies
-
-
-def _without(paragraphs: list[Paragraph], ids: set[str]) -> list[Paragraph]:
-    return [
-        Paragraph(paragraph.context, kept)
-        for paragraph in paragraphs
-        if (kept := tuple(question for question in paragraph.questions if question.id not in ids))
-    ]
+        logger.warning("%s: Left out %s: harden makes its own.", name, counted(len(copies), "edited row"))
+    return lambda question: question.id not in copies
 
 
 def _sample(paragraphs: list[Paragraph], most: int, seed: int) -> list[Paragraph]:
@@ -94,9 +81,6 @@ def _require_enough(train: list[Paragraph], test: list[Paragraph], cure: str) ->
             f"{FEWEST_PARAGRAPHS}: give more data, {cure}, or more --test-questions"
         )
     if (answerable := len(choose_cases(train, "answerable"))) < FEWEST:
-        raise InputError(
-            f"too little data to train on: {counted(answerable, 'answerable question')}, "
-            f"where {FEWEST} are needed: give more data"
-        )
+        raise InputError(f"too little data to train on: give {FEWEST} answerable questions, not {answerable}")
     if len(cases) < SMALL_TEST:
         logger.warning("The test side has only %s, so only a large gain can show.", size)

@@ -1,7 +1,7 @@
 """A reader that is being trained."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from tta_edit.runtime.devices import mixed_precision, seeded
 from tta_edit.runtime.layers import takes_mixed_precision, upper_blocks, upper_linear_layers
 from tta_edit.runtime.loading import quiet
 from tta_edit.runtime.portable import save_tokenizer, set_dropout
+from tta_edit.runtime.processes import Processes
 
 #: On a CPU, padding costs more than small batches do.
 _CPU_BATCH_TOKENS = 512
@@ -57,21 +58,14 @@ class Learner(Reader):
 
     def _unfreeze(self) -> Any:
         """Make the chosen weights trainable. With LoRA, returns peft's wrapper of the model."""
-        body, rank, layers = (
-            self.model.base_model,
-            self.learning.reader_lora_rank,
-            self.learning.reader_layers,
-        )
+        body, layers = self.model.base_model, self.learning.reader_layers
         adapted = None
-        if rank:
+        if rank := self.learning.reader_lora_rank:
             targets = [f"{self.model.base_model_prefix}.{name}" for name in upper_linear_layers(body, layers)]
             if not targets or body is self.model:
-                raise InputError(
-                    f"'{self.name}' has no encoder layers for an adapter: give --reader-lora-rank 0"
-                )
-            adapted = get_peft_model(
-                self.model, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
-            )
+                raise InputError(f"'{self.name}' has no layers for an adapter: give --reader-lora-rank 0")
+            lora = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
+            adapted = get_peft_model(self.model, lora)
         else:
             blocks = upper_blocks(body, layers) if layers else ("",)
             for name, weight in body.named_parameters():
@@ -84,13 +78,10 @@ class Learner(Reader):
 
     def learn(self, items: Sequence[Item], seed: int, anchor: Anchor | None = None) -> float:
         """Add the gradient of the mean loss on the items' first answers, and return that loss."""
-        labelled = [
-            window
-            for item in items
-            for window in label_windows(
-                self.windower, item.question, item.context, next(iter(item.answers), None)
-            )
-        ]
+        labelled = []
+        for item in items:
+            answer = next(iter(item.answers), None)
+            labelled += label_windows(self.windower, item.question, item.context, answer)
         targets = anchor.targets(items) if anchor else []
         tokens = self.settings.batch_tokens
         if self.device.type == "cpu":
@@ -101,9 +92,7 @@ class Learner(Reader):
         with seeded(seed, self.device), self._precision():
             for batch in batches_by_length([len(window.ids) for window, _, _ in labelled], tokens):
                 windows, starts, ends = zip(*(labelled[index] for index in batch), strict=True)
-                inputs = {
-                    name: values.to(self.device) for name, values in self.windower.collate(windows).items()
-                }
+                inputs = {name: own.to(self.device) for name, own in self.windower.collate(windows).items()}
                 output = self.model(**inputs)
                 logits = torch.stack([output.start_logits, output.end_logits], dim=2).float()
                 logits = logits.masked_fill(inputs["attention_mask"][..., None] == 0, -torch.inf)
@@ -120,8 +109,9 @@ class Learner(Reader):
         require_finite(self.name, total)
         return total.item()
 
-    def update(self, step: int, steps: int) -> None:
-        """Apply the gradient. The learning rate rises over the first tenth of the steps, then falls to 0."""
+    def update(self, step: int, steps: int, processes: Processes) -> None:
+        """Apply the processes' mean gradient. The rate rises for a tenth of the steps, then falls to 0."""
+        average_gradients(self.weights.values(), processes, step)
         rise = step / max(1, _WARM_UP_SHARE * steps)
         self.optimizer.param_groups[0]["lr"] = self.learning.peak_rate * min(rise, 1 - (step - 1) / steps)
         nn.utils.clip_grad_norm_(self.weights.values(), 1.0)
@@ -134,3 +124,16 @@ class Learner(Reader):
         with drafted(folder) as draft, quiet():
             model.save_pretrained(draft)
             save_tokenizer(self.tokenizer, draft)
+
+
+def average_gradients(parameters: Iterable[nn.Parameter], processes: Processes, step: int) -> None:
+    """Done by hand, since DistributedDataParallel cannot follow adapters that switch within a step."""
+    weights = list(parameters)
+    gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
+    if processes.count > 1:
+        flat = processes.mean(torch.cat([gradient.flatten() for gradient in gradients]))
+        gradients = list(flat.split([weight.numel() for weight in weights]))
+    if not nn.utils.get_total_norm(gradients).isfinite():
+        raise InputError(f"the loss is not finite at step {step}: check the learning rates and the readers")
+    for weight, gradient in zip(weights, gradients, strict=True):
+        weight.grad = gradient.view_as(weight)

@@ -1,42 +1,43 @@
-"""How a reader is trained. Kept apart from the model so that `--help` loads no torch."""
+"""How a reader is trained, and the helpers with which every training setting is declared and checked.
 
-import math
-from dataclasses import dataclass, field
+Kept apart from the model so that `--help` loads no torch.
+"""
+
+import sys
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from tta_edit.errors import InputError
 
-FULL_LEARNING_RATE = 5e-5
-LORA_LEARNING_RATE = 5e-4
+#: The least value of a setting that must be above 0, and the largest of one that must only be finite.
+TINY, HUGE = 1e-6, sys.float_info.max
+FULL_RATE, LORA_RATE = 5e-5, 5e-4
+
+
+def setting(default: Any, text: str, least: float | None = None, most: float = HUGE, name: str = "") -> Any:
+    """A dataclass field that is also a flag. `text` is its help, in which `name` stands for its value."""
+    return field(default=default, metadata={"help": text, "metavar": name, "least": least, "most": most})
+
+
+def check_ranges(settings: Any) -> None:
+    for entry in fields(settings):
+        value, least = getattr(settings, entry.name), entry.metadata.get("least")
+        if value is not None and least is not None and not least <= value <= (most := entry.metadata["most"]):
+            allowed = f"from {least} to {most}" if most < HUGE else f"of {least} or more"
+            raise InputError(f"{entry.name} is {value}: give a number {allowed}")
 
 
 @dataclass(frozen=True)
 class LearnerSettings:
-    reader_lora_rank: int = field(
-        default=0, metadata={"help": "Train a reader through LoRA of this rank; 0 trains it in full."}
-    )
-    reader_learning_rate: float | None = field(
-        default=None,
-        metadata={"help": f"By default {FULL_LEARNING_RATE} in full, and {LORA_LEARNING_RATE} with LoRA."},
-    )
-    reader_layers: int | None = field(
-        default=None, metadata={"help": "Train only this many top layers, which is quicker. By default all."}
-    )
-    reader_dropout: float | None = field(default=None, metadata={"help": "By default the model's own."})
+    reader_lora_rank: int = setting(0, "Train a reader through LoRA of this rank; 0 trains it in full.", 0)
+    reader_learning_rate: float | None = setting(None, f"By default {FULL_RATE}; {LORA_RATE} with LoRA.", 0)
+    reader_layers: int | None = setting(None, "Train only this many top layers, which is quicker.", 1)
+    reader_dropout: float | None = setting(None, "By default the model's own.", 0, 1 - TINY)
 
     def __post_init__(self) -> None:
-        ranges = {
-            "reader_lora_rank": (0, math.inf),
-            "reader_learning_rate": (0, math.inf),
-            "reader_layers": (1, math.inf),
-            "reader_dropout": (0, 1),
-        }
-        for name, (least, limit) in ranges.items():
-            if (value := getattr(self, name)) is not None and not least <= value < limit:
-                below = "" if limit == math.inf else f", and less than {limit}"
-                raise InputError(f"{name} is {value}: give {least} or more{below}")
+        check_ranges(self)
 
     @property
     def peak_rate(self) -> float:
-        if self.reader_learning_rate is not None:
-            return self.reader_learning_rate
-        return LORA_LEARNING_RATE if self.reader_lora_rank else FULL_LEARNING_RATE
+        default = LORA_RATE if self.reader_lora_rank else FULL_RATE
+        return default if self.reader_learning_rate is None else self.reader_learning_rate

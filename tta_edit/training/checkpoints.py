@@ -1,195 +1,155 @@
-"""A run's folder: its checkpoints, and picking up from the last."""
+"""Saving a run's progress, and resuming from it.
+
+`train`, `finetune` and `harden` all resume in one way: a JSON file holds the run's settings, `_differences`
+says whether it may go on, and `_restore` puts the weights and the optimizer's moments back. `train` keeps its
+checkpoints in its output folder. The other two must leave a plain model there, so they work in an
+`Unfinished` folder. Every file is JSON, safetensors or SQLite, so loading runs no code.
+"""
 
 import hashlib
+import json
+import logging
 import re
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
+from filelock import FileLock, Timeout
 from safetensors.torch import save
+from torch.nn import Module
+from torch.optim import Optimizer
 
-from tta_edit.adversary.network import Adversary
-from tta_edit.adversary.storage import (
-    CONFIG_FILE,
-    load_adversary,
-    read_tensors,
-    read_versioned,
-    save_adversary,
-    write_versioned,
-)
-from tta_edit.atomic import folder_written_whole, narrow, write_whole
+from tta_edit.adversary import storage
+from tta_edit.atomic import UNFINISHED, folder_written_whole, in_use, narrow, write_whole
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.learner import Learner
+from tta_edit.models.model_folder import check_unused, check_writable
 from tta_edit.training.config import TrainConfig
 
+if TYPE_CHECKING:
+    from tta_edit.training.team import TagTeam
+
+logger = logging.getLogger(__name__)
 Tensors = dict[str, torch.Tensor]
 
-FORMAT_VERSION = 3
-STATE_FILE = "trainer.json"
+STATE_FILE, FORMAT_VERSION = "trainer.json", 3
+UNFINISHED_STATE_FILE, UNFINISHED_VERSION = "run.json", 1
 OPTIMIZER_FILE = "optimizer.safetensors"
-#: What may differ when a run is resumed. The data and readers are compared by content instead.
-_MAY_CHANGE = {
-    "output_dir",
-    "data",
-    "reader",
-    "max_steps",
-    "save_steps",
-    "cache",
-    "device",
-    "log_with",
-    "init_from",
-    "batch_tokens",
-    "warm_start_steps",
-}
-#: The defaults of earlier releases. A run that was started under them keeps them when it resumes.
-_EARLIER_DEFAULTS: dict[str, list[float]] = {
-    "reorders": [1],
-    "probes": [2],
-    "temperature": [0.5],
-    "credit_clip": [3.0],
-    "learning_rate": [2e-3],
-    "edit_reward": [0.2],
-    "judge_weight": [0.01, 1.0],
-    "judge_warmup_steps": [50],
-}
-#: What a run that is older than these settings did.
-_BEFORE_THEY_EXISTED: dict[str, Any] = {"avoid_words": []}
+#: An unfinished run's state, a draft of that, and its lock. Any other file in its folder is work.
+_OWN_FILES = r"run\.(json|lock)|\.run\.json\..*"
+#: What may differ when `train` resumes. The data and readers are compared by their digests instead.
+_MAY_CHANGE = """output_dir data reader max_steps save_steps cache device log_with init_from batch_tokens
+warm_start_steps""".split()
+#: These had other defaults before format 3, as had the budget's `reorders`.
+_NEW_DEFAULTS = """probes temperature credit_clip learning_rate edit_reward judge_weight
+judge_warmup_steps""".split()
 
 
-def _numbered(folder: Path, prefix: str) -> dict[int, Path]:
+def data_digest(paragraphs: Sequence[Paragraph]) -> str:
+    """Checkpoints hold this digest, so the hashed text is part of their format and must not change."""
+
+    def as_tuple(parts: list[str]) -> str:
+        return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+
+    def spelled(one: Question) -> str:
+        answers = as_tuple([f"Answer(text={answer.text!a}, start={answer.start})" for answer in one.answers])
+        return f"Question(id={one.id!a}, text={one.text!a}, answers={answers}, keep={one.keep!a})"
+
+    texts = []
+    for paragraph in paragraphs:
+        questions = as_tuple([spelled(question) for question in paragraph.questions])
+        texts.append(f"Paragraph(context={paragraph.context!a}, questions={questions})")
+    return hashlib.sha256(f"[{', '.join(texts)}]".encode()).hexdigest()[:16]
+
+
+def _differences(stored: dict[str, Any], settings: dict[str, Any], may_change: Sequence[str]) -> list[str]:
+    """The names of the settings that forbid resuming. One that is newer than the run does not."""
+    given = json.loads(json.dumps(settings))
+    return [name for name in given if name not in may_change and stored.get(name, given[name]) != given[name]]
+
+
+def _weights(learner: Learner) -> Tensors:
+    return {name: weight.detach().cpu() for name, weight in learner.weights.items()}
+
+
+def _moments(optimizer: Optimizer) -> Tensors:
+    state = optimizer.state_dict()["state"]
+    return {f"{index}.{name}": value.cpu() for index in state for name, value in state[index].items()}
+
+
+def _restore(model: Module, optimizer: Optimizer, weights: Tensors, moments: Tensors, path: Path) -> None:
+    trained = {name: weight.shape for name, weight in model.named_parameters() if weight.requires_grad}
+    if any(name not in weights or weights[name].shape != shape for name, shape in trained.items()):
+        raise InputError(f"{path} does not fit the model that is trained: remove it, and resume again")
+    model.load_state_dict(weights, strict=False)
+    state: dict[int, Tensors] = {}
+    for key, value in moments.items():
+        index, name = key.split(".")
+        state.setdefault(int(index), {})[name] = value
+    optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
+
+
+def numbered(folder: Path, prefix: str = "checkpoint") -> dict[int, Path]:
+    """The entries named PREFIX-N in a folder, by N."""
     matches = (re.fullmatch(rf"{prefix}-(\d+)", path.name) for path in folder.glob(f"{prefix}-*"))
     return {int(match[1]): folder / match[0] for match in matches if match}
 
 
-def checkpoints_in(run: Path) -> dict[int, Path]:
-    return _numbered(run, "checkpoint")
-
-
-def last_checkpoint(run: Path) -> Path | None:
-    found = checkpoints_in(run)
-    return found[max(found)] if found else None
-
-
-def starting_point(run: Path, adversary: Adversary, done: int) -> tuple[int, Path]:
-    """The step and the folder of the adversary from which gains are measured.
-
-    That is the one before training, or for a run that kept none, the one that it was resumed with.
-    """
-    kept = [(step, path) for step, path in _numbered(run, "start").items() if (path / CONFIG_FILE).exists()]
-    if done and kept:
-        return min(kept)
-    save_adversary(adversary, run / f"start-{done}")
-    return done, run / f"start-{done}"
-
-
-def holds_out(checkpoint: Path) -> bool:
-    """Whether its run kept some of its own data out of training. Those of earlier releases kept none."""
-    return bool(_state(checkpoint)["settings"].get("held_out_digest"))
-
-
-def with_stored_defaults(config: TrainConfig, checkpoint: Path) -> TrainConfig:
-    """The config, with the defaults that the checkpoint was trained under in place of today's."""
-    stored, given, today = _state(checkpoint)["settings"], config.flat(), TrainConfig().flat()
-    kept = {
-        name: stored[name]
-        for name, defaults in _EARLIER_DEFAULTS.items()
-        if stored.get(name) in defaults and given[name] == today[name]
-    }
-    budget = replace(config.budget, reorders=kept.pop("reorders", config.budget.reorders))
-    return replace(config, budget=budget, **kept)
-
-
-def _state(checkpoint: Path) -> dict[str, Any]:
-    saved = read_versioned(checkpoint / STATE_FILE, FORMAT_VERSION)
-    if not isinstance(saved.get("step"), int) or not isinstance(saved.get("settings"), dict):
-        raise InputError(f"{checkpoint / STATE_FILE} is damaged: remove {checkpoint} to use the one before")
-    return saved
-
-
-def run_folder(output_dir: str | None, resume: bool) -> Path:
-    """Where the run goes. A folder that holds a run is only ever continued."""
-    if output_dir is None:
-        return Path("runs") / f"run-{max(1, max(_numbered(Path('runs'), 'run'), default=0) + (not resume))}"
-    run = Path(output_dir)
-    if last_checkpoint(run) and not resume:
-        raise InputError(
-            f"{run} already holds a run: continue it with --resume, or give another --output-dir"
-        )
-    if (run / CONFIG_FILE).exists() and not last_checkpoint(run):
-        raise InputError(
-            f"{run} holds an adversary but no checkpoint: give it to --init-from, with a new --output-dir"
-        )
-    return run
-
-
-def data_digest(paragraphs: Sequence[Paragraph]) -> str:
-    """Checkpoints hold it, so its spelling is part of their format, whatever becomes of the classes."""
-
-    def listed(parts: list[str]) -> str:
-        return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
-
-    def asked(question: Question) -> str:
-        answers = listed(
-            [f"Answer(text={answer.text!a}, start={answer.start})" for answer in question.answers]
-        )
-        return (
-            f"Question(id={question.id!a}, text={question.text!a}, answers={answers}, keep={question.keep!a})"
-        )
-
-    spelled = (
-        f"Paragraph(context={paragraph.context!a}, questions={listed([*map(asked, paragraph.questions)])})"
-        for paragraph in paragraphs
-    )
-    return hashlib.sha256(f"[{', '.join(spelled)}]".encode()).hexdigest()[:16]
-
-
 def save_checkpoint(
-    run: Path,
-    step: int,
-    adversary: Adversary,
-    optimizer: torch.optim.Optimizer,
-    settings: dict[str, Any],
-    learners: Sequence[Learner] = (),
+    run: Path, step: int, team: "TagTeam", learners: list[Learner], settings: dict[str, Any]
 ) -> None:
     with folder_written_whole(run / f"checkpoint-{step}", last=STATE_FILE) as draft:
-        save_adversary(adversary, draft)
-        write_whole(draft / OPTIMIZER_FILE, save(_moments(optimizer)))
+        storage.save_adversary(team.adversary, draft)
+        write_whole(draft / OPTIMIZER_FILE, save(_moments(team.optimizer)))
         for number, learner in enumerate(learners, 1):
             write_whole(draft / f"reader-{number}.safetensors", save(_weights(learner)))
             write_whole(draft / f"reader-{number}-{OPTIMIZER_FILE}", save(_moments(learner.optimizer)))
         narrow(draft.glob("reader-*"), run, map(Path, settings["data"]))
-        write_versioned(draft / STATE_FILE, {"step": step, "settings": settings}, FORMAT_VERSION)
+        storage.write_versioned(draft / STATE_FILE, {"step": step, "settings": settings}, FORMAT_VERSION)
 
 
-def load_checkpoint(
-    checkpoint: Path,
-    adversary: Adversary,
-    optimizer: torch.optim.Optimizer,
-    settings: dict[str, Any],
-    learners: Sequence[Learner] = (),
-) -> int:
-    """Restore the weights and the optimizer, and return the step."""
-    saved = _state(checkpoint)
-    for name, value in (_BEFORE_THEY_EXISTED | saved["settings"]).items():
-        if name not in _MAY_CHANGE and settings.get(name, value) != value:
+class Checkpoint:
+    """One that `save_checkpoint` wrote, in this release or an earlier one."""
+
+    def __init__(self, folder: Path) -> None:
+        state = storage.read_versioned(folder / STATE_FILE, FORMAT_VERSION)
+        if not isinstance(state.get("step"), int) or not isinstance(state.get("settings"), dict):
+            raise InputError(f"{folder / STATE_FILE} is damaged: remove {folder} to use the one before")
+        self.folder, self.step = folder, state["step"]
+        #: A run from before `avoid_words` avoided none.
+        self.settings = {"avoid_words": []} | state["settings"]
+
+    def with_its_defaults(self, config: TrainConfig) -> TrainConfig:
+        """An old run keeps its own value of each setting whose default has changed, unless one is given."""
+        if storage.stored_version(self.folder / STATE_FILE) >= 3:
+            return config
+        kept = {x: self.settings[x] for x in _NEW_DEFAULTS if getattr(config, x) == getattr(TrainConfig, x)}
+        if config.budget.reorders == TrainConfig.budget.reorders:
+            kept["budget"] = replace(config.budget, reorders=self.settings["reorders"])
+        return replace(config, **kept)
+
+    def restore(self, team: "TagTeam", learners: list[Learner], settings: dict[str, Any]) -> None:
+        for name in _differences(self.settings, settings, _MAY_CHANGE):
             raise InputError(
-                f"{checkpoint} was trained with {name} = {value}, not {settings[name]}: "
+                f"{self.folder} was trained with {name} = {self.settings[name]}, not {settings[name]}: "
                 "resume with the same settings, or start a new run with --init-from"
             )
-    adversary.load_state_dict(load_adversary(checkpoint).weights(), strict=False)
-    _load_moments(optimizer, read_tensors(checkpoint / OPTIMIZER_FILE))
-    for number, learner in enumerate(learners, 1):
-        path = checkpoint / f"reader-{number}.safetensors"
-        _load_weights(learner, read_tensors(path), path, f"remove {checkpoint} to use the one before")
-        _load_moments(learner.optimizer, read_tensors(checkpoint / f"reader-{number}-{OPTIMIZER_FILE}"))
-    return saved["step"]
+        weights: Tensors = dict(storage.load_adversary(self.folder).weights())
+        moments = storage.read_tensors(self.folder / OPTIMIZER_FILE)
+        _restore(team.adversary, team.optimizer, weights, moments, self.folder)
+        for number, learner in enumerate(learners, 1):
+            weights = storage.read_tensors(self.folder / f"reader-{number}.safetensors")
+            moments = storage.read_tensors(self.folder / f"reader-{number}-{OPTIMIZER_FILE}")
+            _restore(learner.model, learner.optimizer, weights, moments, self.folder)
 
 
 def save_learner(path: Path, learner: Learner, losses: list[float]) -> None:
-    """A reader that trains alone has one file, so that each checkpoint replaces the last at a stroke."""
+    """A reader that trains alone has one file, so that each checkpoint replaces the last atomically."""
     parts = {"weights": _weights(learner), "moments": _moments(learner.optimizer)}
     tensors = {f"{part}/{name}": tensor for part, own in parts.items() for name, tensor in own.items()}
     write_whole(path, save(tensors | {"losses": torch.tensor(losses, dtype=torch.float64)}))
@@ -197,39 +157,100 @@ def save_learner(path: Path, learner: Learner, losses: list[float]) -> None:
 
 def load_learner(path: Path, learner: Learner) -> list[float]:
     """Restore what `save_learner` wrote, and return the loss at each step so far."""
-    cure = "remove it to train this reader from the start"
     try:
-        tensors = read_tensors(path)
+        tensors = storage.read_tensors(path)
         losses = tensors["losses"].tolist()
     except (InputError, KeyError) as error:
-        raise InputError(f"{path} is damaged: {cure}") from error
+        raise InputError(f"{path} is damaged: remove it to train this reader from the start") from error
     weights, moments = (
         {name.removeprefix(part): tensor for name, tensor in tensors.items() if name.startswith(part)}
         for part in ("weights/", "moments/")
     )
-    _load_weights(learner, weights, path, cure)
-    _load_moments(learner.optimizer, moments)
+    _restore(learner.model, learner.optimizer, weights, moments, path)
     return losses
 
 
-def _weights(learner: Learner) -> Tensors:
-    return {name: weight.detach().cpu() for name, weight in learner.weights.items()}
+class Unfinished:
+    """The folder where a run works until its model is whole. An `output` that is in use is refused.
 
+    With `may_restart` and no `resume`, other settings drop the earlier work.
+    """
 
-def _load_weights(learner: Learner, weights: Tensors, path: Path, cure: str) -> None:
-    if {k: w.shape for k, w in weights.items()} != {k: w.shape for k, w in learner.weights.items()}:
-        raise InputError(f"{path} does not fit {learner.name}: {cure}")
-    learner.model.load_state_dict(weights, strict=False)
+    def __init__(self, output: Path, resume: bool, may_restart: bool = False) -> None:
+        self.output, self._restarts = output.resolve(), may_restart and not resume
+        beside = Path(f"{self.output}{UNFINISHED}")
+        # A folder that exists may be a mount point, with no room or right to write beside it.
+        self.folder = self.output / UNFINISHED if output.is_dir() and not beside.exists() else beside
+        #: Where the run puts what `output` is to hold.
+        self.model = self.folder / "model"
+        if not (resume and "result" in self.state):
+            check_unused(output)
+        if not (resume or may_restart) and self.state:
+            raise InputError(f"{self.folder} was cut short: pass --resume, or remove it to start again")
 
+    @property
+    def state(self) -> dict[str, Any]:
+        """The run's "settings" once it has begun, and its "result" once `finish` has been called."""
+        path = self.folder / UNFINISHED_STATE_FILE
+        return storage.read_versioned(path, UNFINISHED_VERSION) if path.exists() else {}
 
-def _moments(optimizer: torch.optim.Optimizer) -> Tensors:
-    state = optimizer.state_dict()["state"]
-    return {f"{index}.{name}": value.cpu() for index in state for name, value in state[index].items()}
+    @contextmanager
+    def opened(self, settings: dict[str, Any]) -> Iterator[None]:
+        """Lock the folder against a second run. Afterwards it stays only if there is work in it."""
+        check_writable(self.output)
+        if self.folder.is_file() or (self._work() and not self.state):
+            raise InputError(f"{self.folder} is in the way and holds no run: move it, or give another folder")
+        self.folder.mkdir(mode=0o700, exist_ok=True)  # It may quote the data.
+        try:
+            lock = FileLock(self.folder / "run.lock").acquire(blocking=False)
+        except Timeout as error:
+            raise InputError(f"another run is writing {self.output}: wait for it to end") from error
+        try:
+            with lock:
+                self._begin(settings)
+                yield
+        finally:
+            if not self._work():
+                shutil.rmtree(self.folder, ignore_errors=True)
 
+    def finish(self, result: dict[str, Any], sources: Sequence[Path]) -> None:
+        """Move the model to `output`. After a kill at any point, a second call completes the first.
 
-def _load_moments(optimizer: torch.optim.Optimizer, moments: Tensors) -> None:
-    state: dict[int, Tensors] = {}
-    for key, value in moments.items():
-        index, name = key.split(".")
-        state.setdefault(int(index), {})[name] = value
-    optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
+        Weights can memorise their data, so nobody can read them who cannot read all `sources`.
+        """
+        files = sorted(self.model.glob("*"), key=lambda path: path.name == "config.json")
+        narrow(files, self.folder.parent, sources)
+        is_taken = "result" not in self.state and in_use(self.output)
+        if is_taken or any((self.output / path.name).exists() for path in files):
+            raise InputError(f"{self.output} is now in use, so the trained model is in {self.model}")
+        self._write(self.state | {"result": result})
+        self.clear(keep=self.model)
+        if files and not self.output.exists():
+            self.model.rename(self.output)
+        else:
+            for path in files:
+                shutil.move(path, self.output / path.name)
+        self.clear()
+
+    def clear(self, keep: Path | None = None) -> None:
+        for path in self._work() - {keep}:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    def _begin(self, settings: dict[str, Any]) -> None:
+        if self._work() or "result" in self.state:
+            changed = _differences(self.state["settings"], settings, may_change=["save_minutes"])
+            if not changed:
+                logger.warning("Going on with the run in %s.", self.folder)
+                return
+            cause = f"the run in {self.folder} differs in its {' and '.join(changed[:3])}"
+            if not self._restarts or "command" in changed:
+                raise InputError(f"{cause}: repeat its command, or remove that folder to start again")
+            logger.warning("Starting again: %s.", cause)
+            self.clear()
+        self._write({"settings": settings})
+
+    def _work(self) -> set[Path]:
+        return {path for path in self.folder.glob("*") if not re.fullmatch(_OWN_FILES, path.name)}
+
+    def _write(self, state: dict[str, Any]) -> None:
+        storage.write_versioned(self.folder / UNFINISHED_STATE_FILE, state, UNFINISHED_VERSION)

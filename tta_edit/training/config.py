@@ -1,12 +1,13 @@
 """Training's settings, from a YAML file and flags."""
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
 
 from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.data.options import ReadOptions
@@ -14,7 +15,7 @@ from tta_edit.edits.budget import Budget
 from tta_edit.edits.protection import in_fixed_order, split_commas
 from tta_edit.errors import InputError
 from tta_edit.models.endpoint import NO_CACHE
-from tta_edit.models.learner_settings import LearnerSettings
+from tta_edit.models.learner_settings import LearnerSettings, check_ranges, setting
 from tta_edit.models.reader_settings import DEFAULT_READERS, EndpointSettings, ReaderSettings
 from tta_edit.runtime import DEVICE_HELP
 
@@ -23,52 +24,31 @@ SCRATCH = "scratch"
 COMMA_LISTS = ("kinds", "avoid_words", "log_with")
 
 
-def setting(default: Any, text: str, least: float | None = None) -> Any:
-    return field(default=default, metadata={"help": text, "least": least})
-
-
 @dataclass(frozen=True)
 class TrainConfig:
-    data: tuple[str, ...] = setting(
-        (), "A file or a hub data set; may be repeated. By default the bundled, model-written sample."
-    )
-    dev: str | None = setting(None, "Held-out data. Each checkpoint is scored on it, and the best is kept.")
-    dev_questions: int = setting(
-        300,
-        "The most questions to score. With no --dev, up to 60 are held out of the data; 0 holds out none.",
-        0,
-    )
-    output_dir: str | None = setting(None, "The run's folder. By default a new runs/run-N.")
-    init_from: str | None = setting(
-        None, "An adversary to start from, or 'scratch'. By default the shipped one, if its encoder is used."
-    )
+    data: tuple[str, ...] = setting((), "Files or hub data sets. By default the bundled sample.", name="DATA")
+    dev: str | None = setting(None, "Held-out data, on which the best checkpoint is chosen.", name="DATA")
+    dev_questions: int = setting(300, "The most to score. Without --dev, up to 60 are held out, or 0.", 0)
+    output_dir: str | None = setting(None, "The run's folder. By default a new runs/run-N.", name="DIR")
+    init_from: str | None = setting(None, "By default shipped, if that fits.", name="DIR|shipped|scratch")
     max_paragraphs: int = setting(0, "Train on a seeded sample of this many paragraphs; 0 takes all.", 0)
     reader: tuple[str, ...] = setting(
-        DEFAULT_READERS,
-        "Team A's ally, then team B's: a model, a function or an endpoint. One alone gets a default partner.",
+        DEFAULT_READERS, "Team A's ally, then B's. One alone gets a partner.", name="NAME|MODULE:FUNCTION|URL"
     )
-    encoder: str = setting(AdversaryConfig.encoder, "The frozen encoder under the adapters.")
-    kinds: tuple[str, ...] = setting(
-        AdversaryConfig.kinds, "The kinds of edit to train, such as swap,insert."
-    )
-    avoid_words: tuple[str, ...] = setting((), "Topics of your own, about which nothing is invented.")
+    encoder: str = setting(AdversaryConfig.encoder, "The frozen encoder under the adapters.", name="NAME")
+    kinds: tuple[str, ...] = setting(AdversaryConfig.kinds, "The kinds of edit to train.", name="KIND,...")
+    avoid_words: tuple[str, ...] = setting((), "Topics about which nothing is invented.", name="WORD,...")
     lora_rank: int = setting(AdversaryConfig.lora_rank, "The adapters' rank.", 1)
     lora_layers: int = setting(AdversaryConfig.lora_layers, "How many top layers are adapted.", 1)
 
     ally_weight: float = setting(1.0, "The weight of the ally's loss; 0 drops the term.", 0)
     enemy_weight: float = setting(3.0, "λ, the weight of the enemy's loss.", 0)
-    judge_weight: float = setting(
-        0.25, "μ, the weight of the judge's discriminator; at 0 the judge knows only its labels.", 0
-    )
-    edit_reward: float = setting(
-        0.55, "The reward for making an edit, which a sound one outweighs its penalty by.", 0
-    )
+    judge_weight: float = setting(0.25, "μ, the weight of the judge's discriminator; 0 drops it.", 0)
+    edit_reward: float = setting(0.55, "An edit that sways no reader is made if its penalty is less.", 0)
     guard: bool = setting(True, "Credit no edit that the label guard rejects.")
     guard_weight: float = setting(0.01, "The penalty on an edit that the label guard rejects.", 0)
     entropy_weight: float = setting(0.02, "The reward for staying undecided, which keeps edits varied.", 1e-4)
-    credit_clip: float = setting(
-        6.0, "The largest change in a reader's loss that one edit is credited with.", 0
-    )
+    credit_clip: float = setting(6.0, "The most credit that one edit gets for a change in a loss.", 0)
     probes: int = setting(1, "The most edits of each kind or form to try for one question.", 1)
 
     max_steps: int = setting(20, "Steps after the warm start. In each, both teams take a turn.", 0)
@@ -82,16 +62,14 @@ class TrainConfig:
 
     co_train: bool = setting(False, "Train both readers alongside the adversaries.")
     blind: bool = setting(False, "Aim no probes: for the judge, in co-training and on held-out data.")
-    clean_share: float = setting(0.25, "The share of questions that co-trained readers get unedited.", 0)
+    clean_share: float = setting(0.25, "The share of questions that co-trained readers get unedited.", 0, 1)
 
     temperature: float = setting(AdversaryConfig.temperature, "The saved adversary's default temperature.", 0)
     keep_bias: float = setting(AdversaryConfig.keep_bias, "The saved adversary's default keep bias.")
     save_steps: int = setting(100, "Steps between checkpoints.", 1)
-    cache: str | None = setting(
-        None, "A file of the readers' losses that runs may share. By default the run's."
-    )
-    device: str | None = setting(None, DEVICE_HELP)
-    log_with: tuple[str, ...] = setting((), "An Accelerate tracker, such as tensorboard; may be repeated.")
+    cache: str | None = setting(None, "Where runs share the readers' losses; else the run's.", name="FILE")
+    device: str | None = setting(None, DEVICE_HELP, name="NAME")
+    log_with: tuple[str, ...] = setting((), "Accelerate trackers, such as tensorboard.", name="NAME,...")
 
     budget: Budget = Budget()
     reading: ReaderSettings = ReaderSettings()
@@ -100,23 +78,14 @@ class TrainConfig:
     files: ReadOptions = ReadOptions()
 
     def __post_init__(self) -> None:
-        for entry in fields(self):
-            least, value = entry.metadata.get("least"), getattr(self, entry.name)
-            if least is not None and not least <= value < float("inf"):
-                raise InputError(f"{entry.name} is {value}: give a number, {least} or more")
+        check_ranges(self)
         self.files.require_spans()
         if len(self.reader) not in (1, 2):
-            raise InputError(
-                f"a tag team has two readers, not {len(self.reader)}: give --reader once or twice"
-            )
+            raise InputError(f"there are two teams, and {len(self.reader)} readers: give one or two")
         if self.co_train and not self.judge_weight:
-            raise InputError(
-                "co-training needs the judge, or the teams drift into a private language: give --mu above 0"
-            )
+            raise InputError("co-training needs the judge, or the teams invent a language: give --mu above 0")
         if self.dev and not self.dev_questions:
             raise InputError("dev_questions is 0, so nothing of --dev would be scored: leave one of them out")
-        if self.clean_share > 1:
-            raise InputError(f"clean_share is {self.clean_share}: give a share from 0 to 1")
         if not self.co_train and self.learning != LearnerSettings():
             raise InputError("the readers are frozen, so their training has no settings: add --co-train")
 
@@ -144,13 +113,8 @@ class TrainConfig:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
 
-GROUPS: dict[str, Any] = {
-    "budget": Budget,
-    "reading": ReaderSettings,
-    "endpoint": EndpointSettings,
-    "learning": LearnerSettings,
-    "files": ReadOptions,
-}
+#: The fields that hold several settings each, and their classes.
+GROUPS: dict[str, Any] = {entry.name: entry.type for entry in fields(TrainConfig) if is_dataclass(entry.type)}
 ALIASES = {"lambda": "enemy_weight", "mu": "judge_weight", "readers": "reader", "output": "output_dir"}
 
 
@@ -165,48 +129,28 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def load_config(file: str | Path | None, settings: dict[str, Any]) -> TrainConfig:
-    """The settings, over the YAML file's, over the defaults."""
-    values = {}
-    for name, value in (*(read_yaml(Path(file)) if file else {}).items(), *settings.items()):
-        name = str(name).replace("-", "_")
-        values[ALIASES.get(name, name)] = _without_paths(value)
-    return build_config(values)
-
-
-def _without_paths(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_without_paths(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
-
-
-def _as_list(name: str, text: str) -> list[str]:
-    return split_commas([text]) if name in COMMA_LISTS else [text]
-
-
-def build_config(values: dict[str, Any]) -> TrainConfig:
-    """From flat settings, as a YAML file or the flags give them."""
-    listed = {entry.name for entry in fields(TrainConfig) if isinstance(entry.default, tuple)} | {"model"}
-    own = {
-        name: _as_list(name, value) if name in listed and isinstance(value, str) else value
-        for name, value in values.items()
-    }
-    own = {name: value for name, value in own.items() if not (name in listed and value is None)}
+    """Settings that are named as the flags are, over those in a YAML file, over the defaults."""
+    lists = {entry.name for entry in fields(TrainConfig) if isinstance(entry.default, tuple)} | {"model"}
+    own = {}
+    for key, value in (*(read_yaml(Path(file)) if file else {}).items(), *settings.items()):
+        key = str(key).replace("-", "_")
+        name, value = ALIASES.get(key, key), to_jsonable_python(value, fallback=str)  # Paths become text.
+        if name in lists and isinstance(value, str):
+            value = split_commas([value]) if name in COMMA_LISTS else [value]
+        own[name] = value
+    own = {name: value for name, value in own.items() if not (name in lists and value is None)}
     if own.get("cache") == NO_CACHE:  # As for `evaluate`, it shares nothing with other runs.
         own["cache"] = None
     if isinstance(own.get("request"), dict):
         own["request"] = json.dumps(own["request"])
-    groups = {
-        group: {entry.name: own.pop(entry.name) for entry in fields(kind) if entry.name in own}
-        for group, kind in GROUPS.items()
-    }
-    if unknown := sorted(own.keys() - ({entry.name for entry in fields(TrainConfig)} - GROUPS.keys())):
+    groups = {}
+    for group, kind in GROUPS.items():
+        groups[group] = {entry.name: own.pop(entry.name) for entry in fields(kind) if entry.name in own}
+    if unknown := sorted(own.keys() - TrainConfig().flat().keys()):
         raise InputError(f"unknown setting '{unknown[0]}': --help lists the settings")
     try:
         return TypeAdapter(TrainConfig).validate_python({**own, **groups})
     except ValidationError as error:
         problem = error.errors()[0]
-        cause = problem.get("ctx", {}).get("error")
-        place = ".".join(map(str, problem["loc"]))
-        raise InputError(
-            str(cause or f"setting '{place}' is {problem['input']!r}: {problem['msg']}")
-        ) from None
+        mistyped = f"setting '{'.'.join(map(str, problem['loc']))}' is {problem['input']!r}: {problem['msg']}"
+        raise InputError(str(problem.get("ctx", {}).get("error", mistyped))) from None

@@ -1,164 +1,119 @@
-"""What each candidate edit does to each reader's loss."""
+"""What each trial does to a reader's loss.
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+A model's loss is its negative log-likelihood. That of a function or an endpoint is 1 − F1, and each of its
+requests is paid for once.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
-from tta_edit.adversary.gate import Gate
-from tta_edit.adversary.hashing import slot
-from tta_edit.edits.edit import Edit
-from tta_edit.guard import objection
-from tta_edit.kinds.proposals import Proposal
-from tta_edit.kinds.registry import BUILT_IN_KINDS, kind_of
-from tta_edit.labels.examples import Paragraph
-from tta_edit.labels.grounds import evidence
-from tta_edit.labels.objections import BREAKS_ANSWER
+from tta_edit.edits.mutation import Mutation
+from tta_edit.evaluation.marking import mark_answerable, with_false_answers
 from tta_edit.models.cache import ReaderCache
-from tta_edit.models.protocol import Answerer, Item
-from tta_edit.training.config import TrainConfig
-from tta_edit.training.metered import MeteredReader
-from tta_edit.training.probes import Trial, excerpts
-from tta_edit.training.sampling import sampled_proposals
+from tta_edit.models.endpoint import EndpointReader, side_by_side
+from tta_edit.models.function import FunctionReader
+from tta_edit.models.protocol import Answerer, Item, Reading
+from tta_edit.runtime.processes import Processes
+from tta_edit.training.function_digest import function_digest
+from tta_edit.training.probes import Trial
 
-#: Beyond this many, paragraphs are parsed again in each epoch, to bound memory.
-_MOST_REMEMBERED = 5_000
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
-
-@dataclass
-class Credited:
-    """A paragraph as the loss sees it. The questions have become numbers, and go no further."""
-
-    context: str
-    proposals: list[Proposal]
-    #: Their edits, in the offsets of the whole context.
-    edits: list[Edit]
-    #: [edit]: the gate's log-odds that it is sound, or NaN.
-    odds: np.ndarray
-    questions: int
-    #: [edit]: the share of the questions on which it bears, and which the guard lets it reach.
-    bearing: np.ndarray
-    #: [edit, reader]: the change in loss, averaged over the questions. An edit counts for 0 where rejected.
-    effect: np.ndarray
-    #: [edit]: the share of the questions on which it bears, but for which the guard rejects it.
-    rejected: np.ndarray
-    #: The edits that were tried on a question, and [trial, reader]: what each did to the loss.
-    tried: list[int] = field(default_factory=list)
-    changes: list[np.ndarray] = field(default_factory=list)
+#: A question, its excerpt and its gold answers: all that the scores of a reply are stored under.
+Request = tuple[str, str, tuple[str, ...]]
 
 
-#: A paragraph that no reader has seen yet, and its trials, each with its edit's index and its weight.
-_Planned = tuple[Credited, list[tuple[int, float, Trial]]]
+def loss_changes(reader: Answerer, trials: Sequence[Trial], cache: ReaderCache, clip: float) -> np.ndarray:
+    """What each trial's edit adds to a reader's loss, within ±clip. NaN where a request failed."""
+    if isinstance(reader, MeteredReader):
+        return clip * reader.drops(trials)  # A lost answer weighs as much as the largest change in a loss.
+    items = list(dict.fromkeys(item for trial in trials for item in trial.items))
+    losses = dict(zip(items, cache.losses(reader, items), strict=True))
+    changes = np.array([losses[trial.items[1]] - losses[trial.items[0]] for trial in trials])
+    # Strong probes add far more loss than the clip, so it is a soft one that keeps them in order.
+    return clip * np.tanh(changes / (clip or 1))
 
 
-class CreditAssigner:
-    """Without a cache, the readers may change between calls, and nothing is remembered."""
+class MeteredReader:
+    """A reader that has no likelihood. The cache gets each reply's scores as it arrives, but not its text."""
 
-    def __init__(
-        self, readers: Sequence[Answerer], cache: ReaderCache | None, config: TrainConfig, gate: Gate
-    ) -> None:
-        self.readers, self.cache, self.config, self.gate = readers, cache, config, gate
-        self._done: dict[Paragraph, Credited] = {}
-        self._ahead: dict[Paragraph, _Planned] = {}
-        #: Unless both can, one team would be paid for making unanswerable questions answerable.
-        self.both_abstain = all(reader.can_abstain for reader in readers)
+    def __init__(self, reader: Answerer, scope: str, processes: Processes, cache: ReaderCache) -> None:
+        """`scope` sets apart what is cached of a reader that has no cache key of its own."""
+        self._reader, self._processes, self._cache = reader, processes, cache
+        self.name, self.can_abstain = reader.name, reader.can_abstain
+        own = function_digest(reader.answer) if isinstance(reader, FunctionReader) else reader.fingerprint
+        self.fingerprint = processes.gather(own)[0]  # A function may name its process's own device.
+        self.cache_key = reader.cache_key or f"{scope} {self.fingerprint}"
+        self._failed: dict[Request, str] = {}
 
-    def counted(self, paragraph: Paragraph) -> Paragraph:
-        """The paragraph with those of its questions that enter the loss."""
-        return replace(
-            paragraph, questions=tuple(q for q in paragraph.questions if q.answers or self.both_abstain)
-        )
+    def read(self, items: Sequence[Item]) -> list[Reading]:
+        return self._reader.read(items)
 
-    def trials_ahead(self, paragraphs: Iterable[Paragraph]) -> list[Trial]:
-        """The trials that `credit` will make on these paragraphs. It will not analyse them again."""
-        self._ahead = {paragraph: self._plan(paragraph) for paragraph in map(self.counted, paragraphs)}
-        return [trial for _, trials in self._ahead.values() for *_, trial in trials]
+    def in_requests(self, wanted: Sequence[T], ask: Callable[[Sequence[T]], None]) -> None:
+        """Call `ask` for each request's part. After a failure or Ctrl-C, only those under way finish."""
+        if isinstance(self._reader, FunctionReader):
+            for one in wanted:
+                ask([one])
+        elif isinstance(self._reader, EndpointReader):
+            side_by_side(lambda one: ask([one]), wanted, self._reader.settings.concurrency)
+        elif wanted:  # The user's own `Answerer` reads in batches.
+            ask(wanted)
 
-    def credit(self, paragraphs: Sequence[Paragraph]) -> list[Credited]:
-        paragraphs = [self.counted(paragraph) for paragraph in paragraphs]
-        plans = {p: self._plan(p) for p in dict.fromkeys(paragraphs) if p not in self._done}
-        fresh = {paragraph: credited for paragraph, (credited, _) in plans.items()}
-        probes = [(credited, *probe) for credited, own in plans.values() for probe in own]
-        trials = [trial for *_, trial in probes]
-        changes = np.stack([self._changes(reader, trials) for reader in self.readers], axis=1)
-        for (credited, index, weight, _), change in zip(probes, changes, strict=True):
-            if np.isnan(change).any():  # A failed request says nothing about the edit.
-                continue
-            credited.effect[index] += weight * change / credited.questions
-            credited.tried.append(index)
-            credited.changes.append(change)
-        if self.cache and len(self._done) < _MOST_REMEMBERED:
-            self._done |= fresh
-        return [fresh.get(paragraph) or self._done[paragraph] for paragraph in paragraphs]
+    def unpaid(self, trials: Sequence[Trial]) -> list[Request]:
+        """The distinct requests that these trials still need."""
+        requests = dict.fromkeys(request for trial in trials for request in _requests(trial))
+        return [request for request in requests if request not in self._failed and not self._scores(request)]
 
-    def _changes(self, reader: Answerer, trials: Sequence[Trial]) -> np.ndarray:
-        """What each trial's edit adds to the reader's loss, within ±credit_clip."""
-        most = self.config.credit_clip
-        if isinstance(reader, MeteredReader) and self.cache:
-            # A lost answer weighs as much as the largest change in a likelihood.
-            return most * reader.drops(trials, self.cache)
-        losses = self._losses(reader, [item for trial in trials for item in trial.items])
-        # Strong probes add far more loss than the clip, so it is a soft one that keeps them in order.
-        return most * np.tanh((losses[1::2] - losses[::2]) / (most or 1))
+    def drops(self, trials: Sequence[Trial]) -> np.ndarray:
+        """What each trial's edit adds to 1 − F1, or NaN if a request failed. Every process must call it."""
+        trial_of = {request: trial for trial in trials for request in _requests(trial)}
 
-    def _losses(self, reader: Answerer, items: Sequence[Item]) -> np.ndarray:
-        if self.cache:
-            return self.cache.losses(reader, items)
-        distinct = list(dict.fromkeys(items))
-        readings = dict(zip(distinct, reader.read(distinct), strict=True))
-        return np.array([readings[item].loss for item in items])
-
-    def proposals(self, context: str) -> list[Proposal]:
-        return list(sampled_proposals(context, self.config, self.gate))
-
-    def _plan(self, paragraph: Paragraph) -> _Planned:
-        if paragraph in self._ahead:
-            return self._ahead.pop(paragraph)
-        credited = self._propose(paragraph)
-        return credited, list(self._probes(paragraph, credited))
-
-    def _propose(self, paragraph: Paragraph) -> Credited:
-        proposals = self.proposals(paragraph.context)
-        edits = [edit.shifted(proposal.offset) for proposal in proposals for edit in proposal.edits]
-        return Credited(
-            paragraph.context,
-            proposals,
-            edits,
-            np.array([edit.soundness for edit in edits], float),
-            len(paragraph.questions),
-            bearing=np.zeros(len(edits)),
-            effect=np.zeros((len(edits), 2)),
-            rejected=np.zeros(len(edits)),
-        )
-
-    def _probes(self, paragraph: Paragraph, credited: Credited) -> Iterator[tuple[int, float, Trial]]:
-        """Tallies the guard's rejections, and samples from what it passes: (edit, weight, trial)."""
-        for question in paragraph.questions if credited.edits else ():
-            sentence = evidence(question, paragraph.context)
-            by_kind = defaultdict(list)
-            for index, edit in enumerate(credited.edits):
-                if not kind_of(edit).bears_on(edit, question, paragraph.context):
+        def ask(requests: Sequence[Request]) -> None:
+            asked = [(request[1], trial_of[request].question) for request in requests]
+            for request, mark in zip(requests, mark_answerable(self._reader, asked), strict=True):
+                if isinstance(mark, str):
+                    self._failed[request] = mark
                     continue
-                reason = objection(edit, question, paragraph.context)
-                # Even with the guard off, a reader has no loss on an answer whose words are gone.
-                if reason and (self.config.guard or reason == BREAKS_ANSWER):
-                    credited.rejected[index] += 1 / credited.questions
-                else:
-                    credited.bearing[index] += 1 / credited.questions
-                    by_kind[_sort_of(edit)].append(index)
-            for indices in by_kind.values():
-                # By the edits' own words, so that a change in the other candidates spoils few cached losses.
-                luck = {i: slot(f"{question.text} {credited.edits[i].text}", 2**32) for i in indices}
-                tried = sorted(indices, key=luck.__getitem__)[: self.config.probes]
-                for index in tried:
-                    edit = credited.edits[index]
-                    pair = excerpts(edit, question, paragraph.context, sentence)
-                    # Weighted up for those not tried, so that the estimate is unbiased.
-                    yield index, len(indices) / len(tried), Trial(edit, question, paragraph.context, pair)
+                trial = trial_of[request]
+                if request != _requests(trial)[0]:
+                    mark = with_false_answers(mark, trial.question, Mutation(trial.context, (trial.edit,)))
+                losses = {row: Reading("", loss=1 - getattr(mark, x)) for row, x in _rows(request).items()}
+                self._cache.keep(self.cache_key, losses, with_answers=False)
+
+        failures, unpaid = len(self._failed), self.unpaid(trials)
+        # Of the processes that need one request in the same step, the first makes it.
+        taken = set().union(*self._processes.gather(unpaid)[: self._processes.index])
+        self.in_requests([request for request in unpaid if request not in taken], ask)
+        self._processes.wait()
+        self.in_requests(self.unpaid(trials), ask)  # Another machine may have a cache of its own.
+        if new := list(self._failed.values())[failures:]:
+            logger.warning("%s: %d failed, so their trials are left out: %s", self.name, len(new), new[0])
+        return np.array([_drop(*map(self._scores, _requests(trial))) for trial in trials])
+
+    def _scores(self, request: Request) -> dict[str, float]:
+        """Its cached scores by metric, which are stored together or not at all."""
+        rows = _rows(request)
+        found = self._cache.find(self.cache_key, list(rows), with_answers=False)
+        return {rows[row]: 1 - (reading.loss or 0) for row, reading in found.items()}
 
 
-def _sort_of(edit: Edit) -> tuple[str, bool]:
-    """Each sort gets its own trials. Built-in edits other than probes seldom sway a reader, so share one."""
-    is_plain = edit.kind in BUILT_IN_KINDS and not edit.is_probe
-    return "plain" if is_plain else kind_of(edit).skill(edit), bool(edit.changes)
+def _requests(trial: Trial) -> list[Request]:
+    return [(item.question, item.context, tuple(trial.question.golds)) for item in trial.items]
+
+
+def _rows(request: Request) -> dict[Item, str]:
+    """The cache's key for each metric. It goes by an item's texts, so the gold answers are put in those."""
+    question, excerpt, golds = request
+    return {Item(ascii((metric, question, golds)), excerpt): metric for metric in ("f1", "contains")}
+
+
+def _drop(clean: dict[str, float], edited: dict[str, float]) -> float:
+    """F1 punishes a right sentence for its other words, so that goes by `contains`, as in `evaluate`."""
+    if not (clean and edited):
+        return np.nan
+    metric = "contains" if clean["contains"] > clean["f1"] else "f1"
+    return clean[metric] - edited[metric]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import softplus
 
@@ -15,6 +16,7 @@ from tta_edit.adversary.network import Adversary
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
+from tta_edit.models.anchor import written_spans
 
 _JUDGED_SHARE = 0.85
 #: Room for a dozen edits, so that one pass reads them all.
@@ -24,7 +26,7 @@ _SURE = 0.98
 
 
 def discriminator_loss(
-    adversary: Adversary, mutation: Mutation, rng: np.random.Generator
+    adversary: Adversary, mutation: Mutation, rng: Generator
 ) -> tuple[torch.Tensor, float]:
     """Its loss on a real text and its mutation, and the share of the two that it told right.
 
@@ -32,22 +34,19 @@ def discriminator_loss(
     """
     size = max(1, round(_JUDGED_SHARE * min(len(mutation.source.split()), len(mutation.text.split()))))
     (real_start, real_end), (start, end) = _crop(mutation.source, size, rng), _crop(mutation.text, size, rng)
-    real, mutated = adversary.encode(
-        "judge", [mutation.source[real_start:real_end], mutation.text[start:end]]
-    )
+    crops = [mutation.source[real_start:real_end], mutation.text[start:end]]
+    real, mutated = adversary.encode("judge", crops)
     (real_tokens, real_text), (tokens, text) = adversary.judge(real), adversary.judge(mutated)
-    spans = [span for edit in mutation.edits for span in _written(mutation, edit)]
+    spans = [span for edit in mutation.edits for span in _judged_spans(mutation, edit)]
     is_edit = _mask(mutated, [(a - start, b - start) for a, b in spans if a < end and start < b])
     texts = torch.stack([real_text, text])
     truth = torch.tensor([0.0, float(is_edit.any())]).to(texts)
-    loss = cross_entropy(texts, truth) + _token_loss(
-        torch.cat([real_tokens, tokens[~is_edit]]), tokens[is_edit]
-    )
-    return loss, ((texts > 0) == truth).float().mean().item()
+    by_token = _token_loss(torch.cat([real_tokens, tokens[~is_edit]]), tokens[is_edit])
+    return cross_entropy(texts, truth) + by_token, ((texts > 0) == truth).float().mean().item()
 
 
 def read_candidates(
-    adversary: Adversary, context: str, edits: Sequence[Edit], rng: np.random.Generator
+    adversary: Adversary, context: str, edits: Sequence[Edit], rng: Generator
 ) -> tuple[torch.Tensor, np.ndarray]:
     """Its loss on a random dozen of the edits, and their penalties. The others' are NaN.
 
@@ -59,7 +58,7 @@ def read_candidates(
     mutation = Mutation(context, tuple(Selection(context, _ROOMY, (edits[n] for n in order)).edits))
     (encoded,) = adversary.encode("judge", [mutation.text])
     tokens, _ = adversary.judge(encoded)
-    spans = {edit: _written(mutation, edit) for edit in mutation.edits}
+    spans = {edit: _judged_spans(mutation, edit) for edit in mutation.edits}
     found = {edit: softplus(tokens[_mask(encoded, own)].mean()).item() for edit, own in spans.items()}
     is_edit = _mask(encoded, [span for own in spans.values() for span in own])
     return _token_loss(tokens[~is_edit], tokens[is_edit]), np.array([found.get(x, np.nan) for x in edits])
@@ -71,10 +70,9 @@ def _token_loss(real: torch.Tensor, edited: torch.Tensor) -> torch.Tensor:
     return torch.stack([cross_entropy(own, torch.full_like(own, label)) for own, label in sorts]).sum()
 
 
-def _written(mutation: Mutation, edit: Edit) -> list[Span]:
+def _judged_spans(mutation: Mutation, edit: Edit) -> list[Span]:
     """Where the edit's new words are. One that only moves words is judged by those."""
-    new = [piece for piece in mutation.pieces if piece.edit == edit and piece.is_new(mutation.source)]
-    spans = [(one.offset, one.offset + len(one.text)) for one in new if re.search(r"\w", one.text)]
+    spans = [(a, b) for a, b in written_spans(mutation, edit) if re.search(r"\w", mutation.text[a:b])]
     return spans or [mutation.locate(edit)]
 
 
@@ -85,7 +83,7 @@ def _mask(encoded: Encoded, spans: Sequence[Span]) -> torch.Tensor:
     return mask
 
 
-def _crop(text: str, size: int, rng: np.random.Generator) -> Span:
+def _crop(text: str, size: int, rng: Generator) -> Span:
     words = [word.span() for word in re.finditer(r"\S+", text)] or [(0, 0)]
     first = rng.integers(len(words) - size + 1)
     return words[first][0], words[first + size - 1][1]

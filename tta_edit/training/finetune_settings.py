@@ -1,31 +1,23 @@
 """The settings of `finetune`. Kept apart so that `--help` loads no torch."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from tta_edit.errors import InputError
-
-
-def check_shares(settings: object, *names: str) -> None:
-    for name in names:
-        if (value := getattr(settings, name)) is not None and not 0 <= value <= 1:
-            raise InputError(f"{name} is {value}: give a share from 0 to 1")
+from tta_edit.data.options import ReadOptions
+from tta_edit.models.learner_settings import TINY, LearnerSettings, check_ranges, setting
+from tta_edit.models.reader_settings import ReaderSettings
 
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: float = field(default=1.0, metadata={"help": "Passes over the questions."})
-    max_steps: int | None = field(default=None, metadata={"help": "Steps to take, in place of --epochs."})
-    batch_size: int = field(default=8, metadata={"help": "Questions a step, in each process."})
-    save_minutes: float = field(default=2.0, metadata={"help": "Minutes between checkpoints, for --resume."})
-    seed: int = field(default=0, metadata={"help": "Fixes the order of the data, dropout and new weights."})
+    epochs: float = setting(1.0, "Passes over the questions.", TINY)
+    max_steps: int | None = setting(None, "Steps to take, in place of --epochs.", 1)
+    batch_size: int = setting(8, "Questions a step, in each process.", 1)
+    save_minutes: float = setting(2.0, "Minutes between checkpoints, for --resume.", 0, math.inf)
+    seed: int = setting(0, "Fixes the order of the data, dropout and new weights.")
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "max_steps", "batch_size"):
-            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
-                raise InputError(f"{name} is {value}: give a number above 0")
-        if not self.save_minutes >= 0:
-            raise InputError(f"save_minutes is {self.save_minutes}: give 0 or more")
+        check_ranges(self)
 
     def steps(self, questions: int, processes: int = 1) -> int:
         return self.max_steps or math.ceil(self.epochs * questions / (self.batch_size * processes))
@@ -33,17 +25,8 @@ class Schedule:
 
 @dataclass(frozen=True)
 class FinetuneSettings(Schedule):
-    unanswerable: float | None = field(
-        default=None,
-        metadata={"help": "The share of unanswerable questions to draw. By default the data's own."},
-    )
-    decoys: float = field(
-        default=0.0,
-        metadata={
-            "help": "The largest share of answerable draws that repeat `augment`'s copies with a decoy."
-        },
-    )
+    unanswerable: float | None = setting(None, "Rebalance to this share of unanswerable questions.", 0, 1)
+    decoys: float = setting(0.0, "The largest share of answerable draws for copies with a decoy.", 0, 1)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_shares(self, "unanswerable", "decoys")
+
+FINETUNE_GROUPS = (FinetuneSettings, LearnerSettings, ReaderSettings, ReadOptions)

@@ -13,7 +13,9 @@ from tta_edit.kinds.code_version import code_version
 def function_digest(function: Any) -> str:
     """A digest of its code, of the texts and numbers that it names, and of its helpers in the same module.
 
-    `code_version` alone would take in a client's connections, a tally of calls and a model's weights.
+    Hashing the function itself would not do. `datasets`' `Hasher` sees only the name of one that lives in a
+    module, so a changed function would get the old one's scores. Any hash of all that it can reach takes in
+    a client's connections or a tally of calls, so an unchanged function could not resume.
     """
     return code_version(tuple(_fixed_parts(function, set())))
 
@@ -42,11 +44,8 @@ def _used_by(function: Any) -> tuple[Any, ...]:
         return called if isinstance(called, FunctionType) else None, *texts
     steps = list(_instructions(function.__code__))
     rebound = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
-    named = (
-        function.__globals__.get(x.argval)
-        for x in steps
-        if x.opname == "LOAD_GLOBAL" and x.argval not in rebound
-    )
+    loaded = [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval not in rebound]
+    named = map(function.__globals__.get, loaded)
     own = [one for one in named if not callable(one) or getattr(one, "__module__", "") == function.__module__]
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     enclosed = [cell.cell_contents for name, cell in cells if name not in rebound and cell != CellType()]

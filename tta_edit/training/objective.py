@@ -11,49 +11,44 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from tta_edit.adversary.heads import AIMED_WEIGHT, HARM_SCALE, Scores
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.credit import Credited
+from tta_edit.training.probes import Candidates
 
-#: The log-odds of an edit that the warm start teaches: about 1 in 150.
-WARM_START_LOGIT = -5.0
 #: A trial is far noisier than a penalty. Any more, and its noise would swamp the layers that both share.
 _TRIAL_WEIGHT = 0.012
 _BEARING_WEIGHT = 3.0
 
 
+def reader_costs(ally: np.ndarray, enemy: np.ndarray, config: TrainConfig) -> np.ndarray:
+    """[trial]: from what each trial's edit adds to the ally's loss and to the enemy's."""
+    return config.ally_weight * ally - config.enemy_weight * enemy
+
+
+def judge_penalties(found: Candidates, detected: np.ndarray, mu: float) -> np.ndarray:
+    """[edit]: the chance that it is faulty by the judge's labels, and μ × the discriminator's penalty.
+
+    Aiming weighs the second as it does the readers' terms. It is NaN where the discriminator has not read.
+    """
+    odds = np.array([edit.soundness for edit in found.edits], float)
+    return np.nan_to_num(1 / (1 + np.exp(odds))) + AIMED_WEIGHT * mu * detected
+
+
 def team_loss(
-    team: str, scores: Scores, credited: Credited, spotted: np.ndarray, mu: float, config: TrainConfig
+    scores: Scores, found: Candidates, readers: np.ndarray, judge: np.ndarray, config: TrainConfig
 ) -> torch.Tensor:
-    """`spotted` has the discriminator's penalty for each candidate, or NaN where it has not read it."""
+    """Fit a team's scores to the `reader_costs` and the `judge_penalties`."""
 
     def fit(log_odds: torch.Tensor, costs: np.ndarray) -> torch.Tensor:
-        errors = log_odds + torch.tensor(costs).to(log_odds) / config.entropy_weight
+        known = np.flatnonzero(~np.isnan(costs))
+        errors = log_odds[known] + torch.tensor(costs[known]).to(log_odds) / config.entropy_weight
         return config.entropy_weight / 2 * errors.square().sum()
 
     # The readers' terms are paid on a question that the edit bears on, which is the case when it is aimed.
-    ally, enemy = ally_and_enemy(team, np.reshape(credited.changes, (-1, 2)))
-    readers = config.ally_weight * ally - config.enemy_weight * enemy
-    harm = _TRIAL_WEIGHT * fit(HARM_SCALE * scores.harm[credited.tried], readers)
+    harm = _TRIAL_WEIGHT * fit(HARM_SCALE * scores.harm[[trial.row for trial in found.trials]], readers)
 
-    # The judge's are paid whenever it is made. Aiming weighs μ × `spotted` as it does the readers' terms.
-    judge = doubts(credited.odds) + AIMED_WEIGHT * mu * spotted
-    costs = judge + config.guard_weight * credited.rejected - config.edit_reward
-    read = np.flatnonzero(~np.isnan(spotted))
-    base = fit(scores.base[read], costs[read]) * len(spotted) / max(1, len(read))
+    # The judge's are paid whenever it is made. The edits that it has read stand for all.
+    costs = judge + config.guard_weight * found.rejected - config.edit_reward
+    base = fit(scores.base, costs) * len(judge) / max(1, int(np.isfinite(judge).sum()))
 
     # Blind choice also needs the chance that a question is such a one, which the guard knows at no cost.
-    bearing = cross_entropy(scores.bearing, torch.tensor(credited.bearing).to(scores.harm), reduction="sum")
+    bearing = cross_entropy(scores.bearing, torch.tensor(found.bearing).to(scores.harm), reduction="sum")
     return harm + base + _BEARING_WEIGHT * bearing
-
-
-def ally_and_enemy(team: str, by_reader: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    first, second = by_reader.T
-    return (first, second) if team == "A" else (second, first)
-
-
-def doubts(odds: np.ndarray) -> np.ndarray:
-    """The chance that each edit is faulty, as far as the judge knows it from labels."""
-    return np.nan_to_num(1 / (1 + np.exp(odds)))
-
-
-def keep_loss(logits: torch.Tensor) -> torch.Tensor:
-    return (logits - WARM_START_LOGIT).square().mean()

@@ -4,191 +4,152 @@ import math
 import tempfile
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from tta_edit.adversary.network import Adversary
-from tta_edit.adversary.storage import save_adversary
+from tta_edit.adversary.storage import CONFIG_FILE, save_adversary
 from tta_edit.data.survey import counted
 from tta_edit.evaluation.intervals import Estimate
 from tta_edit.evaluation.printing import WIDEST_PROSE
 from tta_edit.evaluation.profile import FAILED_FROM, excerpt_of
+from tta_edit.evaluation.verdict import as_text
 from tta_edit.models.protocol import Unanswered
-from tta_edit.training import checkpoints
+from tta_edit.training.checkpoints import numbered
 from tta_edit.training.dev import Attempt, DevSet
 from tta_edit.training.log import RunLog
 
-BASELINES = {"start": "before training", "uniform": "uniform choice", "shipped": "the shipped adversary"}
-
 
 class Watch:
-    """Making one calls no reader."""
+    """Scores the adversary at some steps. No reader is called until `begin`."""
 
-    def __init__(self, dev: DevSet, run: Path) -> None:
-        self.dev, self.run, self.config = dev, run, dev.config
-        last = self.config.max_steps
-        if self.config.dev:
-            steps = [*range(self.config.save_steps, last, self.config.save_steps), last]
-        else:
-            # Two looks in 20 steps and four in 400, so that scoring is a small part of any run.
-            looks = max(1, round(math.log(max(1, last), 4)))
-            steps = [last * look // looks for look in range(1, looks + 1)]
-        #: The steps after which the adversary is scored.
-        self.steps = set(steps)
+    def __init__(self, dev: DevSet, run: Path, log: RunLog) -> None:
+        self.dev, self.run, self.log, self.config = dev, run, log, dev.config
+        last, every = self.config.max_steps, self.config.save_steps
+        # With --dev, each checkpoint. Otherwise twice in 20 steps and four times in 400, to keep it cheap.
+        looks = max(1, round(math.log(max(1, last), 4)))
+        spread = {last * look // looks for look in range(1, looks + 1)}
+        self.steps = {*range(every, last, every), last} if self.config.dev else spread
+        #: The most that the whole run's scoring asks of each reader, the baselines included.
+        self.most_readings = dev.most_readings(len(self.steps) + (3 if self.config.dev else 2))
         self._baselines: dict[str, list[Attempt]] = {}
-        self._names = dict(BASELINES)
-        self._has_stopped = False
+        self._names = {"uniform": "uniform choice", "shipped": "the shipped adversary"}
+        questions = counted(len(dev.cases), "dev question" if self.config.dev else "held-out question")
+        paragraphs = counted(len({case.place[0] for case in dev.cases}), "paragraph")
+        self._subject = f"{questions} about {paragraphs}, without addsent"
 
-    @property
-    def most_readings(self) -> int:
-        """The most that the whole run's scoring asks of each of `dev.readers`."""
-        return self.dev.most_readings(len(self.steps) + (3 if self.config.dev else 2))
-
-    def begin(self, adversary: Adversary, done: int, log: RunLog) -> None:
+    def begin(self, adversary: Adversary, done: int) -> None:
         """Score the baselines. `adversary` is as it stands after `done` steps."""
-        step, start = checkpoints.starting_point(self.run, adversary, done)
-        if step:
-            self._names["start"] = f"at step {step}"
-        log.say(f"Scoring on {self._questions}, without addsent.")
+        # Gains are measured from before training, or if the run kept no such copy, from where it resumed.
+        kept = [step for step, path in numbered(self.run, "start").items() if (path / CONFIG_FILE).exists()]
+        start = min([done, *kept])
+        if start == done:
+            save_adversary(adversary, self.run / f"start-{start}")
+        self._names["start"] = f"at step {start}" if start else "before training"
+        self.log.say(f"Scoring on {self._subject}.")
         try:
-            self._baselines = {"start": self.dev.attempts(start), "uniform": self.dev.uniform()}
+            before = self.dev.attempts(self.run / f"start-{start}")
+            self._baselines = {"start": before, "uniform": self.dev.uniform()}
             if self.config.dev:
                 self._baselines["shipped"] = self.dev.attempts(None)
+            self._show(start, before)
         except Unanswered as error:
-            self._stop(error, log)
-        else:
-            self._show(step, self._baselines["start"], log)
+            self._stop(error)
 
-    def look(self, step: int, adversary: Adversary, log: RunLog) -> None:
-        if step not in self.steps or self._has_stopped:
+    def look(self, step: int, adversary: Adversary) -> None:
+        if step not in self.steps or not self._baselines:
             return
-        with tempfile.TemporaryDirectory() as folder:
-            save_adversary(adversary, Path(folder))
-            try:
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                save_adversary(adversary, Path(folder))
                 attempts = self.dev.attempts(Path(folder))
-            except Unanswered as error:
-                self._stop(error, log)
-                return
-        log.note("dev" if self.config.dev else "held_out", **self.scores(attempts))
-        if step < self.config.max_steps:
-            self._show(step, attempts, log)
+            self.log.note("dev" if self.config.dev else "held_out", **self.scores(attempts))
+            if step < self.config.max_steps:
+                self._show(step, attempts)
+        except Unanswered as error:
+            self._stop(error)
 
     def scores(self, attempts: list[Attempt]) -> dict[str, float]:
         scores = {"drop": self.dev.taken(attempts).mean}
         for name, others in self._baselines.items():
             lead = self.dev.taken(attempts, others)
-            ends = {f"over_{name}_low": lead.low, f"over_{name}_high": lead.high}
-            scores |= {f"over_{name}": lead.mean} | ({} if math.isnan(lead.low) else ends)
-        return scores
+            scores[f"over_{name}"] = lead.mean
+            scores |= {f"over_{name}_low": lead.low, f"over_{name}_high": lead.high}
+        return {name: score for name, score in scores.items() if not math.isnan(score)}
 
-    def best_checkpoint(self, log: RunLog) -> Path | None:
+    def best_checkpoint(self) -> Path | None:
         """None without `--dev`: the best on a few held-out questions would be only the luckiest."""
-        scores, current = log.series("dev/drop"), log.series("dev/over_start")
+        scores, current = self.log.series("dev/drop"), self.log.series("dev/over_start")
+        found = {step: path for step, path in numbered(self.run).items() if step in scores}
+        # An earlier release scored other edits, so its figures cannot be set beside today's.
+        for step in found.keys() - current.keys():
+            scores[step] = self.dev.taken(self.dev.attempts(found[step])).mean
+        return found[max(found, key=lambda step: (scores[step], step))] if found else None
 
-        def score(step: int, checkpoint: Path) -> float:
-            # An earlier release scored other edits, so its figures cannot be set beside today's.
-            return scores[step] if step in current else self.dev.taken(self.dev.attempts(checkpoint)).mean
-
-        found = {step: path for step, path in checkpoints.checkpoints_in(self.run).items() if step in scores}
-        return found[max(found, key=lambda step: (score(step, found[step]), step))] if found else None
-
-    def summary(self, best: Path | None) -> Iterator[str]:
-        """Of the adversary that the run's folder now holds."""
-        if self._has_stopped:
+    def summarise(self, best: Path | None) -> None:
+        """Say how the adversary that the run's folder now holds compares with the baselines."""
+        if not self._baselines:
             return
         after, before = self.dev.attempts(self.run), self._baselines["start"]
-        baselines = {
-            name: own for name, own in self._baselines.items() if name == "start" or own is not before
-        }
-        leads = {name: self.dev.taken(after, own) for name, own in baselines.items()}
-        rows = [(self._names[name], own) for name, own in baselines.items()]
-        rows.insert(1, (f"after training ({best.name})" if best else "after training", after))
-        yield f"\nF1 taken on {self._questions}, without addsent, with 95% intervals:"
-        width = max(len(name) for name, _ in rows)
-        yield from (f"  {name:{width}}  {_shown(self.dev.taken(own), width='5')}" for name, own in rows)
-        yield _wrapped(_verdict(leads))
-        yield _wrapped(forms_moved(before, after))
-        if learned := learned_edit(before, after):
-            yield "An edit that it learned to make:"
-            yield from _example(learned)
-        else:
-            yield "No edit that is new to it takes one of these answers."
+        others = {self._names[name]: own for name, own in self._baselines.items() if own is not before}
+        trained = f"after training ({best.name})" if best else "after training"
+        rows = {self._names["start"]: before, trained: after} | others
+        self.log.say(f"\nF1 taken on {self._subject}, with 95% intervals:")
+        for name, own in rows.items():
+            self.log.say(f"  {name:{max(map(len, rows))}}  {as_text(self.dev.taken(own))}")
+        gain = self.dev.taken(after, before)
+        outcome = _worded(gain, "helped", "did harm", "made no difference beyond noise")
+        self._say(f"Training {outcome}: the F1 taken changed by {as_text(gain)}.")
+        for name, own in others.items():
+            lead = self.dev.taken(after, own)
+            self._say(f"It {_worded(lead, 'beats', 'trails', 'is within noise of')} {name}: {as_text(lead)}.")
+        self._say(forms_moved(before, after))
+        learned = learned_edits(before, after)
+        self._say("An edit that it learned to make:" if learned else "None of its new edits takes an answer.")
+        self._show_plainest(learned)
 
-    @property
-    def _questions(self) -> str:
-        cases = self.dev.cases
-        questions = counted(len(cases), "dev question" if self.config.dev else "held-out question")
-        return f"{questions} about {counted(len({case.place[0] for case in cases}), 'paragraph')}"
+    def _show(self, step: int, attempts: list[Attempt]) -> None:
+        own, uniform = (as_text(self.dev.taken(one)) for one in (attempts, self._baselines["uniform"]))
+        self._say(f"Step {step}: it takes {own} F1, and uniform choice {uniform}.")
+        self._show_plainest(learned_edits(self._baselines["start"], attempts) or attempts)
 
-    def _show(self, step: int, attempts: list[Attempt], log: RunLog) -> None:
-        own, uniform = (self.dev.taken(one) for one in (attempts, self._baselines["uniform"]))
-        log.say(f"Step {step}: it takes {_shown(own)} F1, and uniform choice {_shown(uniform)}.")
-        sample = learned_edit(self._baselines["start"], attempts) or _plainest(attempts)
-        log.say("\n".join(_example(sample)) if sample else "  It makes no edit that bears on a question.")
+    def _show_plainest(self, attempts: list[Attempt]) -> None:
+        """Show one edit. Best is a probe that draws a wholly wrong answer, rather than none."""
+        edited = (one for one in attempts if one.edit)
+        best = max(edited, key=lambda one: (one.drop, bool(one.form), bool(one.after.text)), default=None)
+        if best and best.edit:
+            before, after = (f'"{one.text}"' if one.text else "nothing" for one in (best.before, best.after))
+            self._say(excerpt_of(best.mutation.with_edits([best.edit]), best.edit), "  ")
+            self._say(best.case.question.text, "  ")
+            self._say(f"{best.reader} answered {before}, and after editing {after}.", "  ")
 
-    def _stop(self, error: Unanswered, log: RunLog) -> None:
+    def _say(self, text: str, indent: str = "") -> None:
+        self.log.say(textwrap.fill(text, WIDEST_PROSE, initial_indent=indent, subsequent_indent=2 * indent))
+
+    def _stop(self, error: Unanswered) -> None:
         """Scoring that nobody asked for must not cost the run."""
         if self.config.dev:
             raise error
-        self._has_stopped = True
-        log.say(f"Training goes on without scores, because {error}")
+        self._baselines = {}
+        self.log.say(f"Training goes on without scores, because {error}")
 
 
-def learned_edit(before: list[Attempt], after: list[Attempt]) -> Attempt | None:
-    """One whose edit takes an answer, and was not chosen for that question before."""
+def _worded(lead: Estimate, better: str, worse: str, neither: str) -> str:
+    return better if lead.low > 0 else worse if lead.high < 0 else neither
+
+
+def learned_edits(before: list[Attempt], after: list[Attempt]) -> list[Attempt]:
+    """Those whose edit takes an answer, and was not chosen for that question before."""
     known = {(one.case.place, one.edit) for one in before}
-    new = [
-        (now, then)
-        for now, then in zip(after, before, strict=True)
-        if now.drop >= FAILED_FROM and now.edit and (now.case.place, now.edit) not in known
-    ]
-    return _plainest([now for now, then in new if then.drop < FAILED_FROM] or [now for now, _ in new])
-
-
-def _plainest(attempts: list[Attempt]) -> Attempt | None:
-    """Best is a probe that makes the reader give a wholly wrong answer, rather than none."""
-    edited = [one for one in attempts if one.edit]
-    return max(edited, key=lambda one: (one.drop, bool(one.form), bool(one.after.text)), default=None)
-
-
-def _example(attempt: Attempt) -> Iterator[str]:
-    assert attempt.edit
-    excerpt = excerpt_of(attempt.mutation.with_edits([attempt.edit]), attempt.edit)
-    before, after = (f'"{one.text}"' if one.text else "nothing" for one in (attempt.before, attempt.after))
-    answers = f"{attempt.reader} answered {before}, and after editing {after}."
-    return (_wrapped(line, "  ") for line in (excerpt, attempt.case.question.text, answers))
-
-
-def _verdict(leads: dict[str, Estimate]) -> str:
-    def worded(lead: Estimate, better: str, worse: str, neither: str) -> str:
-        return better if lead.low > 0 else worse if lead.high < 0 else neither
-
-    gain = leads["start"]
-    opening = worded(gain, "helped", "did harm", "made no difference beyond noise")
-    sentences = [f"Training {opening}: the F1 taken changed by {_shown(gain, '+')}."]
-    for name, lead in leads.items():
-        if name != "start":
-            verb = worded(lead, "beats", "trails", "is within noise of")
-            sentences.append(f"It {verb} {BASELINES[name]}: {_shown(lead, '+')}.")
-    return " ".join(sentences)
+    taking = [(now, then) for now, then in zip(after, before, strict=True) if now.drop >= FAILED_FROM]
+    new = [(now, then) for now, then in taking if now.edit and (now.case.place, now.edit) not in known]
+    return [now for now, then in new if then.drop < FAILED_FROM] or [now for now, _ in new]
 
 
 def forms_moved(before: list[Attempt], after: list[Attempt]) -> str:
-    counts = [Counter(one.form for one in attempts if one.form) for attempts in (before, after)]
-    old, new = (Counter({form: round(100 * n / own.total()) for form, n in own.items()}) for own in counts)
-    shares = "; ".join(
-        f"{words} " + ", ".join(f"{form} ({old[form]}% -> {new[form]}%)" for form, _ in moved.most_common())
-        for words, moved in (("to", new - old), ("from", old - new))
-        if moved
+    """How many probes were aimed before and after training, and each form's share of them."""
+    old, new = (Counter(one.form for one in attempts if one.form) for attempts in (before, after))
+    shares = "".join(
+        f"; {form} {old[form] / max(1, old.total()):.0%} -> {new[form] / max(1, new.total()):.0%}"
+        for form, _ in (old + new).most_common()
     )
-    reach = f"It aimed {counted(counts[0].total(), 'probe')} before and {counts[1].total():,} after"
-    return f"{reach}, in {len(after):,} tries. " + (f"Their forms moved {shares}." if shares else "")
-
-
-def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, WIDEST_PROSE, initial_indent=indent, subsequent_indent=2 * indent)
-
-
-def _shown(estimate: Estimate, sign: str = "", width: str = "") -> str:
-    ends = "" if math.isnan(estimate.low) else f" ({estimate.low:{sign}z.1f}, {estimate.high:{sign}z.1f})"
-    return f"{estimate.mean:{sign}z{width}.1f}{ends}"
+    return f"Probes aimed in {len(after):,} tries: {old.total():,} before, and {new.total():,} after{shares}."
