@@ -21,8 +21,9 @@ def setting(default: Any, text: str, least: float | None = None, most: float = H
 
 def check_ranges(settings: Any) -> None:
     for entry in fields(settings):
-        value, least = getattr(settings, entry.name), entry.metadata.get("least")
-        if value is not None and least is not None and not least <= value <= (most := entry.metadata["most"]):
+        value = getattr(settings, entry.name)
+        least, most = entry.metadata.get("least"), entry.metadata.get("most", HUGE)
+        if value is not None and least is not None and not least <= value <= most:
             allowed = f"from {least} to {most}" if most < HUGE else f"of {least} or more"
             raise InputError(f"{entry.name} is {value}: give a number {allowed}")
 

@@ -128,7 +128,8 @@ class Checkpoint:
         """An old run keeps its own value of each setting whose default has changed, unless one is given."""
         if storage.stored_version(self.folder / STATE_FILE) >= 3:
             return config
-        kept = {x: self.settings[x] for x in _NEW_DEFAULTS if getattr(config, x) == getattr(TrainConfig, x)}
+        unset = [name for name in _NEW_DEFAULTS if getattr(config, name) == getattr(TrainConfig, name)]
+        kept = {name: self.settings[name] for name in unset if name in self.settings}
         if config.budget.reorders == TrainConfig.budget.reorders:
             kept["budget"] = replace(config.budget, reorders=self.settings["reorders"])
         return replace(config, **kept)

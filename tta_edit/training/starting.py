@@ -80,8 +80,8 @@ class Run:
         self.readers = self._metered(opened, resume)
         if len(config.reader) == 1 and not config.co_train:
             # Team A learns to fool the second reader and team B to spare it, so only one of them is of use.
-            is_first = self.readers[0].name in self.config.reader
-            adversary.config = replace(adversary.config, team="B" if is_first else "A")
+            is_reader_1 = self.readers[0].name in self.config.reader
+            adversary.config = replace(adversary.config, team="B" if is_reader_1 else "A")
 
         both_abstain = all(reader.can_abstain for reader in self.readers)
         self.paragraphs = usable(paragraphs, both_abstain, config)
