@@ -58,10 +58,8 @@ def reference():
     return entries
 
 
-def listed(name):
-    if name.startswith("tta_edit.integrations."):  # A toolkit's module needs that toolkit.
-        pytest.importorskip(name.rpartition(".")[0])
-    return resolve_name(name)
+#: tests/integrations/hosts/test_docstrings.py checks the rest, where their toolkits are installed.
+WITHOUT_TOOLKITS = [name for name in reference() if not re.search(r"\.(augly|nlpaug|textattack)\.", name)]
 
 
 def section(found, title):
@@ -76,17 +74,17 @@ def parameters_of(found):
     return set(inspect.signature(found).parameters) - {"self"}
 
 
-@pytest.mark.parametrize(("name", "text"), reference().items(), ids=reference())
-def test_a_listed_names_row_is_its_docstrings_first_sentence(name, text):
-    assert text == listed(name).__doc__.partition("\n")[0]
+@pytest.mark.parametrize("name", WITHOUT_TOOLKITS)
+def test_a_listed_names_row_is_its_docstrings_first_sentence(name):
+    assert reference()[name] == resolve_name(name).__doc__.partition("\n")[0]
 
 
-@pytest.mark.parametrize("name", reference())
+@pytest.mark.parametrize("name", WITHOUT_TOOLKITS)
 def test_a_listed_names_docstring_gives_each_argument_and_the_result(name):
-    found = listed(name)
+    found = resolve_name(name)
     owners = found.__mro__ if is_dataclass(found) else [found]  # Inherited fields are the base's to explain.
     explained = "\n".join(section(owner, "Args") for owner in owners)
-    assert set(re.findall(r"^    \**(\w+): \S", explained, re.MULTILINE)) == parameters_of(found)
+    assert set(re.findall(r"^    \**(\w+)(?: \(\S+\))?: \S", explained, re.MULTILINE)) == parameters_of(found)
     if inspect.isfunction(found):
         assert bool(section(found, "Returns")) == (found.__annotations__["return"] is not None)
 

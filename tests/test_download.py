@@ -18,7 +18,6 @@ from tta_edit.cli import app
 OFFICIAL = """
 import os, sys, zipfile
 os.umask(0o022)
-os.makedirs(sys.argv[1])
 with zipfile.ZipFile(sys.argv[1] + "/wordnet.zip", "w") as archive:
     archive.writestr("wordnet/data.noun", "nouns")
 """

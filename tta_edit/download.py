@@ -1,7 +1,6 @@
 """Fetching the data that editing needs: from its makers, or else from conda-forge."""
 
 import http.client
-import importlib
 import importlib.util
 import io
 import os
@@ -10,15 +9,14 @@ import site
 import subprocess
 import sys
 import sysconfig
-import tempfile
-import urllib.request
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import urlopen
 
 import nltk
 
@@ -68,7 +66,7 @@ def spacy_model() -> Resource:
     return Resource(
         name=f"spaCy's {SPACY_MODEL}",
         is_present=lambda: bool(importlib.util.find_spec(SPACY_MODEL)) or (home / SPACY_MODEL).is_dir(),
-        official=partial(install_from_wheel, url=SPACY_WHEEL),
+        official=install_from_wheel,
         conda_package=f"spacy-model-{SPACY_MODEL}=3.8",
         folders=[f"{SPACY_MODEL}-*.dist-info", SPACY_MODEL],
         destination=home,
@@ -83,14 +81,8 @@ def packages_home() -> Path:
 
 
 def wordnet() -> Resource:
-    return Resource(
-        name="WordNet",
-        is_present=has_wordnet,
-        official=install_from_nltk,
-        conda_package="nltk_data",
-        folders=["corpora/wordnet"],
-        destination=nltk_home() / "corpora",
-    )
+    home = nltk_home() / "corpora"
+    return Resource("WordNet", has_wordnet, install_from_nltk, "nltk_data", ["corpora/wordnet"], home)
 
 
 def nltk_home() -> Path:
@@ -110,41 +102,41 @@ def has_wordnet() -> bool:
 
 
 def install(resource: Resource) -> None:
+    """Fetch the resource if it is missing: from its makers, or else from conda-forge."""
     if resource.is_present():
         return
     print(f"Downloading {resource.name}...", flush=True)
-    official_fault = resource.official(resource)
-    importlib.invalidate_caches()
+    # nltk refuses a folder that other accounts can write.
+    for folder in (resource.destination.parent, resource.destination):
+        folder.mkdir(0o755, parents=True, exist_ok=True)
+    official_fault = resource.official(resource) or "its downloader installed nothing"
     if resource.is_present():
         return
-    failure = f"cannot download {resource.name} ({official_fault or 'its downloader installed nothing'})"
+    failure = f"cannot download {resource.name} ({official_fault})"
     client = next(filter(None, map(shutil.which, CONDA_CLIENTS)), None)
     if client is None:
         raise InputError(f"{failure}: check the network, or put micromamba on PATH to use conda-forge's copy")
     print(f"That failed. Taking {resource.conda_package} from conda-forge...", flush=True)
     if conda_fault := install_from_conda(resource, client):
         raise InputError(f"{failure}, nor conda-forge's copy ({conda_fault}): check the network and the disk")
-    importlib.invalidate_caches()
     if not resource.is_present():
-        raise InputError(
-            f"{resource.name} is in {resource.destination}, but will not load: "
-            "let only its owner write to that folder and those above it (chmod go-w)"
-        )
+        cure = "let only its owner write to that folder and those above it (chmod go-w)"
+        raise InputError(f"{resource.name} is in {resource.destination}, but will not load: {cure}")
 
 
-def install_from_wheel(resource: Resource, url: str) -> str | None:
-    """Unpack it. `spacy download` needs pip, or has uv install into whichever environment is active."""
-    with scratch_folder(resource) as scratch:
+def install_from_wheel(resource: Resource) -> str | None:
+    """Unpack spaCy's wheel. `spacy download` needs pip, or has uv install into any active environment."""
+    with TemporaryDirectory(prefix=".tta-edit-", dir=resource.destination) as scratch:
         try:
-            with urllib.request.urlopen(url, timeout=OFFICIAL_TIMEOUT_SECONDS) as response:
+            with urlopen(SPACY_WHEEL, timeout=OFFICIAL_TIMEOUT_SECONDS) as response:
                 zipfile.ZipFile(io.BytesIO(response.read())).extractall(scratch)
         except (OSError, http.client.HTTPException, zipfile.BadZipFile) as error:
             return str(error)
-        return copy_out(resource, scratch)
+        return copy_out(resource, Path(scratch))
 
 
 def install_from_nltk(resource: Resource) -> str | None:
-    """In a process of its own, which can be stopped: nltk sets no time limit."""
+    """Run nltk's downloader in a process of its own, which can be stopped: nltk sets no time limit."""
     # `python -m nltk.downloader` asks questions when it fails.
     script = "import nltk, sys; nltk.download(sys.argv[2:], sys.argv[1], quiet=True, raise_on_error=True)"
     arguments = [str(resource.destination.parent), *(Path(folder).name for folder in resource.folders)]
@@ -153,19 +145,11 @@ def install_from_nltk(resource: Resource) -> str | None:
 
 def install_from_conda(resource: Resource, client: str) -> str | None:
     """Copy the resource out of a throwaway conda environment. Returns what went wrong, if anything."""
-    with scratch_folder(resource) as scratch:
-        prefix = scratch / "conda"
+    with TemporaryDirectory(prefix=".tta-edit-", dir=resource.destination) as scratch:
+        prefix = Path(scratch) / "conda"
         options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
         fault = run([client, "create", *options, "--prefix", str(prefix), resource.conda_package])
         return fault or copy_out(resource, prefix)
-
-
-@contextmanager
-def scratch_folder(resource: Resource) -> Iterator[Path]:
-    for parent in (resource.destination.parent, resource.destination):
-        parent.mkdir(0o755, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".tta-edit-", dir=resource.destination) as scratch:
-        yield Path(scratch)
 
 
 def copy_out(resource: Resource, unpacked: Path) -> str | None:
@@ -179,23 +163,15 @@ def copy_out(resource: Resource, unpacked: Path) -> str | None:
             shutil.copytree(folder, copy, dirs_exist_ok=True)
             for path in (copy, *copy.rglob("*")):
                 path.chmod(0o755 if path.is_dir() else 0o644)
+    importlib.invalidate_caches()
     return None
 
 
 def run(command: Sequence[str], timeout: float | None = None) -> str | None:
     """Run a downloader. If it fails, returns its last line whole, since nltk's ends with the cure."""
     try:
-        result = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=timeout,
-        )
+        done = subprocess.run(command, input="", capture_output=True, errors="replace", timeout=timeout)
     except subprocess.TimeoutExpired:
         return f"not done after {timeout} seconds"
-    if result.returncode == 0:
-        return None
-    said = (result.stderr.strip() or result.stdout.strip() or f"exit status {result.returncode}").splitlines()
-    return said[-1].strip()
+    said = done.stderr.strip() or done.stdout.strip() or f"exit status {done.returncode}"
+    return said.splitlines()[-1].strip() if done.returncode else None

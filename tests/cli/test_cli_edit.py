@@ -5,7 +5,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from tta_edit import Edit, Mutation
+from tta_edit import Budget, Edit, Mutation
 from tta_edit.cli import app
 from tta_edit.cli.edit import ADDED, MOVED, REMOVED, diff
 from tta_edit.english.analysis import MAX_CHARACTERS
@@ -63,6 +63,15 @@ def test_a_bad_file_is_one_line(tmp_path, content, cause):
     result = edit(file)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert cause in result.stderr and "notes.txt" in result.stderr
+
+
+def test_help_comes_from_the_settings_docstrings_and_has_the_budgets_defaults():
+    shown = " ".join(CliRunner().invoke(app, ["evaluate", "--help"]).stdout.split())
+    flags = dict(flag.split(" ", 1) for flag in shown.split(" --")[1:] if " " in flag)
+    for name, default in vars(Budget()).items():
+        assert flags[name].endswith(f" {default}]")
+    assert flags["prompt"].startswith("TEXT|FILE ") and "{context}" in flags["prompt"]
+    assert "Repeat" in shown.split(" --adversary FOLDER")[1].split(" --")[0]
 
 
 def test_help_loads_no_torch():

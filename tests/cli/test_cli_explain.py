@@ -9,8 +9,7 @@ from typer.testing import CliRunner
 
 from tta_edit import Mutator
 from tta_edit.cli import app
-from tta_edit.cli.candidates import candidate_table, shortened
-from tta_edit.cli.edit import show_explanation
+from tta_edit.cli.edit import candidate_table, shortened, show_explanation
 
 MILL = "The large mill in Bregenz opened in 1851. Anna Roth bought the mill in 1874. It employed 300 workers."
 COLUMNS = "kind form start end old new soundness blind aimed harm bearing chosen".split()
@@ -69,7 +68,7 @@ def test_a_terminal_gets_the_text_and_then_a_table(capsys, monkeypatch):
     text, *lines = Text.from_ansi(capsys.readouterr().out).plain.splitlines()
     assert "1851" in text and text != MILL
     assert sum(line.split()[:2] == ["*", "insert"] for line in lines) == len(mutator.edit(MILL, 0).edits)
-    assert "There is nothing to edit." in lines
+    assert "nothing" in " ".join(lines[-2:])
 
 
 def test_the_table_reads_no_markup_and_keeps_both_ends_of_a_long_text(mutator):

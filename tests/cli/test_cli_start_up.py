@@ -4,9 +4,9 @@ import gc
 import subprocess
 import sys
 
-import pytest
+from typer.testing import CliRunner
 
-from tta_edit.cli.edit import kept_for_good
+from tta_edit.cli import app
 
 TEXT = "The Lindau mill opened in 1851. Farmers bought large amounts of flour there, and quickly sold it."
 SCRIPT = """
@@ -28,9 +28,7 @@ def test_editing_imports_nothing_for_training_or_tables(mutator):
     assert nltk_reader == "LazyCorpusLoader", "NLTK has parsed all of WordNet's index"
 
 
-def test_garbage_is_collected_again_even_if_loading_fails():
-    with pytest.raises(OSError), kept_for_good():
-        assert not gc.isenabled()
-        raise OSError
+def test_garbage_is_collected_again_even_if_loading_fails(tmp_path):
+    result = CliRunner().invoke(app, ["edit", TEXT, "--adversary", str(tmp_path)])
     gc.unfreeze()
-    assert gc.isenabled()
+    assert result.exit_code == 1 and gc.isenabled()

@@ -30,17 +30,17 @@ def test_an_adversary_goes_by_the_names_that_it_has_everywhere_else(mutator):
 
 
 def test_distractors_are_off_until_asked_for(mutator):
-    assert label_keeping_mutator(None, None, {}).kinds == ("insert", "reorder", "swap")
-    assert label_keeping_mutator(mutator, None, {}).kinds == ("insert", "reorder", "swap")
-    assert label_keeping_mutator(mutator, ["distractor"], {}).kinds == ("distractor",)
+    assert label_keeping_mutator(None).kinds == ("insert", "reorder", "swap")
+    assert label_keeping_mutator(mutator).kinds == ("insert", "reorder", "swap")
+    assert label_keeping_mutator(mutator, ["distractor"]).kinds == ("distractor",)
     assert len(mutator.kinds) == 4
 
 
 def test_settings_that_would_do_nothing_are_refused(mutator):
     with pytest.raises(InputError, match="pass kinds="):
-        label_keeping_mutator(Mutator.from_pretrained(kinds=["distractor"]), None, {})
+        label_keeping_mutator(Mutator.from_pretrained(kinds=["distractor"]))
     with pytest.raises(InputError, match="give team when making it"):
-        label_keeping_mutator(mutator, None, {"team": "A"})
+        label_keeping_mutator(mutator, team="A")
 
 
 def test_seeds_follow_their_own_seed_or_else_the_global_one():
@@ -55,16 +55,14 @@ def test_seeds_follow_their_own_seed_or_else_the_global_one():
 
 
 def test_a_toolkit_is_mild_unless_a_strength_is_named(mutator):
-    assert {label_keeping_mutator(one, None, {}).strength for one in (None, mutator)} == {"mild"}
-    assert label_keeping_mutator(Mutator(strength="normal"), None, {}).strength == "normal"
-    assert {label_keeping_mutator(one, None, {"strength": "hard"}).strength for one in (None, mutator)} == {
-        "hard"
-    }
+    assert {label_keeping_mutator(one).strength for one in (None, mutator)} == {"mild"}
+    assert label_keeping_mutator(Mutator(strength="normal")).strength == "normal"
+    assert {label_keeping_mutator(one, strength="hard").strength for one in (None, mutator)} == {"hard"}
     assert load_mutator(mutator, {"strength": "hard"}).strength == "hard"
     assert mutator.strength == load_mutator(None, {}).strength == "normal"
 
 
 def test_a_form_that_is_named_to_a_toolkit_is_on():
-    assert label_keeping_mutator(None, None, {"forms": ["hearsay"]}).repertoire().forms == {"hearsay"}
-    assert label_keeping_mutator(None, None, {"strength": "hard"}).repertoire().forms == {"defer"}
-    assert label_keeping_mutator(Mutator(forms=["hearsay"]), None, {}).repertoire().forms == set()
+    assert label_keeping_mutator(None, forms=["hearsay"]).repertoire().forms == {"hearsay"}
+    assert label_keeping_mutator(None, strength="hard").repertoire().forms == {"defer"}
+    assert label_keeping_mutator(Mutator(forms=["hearsay"])).repertoire().forms == set()

@@ -72,6 +72,7 @@ def test_a_word_that_is_an_entity_elsewhere_is_not_swapped_in():
 
 def test_tags_with_no_outside_leave_the_text_alone(eager, tokens):
     assert TaggedEditor(eager)(tokens, ["X"] * len(tokens)) == (tokens, ["X"] * len(tokens))
+    assert TaggedEditor(eager)(tokens, tags_of(tokens), seed=3).tokens != tokens
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

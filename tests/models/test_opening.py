@@ -7,9 +7,9 @@ import pytest
 from tta_edit import InputError
 from tta_edit.models.address import is_url
 from tta_edit.models.function import names_function
-from tta_edit.models.opening import open_model, open_reader
+from tta_edit.models.opening import open_reader
 from tta_edit.models.protocol import Item
-from tta_edit.models.reader_settings import ReaderSettings
+from tta_edit.models.reader import load_qa_model
 
 
 @pytest.fixture(autouse=True)
@@ -67,4 +67,4 @@ def test_a_name_that_leads_nowhere_says_why(name, cause, folder):
 
 def test_only_a_model_has_a_loss_to_train_on():
     with pytest.raises(InputError, match="no loss"):
-        open_model("json:loads", ReaderSettings(), None)
+        load_qa_model("json:loads", new_head=True)

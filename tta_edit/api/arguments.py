@@ -22,7 +22,7 @@ AdversarySource: TypeAlias = "str | Path | Mutator | Callable[[], Mutator]"
 
 
 def open_adversary(source: AdversarySource, strength: str | None = None, **settings: Any) -> "Mutator":
-    """A `strength` holds for any source. The other settings are for one that is given by name."""
+    """Get a `Mutator`. `strength` holds for any source, the other settings only for one given by name."""
     from tta_edit.kinds.strength import check_strength
     from tta_edit.mutator import Mutator
 
@@ -43,7 +43,7 @@ def listed_readers(readers: ReaderSource | Sequence[ReaderSource]) -> list[Reade
 def open_readers(
     readers: Sequence[ReaderSource], settings: AnyReaderSettings, device: str | None
 ) -> list[Answerer]:
-    """A setting that none of them would heed is an error."""
+    """Open the readers. A setting that none of them would use is an error."""
     if settings.model and not any(isinstance(reader, str) and is_url(reader) for reader in readers):
         raise InputError("--model is for an endpoint: give its URL as a reader, or else leave --model out")
     opened = [open_reader(reader, settings, device) for reader in readers]
@@ -68,7 +68,7 @@ def paths_among(sources: "Sequence[Data | None]") -> list[Path]:
 
 
 def grouped(settings: dict[str, Any], *groups: Any) -> list[Any]:
-    """One of each dataclass, from keywords that are named as the flags are."""
+    """Make one of each dataclass from the keywords, which are named as the flags are."""
     names = [[setting.name for setting in fields(group)] for group in groups]
     known = [name for own in names for name in own]
     if unknown := [name for name in settings if name not in known]:

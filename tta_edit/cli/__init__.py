@@ -7,19 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from tta_edit import __version__
-from tta_edit.cli import (
-    attack,
-    augment,
-    download,
-    edit,
-    evaluate,
-    filter,
-    finetune,
-    harden,
-    report,
-    split,
-    train,
-)
+from tta_edit.cli import attack, augment, edit, evaluate, filter, finetune, harden, report, split, train
 from tta_edit.errors import InputError
 
 
@@ -44,7 +32,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(download.download)
+
+
+@app.command()
+def download() -> None:
+    """Fetch spaCy's model, WordNet and the encoder.
+
+    What is already here is left alone. Afterwards, editing works offline.
+    """
+    from tta_edit.download import download_all
+
+    download_all()
+
+
 app.command()(edit.edit)
 app.command()(augment.augment)
 app.command()(evaluate.evaluate)
@@ -63,13 +63,11 @@ def show_version(asked: bool) -> None:
         raise typer.Exit
 
 
+VERSION = typer.Option("--version", callback=show_version, is_eager=True, help="Show the version and exit.")
+
+
 @app.callback()
-def overview(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=show_version, is_eager=True, help="Show the version and exit."),
-    ] = False,
-) -> None:
+def overview(version: Annotated[bool, VERSION] = False) -> None:
     """Make reading-comprehension data harder while its answers stay right."""
 
 

@@ -1,21 +1,21 @@
-"""`tta-edit edit`."""
+"""`tta-edit edit`, and how it shows edits in a terminal."""
 
 import gc
 import io
 import json
+import math
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from tta_edit.cli.candidates import candidate_table
 from tta_edit.cli.options import Json, MutatorOptions, Seed, settings_as_flags
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
@@ -27,20 +27,23 @@ if TYPE_CHECKING:
 
 # Each differs by more than colour, for terminals that have none.
 REMOVED, ADDED, MOVED = "red strike", "green underline", "blue italic"
+#: Each score's column in `Mutator.explain`, and its heading here.
+_SCORES = {"soundness": "sound", "blind": "blind", "aimed": "aimed", "harm": "harm", "bearing": "bears"}
+#: The most words shown at each end of a long text. A deferral's new words stand at its two ends.
+_END_WORDS = 6
+
+
+TEXT = typer.Argument(metavar="TEXT|FILE", help="A text, or a UTF-8 file with a paragraph a line.")
+EXPLAIN = typer.Option("--explain", help="Also list the candidates with their scores, the chosen first.")
 
 
 @settings_as_flags
 def edit(
     editing: MutatorOptions,
-    text: Annotated[
-        str | None,
-        typer.Argument(metavar="TEXT|FILE", help="A text, or a UTF-8 file with a paragraph a line."),
-    ] = None,
+    text: Annotated[str | None, TEXT] = None,
     lines: Annotated[bool, typer.Option("--lines", help="Standard input has a paragraph a line.")] = False,
     seed: Seed = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Also list the candidates with their scores, the chosen first.")
-    ] = False,
+    explain: Annotated[bool, EXPLAIN] = False,
     as_json: Json = False,
 ) -> None:
     """Edit a text. Without one, read standard input.
@@ -48,17 +51,23 @@ def edit(
     A terminal gets a coloured diff, and a pipe the edited text. --json gives an object a paragraph.
     """
     if text is None:
-        paragraphs = read_paragraphs(sys.stdin.buffer, "standard input", lines)
-    elif names_file(text):
-        with Path(text).open("rb") as file:
-            paragraphs = read_paragraphs(file, text, by_line=True)
+        paragraphs = read_paragraphs(sys.stdin.buffer.read(), "standard input", lines)
+    # A mistyped file name counts too, or it would be echoed as a text with nothing to edit. Unlike
+    # Path.exists, os.path.exists does not raise on a text that is too long to be a name.
+    elif os.path.exists(text) or re.fullmatch(r"\S+\.(txt|text|md)", text):  # noqa: PTH110
+        paragraphs = read_paragraphs(Path(text).read_bytes(), text, by_line=True)
     else:
-        paragraphs = read_paragraphs(io.BytesIO(os.fsencode(text) + b"\n"), "TEXT", lines)
+        paragraphs = read_paragraphs(os.fsencode(text) + b"\n", "TEXT", lines)
 
-    bodies = [paragraph.removesuffix("\n").removesuffix("\r") for paragraph in paragraphs]
-    with kept_for_good():
+    bodies = [without_line_end(paragraph) for paragraph in paragraphs]
+    # Libraries and models live as long as the command, so Python need never search them for garbage.
+    gc.disable()
+    try:
         mutator = editing.build()
         parser()
+    finally:
+        gc.freeze()
+        gc.enable()
     if explain:
         for body in bodies:
             show_explanation(body, mutator.explain(body, seed), as_json)
@@ -85,39 +94,22 @@ def show_explanation(source: str, candidates: "pd.DataFrame", as_json: bool) -> 
         sys.stdout.buffer.write(f"{result['text']}\n\n{table}\n".encode())
 
 
-@contextmanager
-def kept_for_good() -> Iterator[None]:
-    """Libraries and models live as long as the command, so Python need never search them for garbage."""
-    gc.disable()
+def read_paragraphs(content: bytes, name: str, by_line: bool) -> list[str]:
+    """Split a text into paragraphs with their line ends, checking all before anything is printed."""
     try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def names_file(text: str) -> bool:
-    """A mistyped file name counts too, or it would be echoed as a text with nothing to edit."""
-    # Unlike Path.exists, this does not raise on a text too long to be a name.
-    return os.path.exists(text) or bool(re.fullmatch(r"\S+\.(txt|text|md)", text))  # noqa: PTH110
-
-
-def read_paragraphs(source: BinaryIO, name: str, by_line: bool) -> list[str]:
-    """The paragraphs with their line ends, all checked before anything is printed."""
-    stream = io.TextIOWrapper(source, encoding="utf-8-sig", newline="")
-    read = stream.readline if by_line else stream.read
-    paragraphs: list[str] = []
-    try:
-        while paragraph := read(MAX_CHARACTERS + len("\r\n")):
-            paragraphs.append(paragraph)
-            if len(paragraph.removesuffix("\n").removesuffix("\r")) > MAX_CHARACTERS:
-                place = f"{name}, line {len(paragraphs)}," if by_line else name
-                raise InputError(f"{place} has over {MAX_CHARACTERS:,} characters: cut it into paragraphs")
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{name} is not UTF-8 text: save it as UTF-8") from error
-    finally:
-        stream.detach()
+    paragraphs = io.StringIO(text, newline="").readlines() if by_line or not text else [text]
+    for number, paragraph in enumerate(paragraphs, 1):
+        if len(without_line_end(paragraph)) > MAX_CHARACTERS:
+            place = f"{name}, line {number}," if by_line else name
+            raise InputError(f"{place} has over {MAX_CHARACTERS:,} characters: cut it into paragraphs")
     return paragraphs
+
+
+def without_line_end(paragraph: str) -> str:
+    return paragraph.removesuffix("\n").removesuffix("\r")
 
 
 def diff(mutation: Mutation) -> Text:
@@ -132,3 +124,29 @@ def diff(mutation: Mutation) -> Text:
             shown.append(mutation.source[piece.start : piece.end], REMOVED)
             shown.append(piece.text, ADDED)
     return shown
+
+
+def candidate_table(candidates: "pd.DataFrame") -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, caption="* chosen")
+    table.add_column("")
+    table.add_column("edit", no_wrap=True)
+    table.add_column("old -> new", overflow="fold")
+    for heading in _SCORES.values():
+        table.add_column(heading, justify="right", no_wrap=True)
+    for row in candidates.fillna({"form": ""}).to_dict("records"):
+        old, new = shortened(row["old"]), shortened(row["new"])
+        table.add_row(
+            "*" if row["chosen"] else "",
+            Text(f"{row['kind']} {row['form']}".strip().replace(" ", "\n")),
+            Text(f"{old} -> {new}" if old else f"+ {new}"),
+            *("-" if math.isnan(row[name]) else f"{row[name]:.2f}" for name in _SCORES),
+            style="bold" if row["chosen"] else None,
+        )
+    return table
+
+
+def shortened(text: str) -> str:
+    words = text.split()
+    if len(words) > 2 * _END_WORDS + 1:
+        words[_END_WORDS:-_END_WORDS] = ["..."]
+    return " ".join(words)

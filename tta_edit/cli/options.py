@@ -6,11 +6,11 @@ def command(source: Path, editing: MutatorOptions, seed: Seed = None) -> None:
 """
 
 import functools
-import inspect
 import sys
 from collections.abc import Callable, Container, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -18,6 +18,7 @@ import typer
 
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.protection import split_commas
+from tta_edit.flags import help_from_docstring
 from tta_edit.runtime import DEVICE_HELP
 
 if TYPE_CHECKING:
@@ -59,77 +60,67 @@ def flag(text: str, metavar: str | None = None) -> Any:
     return field(default=None, metadata={"help": text, "metavar": metavar})
 
 
+@help_from_docstring
 @dataclass(frozen=True)
 class MutatorOptions:
-    """`Mutator`'s settings as they were typed. None leaves a setting at its default."""
+    """`Mutator`'s settings as they were typed. None leaves a setting at its default.
 
-    adversary: str | None = flag(
-        "A training run's folder, a hub id, 'shipped', or 'uniform' for random choice.",
-        "FOLDER|HUB_ID|uniform",
-    )
-    strength: Literal["mild", "normal", "hard"] | None = flag(
-        "mild makes no probes, normal a few, and hard more and stronger ones.  [default: as saved, or normal]"
-    )
-    team: Literal["A", "B"] | None = flag(
-        "The team that edits. By default the adversary's own, or else the seed picks."
-    )
-    kinds: list[str] | None = flag(
-        "The kinds of edit to use, such as swap,insert. By default all; `edit` leaves out distractor.",
-        "KIND,...",
-    )
-    forms: list[str] | None = flag(
-        "The only probes to allow, at any strength: of defer, correction, retraction, hearsay, negation and "
-        "addsent, which are the default mix, and entity, kin and plan.",
-        "NAME,...",
-    )
-    blind: bool = field(
-        default=False,
-        metadata={"help": "Aim no probes: all of a paragraph's questions share one mutation."},
-    )
-    swap: float | None = flag(
-        f"The largest share of words to swap.  [default: as saved, or {Budget.swap}]", "SHARE"
-    )
-    growth: float | None = flag(
-        f"The most words to add, as a share.  [default: as saved, or {Budget.growth}]", "SHARE"
-    )
-    reorders: int | None = flag(f"The most moves to make.  [default: as saved, or {Budget.reorders}]", "N")
-    retractions: float | None = flag(
-        "The largest share of added words for retracted false answers."
-        f"  [default: as saved, or {Budget.retractions}]",
-        "SHARE",
-    )
-    keep_words: list[str] | None = flag("Words that are never swapped.", "WORD,...")
-    avoid_words: list[str] | None = flag("Topics of your own, about which nothing is invented.", "WORD,...")
+    Args:
+        adversary (FOLDER|HUB_ID|uniform): A training run's folder, a hub id, 'shipped', or 'uniform' for
+            random choice.
+        strength: mild makes no probes, normal a few, and hard more and stronger ones. [default: as saved, or
+            normal]
+        team: The team that edits. By default the adversary's own, or else the seed picks.
+        kinds (KIND,...): The kinds of edit to use, such as swap,insert. By default all; `edit` leaves out
+            distractor.
+        forms (NAME,...): The only probes to allow, at any strength: of defer, correction, retraction,
+            hearsay, negation and addsent, which are the default mix, and entity, kin and plan.
+        blind: Aim no probes: all of a paragraph's questions share one mutation.
+        swap (SHARE): The largest share of words to swap. [default: as saved, or 0.15]
+        growth (SHARE): The most words to add, as a share. [default: as saved, or 0.4]
+        reorders (N): The most moves to make. [default: as saved, or 2]
+        retractions (SHARE): The largest share of added words for retracted false answers. [default: as saved,
+            or 0.75]
+        keep_words (WORD,...): Words that are never swapped.
+        avoid_words (WORD,...): Topics of your own, about which nothing is invented.
+    """
+
+    adversary: str | None = None
+    strength: Literal["mild", "normal", "hard"] | None = None
+    team: Literal["A", "B"] | None = None
+    kinds: list[str] | None = None
+    forms: list[str] | None = None
+    blind: bool = False
+    swap: float | None = None
+    growth: float | None = None
+    reorders: int | None = None
+    retractions: float | None = None
+    keep_words: list[str] | None = None
+    avoid_words: list[str] | None = None
     device: str | None = flag(DEVICE_HELP, "NAME")
 
     def build(self) -> "Mutator":
         from tta_edit.api.arguments import open_adversary
 
-        limits = {limit.name: getattr(self, limit.name) for limit in fields(Budget)}
-        given: dict[str, Any] = {name: limit for name, limit in limits.items() if limit is not None}
-        mutator = open_adversary(
-            "shipped" if self.adversary is None else self.adversary,
-            strength=self.strength,
-            team=self.team,
-            kinds=None if self.kinds is None else split_commas(self.kinds),
-            forms=None if self.forms is None else split_commas(self.forms),
-            blind=self.blind,
-            keep_words=split_commas(self.keep_words or []),
-            avoid_words=split_commas(self.avoid_words or []),
-            device=self.device,
-        )
-        mutator.budget = replace(mutator.budget, **given)
+        given: dict[str, Any] = {name: value for name, value in vars(self).items() if value is not None}
+        given |= {name: split_commas(value) for name, value in given.items() if isinstance(value, list)}
+        limits = {limit.name: given.pop(limit.name) for limit in fields(Budget) if limit.name in given}
+        mutator = open_adversary(given.pop("adversary", "shipped"), **given)
+        mutator.budget = replace(mutator.budget, **limits)
         return mutator
 
 
+@help_from_docstring
 @dataclass(frozen=True)
 class ComparedMutators(MutatorOptions):
-    """`--adversary` may be repeated. The other flags hold for each."""
+    """`--adversary` may be repeated. The other flags hold for each.
 
-    adversary: list[str] | None = flag(  # type: ignore[assignment]
-        "A training run's folder, a hub id, 'shipped', or 'uniform' for random choice. Repeat it to compare.",
-        "FOLDER|HUB_ID|uniform",
-    )
+    Args:
+        adversary (FOLDER|HUB_ID|uniform): A training run's folder, a hub id, 'shipped', or 'uniform' for
+            random choice. Repeat it to compare.
+    """
+
+    adversary: list[str] | None = None  # type: ignore[assignment]
 
     def builders(self) -> dict[str, Callable[[], "Mutator"]]:
         shared = MutatorOptions(**vars(self))
@@ -151,10 +142,8 @@ def resumable() -> AbstractContextManager[None]:
 
 def settings_as_flags(command: Command) -> Command:
     """Give each field of the command's dataclass parameters a flag, with the help in its metadata."""
-    parameters = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
-        name: p.annotation for name, p in parameters.items() if is_dataclass(p.annotation)
-    }
+    parameters = signature(command).parameters
+    groups: dict[str, Any] = {n: p.annotation for n, p in parameters.items() if is_dataclass(p.annotation)}
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
@@ -166,27 +155,21 @@ def settings_as_flags(command: Command) -> Command:
     return with_flags(flags, without=groups)(run)
 
 
-def with_flags(flags: list[inspect.Parameter], without: Container[str] = ()) -> Callable[[Command], Command]:
+def with_flags(flags: list[Parameter], without: Container[str] = ()) -> Callable[[Command], Command]:
     """Show typer these flags after the command's own parameters. The command takes them as keywords."""
 
     def decorate(command: Command) -> Command:
-        own = inspect.signature(command).parameters.values()
-        flat = [
-            p.replace(kind=p.KEYWORD_ONLY) for p in own if p.name not in without and p.kind != p.VAR_KEYWORD
-        ]
-        flat += flags
-        command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+        own = signature(command).parameters.values()
+        kept = [p for p in own if p.name not in without and p.kind != p.VAR_KEYWORD]
+        flat = [p.replace(kind=p.KEYWORD_ONLY) for p in kept] + flags
+        command.__signature__ = Signature(flat)  # type: ignore[attr-defined]
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
         return command
 
     return decorate
 
 
-def as_parameter(setting: Field[Any]) -> inspect.Parameter:
-    option = typer.Option(help=setting.metadata["help"], metavar=setting.metadata.get("metavar"))
-    return inspect.Parameter(
-        setting.name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=setting.default,
-        annotation=Annotated[setting.type, option],
-    )
+def as_parameter(setting: Field[Any]) -> Parameter:
+    option = typer.Option(help=setting.metadata.get("help"), metavar=setting.metadata.get("metavar"))
+    annotation = Annotated[setting.type, option]  # type: ignore[name-defined]
+    return Parameter(setting.name, Parameter.KEYWORD_ONLY, default=setting.default, annotation=annotation)

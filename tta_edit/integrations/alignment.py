@@ -3,12 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.edit import Edit, Span, overlap
 from tta_edit.edits.mutation import Mutation, Piece
 from tta_edit.kinds.registry import kind_of
 
@@ -21,61 +19,66 @@ _TRIES = 4
 
 
 class NewToken(NamedTuple):
-    """`source` is the token whose labels this one takes. An added word has none."""
+    """A token of the edited text. It takes the labels of the token numbered `source`, if it is not added."""
 
+    text: str
     start: int
-    end: int
     how: Literal["kept", "swapped", "copied", "added"]
     source: int | None
-    edit: Edit | None = None
+    edit: Edit | None
 
 
-@dataclass
 class LabelledText:
-    text: str
-    tokens: Sequence[Span]
-    #: The characters of each entity or other labelled span.
-    labelled: Sequence[Span]
+    """A text, with the characters of each token and of each entity or other labelled span."""
+
+    def __init__(self, text: str, tokens: Sequence[Span], labelled: Sequence[Span]) -> None:
+        self.text, self.tokens, self.labelled = text, tokens, labelled
+        self._edges = {edge for token in tokens for edge in token}
+        #: A word that is a whole entity in one place may be one in another.
+        self._labelled_words = {text[start:end].lower() for start, end in labelled}
 
     def edit(self, mutator: "Mutator", seed: int, allowed: Callable[[Edit], bool]) -> Mutation:
-        """A mutation that spares the labelled spans, cut down to the allowed edits that keep tokens whole."""
+        """Edit around the labelled spans, keeping only the allowed edits that leave tokens whole."""
         for mutation in mutator.variants(self.text, _TRIES, seed, self.labelled):
             if edits := [edit for edit in mutation.edits if self._fits_tokens(edit) and allowed(edit)]:
                 return mutation.with_edits(edits)
         return Mutation(self.text)
 
+    def _fits_tokens(self, edit: Edit) -> bool:
+        if not self._edges >= {
+            edit.start,
+            edit.end,
+            *edit.reach,
+            *(at for run in edit.runs for at in run[:2]),
+        }:
+            return False
+        is_swap = edit.to is None and not edit.is_addition
+        return not is_swap or len(edit.text.split()) == len(self._inside(*edit.reach))
+
     def keeps_labels(self, edit: Edit) -> bool:
         """Whether the edit is sure to bring in no entity without its label, and to join none to another."""
-        if edit.changes:  # A false answer may be a name or a number, in any spelling.
+        # A false answer, or any other invention, may be a name or a number that nobody has labelled.
+        if edit.changes or (edit.is_addition and not kind_of(edit).keeps_meaning):
             return False
-        if edit.layout:
-            added = [word for run in edit.new_words(self.text) for word in _TOKEN.findall(run.text or "")]
-            # A deferral's words come from a table. Their capitals open sentences, and mark no names.
-            added = [word.lower() for word in added] if edit.is_probe else added
-            return self._are_plain(added) and not self._joins_labels(edit)
-        if edit.to is not None:
-            return {end for _, end in self.labelled}.isdisjoint((edit.start - 1, edit.end, edit.reach[1]))
-        if not edit.is_addition:
+        if edit.to is None and not edit.is_addition:
             return self._labelled_words.isdisjoint(edit.text.lower().split())
-        # Other additions make names and numbers up, and nobody has labelled those.
-        if not kind_of(edit).keeps_meaning:
+        if edit.is_addition and edit.origin and self._cuts_label(edit.origin):
             return False
-        if edit.origin:
-            low, high = edit.origin
-            if any(
-                start < high and low < end and (start < low or high < end) for start, end in self.labelled
-            ):
-                return False
-        added = [edit.text[t.start : t.end] for t in self._written(edit, 0) if t.how == "added"]
-        return self._are_plain(added)
+        alone = Mutation(self.text, (edit,))
+        written = (token for piece in alone.pieces if piece.edit for token in self._tokens_of(piece))
+        # A deferral's words come from a table. Their capitals open sentences, and mark no names.
+        added = [x.text.lower() if edit.form == "defer" else x.text for x in written if x.how == "added"]
+        if any(
+            word != word.lower() or re.search(r"\d", word) or word in self._labelled_words for word in added
+        ):
+            return False
+        return edit.is_addition or not self._joins_labels(alone)
 
-    def _are_plain(self, words: list[str]) -> bool:
-        plain = all(word == word.lower() and not re.search(r"\d", word) for word in words)
-        return plain and self._labelled_words.isdisjoint(words)
+    def _cuts_label(self, span: Span) -> bool:
+        return any(overlap(one, span) and (one[0] < span[0] or span[1] < one[1]) for one in self.labelled)
 
-    def _joins_labels(self, move: Edit) -> bool:
+    def _joins_labels(self, mutation: Mutation) -> bool:
         """Whether it brings two labelled spans side by side, where IO tags would make them one."""
-        mutation = Mutation(self.text, (move,))
         placed = sorted((new, old) for old in self.labelled if (new := mutation.map_span(*old)))
         return any(
             not mutation.text[first[1] : second[0]].strip() and second[0] - first[1] != next_was[0] - was[1]
@@ -83,69 +86,33 @@ class LabelledText:
         )
 
     def follow(self, mutation: Mutation) -> list[NewToken]:
-        """The tokens of `mutation.text`, in order."""
-        spans = (mutation.map_span(*token) for token in self.tokens)
-        tokens = [NewToken(*span, "kept", index) for index, span in enumerate(spans) if span]
-        for piece in mutation.pieces:
-            if piece.edit and piece.edit.layout:
-                tokens += self._mended(piece)
-            elif piece.edit:
-                tokens += self._written(piece.edit, piece.offset)
-        return sorted(tokens, key=lambda token: token.start)
+        """List the tokens of `mutation.text`, in order."""
+        return [token for piece in mutation.pieces for token in self._tokens_of(piece)]
 
-    def _mended(self, piece: Piece) -> Iterator[NewToken]:
-        """The tokens that a move's layout writes. A word keeps its labels whatever its capital."""
-        if piece.is_new(self.text):
-            for word in _TOKEN.finditer(piece.text):
-                yield NewToken(
-                    piece.offset + word.start(), piece.offset + word.end(), "added", None, piece.edit
-                )
-            return
-        shift = piece.offset - piece.start
-        for index in self._inside((piece.start, piece.end)):
-            start, end = self.tokens[index]
-            yield NewToken(start + shift, end + shift, "kept", index)
+    def _tokens_of(self, piece: Piece) -> Iterator[NewToken]:
+        edit, inside = piece.edit, self._inside(piece.start, piece.end)
+        if not edit or not piece.is_new(self.text):  # A word keeps its labels whatever its capital.
+            for index in inside:
+                start, end = (at - piece.start for at in self.tokens[index])
+                yield NewToken(piece.text[start:end], piece.offset + start, "kept", index, None)
+        elif edit.to is None and not edit.is_addition:
+            for word, index in zip(re.finditer(r"\S+", piece.text), inside, strict=True):
+                yield NewToken(word[0], piece.offset + word.start(), "swapped", index, edit)
+        else:
+            # An addition may repeat the words that it was built from.
+            low, high = edit.origin if edit.is_addition and edit.origin else (0, 0)
+            at = piece.text.find(self.text[low:high])
+            if at < 0 or not self._edges >= {low, high}:
+                at = low = high = 0
+            yield from _added(piece, 0, at)
+            copy = Piece(low, high, self.text[low:high], piece.offset + at, None)
+            yield from (token._replace(how="copied", edit=edit) for token in self._tokens_of(copy))
+            yield from _added(piece, at + high - low, len(piece.text))
 
-    def _written(self, edit: Edit, at: int) -> Iterator[NewToken]:
-        """The tokens of an edit's own text, which starts at `at`."""
-        if not edit.is_addition:
-            for word, index in zip(re.finditer(r"\S+", edit.text), self._inside(edit.reach), strict=True):
-                yield NewToken(at + word.start(), at + word.end(), "swapped", index, edit)
-            return
-        low, high = edit.origin or (0, 0)
-        found = edit.text.find(self.text[low:high]) if low in self._starts and high in self._ends else -1
-        if found < 0:
-            found = low = high = 0
-        shift = at + found - low
-        for index in self._inside((low, high)):
-            start, end = self.tokens[index]
-            yield NewToken(start + shift, end + shift, "copied", index, edit)
-        for start, end in ((0, found), (found + high - low, len(edit.text))):
-            for word in _TOKEN.finditer(edit.text, start, end):
-                yield NewToken(at + word.start(), at + word.end(), "added", None, edit)
+    def _inside(self, start: int, end: int) -> range:
+        return range(bisect_left(self.tokens, (start,)), bisect_left(self.tokens, (end,)))
 
-    def _fits_tokens(self, edit: Edit) -> bool:
-        if edit.is_addition:
-            return edit.start in self._ends or edit.start in self._starts
-        if edit.start not in self._starts or edit.end not in self._ends:
-            return False
-        if edit.to is not None:
-            cuts = {*edit.reach, *(cut for run in edit.runs for cut in run[:2])}
-            return all(cut in self._starts or cut in self._ends for cut in cuts)
-        return len(edit.text.split()) == len(self._inside(edit.reach))
 
-    def _inside(self, span: Span) -> range:
-        return range(bisect_left(self.tokens, (span[0],)), bisect_left(self.tokens, (span[1],)))
-
-    @cached_property
-    def _starts(self) -> set[int]:
-        return {start for start, _ in self.tokens}
-
-    @cached_property
-    def _ends(self) -> set[int]:
-        return {end for _, end in self.tokens}
-
-    @cached_property
-    def _labelled_words(self) -> set[str]:
-        """A word that is a whole entity in one place may be one in another."""
-        return {self.text[start:end].lower() for start, end in self.labelled}
+def _added(piece: Piece, start: int, end: int) -> Iterator[NewToken]:
+    for word in _TOKEN.finditer(piece.text, start, end):
+        yield NewToken(word[0], piece.offset + word.start(), "added", None, piece.edit)

@@ -1,6 +1,5 @@
 """An AugLy text transform."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from tta_edit.edits.mutation import Mutation
@@ -19,26 +18,18 @@ class TagTeamEdit(BaseTransform):
 
     Args:
         mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
-        kinds: The kinds of edit to use. By default the adversary's, without "distractor", since an invented
-            statement can change a text's label.
         seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
             `random`.
         p: The chance that the transform is applied.
-        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
-            named.
+        **settings: Arguments of `Mutator`. A ready one takes only `kinds` and `strength`. By default the
+            strength is "mild", and there are no distractors, since an invented statement can change a label.
     """
 
     def __init__(
-        self,
-        mutator: Adversary = None,
-        *,
-        kinds: Iterable[str] | None = None,
-        seed: int | None = None,
-        p: float = 1.0,
-        **settings: Any,
+        self, mutator: Adversary = None, *, seed: int | None = None, p: float = 1.0, **settings: Any
     ) -> None:
         super().__init__(p)
-        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        self.mutator = label_keeping_mutator(mutator, **settings)
         self._seeds = Seeds(seed)
 
     def apply_transform(
@@ -51,10 +42,8 @@ class TagTeamEdit(BaseTransform):
         edited = [mutation.text for mutation in mutations]
         if metadata is not None:
             get_metadata(metadata, "tag_team_edit", texts, edited, kinds=list(self.mutator.kinds))
-            metadata[-1] |= {
-                "intensity": intensity(mutations),
-                "mutations": [mutation.to_dict() for mutation in mutations],
-            }
+            metadata[-1]["intensity"] = intensity(mutations)
+            metadata[-1]["mutations"] = [mutation.to_dict() for mutation in mutations]
         return edited
 
 

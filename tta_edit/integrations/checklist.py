@@ -1,6 +1,5 @@
 """A perturbation for CheckList's invariance tests. It is a plain callable, and imports none of CheckList."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -14,23 +13,14 @@ class TagTeamPerturbation:
 
     Args:
         mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
-        kinds: The kinds of edit to use. By default the adversary's, without "distractor", since an invented
-            statement can change a text's label.
         seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
             `random`.
-        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
-            named.
+        **settings: Arguments of `Mutator`. A ready one takes only `kinds` and `strength`. By default the
+            strength is "mild", and there are no distractors, since an invented statement can change a label.
     """
 
-    def __init__(
-        self,
-        mutator: Adversary = None,
-        *,
-        kinds: Iterable[str] | None = None,
-        seed: int | None = None,
-        **settings: Any,
-    ) -> None:
-        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+    def __init__(self, mutator: Adversary = None, *, seed: int | None = None, **settings: Any) -> None:
+        self.mutator = label_keeping_mutator(mutator, **settings)
         self._seeds = Seeds(seed)
 
     def __call__(self, text: str | Doc | Span, n: int = 3, meta: bool = False) -> Any:
@@ -46,9 +36,7 @@ class TagTeamPerturbation:
             then drops the case, which would pass without a test.
         """
         if not isinstance(text, str | Doc | Span):
-            raise InputError(
-                f"cannot perturb a {type(text).__name__}: give each case as a str or a spaCy Doc"
-            )
+            raise InputError(f"cannot perturb a {type(text).__name__}: give a str or a spaCy Doc")
         mutations = [m for m in self.mutator.variants(str(text), n, self._seeds.draw()) if m.edits]
         if not mutations:
             return None

@@ -52,7 +52,7 @@ class AugmentBatch:
     ) -> None:
         # CUDA cannot be used in a forked worker.
         self.mutator = load_mutator(mutator, settings, device="cpu")
-        self.seed, self.variants, self.originals = seed, variants, originals
+        self._copying: dict[str, Any] = {"seed": seed, "variants": variants, "originals": originals}
         self.options = options or ReadOptions()
         # Hashed with the rest, so that a cache made by another release or at another precision is not reused.
         self.made_by = __version__, self.mutator.fingerprint
@@ -65,16 +65,8 @@ class AugmentBatch:
             raise InputError("AugmentBatch was given one row, not a batch: pass batched=True to map")
         given = as_rows({name: plain(batch[name]) for name in batch})
         names = self._output_names(tuple(batch), given)
-        rows = augment_rows(
-            self.mutator,
-            given,
-            self.seed,
-            self.variants,
-            self.originals,
-            options=self.options,
-            # One bad row may be all that a batch holds.
-            require_usable=False,
-        )
+        # One bad row may be all that a batch holds, so none has to be usable.
+        rows = augment_rows(self.mutator, given, options=self.options, require_usable=False, **self._copying)
         columns = as_columns(rows, dict.fromkeys([*names, *(name for row in rows for name in row)]))
         if rows and isinstance(batch, LazyBatch):
             return typed_table(columns, Features.from_arrow_schema(batch.pa_table.schema))
@@ -93,12 +85,8 @@ class AugmentBatch:
 
 def typed_table(columns: dict[str, list[Any]], source: Features) -> pa.Table:
     """Given lists, `map` casts a first batch's ids "0" and "1" back to numbers, then fails on "2-tta1"."""
-    return pa.table(
-        {
-            name: pa.array(TypedSequence(values, try_type=with_text(source.get(name), values)))
-            for name, values in columns.items()
-        }
-    )
+    typed = {name: TypedSequence(x, try_type=with_text(source.get(name), x)) for name, x in columns.items()}
+    return pa.table({name: pa.array(values) for name, values in typed.items()})
 
 
 def with_text(feature: Any, values: list[Any]) -> Any:
@@ -108,13 +96,8 @@ def with_text(feature: Any, values: list[Any]) -> Any:
         return replace(feature, feature=with_text(feature.feature, members))
     if isinstance(feature, dict):
         return {name: with_text(part, [v.get(name) for v in values if v]) for name, part in feature.items()}
-    if (
-        isinstance(feature, Value)
-        and "string" not in feature.dtype
-        and any(isinstance(v, str) for v in values)
-    ):
-        return Value("string")
-    return feature
+    was_number = isinstance(feature, Value) and "string" not in feature.dtype
+    return Value("string") if was_number and any(isinstance(v, str) for v in values) else feature
 
 
 def plain(value: Any) -> Any:

@@ -19,18 +19,16 @@ Adversary: TypeAlias = "Mutator | str | Path | None"
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
+    """Add the install command to the error of a toolkit that is missing, or beside the wrong versions."""
     cure = f"run `pip install '.[{extra}]'` in the tta-edit checkout"
     try:
         yield
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(f"{error.name} is not installed: {cure}", name=error.name) from error
     except ImportError as error:
-        message = f"{extra} does not fit the packages beside it ({error}): {cure}"
-        raise ImportError(message, name=error.name) from error
+        raise type(error)(f"cannot import {extra} ({error}): {cure}", name=error.name) from error
 
 
 def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | None = None) -> "Mutator":
-    """`device` is the one to load on where the settings name none."""
+    """Get a toolkit's `Mutator`. It is loaded on `device` unless the settings name another."""
     from tta_edit.mutator import Mutator
 
     if isinstance(adversary, Mutator) and (fixed := [name for name in settings if name != "strength"]):
@@ -39,9 +37,9 @@ def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | N
 
 
 def label_keeping_mutator(
-    adversary: Adversary, kinds: Iterable[str] | None, settings: dict[str, Any]
+    adversary: Adversary, kinds: Iterable[str] | None = None, **settings: Any
 ) -> "Mutator":
-    """For hosts with no question to guard: an invented statement could change a sentiment or a topic."""
+    """Load a mutator for texts with no question, where an invented statement could change a label."""
     from tta_edit.kinds.registry import check_kinds, find_kind
 
     mutator = copy.copy(load_mutator(adversary, settings))

@@ -1,6 +1,5 @@
 """An nlpaug augmenter, for use alone or in a flow."""
 
-from collections.abc import Iterable
 from itertools import cycle, islice
 from typing import Any
 
@@ -19,26 +18,23 @@ class TagTeamAug(Augmenter):
 
     Args:
         mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
-        kinds: The kinds of edit to use. By default the adversary's, without "distractor", since an invented
-            statement can change a text's label.
         seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
             `random`.
         name: Its name in nlpaug.
-        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
-            named.
+        **settings: Arguments of `Mutator`. A ready one takes only `kinds` and `strength`. By default the
+            strength is "mild", and there are no distractors, since an invented statement can change a label.
     """
 
     def __init__(
         self,
         mutator: Adversary = None,
         *,
-        kinds: Iterable[str] | None = None,
         seed: int | None = None,
         name: str = "TagTeam_Aug",
         **settings: Any,
     ) -> None:
         super().__init__(name=name, method=Method.WORD, action=Action.SUBSTITUTE, aug_min=None, aug_max=None)
-        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        self.mutator = label_keeping_mutator(mutator, **settings)
         self._seeds = Seeds(seed)
 
     def augment(self, data: str | list[str], n: int = 1, num_thread: int = 1) -> list[str]:

@@ -2,8 +2,9 @@
 
 import copy
 import random
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,9 @@ from tta_edit.edits.edit import Edit
 from tta_edit.integrations.alignment import LabelledText, NewToken
 from tta_edit.integrations.hosting import Seeds, checked_level, label_keeping_mutator
 
-_WORD_LABELS = ("TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID")
-#: How spaCy stores "in no entity" and "starts no sentence". Zero is "not known".
-_OUTSIDE, _INSIDE_SENTENCE = 2, 2**64 - 1
+_WORD_LABELS: list[Any] = ["TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+#: How spaCy stores "in no entity". Zero is "not known".
+_OUTSIDE = 2
 
 
 def make_augmenter(
@@ -54,34 +55,32 @@ def make_augmenter(
     """
     checked_level(level)
     given = {"team": team, "budget": budget and Budget(**budget), "keep_words": keep_words, "device": device}
-    settings = {name: value for name, value in given.items() if value} | {"strength": strength}
-    mutator, seeds = label_keeping_mutator(adversary, kinds, settings), Seeds(seed)
+    settings: dict[str, Any] = {name: value for name, value in given.items() if value}
+    mutator, seeds = label_keeping_mutator(adversary, kinds, strength=strength, **settings), Seeds(seed)
 
-    def augment(nlp: Language, example: Example) -> Iterator[Example]:
-        doc, seed = example.reference, seeds.draw()
-        if random.Random(seed).random() >= level:
-            yield example
-            return
+    def edited(nlp: Language, example: Example, seed: int) -> Example:
+        doc = example.reference
         spans = [*doc.ents, *(span for group in doc.spans.values() for span in group)]
         tokens = [(token.idx, token.idx + len(token)) for token in doc]
         source = LabelledText(doc.text, tokens, [(span.start_char, span.end_char) for span in spans])
         mutation = source.edit(mutator, seed, edit_filter(doc, source))
         if not mutation.edits:
-            yield example
-            return
-        reference = rebuild(doc, mutation.text, source.follow(mutation))
+            return example
+        new = rebuild(doc, mutation.text, source.follow(mutation))
+        # The corpus may have asked for the gold tokens.
         if [token.text for token in example.predicted] == [token.text for token in doc]:
-            # The corpus may have asked for the gold tokens.
-            words, spaces = [t.text for t in reference], [bool(t.whitespace_) for t in reference]
-            yield Example(Doc(nlp.vocab, words=words, spaces=spaces), reference)
-        else:
-            yield Example(nlp.make_doc(reference.text), reference)
+            return Example(Doc(nlp.vocab, [t.text for t in new], [bool(t.whitespace_) for t in new]), new)
+        return Example(nlp.make_doc(new.text), new)
+
+    def augment(nlp: Language, example: Example) -> Iterator[Example]:
+        seed = seeds.draw()
+        yield edited(nlp, example, seed) if random.Random(seed).random() < level else example
 
     return augment
 
 
 def edit_filter(doc: Doc, source: LabelledText) -> Callable[[Edit], bool]:
-    """Passes the edits after which all that this document is annotated with is still true."""
+    """Make a test for the edits after which all of this document's annotations are still true."""
     has_sentences = any(token.is_sent_start is not None for token in doc[1:])
     if not (has_sentences or doc.spans or doc.user_data or any(map(doc.has_annotation, _WORD_LABELS))):
         return lambda edit: True
@@ -91,11 +90,10 @@ def edit_filter(doc: Doc, source: LabelledText) -> Callable[[Edit], bool]:
 
     def allowed(edit: Edit) -> bool:
         # Custom attributes, such as relations, may count tokens, and only a swap leaves those in place.
-        if edit.is_addition and (is_parsed or doc.user_data):
+        if doc.user_data and (edit.is_addition or edit.to is not None):
             return False
-        if edit.to is not None and doc.user_data:
-            return False
-        if edit.is_probe and has_sentences:  # It may add a sentence, whose start nobody has marked.
+        # An added word has no head, and a probe may add a sentence whose start nobody has marked.
+        if (edit.is_addition and is_parsed) or (edit.is_probe and has_sentences):
             return False
         if edit.to is not None and edges and (edit.layout or {edit.start, edit.end, edit.to} - edges):
             low, high = edit.reach
@@ -128,78 +126,61 @@ def keeps_parse(doc: Doc, move: Edit) -> bool:
 
 
 def rebuild(doc: Doc, text: str, tokens: list[NewToken]) -> Doc:
-    """The edited text with `doc`'s annotations. What nobody knows of a new word is left missing."""
+    """Annotate the edited text as `doc` is. What nobody knows of a new word is left missing."""
     next_starts = [*(token.start for token in tokens[1:]), len(text)]
-    spaces = [token.end < start for token, start in zip(tokens, next_starts, strict=True)]
-    new = Doc(doc.vocab, words=[text[token.start : token.end] for token in tokens], spaces=spaces)
-    names: list[Any] = [*_WORD_LABELS, *(("HEAD", "DEP") if doc.has_annotation("DEP") else ("SENT_START",))]
-    old = doc.to_array(names)
-    labels: Any = np.zeros((len(tokens), len(names)), np.uint64)
-    has_entities = doc.has_annotation("ENT_IOB", require_complete=True)
-    has_sentences = doc.has_annotation("SENT_START", require_complete=True)
-    for row, token in zip(labels, tokens, strict=True):
-        if token.source is not None:
-            row[:] = old[token.source]
-        elif has_entities:
-            row[names.index("ENT_IOB")] = _OUTSIDE
-        if token.how == "swapped":
-            row[names.index("LEMMA")] = 0
-        elif token.how != "kept":
-            row[names.index("SENT_START")] = _INSIDE_SENTENCE if has_sentences else 0
-    if "HEAD" in names:
-        labels[:, names.index("HEAD")] = head_distances(doc, tokens)
-    else:
-        restart_sentences(doc, tokens, labels[:, names.index("SENT_START")])
-    new.from_array(names, labels)
+    spaces = [token.start + len(token.text) < start for token, start in zip(tokens, next_starts, strict=True)]
+    structure = parse_of(doc, tokens) if doc.has_annotation("DEP") else sentences_of(doc, tokens)
+    new = Doc(doc.vocab, [token.text for token in tokens], spaces, **structure)
+
+    old, unknown = doc.to_array(_WORD_LABELS), np.zeros(len(_WORD_LABELS), np.uint64)
+    if doc.has_annotation("ENT_IOB", require_complete=True):
+        unknown[_WORD_LABELS.index("ENT_IOB")] = _OUTSIDE
+    labels: Any = np.array([unknown if token.source is None else old[token.source] for token in tokens])
+    labels[[token.how == "swapped" for token in tokens], _WORD_LABELS.index("LEMMA")] = 0
+    new.from_array(_WORD_LABELS, labels)
     new.cats = dict(doc.cats)
     carry_spans(doc, new, tokens)
-    carry_user_data(doc, new)
+    if doc.user_data:
+        carry_user_data(doc, new)
     return new
 
 
-def head_distances(doc: Doc, tokens: list[NewToken]) -> Any:
-    """spaCy stores a head as an unsigned distance. No word is added to a parsed document."""
-    sources = [doc[token.source] for token in tokens if token.source is not None]
-    places = {word.i: index for index, word in enumerate(sources)}
-    return np.array([places[word.head.i] - places[word.i] for word in sources], np.int64).astype(np.uint64)
+def parse_of(doc: Doc, tokens: list[NewToken]) -> dict[str, Any]:
+    """The new tokens' `heads` and `deps`. No word is added to a parsed document."""
+    words = [doc[token.source] for token in tokens if token.source is not None]
+    places = {word.i: index for index, word in enumerate(words)}
+    return {"heads": [places[word.head.i] for word in words], "deps": [word.dep_ for word in words]}
 
 
-def restart_sentences(doc: Doc, tokens: list[NewToken], flags: Any) -> None:
-    """The mark of a sentence's start goes to the word that a move or an addition has put first."""
-    numbers = list(accumulate(bool(word.is_sent_start) for word in doc))
-    opened = {word.idx: numbers[word.i] for word in doc if word.is_sent_start}
-    # With no other start marked, the document's own stays first, even where a deferral took its word.
-    firsts = {1: 0} if numbers[-1] == 1 else {}
-    for index, token in enumerate(tokens):
-        if token.source is not None and token.how != "copied":
-            first = firsts.setdefault(numbers[token.source], index)
-            if doc[token.source].is_sent_start:
-                flags[[first, index]] = flags[[index, first]]
-        elif token.edit and token.edit.is_addition and token.edit.start in opened:
-            firsts.setdefault(opened[token.edit.start], index)
+def sentences_of(doc: Doc, tokens: list[NewToken]) -> dict[str, Any]:
+    """The new tokens' `sent_starts`. A sentence starts at whichever of its words now comes first."""
+    starts, seen = [word.idx for word in doc if word.is_sent_start], set()
+    inside = False if doc.has_annotation("SENT_START", require_complete=True) else None
+    marks = []
+    for token in tokens:
+        word = doc[token.source or 0]
+        sentence = bisect_right(starts, token.edit.start if token.edit else word.idx)
+        keeps_mark = token.how in ("kept", "swapped") and not word.is_sent_start
+        marks.append(sentence not in seen or (word.is_sent_start if keeps_mark else inside))
+        seen.add(sentence)
+    return {"sent_starts": marks}
 
 
 def carry_spans(doc: Doc, new: Doc, tokens: list[NewToken]) -> None:
-    """Each span where it now stands, and again in every clause that copies it."""
+    """Put each span where it now stands, and again in every addition that repeats it."""
     places: dict[Edit | None, dict[int | None, int]] = {}
     for index, token in enumerate(tokens):
         places.setdefault(token.edit if token.how == "copied" else None, {})[token.source] = index
     for key, group in doc.spans.items():
-        spans = [
-            Span(
-                new, at[span.start], at[span.start] + len(span), span.label, kb_id=span.kb_id, span_id=span.id
-            )
-            for span in group
-            for at in places.values()
-            if span.start in at
-        ]
-        new.spans[key] = SpanGroup(new, name=group.name, attrs=dict(group.attrs), spans=spans)
+        new.spans[key] = SpanGroup(new, name=group.name, attrs=dict(group.attrs))
+        for span in group:
+            for start in (at[span.start] for at in places.values() if span.start in at):
+                moved = Span(new, start, start + len(span), span.label, kb_id=span.kb_id, span_id=span.id)
+                new.spans[key].append(moved)
 
 
 def carry_user_data(doc: Doc, new: Doc) -> None:
     """spaCy files a token's or a span's custom attributes under its character offsets."""
-    if not doc.user_data:
-        return
     pairs = list(zip(doc, new, strict=True))
     starts = {old.idx: token.idx for old, token in pairs}
     ends = {old.idx + len(old): token.idx + len(token) for old, token in pairs}

@@ -5,7 +5,6 @@ mutation of the first text: no edit is edited again, and the budget holds for th
 """
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tta_edit.adversary.choice import Selection
-from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.edit import Edit, Span, overlap
 from tta_edit.edits.mutation import Mutation, Piece
 from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator, needs_extra
 
@@ -35,28 +34,20 @@ class TagTeamTransformation(Transformation):
 
     Args:
         mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
-        kinds: The kinds of edit to use. By default the adversary's, without "distractor", since an invented
-            statement can change a text's label.
         seed: Fixes the edits on offer. By default one is drawn from Python's `random`.
         variants: How many mutations of the text supply those edits.
-        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
-            named.
+        **settings: Arguments of `Mutator`. A ready one takes only `kinds` and `strength`. By default the
+            strength is "mild", and there are no distractors, since an invented statement can change a label.
     """
 
     def __init__(
-        self,
-        mutator: Adversary = None,
-        *,
-        kinds: Iterable[str] | None = None,
-        seed: int | None = None,
-        variants: int = 10,
-        **settings: Any,
+        self, mutator: Adversary = None, *, seed: int | None = None, variants: int = 10, **settings: Any
     ) -> None:
-        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        self.mutator = label_keeping_mutator(mutator, **settings)
         self.kinds, self.variants = self.mutator.kinds, variants
         # One seed for good, because an Attack caches what a transformation gives.
         self.seed = Seeds(seed).draw()
-        self._latest: tuple[str, list[Edit]] = ("", [])
+        self._latest: dict[str, list[Edit]] = {}
 
     def extra_repr_keys(self) -> list[str]:
         return ["kinds", "variants"]
@@ -75,13 +66,11 @@ class TagTeamTransformation(Transformation):
         return texts
 
     def _offers(self, chain: "Chain") -> list[Edit]:
-        source, edits = self._latest
-        if source != chain.mutation.source:
-            source = chain.mutation.source
+        source = chain.mutation.source
+        if source not in self._latest:
             mutations = self.mutator.variants(source, self.variants, self.seed, chain.joints)
-            edits = list(dict.fromkeys(edit for mutation in mutations for edit in mutation.edits))
-            self._latest = source, edits
-        return edits
+            self._latest = {source: list(dict.fromkeys(edit for one in mutations for edit in one.edits))}
+        return self._latest[source]
 
 
 class TagTeamWordSwap(TagTeamTransformation, WordSwap):
@@ -112,9 +101,7 @@ class Chain:
         columns = [text.tokenizer_input] if len(text.column_labels) == 1 else text.tokenizer_input
         ends = np.cumsum([len(column + _JOINT) for column in columns[:-1]], dtype=int).tolist()
         source = _JOINT.join(columns)
-        return cls(
-            text, list(word_spans(source)), [(end - len(_JOINT), end) for end in ends], Mutation(source)
-        )
+        return cls(text, word_spans(source), [(end - len(_JOINT), end) for end in ends], Mutation(source))
 
     def touched(self, edit: Edit) -> list[int]:
         """The first text's words that an edit changes or moves, or the one that it adds words after."""
@@ -124,7 +111,7 @@ class Chain:
 
     @cached_property
     def new_words(self) -> list[Span]:
-        return list(word_spans(self.mutation.text))
+        return word_spans(self.mutation.text)
 
     @cached_property
     def word_places(self) -> list[int]:
@@ -164,13 +151,14 @@ class Chain:
         return AttackedText(OrderedDict(zip(self.first.column_labels, columns, strict=True)), attributes)
 
 
-def word_spans(text: str) -> Iterator[Span]:
-    end = 0
+def word_spans(text: str) -> list[Span]:
+    """Find the words that TextAttack sees in a text."""
+    spans, end = [], 0
     for word in words_from_text(text):
-        start = text.index(word, end)
-        end = start + len(word)
-        yield start, end
+        end = text.index(word, end) + len(word)
+        spans.append((end - len(word), end))
+    return spans
 
 
 def within(words: list[Span], span: Span) -> list[int]:
-    return [index for index, (start, end) in enumerate(words) if start < span[1] and span[0] < end]
+    return [index for index, word in enumerate(words) if overlap(word, span)]

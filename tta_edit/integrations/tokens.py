@@ -1,7 +1,7 @@
 """Editing token-tagged data, such as CoNLL's: tokens and tags in, aligned tokens and tags out."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -29,25 +29,18 @@ class TaggedEditor:
 
     Args:
         mutator: A `Mutator`, a run's folder, a hub id or "uniform". By default the shipped adversary.
-        kinds: The kinds of edit to use. By default the adversary's, without "distractor", which is refused.
-            If your scheme tags common words, give ["swap", "reorder"].
         seed: Fixes the sequence of results; each call still draws anew. By default they follow Python's
             `random`.
         outside: The tag of a word in no entity. For numbered tags, give 0.
-        **settings: Arguments of `Mutator`. A ready one takes only `strength`, which is "mild" unless one was
-            named.
+        **settings: Arguments of `Mutator`. A ready one takes only `kinds` and `strength`, which is "mild" by
+            default. "distractor" is refused. If your scheme tags common words, give
+            `kinds=["swap", "reorder"]`.
     """
 
     def __init__(
-        self,
-        mutator: Adversary = None,
-        *,
-        kinds: Iterable[str] | None = None,
-        seed: int | None = None,
-        outside: str | int = "O",
-        **settings: Any,
+        self, mutator: Adversary = None, *, seed: int | None = None, outside: str | int = "O", **settings: Any
     ) -> None:
-        self.mutator = label_keeping_mutator(mutator, kinds, settings)
+        self.mutator = label_keeping_mutator(mutator, **settings)
         for name in self.mutator.kinds:
             if find_kind(name).invents:
                 raise InputError(f"a {name}'s invented names would have no tags: leave {name} out of kinds")
@@ -67,14 +60,12 @@ class TaggedEditor:
         """
         self._check(tokens, tags)
         text, spans = join(tokens)
-        runs = [
-            [span for span, _ in run]
-            for is_outside, run in groupby(
-                zip(spans, tags, strict=True), lambda pair: pair[1] == self.outside
-            )
-            if not is_outside
-        ]
-        source = LabelledText(text, spans, [(run[0][0], run[-1][1]) for run in runs])
+        entities = []
+        for is_outside, run in groupby(range(len(tags)), lambda index: tags[index] == self.outside):
+            indices = list(run)
+            if not is_outside:
+                entities.append((spans[indices[0]][0], spans[indices[-1]][1]))
+        source = LabelledText(text, spans, entities)
 
         def allowed(edit: Edit) -> bool:
             # Where every token has a tag, as with parts of speech, `outside` would be a wrong one.
@@ -82,10 +73,8 @@ class TaggedEditor:
 
         mutation = source.edit(self.mutator, self._seeds.draw() if seed is None else seed, allowed)
         new = source.follow(mutation)
-        return Tagged(
-            [mutation.text[token.start : token.end] for token in new],
-            [self.outside if token.source is None else tags[token.source] for token in new],
-        )
+        new_tags = [self.outside if token.source is None else tags[token.source] for token in new]
+        return Tagged([token.text for token in new], new_tags)
 
     def _check(self, tokens: Sequence[str], tags: Sequence[Any]) -> None:
         if isinstance(tokens, str) or len(tokens) != len(tags):
@@ -94,10 +83,7 @@ class TaggedEditor:
             if not isinstance(token, str) or not token:
                 raise InputError(f"token {number} is {token!r}: give each token as text that is not empty")
             if isinstance(tag, str) != isinstance(self.outside, str):
-                raise InputError(
-                    f"tag {number} is {tag!r}, but outside is {self.outside!r}: "
-                    "set outside= to the tag of a word in no entity, such as 0 or 'O'"
-                )
+                raise InputError(f"tag {number} is {tag!r}: set outside= to the tag of a word in no entity")
 
 
 def join(tokens: Sequence[str]) -> tuple[str, list[Span]]:

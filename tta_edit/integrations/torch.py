@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -10,14 +10,13 @@ from torch.utils.data import Dataset
 from transformers import TrainerCallback
 
 from tta_edit.data.augment import within_limit
-from tta_edit.data.formats.json_files import rows_in
+from tta_edit.data.load import records_in
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.parse import parse
 from tta_edit.data.survey import Survey
 from tta_edit.edits.joined import readable
 from tta_edit.errors import InputError
 from tta_edit.integrations.hosting import Adversary, checked_level, load_mutator
-from tta_edit.labels.examples import Paragraph, Question
+from tta_edit.labels.examples import Paragraph
 from tta_edit.models.windows import Windower, label_windows
 
 
@@ -54,13 +53,10 @@ class FreshEdits(Dataset[dict[str, Any]]):
         if isinstance(rows, str | Mapping):
             raise InputError("FreshEdits takes rows: give a list of dicts, or one split of a data set")
         if tokenizer is not None and tokenizer.padding_side == "left":
-            raise InputError(
-                "padding on the left would shift the labels: set tokenizer.padding_side = 'right'"
-            )
+            raise InputError("left padding would shift the labels: set tokenizer.padding_side = 'right'")
         options = (options or ReadOptions()).require_spans()
         self.seed, self.level = seed, checked_level(level)
-        read = (row for n, item in enumerate(rows, 1) for row in rows_in(item, n, f"row {n}"))
-        records = list(within_limit(parse(row, options) for row in read))
+        records = list(within_limit(records_in(rows, options)))
         #: How many rows were mended, set aside or without a label.
         self.survey = Survey.of("rows", records).require_usable()
         self.survey.warn()
@@ -95,28 +91,21 @@ class FreshEdits(Dataset[dict[str, Any]]):
                 record = record.edited([(entry, guarded.mutation)])
         if self._windower is None:
             return dict(record.to_fields())
-        return labelled_window(self._windower, readable(record.context), record.entries[0].question, rng)
+        # Any window that holds the first answer will do, or any at all if there is no answer.
+        question = record.entries[0].question
+        answer = question.answers[0].span if question.answers else None
+        labelled = label_windows(self._windower, question.text, readable(record.context), answer)
+        fitting = [(one, first, last) for one, first, last in labelled if not answer or first != one.null]
+        if not fitting:
+            raise InputError(f"the answer to {question.text[:60]!r} fits in no window: raise max_length")
+        window, first, last = rng.choice(fitting)
+        inputs = {name: values[0].tolist() for name, values in self._windower.collate([window]).items()}
+        return {**inputs, "start_positions": first, "end_positions": last}
 
 
+@dataclass
 class _EpochSetter(TrainerCallback):
-    def __init__(self, dataset: FreshEdits) -> None:
-        self.dataset = dataset
+    dataset: FreshEdits
 
     def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         self.dataset.set_epoch(int(state.epoch or 0))
-
-
-def labelled_window(
-    windower: Windower, context: str, question: Question, rng: random.Random
-) -> dict[str, Any]:
-    """A window that holds the first answer, or any window if there is none."""
-    answer = question.answers[0].span if question.answers else None
-    labelled = label_windows(windower, question.text, context, answer)
-    fitting = [
-        (window, first, last) for window, first, last in labelled if not answer or first != window.null
-    ]
-    if not fitting:
-        raise InputError(f"the answer to {question.text[:60]!r} fits in no window: raise max_length")
-    window, first, last = rng.choice(fitting)
-    inputs = {name: values[0].tolist() for name, values in windower.collate([window]).items()}
-    return {**inputs, "start_positions": first, "end_positions": last}

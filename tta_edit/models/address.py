@@ -13,12 +13,12 @@ _NAMES_A_KEY = re.compile(r"(?i)key|token|secret|passw|auth|credential|^(?:sig|s
 
 
 def is_url(name: str) -> bool:
-    """A drive has one letter."""
+    """Whether it starts with a scheme. One letter is a Windows drive."""
     return bool(re.match(r"\s*[A-Za-z][\w+.-]+://", name))
 
 
 class Address:
-    """No message quotes the URL, since a key may be in it."""
+    """An endpoint's checked URL and key. No message quotes the URL, since a key may be in it."""
 
     def __init__(self, url: str) -> None:
         self.key = os.environ.get(KEY_VARIABLE, "").strip()
@@ -38,19 +38,18 @@ class Address:
             raise InputError(f"a reader's URL holds a key or a password: put that in {KEY_VARIABLE} alone")
         self.host, self.model = parts.netloc, unquote(parts.fragment)
         self.base = f"{parts.scheme}://{self.host}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
-        #: A gateway may have a token of its own in the path.
-        self._private = [self.key, *self.query.values(), *(x for x in parts.path.split("/") if len(x) >= 16)]
+        # A gateway may have a token of its own in the path.
+        secrets = [self.key, *self.query.values(), *(x for x in parts.path.split("/") if len(x) >= 16)]
+        spellings = [spelling for x in secrets if x for spelling in (x, quote(x, safe=""))]
+        #: Some servers echo only the two ends of a key, so any six characters of it count.
+        self._secret_parts = {x[at : at + 6] for x in spellings for at in range(max(len(x) - 5, 1))}
 
     def without_key(self, reply: str) -> str:
         return reply.replace(self.key, "***") if len(self.key) >= _SHORTEST_KEY else reply
 
-    def fit_to_show(self, message: str) -> str:
-        """A server's words on one line, less any word with a part of the key: some echo its two ends."""
-        parts = {
-            spelling[at : at + 6]
-            for secret in filter(None, self._private)
-            for spelling in (secret, quote(secret, safe=""))
-            for at in range(max(len(spelling) - 5, 1))
-        }
-        words = ("***" if any(part in word for part in parts) else word for word in message[:2000].split())
-        return "".join(filter(str.isprintable, " ".join(words)))[:200]
+    def quote(self, error: object) -> str:
+        """Put a server's error on one line in brackets, masking each word that has a part of a secret."""
+        said = error.get("message") or error.get("detail") or error if isinstance(error, dict) else error
+        words = str(said)[:2000].split()
+        line = " ".join("***" if any(part in word for part in self._secret_parts) else word for word in words)
+        return f" ({''.join(filter(str.isprintable, line))[:200]})" if said else ""

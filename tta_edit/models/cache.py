@@ -1,4 +1,4 @@
-"""A frozen reader's reading of an item never changes, so it is paid for once."""
+"""A file of frozen readers' answers and losses, so that each is computed or paid for once."""
 
 import hashlib
 import json
@@ -13,20 +13,22 @@ from tta_edit.atomic import OWNER
 from tta_edit.errors import InputError
 from tta_edit.models.protocol import Answerer, Item, Reading
 
+#: A failure could pass for an answer in the first version's table, so that is not read.
+_SCHEMA = "CREATE TABLE IF NOT EXISTS readings_v2 (key BLOB PRIMARY KEY, answer TEXT, loss REAL)"
+
 
 class ReaderCache:
     """Holds no question and no context, and an answer only if `read` asked for it. It is safe to delete."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | None) -> None:
+        """Without a path, it lasts only until it is closed."""
         self._writing = threading.Lock()  # An endpoint's replies arrive on several threads.
         try:
-            if not path.exists():
+            if path and not path.exists():
+                path.parent.mkdir(0o700, parents=True, exist_ok=True)
                 path.touch(OWNER)  # Answers quote the data.
-            self._database = sqlite3.connect(path, timeout=600, check_same_thread=False)
-            # A failure could pass for an answer in the first version's table, so that is not read.
-            self._database.execute(
-                "CREATE TABLE IF NOT EXISTS readings_v2 (key BLOB PRIMARY KEY, answer TEXT, loss REAL)"
-            )
+            self._database = sqlite3.connect(path or ":memory:", timeout=600, check_same_thread=False)
+            self._database.execute(_SCHEMA)
         except (sqlite3.DatabaseError, OSError) as error:
             raise InputError(f"cannot use {path} as a cache ({error}): delete it, or give another") from error
 
@@ -36,33 +38,27 @@ class ReaderCache:
     def losses(self, reader: Answerer, items: Sequence[Item]) -> np.ndarray:
         losses = [reading.loss for reading in self._readings(reader, items, with_answers=False)]
         if None in losses:
-            raise InputError(
-                f"the reader {reader.name} has no loss: set has_loss = False on it, to use 1 − F1"
-            )
+            raise InputError(f"{reader.name} has no loss: set has_loss = False on it, to use 1 − F1")
         return np.array(losses)
 
     def find(self, prefix: str, items: Sequence[Item], with_answers: bool = True) -> dict[Item, Reading]:
         """The stored readings that have all that their items ask for."""
         query = "SELECT answer, loss FROM readings_v2 WHERE key = ?"
-        return {
-            item: _reading(answer, loss)
-            for item in set(items)
-            for answer, loss in self._database.execute(query, (_key(prefix, item),))
-            if (answer is not None or not with_answers) and (loss is not None or not item.with_loss)
-        }
+        found = {}
+        for item in set(items):
+            for answer, loss in self._database.execute(query, (_key(prefix, item),)):
+                if (answer is not None or not with_answers) and (loss is not None or not item.with_loss):
+                    text, span, is_cut = json.loads(answer) if answer else ("", None, False)
+                    found[item] = Reading(text, span and tuple(span), loss, is_cut)
+        return found
 
     def keep(self, prefix: str, readings: Mapping[Item, Reading], with_answers: bool = True) -> None:
-        """All or nothing, so that a resumed run batches the reader just as an unbroken one does."""
-        rows = [
-            (
-                _key(prefix, item),
-                json.dumps([one.text, one.span, one.is_cut]) if with_answers else None,
-                one.loss,
-            )
-            for item, one in readings.items()
-        ]
+        """Store all or none, so that a resumed run batches the reader just as an unbroken one does."""
+        insert = "INSERT OR REPLACE INTO readings_v2 VALUES (?, ?, ?)"
         with self._writing, self._database:
-            self._database.executemany("INSERT OR REPLACE INTO readings_v2 VALUES (?, ?, ?)", rows)
+            for item, (text, span, loss, is_cut) in readings.items():
+                answer = json.dumps([text, span, is_cut]) if with_answers else None
+                self._database.execute(insert, (_key(prefix, item), answer, loss))
 
     def _readings(self, reader: Answerer, items: Sequence[Item], with_answers: bool) -> list[Reading]:
         if (prefix := reader.cache_key) is None:
@@ -93,8 +89,3 @@ class ReaderCache:
 def _key(prefix: str, item: Item) -> bytes:
     facts = (prefix, item.question, item.context, item.answers, "")  # The spelling is part of the format.
     return hashlib.blake2b(ascii(facts).encode(), digest_size=16).digest()
-
-
-def _reading(answer: str | None, loss: float | None) -> Reading:
-    text, span, is_cut = json.loads(answer) if answer else ("", None, False)
-    return Reading(text, span and tuple(span), loss, is_cut)

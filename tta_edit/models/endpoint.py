@@ -6,19 +6,18 @@ import logging
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tta_edit.errors import InputError
-from tta_edit.models import prompts, thoughts
+from tta_edit.models import thoughts
 from tta_edit.models.address import KEY_VARIABLE, Address
 from tta_edit.models.cache import ReaderCache
-from tta_edit.models.completions import IN_THOUGHT, Unusable, reading_of
 from tta_edit.models.protocol import Item, Reading, Unanswered
-from tta_edit.models.reader_settings import AnyReaderSettings
+from tta_edit.models.reader_settings import AnyReaderSettings, default_prompt, fill_prompt, load_prompt
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -40,17 +39,13 @@ _CURES = {
 class Rejected(Exception):
     """The server turned one request down, and may take others."""
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause}: shorten the context, or mend the request with --request")
-        self.cause = cause
-
 
 def default_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tta-edit" / "answers.sqlite"
 
 
 def side_by_side(ask: Callable[[T], None], requests: Sequence[T], threads: int) -> None:
-    """After a failure or Ctrl-C no more is sent, and the requests that are under way finish."""
+    """Ask in threads. After a failure or Ctrl-C no more is sent, and the requests under way finish."""
     stop = threading.Event()
 
     def unless_stopped(request: T) -> None:
@@ -79,6 +74,8 @@ def _restore_status(response: Any) -> None:
 
 
 class EndpointReader:
+    """Asks each question as one chat completion. The `openai` client does the retries and time-outs."""
+
     has_loss = False
 
     def __init__(self, url: str, settings: AnyReaderSettings = AnyReaderSettings()) -> None:  # noqa: B008
@@ -86,11 +83,10 @@ class EndpointReader:
         self.model = self._address.model or settings.only_model
         self.name = f"{self.model} at {self._address.host}"
         self.can_abstain = settings.abstain != "never"
-        usual = prompts.ABSTAINING_PROMPT if self.can_abstain else prompts.ANSWERING_PROMPT
-        self.prompt = usual if settings.prompt is None else prompts.load_prompt(settings.prompt)
-        body = {"temperature": 0} | settings.request_fields
-        self._body = {name: value for name, value in body.items() if value is not None}
-        facts = [self._address.base, self._address.query, self.model, self.prompt, self._body]
+        self.prompt = load_prompt(
+            default_prompt(self.can_abstain) if settings.prompt is None else settings.prompt
+        )
+        facts = [self._address.base, self._address.query, self.model, self.prompt, settings.request_fields]
         self.fingerprint = self.cache_key = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
         try:
             import openai
@@ -108,31 +104,25 @@ class EndpointReader:
         #: With the tags of their thoughts, which show whether the server's chat template opens one.
         self._known: dict[Item, Reading] = {}
         self._failed: dict[Item, str] = {}
-        self._starts_in_thought = False
-        self._told_of_cache = False
-
-    def __repr__(self) -> str:
-        return f"EndpointReader({self.name!r})"
+        self._starts_in_thought = self._told_of_cache = False
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
-        asked = [Item(item.question, item.context, with_loss=False) for item in items]
-        self._recall(self._new(asked))
-        self._ask_all(self._new(asked))
-        for bare in asked:
-            if bare in self._known and self._is_cut_thought(self._known[bare]):
-                self._failed[bare] = IN_THOUGHT
-        pairs = zip(items, asked, strict=True)
-        if reasons := {item: self._failed[bare] for item, bare in pairs if bare in self._failed}:
+        requests = {item: Item(item.question, item.context, with_loss=False) for item in items}
+        new = [x for x in dict.fromkeys(requests.values()) if x not in self._known and x not in self._failed]
+        with closing(ReaderCache(self._cache)) as cache:
+            self._recall(new, cache)
+            self._ask_all([request for request in new if request not in self._known], cache)
+        for request in requests.values():
+            if request in self._known and self._is_cut_thought(self._known[request]):
+                self._failed[request] = thoughts.IN_THOUGHT
+        if reasons := {item: self._failed[x] for item, x in requests.items() if x in self._failed}:
             if not self._known and len(self._failed) >= TRIAL_REQUESTS:
                 raise InputError(f"{self.name} answered no request: {next(iter(reasons.values()))}")
             raise Unanswered(self.name, reasons)
-        readings = (self._known[item] for item in asked)
+        readings = (self._known[requests[item]] for item in items)
         return [one._replace(text=thoughts.without_thoughts(one.text) or "") for one in readings]
 
-    def _new(self, items: Sequence[Item]) -> list[Item]:
-        return [x for x in dict.fromkeys(items) if x not in self._known and x not in self._failed]
-
-    def _note(self, readings: dict[Item, Reading]) -> None:
+    def _remember(self, readings: dict[Item, Reading]) -> None:
         self._known.update(readings)
         if any(thoughts.began_in_thought(one.text) for one in readings.values()):
             self._starts_in_thought = True
@@ -140,87 +130,63 @@ class EndpointReader:
     def _is_cut_thought(self, reading: Reading) -> bool:
         return reading.is_cut and self._starts_in_thought and thoughts.is_untagged(reading.text)
 
-    @contextmanager
-    def _opened_cache(self) -> Iterator[ReaderCache | None]:
-        """A connection serves one thread."""
-        if self._cache is None:
-            yield None
-            return
-        self._cache.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with closing(ReaderCache(self._cache)) as cache:
-            yield cache
-
-    def _recall(self, items: Sequence[Item]) -> None:
-        with self._opened_cache() as cache:
-            found = cache.find(self.cache_key, items) if cache else {}
-        self._note(found)
+    def _recall(self, items: Sequence[Item], cache: ReaderCache) -> None:
+        found = cache.find(self.cache_key, items)
+        self._remember(found)
         if found and not self._told_of_cache:
             self._told_of_cache = True
-            logger.warning(
-                "%s: using the answers in %s. If the model has changed, pass --cache %s.",
-                *(self.name, self._cache, NO_CACHE),
-            )
+            message = "%s: using the answers in %s. If the model has changed, pass --cache none."
+            logger.warning(message, self.name, self._cache)
 
-    def _ask_all(self, items: Sequence[Item]) -> None:
+    def _ask_all(self, items: Sequence[Item], cache: ReaderCache) -> None:
+        """Store each answer as it arrives, and the reason for each reply that is no answer."""
         rejected: dict[Item, str] = {}
 
         def ask(item: Item) -> None:
             try:
-                self._ask(item)
-            except Unusable as fault:
-                self._failed[item] = f"{fault}{self._quoted(fault.said)}"
+                reading = self._reply(item)
+                if self._is_cut_thought(reading):
+                    raise thoughts.Unusable(thoughts.IN_THOUGHT)
+                self._remember({item: reading})
+                cache.keep(self.cache_key, {item: reading})
+            except thoughts.Unusable as fault:
+                self._failed[item] = f"{fault}{self._address.quote(fault.said)}"
             except Rejected as fault:
-                rejected[item] = str(fault)
+                rejected[item] = f"{fault}: shorten the context, or mend the request with --request"
 
         side_by_side(ask, items, self.settings.concurrency)
-        if rejected:
-            self._check_still_serving()
-        self._failed |= rejected
-
-    def _check_still_serving(self) -> None:
-        """If it now rejects a request that it answered before, the fault is not in the questions."""
-        if self._known:
+        if rejected and self._known:
+            # If it now rejects a request that it answered before, the fault is not in the questions.
             try:
-                with suppress(Unusable):
+                with suppress(thoughts.Unusable):
                     self._reply(min(self._known.copy(), key=lambda item: len(item.context)))
             except Rejected as fault:
-                raise self._failure(fault.cause, "it now rejects what it answered before") from None
-
-    def _ask(self, item: Item) -> None:
-        reading = self._reply(item)
-        if self._is_cut_thought(reading):
-            raise Unusable(IN_THOUGHT)
-        self._note({item: reading})
-        with self._opened_cache() as cache:
-            if cache:
-                cache.keep(self.cache_key, {item: reading})
+                raise self._failure(str(fault), "it now rejects what it answered before") from None
+        self._failed |= rejected
 
     def _reply(self, item: Item) -> Reading:
         import openai
 
-        prompt = prompts.filled(self.prompt, item)
+        prompt = fill_prompt(self.prompt, context=item.context, question=item.question)
+        fields = self.settings.request_fields
         try:
             response = self._client.chat.completions.with_raw_response.create(
-                model=self.model,
-                messages=[{"role": "user", "content": prompt}],
-                extra_body=self._body,
+                model=self.model, messages=[{"role": "user", "content": prompt}], extra_body=fields
             )
+            reading = thoughts.read_completion(json.loads(response.text), prompt, fields)
+            return reading._replace(text=self._address.without_key(reading.text))
         except openai.APIStatusError as error:
             fault = self._status_fault(error.status_code, error.body)
         except openai.APITimeoutError:
             fault = self._failure(f"no reply in {self.settings.timeout:g} s", "raise --timeout")
         except openai.APIConnectionError:
             fault = self._failure("cannot connect", "check the URL, and that the server is running")
-        else:
-            return self._reading(response.text, prompt)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            fault = self._failure("its reply is no chat completion", _CURES[404])
         raise fault  # Out here, so that the client's error, which may quote the key, is not chained to it.
 
-    def _quoted(self, body: object) -> str:
-        said = body.get("message") or body.get("detail") or body if isinstance(body, dict) else body
-        return f" ({self._address.fit_to_show(str(said))})" if said else ""
-
     def _status_fault(self, status: int, body: object) -> Exception:
-        cause = f"status {status}{'' if status in (401, 403) else self._quoted(body)}"
+        cause = f"status {status}{'' if status in (401, 403) else self._address.quote(body)}"
         if status == 400 and _ABOUT_THE_ACCOUNT.search(cause):
             return self._failure(cause, "see to your account, then run it again")
         if status in _REJECTED:
@@ -230,10 +196,3 @@ class EndpointReader:
     def _failure(self, cause: str, cure: str) -> InputError:
         kept = f"; its answers so far are kept in {self._cache}" if self._cache and self._known else ""
         return InputError(f"{self.name}: {cause}: {cure}{kept}")
-
-    def _reading(self, body: str, prompt: str) -> Reading:
-        try:
-            reading = reading_of(json.loads(body), prompt, self._body)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise self._failure("its reply is no chat completion", _CURES[404]) from None
-        return reading._replace(text=self._address.without_key(reading.text))

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from operator import attrgetter
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,12 @@ _DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
 
 
 def names_function(name: str) -> bool:
-    """MODULE:FUNCTION or FILE.py:FUNCTION, and no folder: "C:model" can be either."""
+    """Whether it is MODULE:FUNCTION or FILE.py:FUNCTION. A folder of that name, such as "C:model", wins."""
     return bool(re.fullmatch(rf"(?:{_DOTTED}|.+\.py):{_DOTTED}", name)) and not Path(name).exists()
 
 
 def import_function(name: str) -> Callable[..., Any]:
-    """The current directory, or the file's, comes first on the path, as it does for a script."""
+    """Import it, with the current directory or the file's first on the path, as for a script."""
     place, _, attribute = name.rpartition(":")
     file = Path(place) if place.endswith(".py") else None
     folder, wanted = (file.parent, file.stem) if file else (Path(), place)
@@ -40,10 +40,7 @@ def import_function(name: str) -> Callable[..., Any]:
     found = getattr(module, "__file__", None) or wanted
     if file and Path(found).resolve() != file.resolve():
         raise InputError(f"cannot import {file}, since {found} has that name: rename the file")
-    try:
-        function = attrgetter(attribute)(module)
-    except AttributeError:
-        function = None
+    function = reduce(lambda owner, part: getattr(owner, part, None), attribute.split("."), module)
     if not callable(function):
         raise InputError(f"{found} has no function {attribute}: check its name")
     return function
@@ -64,23 +61,19 @@ class FunctionReader:
         with suppress(ValueError):  # A built-in function may have no signature.
             self._parameters = list(inspect.signature(answer).parameters)
 
-    def __repr__(self) -> str:
-        return f"FunctionReader({self.name})"
-
     def read(self, items: Sequence[Item]) -> list[Reading]:
-        return [Reading(self._checked(self._ask(item))) for item in items]
+        return [Reading(self._ask(item)) for item in items]
 
-    def _ask(self, item: Item) -> object:
-        if "passages" not in self._parameters:
-            return self.answer(item.question, item.context)
-        known = {"context": item.context, "passages": list(item.passages or [item.context])}
-        named = {name: value for name, value in known.items() if name in self._parameters}
-        asked = next((name for name in self._parameters if name not in known), "question")
-        return self.answer(**{asked: item.question}, **named)
-
-    def _checked(self, answer: object) -> str:
+    def _ask(self, item: Item) -> str:
+        if "passages" in self._parameters:
+            known = {"context": item.context, "passages": list(item.passages or [item.context])}
+            named = {name: value for name, value in known.items() if name in self._parameters}
+            question = next((name for name in self._parameters if name not in known), "question")
+            answer = self.answer(**{question: item.question}, **named)
+        else:
+            answer = self.answer(item.question, item.context)
         if not isinstance(answer, str):
             raise InputError(
-                f'the reader {self.name} returned {type(answer).__name__}: return text, or "" for no answer'
+                f'{self.name} returned {type(answer).__name__}: return text, or "" for no answer'
             )
         return answer

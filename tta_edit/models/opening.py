@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tta_edit.errors import InputError
 from tta_edit.models.address import is_url
@@ -10,9 +9,6 @@ from tta_edit.models.endpoint import EndpointReader
 from tta_edit.models.function import AnswerFunction, FunctionReader, import_function, names_function
 from tta_edit.models.protocol import Answerer
 from tta_edit.models.reader_settings import AnyReaderSettings, ReaderSettings
-
-if TYPE_CHECKING:
-    import torch
 
 #: A model's folder or hub id, "MODULE:FUNCTION", an endpoint's URL, a function, or a ready reader.
 ReaderSource = str | Path | AnswerFunction | Answerer
@@ -41,21 +37,13 @@ def open_reader(
     if isinstance(source, str) and names_function(source):
         return FunctionReader(import_function(source), source)
     if isinstance(source, str | Path):
-        return open_model(source, settings, device)
+        # These load torch, which an endpoint or a function does not need.
+        from tta_edit.models.generative import GenerativeReader
+        from tta_edit.models.reader import Reader, is_generative
+
+        return (GenerativeReader if is_generative(source) else Reader)(source, settings, device)
     if isinstance(source, Answerer):
         return source
     if callable(source):
         return FunctionReader(source)
-    raise InputError(
-        f"{type(source).__name__} is no reader: give a model's name, or a function of question and context"
-    )
-
-
-def open_model(name: str | Path, settings: ReaderSettings, device: "str | torch.device | None") -> Answerer:
-    """A Hugging Face model, of the sort that its config says. Only these have a loss."""
-    from tta_edit.models.generative import GenerativeReader
-    from tta_edit.models.reader import Reader, is_generative
-
-    if is_generative(name):
-        return GenerativeReader(name, settings, device)
-    return Reader(name, settings, device)
+    raise InputError(f"{type(source).__name__} is no reader: give a model's name, a URL or a function")

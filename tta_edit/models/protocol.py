@@ -29,7 +29,7 @@ class Item(NamedTuple):
 
     @classmethod
     def of(cls, question: str, context: str, *rest: Any) -> "Item":
-        """From a context that may be a list of passages, with the marks that part them."""
+        """Make an item from a context that may join several passages, with marks between them."""
         passages = tuple(readable_passages(context)) if is_joined(context) else ()
         return cls(question, readable(context), *rest)._replace(passages=passages)
 

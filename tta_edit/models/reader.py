@@ -1,9 +1,10 @@
-"""A frozen extractive question-answering model."""
+"""Hugging Face models as frozen readers: what all of them share, and the extractive reader."""
 
 import hashlib
 import math
 import re
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,26 +16,24 @@ from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenize
 
 from tta_edit.errors import InputError
 from tta_edit.models.address import is_url
-from tta_edit.models.decoding import TokenizedContext, decode
 from tta_edit.models.function import names_function
 from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
-from tta_edit.models.windows import Window, Windower, batches_by_length
+from tta_edit.models.windows import TokenizedContext, Window, Windower, batches_by_length, decode
 from tta_edit.runtime.devices import fast_dtype, pick_device
 from tta_edit.runtime.layers import head_parts, loads_in_16_bits, longest_input
 from tta_edit.runtime.loading import load_pretrained, use_fast_attention
 from tta_edit.runtime.portable import drop_unused_types
 
-__all__ = ["DEFAULT_READERS", "Item", "Reader", "ReaderSettings", "Reading"]
-
 #: Enough to sort into batches with little padding, and few enough to keep memory flat.
 ITEMS_AT_ONCE = 4096
 
-PROBE_CONTEXT = (
+#: A model is tried on these unanswerable questions, to see whether it abstains.
+_TRIAL_CONTEXT = (
     "The town library opened in 1921 on the east bank of the river. Its first director, Maria Keller, "
     "collected maps and letters, and by 1950 it held 40,000 books."
 )
-UNANSWERABLE_PROBES = (
+_TRIAL_QUESTIONS = (
     "Who won the football championship in 1998?",
     "When was the town hospital demolished?",
     "How many paintings does the museum own?",
@@ -42,10 +41,59 @@ UNANSWERABLE_PROBES = (
     "Where was the library's second director born?",
     "Why did the railway company go bankrupt?",
 )
-PROBES = [Item(question, PROBE_CONTEXT) for question in UNANSWERABLE_PROBES]
 
 
-class Reader:
+class LocalReader(ABC):
+    """A Hugging Face model with its tokenizer, on a device."""
+
+    def __init__(
+        self,
+        name: str | Path,
+        settings: ReaderSettings = ReaderSettings(),  # noqa: B008 (frozen)
+        device: str | torch.device | None = None,
+    ) -> None:
+        self.name, self.settings, self.device = str(name), settings, pick_device(device)
+        self.model = self._load()
+        #: Of the weights before any cast, so that it is the same under two names and at any precision.
+        self.fingerprint = digest_weights(self.model)
+        self.tokenizer = load_pretrained(AutoTokenizer, name)
+        dtypes = {"auto": fast_dtype(self.device), "fp32": torch.float32, "bf16": torch.bfloat16}
+        self._prepare(dtypes[settings.precision])
+
+    @abstractmethod
+    def _load(self) -> Any:
+        """Load the model on the CPU."""
+
+    @abstractmethod
+    def _prepare(self, dtype: torch.dtype) -> None:
+        """Make the model ready to read on its device, at this precision if it can."""
+
+    @abstractmethod
+    def _declines(self, items: Sequence[Item]) -> list[bool]:
+        """Whether it gives no answer to each item, when it is free not to."""
+
+    @cached_property
+    def can_abstain(self) -> bool:
+        """Whether it may give no answer. A SQuAD 1.1 model was never taught when to."""
+        if self.settings.abstain != "auto":
+            return self.settings.abstain == "always-allowed"
+        declined = self._declines([Item(question, _TRIAL_CONTEXT) for question in _TRIAL_QUESTIONS])
+        return 2 * sum(declined) >= len(declined)
+
+    def _precision(self) -> torch.autocast:
+        """A trainer's mixed precision must not change what a frozen reader says."""
+        return torch.autocast(self.device.type, enabled=False)
+
+    def _in_batches(self, run: Callable[[Any], Any], rows: Sequence[Any], lengths: list[int]) -> list[Any]:
+        """Call `run` on batches of rows of similar length, and return its results in the rows' order."""
+        results: dict[int, Any] = {}
+        for batch in batches_by_length(lengths, self.settings.batch_tokens):
+            with torch.inference_mode(), self._precision():
+                results.update(zip(batch, run([rows[index] for index in batch]), strict=True))
+        return [results[index] for index in range(len(rows))]
+
+
+class Reader(LocalReader):
     """An extractive Hugging Face QA model.
 
     Args:
@@ -54,52 +102,32 @@ class Reader:
         device: Where the models run, such as "cpu" or "cuda:1". By default as for `Mutator`.
     """
 
-    def __init__(
-        self,
-        name: str | Path,
-        settings: ReaderSettings = ReaderSettings(),  # noqa: B008 (frozen)
-        device: str | torch.device | None = None,
-    ) -> None:
-        self.name = str(name)
-        self.settings = settings
-        self.device = pick_device(device)
-        model = self._load()
-        #: The same for one model under two names, and at any precision.
-        self.fingerprint = digest_weights(model)
-        if (dtype := reading_dtype(settings, self.device)) != torch.float32 and loads_in_16_bits(model):
-            head = head_parts(model)
-            del model  # Two copies may not fit.
-            model = with_head(load_qa_model(self.name, dtype=dtype), head)
-        self.model = model.to(self.device)
-        use_fast_attention(self.model, self.device)
-        self.tokenizer = load_pretrained(AutoTokenizer, name)
-        drop_unused_types(self.tokenizer, model)
-        length = longest_input(model, self.tokenizer, settings.window)
-        self.windower = Windower(self.tokenizer, length, settings.stride)
+    def _load(self) -> Any:
+        return load_qa_model(self.name)
 
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.name!r}, device={str(self.device)!r})"
+    def _prepare(self, dtype: torch.dtype) -> None:
+        if dtype != torch.float32 and loads_in_16_bits(self.model):
+            # The answer head stays in fp32: bf16 would round the logits to steps of up to 0.06.
+            head = head_parts(self.model)
+            del self.model  # Two copies may not fit.
+            self.model = load_qa_model(self.name, dtype=dtype)
+            for name, part in head.items():
+                part.register_forward_pre_hook(lambda _, inputs: (inputs[0].float(), *inputs[1:]))
+                setattr(self.model, name, part)
+        use_fast_attention(self.model.to(self.device), self.device)
+        drop_unused_types(self.tokenizer, self.model)
+        length = longest_input(self.model, self.tokenizer, self.settings.window)
+        self.windower = Windower(self.tokenizer, length, self.settings.stride)
+
+    def _declines(self, items: Sequence[Item]) -> list[bool]:
+        return [reading.span is None for reading in self._read(items, threshold=0.0)]
 
     @property
     def cache_key(self) -> str | None:
         return f"{self.fingerprint} {self.model.dtype} {replace(self.settings, batch_tokens=1)}"
 
-    def _load(self) -> Any:
-        return load_qa_model(self.name)
-
-    def _precision(self) -> torch.autocast:
-        """A trainer's mixed precision must not change what a frozen reader says."""
-        return torch.autocast(self.device.type, enabled=False)
-
-    @cached_property
-    def can_abstain(self) -> bool:
-        """Whether it may give no answer. A SQuAD 1.1 model was never taught when to."""
-        if self.settings.abstain != "auto":
-            return self.settings.abstain == "always-allowed"
-        return declines_probes([reading.span is None for reading in self._read(PROBES, 0.0)])
-
     def read(self, items: Sequence[Item]) -> list[Reading]:
-        """One reading an item, in order. Its loss is the gold answer's negative log-likelihood.
+        """Answer each item, in order. The loss is the gold answer's negative log-likelihood.
 
         That is the mean over start and end, for the likeliest gold span, or for "no answer" if there is none.
         """
@@ -108,82 +136,49 @@ class Reader:
         return [reading for chunk in chunks for reading in self._read(chunk, threshold)]
 
     def _read(self, items: Sequence[Item], threshold: float) -> list[Reading]:
-        questions = self.windower.encode(item.question.strip() for item in items)
-        contexts = self.windower.encode(item.context for item in items)
-        passages = {
-            text: TokenizedContext(text, tokens.ids, tokens.offsets) for text, tokens in contexts.items()
-        }
-        cuts = [
-            list(self.windower.cut(questions[item.question.strip()].ids, passages[item.context].ids))
-            for item in items
-        ]
+        encoded = self.windower.encode(text for x in items for text in (x.question.strip(), x.context))
+        passages = {text: TokenizedContext(text, encoded[text]) for text in {item.context for item in items}}
+        cuts = [self.windower.cut(encoded[x.question.strip()].ids, passages[x.context].ids) for x in items]
         logits = iter(self.logits([window for windows in cuts for window in windows]))
-        return [
-            decode(
-                passages[item.context],
-                [(window, next(logits)) for window in windows],
-                item.answers,
-                self.settings.longest_answer,
-                threshold,
-            )
-            for item, windows in zip(items, cuts, strict=True)
-        ]
+        readings, longest = [], self.settings.longest_answer
+        for item, windows in zip(items, cuts, strict=True):
+            scored = [(window, next(logits)) for window in windows]
+            readings.append(decode(passages[item.context], scored, item.answers, longest, threshold))
+        return readings
 
-    @torch.inference_mode()
     def logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
-        found: dict[int, np.ndarray] = {}
-        for batch in batches_by_length([len(window.ids) for window in windows], self.settings.batch_tokens):
-            inputs = self.windower.collate([windows[index] for index in batch])
-            with self._precision():
-                output = self.model(**{name: values.to(self.device) for name, values in inputs.items()})
-            logits = torch.stack([output.start_logits, output.end_logits], dim=1).float().cpu()
-            require_finite(self.name, logits.mT[inputs["attention_mask"] == 1])
-            found.update(zip(batch, logits.numpy(), strict=True))
-        return [found[index] for index in range(len(windows))]
+        """Compute each window's start and end logits, of shape (2, padded length)."""
+        return self._in_batches(self._batch_logits, windows, [len(window.ids) for window in windows])
+
+    def _batch_logits(self, windows: Sequence[Window]) -> np.ndarray:
+        inputs = self.windower.collate(windows).to(self.device)
+        output = self.model(**inputs)
+        logits = torch.stack([output.start_logits, output.end_logits], dim=1).float()
+        require_finite(self.name, logits.mT[inputs["attention_mask"] == 1])
+        return logits.cpu().numpy()
 
 
 def require_finite(name: str, values: torch.Tensor) -> None:
     if not values.isfinite().all():
-        raise InputError(
-            f"'{name}' gave logits that are not finite: pass --precision fp32, or check its weights"
-        )
-
-
-def declines_probes(declined: Sequence[bool]) -> bool:
-    return 2 * sum(declined) >= len(declined)
-
-
-def reading_dtype(settings: ReaderSettings, device: torch.device) -> torch.dtype:
-    return {"auto": fast_dtype(device), "fp32": torch.float32, "bf16": torch.bfloat16}[settings.precision]
-
-
-def load_config(name: str | Path) -> Any:
-    """An address is not quoted, since a key may be in it."""
-    if is_url(str(name)) or names_function(str(name)):
-        raise InputError(
-            "an endpoint or a function has no loss and no weights to train: give a Hugging Face model"
-        )
-    if not Path(name).exists() and re.search(r"[\w\]]:\d+(?:/|$)|\?\w+=", str(name)):
-        raise InputError("a reader looks like an address: begin it with http:// or https://")
-    return load_pretrained(AutoConfig, name)
+        raise InputError(f"'{name}' gave logits that are not finite: check it, or pass --precision fp32")
 
 
 def is_generative(name: str | Path) -> bool:
+    """Whether the model's config says that it writes text. No error quotes an address: a key may be in it."""
+    if is_url(str(name)) or names_function(str(name)):
+        raise InputError("an endpoint or a function has no loss or weights: give a Hugging Face model")
+    if not Path(name).exists() and re.search(r"[\w\]]:\d+(?:/|$)|\?\w+=", str(name)):
+        raise InputError("a reader looks like an address: begin it with http:// or https://")
     heads = ("ForCausalLM", "ForConditionalGeneration", "LMHeadModel")
-    return any(architecture.endswith(heads) for architecture in load_config(name).architectures or ())
+    return any(one.endswith(heads) for one in load_pretrained(AutoConfig, name).architectures or ())
 
 
 def load_qa_model(name: str, new_head: bool = False, dtype: torch.dtype = torch.float32) -> Any:
     if new_head and is_generative(name):
-        raise InputError(
-            f"'{name}' is generative, and only extractive readers are trained here: "
-            "give one of those, or use it frozen, without --co-train"
-        )
-    model, report = load_pretrained(
-        AutoModelForQuestionAnswering, name, dtype=dtype, output_loading_info=True
-    )
+        raise InputError(f"'{name}' is generative: train an extractive reader, or leave --co-train out")
+    model, info = load_pretrained(AutoModelForQuestionAnswering, name, dtype=dtype, output_loading_info=True)
     may_be_new = head_parts(model) if new_head else {}
-    missing = [key for key in report["missing_keys"] if key.partition(".")[0] not in may_be_new]
+    missing = [key for key in info["missing_keys"] if key.partition(".")[0] not in may_be_new]
     if missing:
         raise InputError(
             f"'{name}' is not trained to answer questions (it has no {min(missing)}): "
@@ -198,11 +193,3 @@ def digest_weights(model: torch.nn.Module) -> str:
         digest.update(name.encode())
         digest.update(weights.contiguous().flatten().view(torch.uint8).numpy().data)
     return digest.hexdigest()
-
-
-def with_head(model: Any, head: dict[str, torch.nn.Module]) -> Any:
-    """The model with its answer head in fp32: bf16 would round the logits to steps of up to 0.06."""
-    for name, part in head.items():
-        part.register_forward_pre_hook(lambda _, inputs: (inputs[0].float(), *inputs[1:]))
-        setattr(model, name, part)
-    return model

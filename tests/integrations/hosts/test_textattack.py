@@ -1,8 +1,6 @@
 import importlib
-import os
 from collections import OrderedDict
 from types import SimpleNamespace
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,13 +11,8 @@ pytestmark = pytest.mark.usefixtures("open_gate")
 
 
 @pytest.fixture(scope="module")
-def ours(eager, tmp_path_factory):
-    """Our module, imported with the mark that tells TextAttack not to download NLTK's data."""
-    cache = tmp_path_factory.mktemp("textattack")
-    (cache / "post_install_check_3").touch()
-    # TextAttack also points HF_HOME at its cache, which other tests' processes must not inherit.
-    with patch.dict(os.environ, TA_CACHE_DIR=str(cache)):
-        return importlib.import_module("tta_edit.integrations.textattack")
+def ours(eager, our_textattack):
+    return our_textattack
 
 
 @pytest.fixture(scope="module")
