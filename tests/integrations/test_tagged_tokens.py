@@ -70,6 +70,13 @@ def test_a_word_that_is_an_entity_elsewhere_is_not_swapped_in():
     assert not LabelledText(text, spans, [spans[-2]]).keeps_labels(swap)
 
 
+def test_a_sentence_may_move_unless_it_would_join_two_entities():
+    text, spans = join("Roth sold it . We left Graz".split())
+    move = Edit("reorder", spans[4][0], len(text), "We left Graz", to=0)
+    assert LabelledText(text, spans, [spans[-1]]).keeps_labels(move)
+    assert not LabelledText(text, spans, [spans[0], spans[-1]]).keeps_labels(move)
+
+
 def test_tags_with_no_outside_leave_the_text_alone(eager, tokens):
     assert TaggedEditor(eager)(tokens, ["X"] * len(tokens)) == (tokens, ["X"] * len(tokens))
     assert TaggedEditor(eager)(tokens, tags_of(tokens), seed=3).tokens != tokens

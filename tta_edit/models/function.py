@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import reduce
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,10 @@ def import_function(name: str) -> Callable[..., Any]:
     found = getattr(module, "__file__", None) or wanted
     if file and Path(found).resolve() != file.resolve():
         raise InputError(f"cannot import {file}, since {found} has that name: rename the file")
-    function = reduce(lambda owner, part: getattr(owner, part, None), attribute.split("."), module)
+    try:
+        function = attrgetter(attribute)(module)
+    except AttributeError:
+        function = None
     if not callable(function):
         raise InputError(f"{found} has no function {attribute}: check its name")
     return function
