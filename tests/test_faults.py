@@ -120,8 +120,7 @@ def test_nothing_is_asserted_that_could_answer_an_unanswerable_question(mutator,
 
 def test_no_relative_of_the_museum_answers_the_question_about_its_precursor():
     def relatives(paragraph):
-        made = edits_in(aimed(eager(forms=["entity"]), paragraph))
-        return [edit for edit in made if "whose" in edit.text]
+        return [edit for edit in edits_in(aimed(eager(forms=["kin"]), paragraph)) if edit.form == "kin"]
 
     row = LABELS["un-predecessor"]
     assert relatives(ask(row["context"], "When did the Tarn Museum open?", "1932"))

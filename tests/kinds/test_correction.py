@@ -39,6 +39,12 @@ def test_it_reads_as_a_slip_that_is_put_right():
     } <= {Mutation(text, (edit,)).text for edit in made}
 
 
+def test_it_ends_inside_no_name():
+    made = proposed("The firm moved to the World Trade Center.", ["distractor"])
+    moved = {edit.text for edit in made if edit.form == "correction" and "Trade" in edit.text}
+    assert moved and all(phrase.endswith("World Trade Center") for phrase in moved)
+
+
 def test_the_false_answer_stands_in_the_phrases_place(corrections):
     for mutation in corrections:
         (edit,), source = mutation.edits, mutation.source

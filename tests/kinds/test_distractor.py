@@ -46,7 +46,7 @@ def safe(text, asked, answer=None):
     ("form", "expected"),
     [
         ("entity", r"Thomas Savery patented a turbine in 1[67]\d\d"),
-        ("entity", r", whose \w+ patented a pump in 1[67]\d\d,"),
+        ("entity", r"(?<!Savery) patented a pump in 1[67]\d\d"),
         ("kin", r"(\w+ of Thomas Savery|Thomas Savery's \w+) patented a pump in 1[67]\d\d"),
         ("negation", r"Savery (\w+ )?did not ([a-z ]+ )?patent a pump in 1[67]\d\d|not \w+ \w+ that Thomas"),
         ("negation", r"not (in )?16\d\d|(than|to) 16\d\d"),
@@ -83,7 +83,7 @@ def test_a_slot_anywhere_gets_a_clause_that_stands_alone(text, slot, copy):
         (PUMP, "Who patented a pump in 1698?", "Thomas Savery", ALL - {"kin"}),
         (PUMP, "When did Savery sell a pump?", None, ALL),
         (PUMP, "When did Savery not patent a pump?", None, set()),
-        (KETTLE, "How much does this product hold?", "two liters", ALL - {"entity"}),
+        (KETTLE, "How much does this product hold?", "two liters", DENIALS),
     ],
 )
 def test_a_question_keeps_the_forms_that_cannot_answer_it(text, asked, answer, forms):
@@ -102,6 +102,7 @@ def test_a_question_keeps_the_forms_that_cannot_answer_it(text, asked, answer, f
 )
 def test_no_form_answers_an_unanswerable_question_about_it(asked, lost):
     assert {edit.form for edit in safe(PUMP, asked)}.isdisjoint(lost)
+    assert {edit.form for edit in safe(PUMP, "When did Savery sell a pump?")} >= lost
 
 
 def test_entity_needs_the_question_to_name_its_other_change():
@@ -128,7 +129,7 @@ def test_what_is_denied_or_supposed_is_at_most_reworded(text):
     "text", ['The sign reads "the crew visited Lyon".', "Did the crew visit Lyon?", "The Crew Visits Lyon"]
 )
 def test_a_quotation_a_question_or_a_heading_has_no_slot(text):
-    assert on(text, "Lyon") == []
+    assert on(text, "Lyon") == [] != on("The crew visits Lyon.", "Lyon")
 
 
 @pytest.mark.parametrize(
@@ -168,11 +169,14 @@ def test_a_retraction_fits_most_parts_of_a_sentence(text, slot, expected):
     assert any(re.search(expected, Mutation(text, (edit,)).text) for edit in made)
 
 
-def test_kin_of_an_object_needs_the_question_to_name_the_object():
-    text = "Ada Brandt built the bridge in 1851."
-    named = [edit for edit in safe(text, "When did Brandt build the bridge?", "1851") if edit.form == "kin"]
-    assert any(re.search(r"Brandt built a \w+ of the bridge in 18\d\d", edit.text) for edit in named)
-    assert not any(edit.form == "kin" for edit in safe(text, "When did Brandt build something?", "1851"))
+def test_kin_of_the_writer_needs_the_question_to_name_the_writer():
+    def relatives(asked):
+        return [edit for edit in safe("I waited for 3 weeks.", asked, "3 weeks") if edit.form == "kin"]
+
+    assert any(
+        re.search(r"[Mm]y \w+ waited", edit.text) for edit in relatives("How long did the buyer wait?")
+    )
+    assert not relatives("How long was the wait?")
 
 
 def test_a_false_bound_is_not_true_as_well():
@@ -201,7 +205,7 @@ def test_no_plan_or_relative_discredits_a_person():
 
 
 def test_a_review_gets_no_wording_of_a_history_book():
-    made = offered(KETTLE)
+    made = offered(f"{KETTLE} I waited for 3 weeks.")
     assert {edit.form for edit in made} == ALL
     assert not any(
         re.search(r"source|misprint|record|account|reports|erratum", edit.wording) for edit in made

@@ -1,4 +1,4 @@
-"""The candidates that the forms make and the screen refuses."""
+"""Copies of a clause that would read badly, and so are not offered."""
 
 import re
 
@@ -6,13 +6,18 @@ import pytest
 from proposing import proposed
 
 from tta_edit.edits.edit import overlap
-from tta_edit.kinds.distractor.flaws.screen import Screen
+from tta_edit.kinds.distractor import source
 
 
 def on(text, words):
     start = text.index(words)
     made = proposed(text, ["distractor"])
     return [edit for edit in made if overlap(edit.slot, (start, start + len(words)))]
+
+
+def copies(text, slot, pattern):
+    made = (edit.text for edit in on(text, slot) if edit.is_addition)
+    return [copy for copy in made if re.search(pattern, copy.strip(" .,()"))]
 
 
 @pytest.mark.parametrize(
@@ -32,24 +37,31 @@ def on(text, words):
         ("The firm sells a solar heating system.", "system", "sell"),
         ("I bought a wonderful kettle.", "wonderful", "(buy|bought) a disappointing"),
         ("The mill ran from 1851 until the flood of 1870.", "1870", "from 1851 until the flood"),
-        (
-            "Avignon was the seat of the court in 1309.",
-            "1309",
-            r"^(?!.*Avignon (certainly )?(was|would|had)).*the seat",
-        ),
-        ("The Dutch captain Anton Colve reached Lyon.", "Lyon", r"(?<!Dutch) captain Anton Colve"),
-        ("Steam engines reached Lyon.", "Lyon", "of steam engines"),
-        ("I lost almost all of the lids in Lyon.", "Lyon", "(not|never) [a-z ]*los[et] almost"),
     ],
 )
 def test_a_faulty_candidate_is_made_but_not_offered(text, slot, fault, monkeypatch):
-    def faulty():
-        copies = (edit.text for edit in on(text, slot) if edit.is_addition)
-        return [copy for copy in copies if re.search(fault, copy.strip(" .,()"))]
+    assert copies(text, slot, fault) == []
+    monkeypatch.setattr(source, "is_badly_cut", lambda clause: False)
+    monkeypatch.setattr(source, "spoils_copy", lambda foil, slot, clause: False)
+    assert copies(text, slot, fault)
 
-    assert faulty() == []
-    monkeypatch.setattr(Screen, "sound", lambda self, offers: offers)
-    assert faulty()
+
+@pytest.mark.parametrize(
+    ("text", "control", "claim"),
+    [
+        ("The mill was the seat of a court in Lyon.", "The mill was a court in Lyon.", "of the mill was"),
+        (
+            "The Dutch captain Colve reached Lyon.",
+            "The Dutch captain reached Lyon.",
+            r"he (?!Dutch)\w+ captain",
+        ),
+        ("Steam engines reached Lyon.", "The steam engine reached Lyon.", "of (the )?steam engine"),
+        ("Ada Brandt founded the firm in Lyon.", "Ada Brandt founded a firm in Lyon.", "of Ada Brandt"),
+        ("I lost almost all of the lids in Lyon.", "I lost the lids in Lyon.", "(not|never) [a-z ]*los[et]"),
+    ],
+)
+def test_no_copy_makes_a_claim_that_is_senseless_or_at_odds_with_the_text(text, control, claim):
+    assert copies(control, "Lyon", claim) and not copies(text, "Lyon", claim)
 
 
 @pytest.mark.parametrize(
@@ -62,12 +74,3 @@ def test_a_faulty_candidate_is_made_but_not_offered(text, slot, fault, monkeypat
 def test_a_slot_whose_clause_cannot_be_copied_keeps_the_forms_that_copy_none(text, slot):
     forms = {edit.form for edit in on(text, slot)}
     assert "correction" in forms and "hearsay" not in forms
-
-
-def test_no_relative_clause_leaves_an_owner_in_doubt():
-    def relatives(shares):
-        made = on(f"The family sold {shares} to the Halvex Group in 1987.", "1987")
-        return [edit for edit in made if edit.text.startswith(", whose")]
-
-    assert relatives("shares")
-    assert not relatives("its shares")

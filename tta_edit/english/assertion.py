@@ -4,10 +4,9 @@ import re
 from functools import lru_cache
 
 from tta_edit.english.analysis import Token
+from tta_edit.english.ties import NEGATIONS
 
-_DOUBTS = frozenset(
-    "if unless whether never not n't n’t nt cannot no neither nor hardly rarely seldom".split()
-)
+_DOUBTS = NEGATIONS | {"if", "unless", "whether"}
 _MODALS = frozenset("may might could would should".split())
 #: What these govern is somebody's view or wish.
 _ATTITUDES = frozenset(
@@ -34,7 +33,7 @@ _HEDGE = re.compile(
 
 
 def is_asserted(verb: Token, *, with_modal: bool = False) -> bool:
-    """ "Columbus believed that he had landed in India" does not say where he landed.
+    """Whether the writer vouches for the verb's clause, unlike "Columbus believed that he landed in India".
 
     `with_modal` asks about the verb together with its own "may" or "would".
     """
@@ -66,12 +65,8 @@ def _is_reported(clause: Token) -> bool:
     marked = any(child.dep_ == "mark" and child.lower_ == "that" for child in clause.lefts)
     if clause.dep_ not in ("ccomp", "csubj", "csubjpass") and not (marked and clause.dep_ != "relcl"):
         return False
-    return not (
-        _is_run_on(clause)
-        or _is_own_view(clause.head)
-        or clause.head.lemma_ in _FACTIVES
-        and clause.head < clause
-    )
+    is_vouched = clause.head.lemma_ in _FACTIVES and clause.head < clause or _is_own_view(clause.head)
+    return not (is_vouched or _is_run_on(clause))
 
 
 def _is_own_view(verb: Token) -> bool:
@@ -103,9 +98,8 @@ def _stands_alone(clause: Token) -> bool:
     if clause.dep_ == "ccomp":
         return _is_run_on(clause)
     if clause.dep_ == "conj":
-        return any("subj" in c.dep_ for c in clause.lefts) or any(
-            c.lower_ == "but" for c in clause.head.rights
-        )
+        has_subject = any("subj" in child.dep_ for child in clause.lefts)
+        return has_subject or any(child.lower_ == "but" for child in clause.head.rights)
     opener = clause.left_edge
     if clause.dep_ in ("relcl", "acl"):
         known = clause.head.pos_ == "PROPN" or clause.head.left_edge.lower_ == "the"

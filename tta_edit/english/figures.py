@@ -68,22 +68,16 @@ def other_figures(
             step = step._replace(years=step.years if abs(step.years) < 11 else int(step.years / 2))
         changes = _moved(figures, step) if step.years * sign >= 0 else ()
         new_years = (int(year[:4]) for change in changes for year in _YEAR.findall(change.new) if years)
-        if (
-            changes not in seen
-            and max(new_years, default=0) <= latest
-            and _is_plausible(changes, phrase, used)
-        ):
+        suits_tense = max(new_years, default=0) <= latest
+        if changes not in seen and suits_tense and _is_plausible(changes, phrase, used):
             seen.add(changes)
             yield changes
 
 
 def _series_word(token: Token) -> str:
     word = token.text if token.text in SERIES_OF else token.lower_
-    return (
-        word
-        if word in SERIES_OF and not token.is_upper and not (token.i and token.nbor(-1).text == "-")
-        else ""
-    )
+    is_apart = not (token.i and token.nbor(-1).text == "-")
+    return word if word in SERIES_OF and is_apart and not token.is_upper else ""
 
 
 def _moved(figures: list[Token], step: Step) -> tuple[Change, ...]:
@@ -138,11 +132,10 @@ def _is_plausible(changes: tuple[Change, ...], phrase: Tokens, used: frozenset[s
             return False
     if days:
         pairs = [pair for change, pair in zip(changes, pairs, strict=True) if len(change.old) < 3]
-    # Each end of a range must move, or the two may meet.
+    # The ends of a range must keep their order, and one that moves must not meet one that stays.
     kept = {token.lower_ for token in phrase} - {change.old.lower() for change in changes}
-    return kept.isdisjoint(change.new for change in changes) and all(
-        (a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs)
-    )
+    is_ordered = all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
+    return is_ordered and kept.isdisjoint(change.new for change in changes)
 
 
 def _value(number: str) -> float:
@@ -161,12 +154,8 @@ def is_early_year(token: Token) -> bool:
 
 def _ends_short_range(token: Token) -> bool:
     """The 74 of "1972-74", which shifts with its year."""
-    return (
-        token.shape_ == "dd"
-        and token.i > 1
-        and token.nbor(-1).text in "-–"
-        and token.nbor(-2).shape_ == "dddd"
-    )
+    before = token.doc[max(0, token.i - 2) : token.i].text
+    return token.shape_ == "dd" and bool(re.fullmatch(r"\d{4} ?[-–]", before))
 
 
 def _other_word(word: str, places: int) -> str:

@@ -1,12 +1,8 @@
 """Whether a phrase takes its sense from a "not", an "if" or an "every" elsewhere in its sentence."""
 
 from tta_edit.english.analysis import Token, Tokens
-from tta_edit.english.ties import subject_of
+from tta_edit.english.ties import NEGATIONS, subject_of
 
-_NEGATIONS = frozenset(
-    "not n't n’t nt never no none nothing nobody neither nor cannot hardly barely scarcely rarely "
-    "seldom".split()
-)
 _CONDITIONS = frozenset("if unless whether whenever wherever whatever whoever".split())
 _QUANTIFIERS = frozenset("each every any either everyone everybody anyone anybody anything".split())
 #: These quantify only as part of a subject: "all mills have a wheel".
@@ -26,15 +22,13 @@ def scopes(sentence: Tokens) -> list[tuple[Token, Token]]:
         elif word.lower_ in _CONDITIONS:
             clause = _clause(word)
             found.append((word, _clause(clause.head) if clause.dep_ == "advcl" else clause))
-        elif word.lower_ in _NEGATIONS or word.lower_ in _QUANTIFIERS or _is_share(word):
+        elif word.lower_ in NEGATIONS or word.lower_ in _QUANTIFIERS or _is_share(word):
             found.append((word, _clause(word)))
     return found
 
 
 def is_in_scope(phrase: Tokens, found: list[tuple[Token, Token]]) -> bool:
     """A scope that lies wholly inside the phrase goes wherever the phrase goes, and so does not count."""
-    if not found:
-        return False
     head, above = phrase.root, []
     for word in head.ancestors:
         above.append(word)
@@ -43,7 +37,7 @@ def is_in_scope(phrase: Tokens, found: list[tuple[Token, Token]]) -> bool:
     # In "Savery did not sell it", the "not" leaves the name alone. In "a dog did not bark", it may not.
     definite = head.pos_ == "PROPN" or phrase[0].lower_ == "the"
     return any(
-        top in above and not (definite and word.lower_ in _NEGATIONS and phrase.end <= word.i)
+        top in above and not (definite and word.lower_ in NEGATIONS and phrase.end <= word.i)
         for word, top in found
     )
 

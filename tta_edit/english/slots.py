@@ -8,8 +8,7 @@ from itertools import islice
 from tta_edit.edits.edit import Change, Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, span_of
-from tta_edit.english.foils import SOURCES, is_uncountable, rivals
-from tta_edit.english.peers import peers
+from tta_edit.english.foils import SOURCES, is_uncountable, peers, rivals
 from tta_edit.english.standins import MOST, Option, StandIns, is_unit
 
 #: Words in these roles are parts of another word's phrase.
@@ -63,13 +62,9 @@ class Slot:
             # "Mattress pad" and "national anthem" are terms, but a "plastic lid" could be a glass one.
             old = foil.changes[0].old.lower()
             term = f"{old} {self.head.lemma_}" in lexicon.fixed_terms() or self.head.pos_ == "PROPN"
-            return (
-                term
-                or foil.source == "field"
-                or foil.sort == "modifier"
-                and lexicon.noun_field(old) not in ("substance", "food")
-            )
-        if foil.sort != "noun" or foil.source in ("", "term"):
+            is_material = lexicon.noun_field(old) in ("substance", "food")
+            return term or foil.source == "field" or foil.sort == "modifier" and not is_material
+        if foil.sort != "noun" or not foil.source:
             return foil.source == "field"
         # An abstract noun takes its sense from its modifiers, as in "local lines".
         loses_sense = self.is_abstract and " " in foil.changes[-1].old and _has_compound(self.head)
@@ -94,6 +89,11 @@ class Slot:
             top = top.head
         return top
 
+    @property
+    def governor(self) -> Token:
+        """The word that the phrase depends on, past any preposition."""
+        return self.top.head.head if self.top.dep_ == "pobj" else self.top.head
+
 
 def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
     """The slots, of every width, in the phrase that hangs on this word."""
@@ -114,55 +114,46 @@ def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
         return
     wholes, parts = slot("whole", _whole(head, phrase, stand_ins)), []
     if not _is_measure(head):
-        parts += slot("part", _numbers(phrase, stand_ins)) + slot(
-            "part", _leading_name(head, phrase, stand_ins)
-        )
+        parts += slot("part", _numbers(phrase, stand_ins))
+        parts += slot("part", _leading_name(head, phrase, stand_ins))
         described = [word for word in head.lefts if word.dep_ in _MODIFIERS and _is_plain_modifier(word)]
         parts += [part for word in described[-2:] for part in slot("part", _common(word, word, stand_ins))]
-    yield from (
-        whole for whole in wholes if not (whole.is_guess and any(not part.is_guess for part in parts))
-    )
+    has_good_part = any(not part.is_guess for part in parts)
+    yield from (whole for whole in wholes if not (whole.is_guess and has_good_part))
     yield from (part for part in parts if all(part.span != whole.span for whole in wholes))
-    if head.pos_ == "PROPN" and wholes and any(word.lower_ == "of" for word in phrase):
-        yield from slot("wide", _all_names(phrase, stand_ins))
+    if wholes:
+        yield from _wide_slots(wholes[0], stand_ins)
+
+
+def _wide_slots(whole: Slot, stand_ins: StandIns) -> Iterator[Slot]:
+    """Slots in which both halves change, as in "the Ohio Company of Virginia" or "a map of France"."""
+    head, phrase = whole.head, whole.phrase
+    if head.pos_ == "PROPN" and any(word.lower_ == "of" for word in phrase):
+        names = list(stand_ins.names(phrase))
+        if len(names) == 2 and names[0].changes[0].old.lower() != phrase.root.lower_:
+            yield Slot(head, phrase, "wide", (Option(names[0].sort, names[0].changes + names[1].changes),))
     owner = next((noun for of in head.rights if of.lower_ == "of" for noun in of.rights), None)
-    if (
-        wholes
-        and owner is not None
-        and owner.i >= phrase.end
-        and not owner.n_rights
-        and (inner := _phrase(owner)) is not None
-    ):
-        both = tuple(
-            Option(outer.sort, outer.changes + other.changes, outer.source or other.source)
-            for outer, other in zip(wholes[0].foils, _whole(owner, inner, stand_ins), strict=False)
-            # Two new common words seldom make sense together.
-            if not (outer.source and other.source) and "field" not in (outer.source, other.source)
-        )
-        if both:
-            yield Slot(head, head.doc[phrase.start : inner.end], "wide", both)
+    if owner is None or owner.i < phrase.end or owner.n_rights or (inner := _phrase(owner)) is None:
+        return
+    both = tuple(
+        Option(outer.sort, outer.changes + other.changes, outer.source or other.source)
+        for outer, other in zip(whole.foils, _whole(owner, inner, stand_ins), strict=False)
+        # Two new common words seldom make sense together.
+        if not (outer.source and other.source) and "field" not in (outer.source, other.source)
+    )
+    if both:
+        yield Slot(head, head.doc[phrase.start : inner.end], "wide", both)
 
 
 def _is_free_standing(word: Token) -> bool:
     """Whether a verb or an adverb has its plain sense, and nothing after it that no other would take."""
-    if not word.is_lower or not word.whitespace_ and word.doc[word.i + 1 : word.i + 2].text == "-":
-        return False
     before, after = word.doc[max(0, word.i - 1) : word.i].text, word.doc[word.i + 1 : word.i + 2].text
-    if before == "-" or {f"{word.lemma_} {after}", f"{before} {word.text}"} & lexicon.fixed_terms():
+    is_term = {f"{word.lemma_} {after}", f"{before} {word.text}"} & lexicon.fixed_terms()
+    if is_term or not word.is_lower or before == "-" or after == "-" and not word.whitespace_:
         return False
     if word.pos_ == "ADV":
         return word.head.pos_ == "VERB" and (word.head.i < word.i or not word.n_lefts) and before != "as"
-    return not any(
-        child.dep_ in ("prt", "xcomp", "ccomp", "acomp", "oprd", "dative") for child in word.rights
-    )
-
-
-def _all_names(phrase: Tokens, stand_ins: StandIns) -> list[Option]:
-    """Both halves of "the Ohio Company of Virginia"."""
-    options = list(stand_ins.names(phrase))
-    if len(options) != 2 or options[0].changes[0].old.lower() == phrase.root.lower_:
-        return []
-    return [Option(options[0].sort, options[0].changes + options[1].changes)]
+    return all(c.dep_ not in ("prt", "xcomp", "ccomp", "acomp", "oprd", "dative") for c in word.rights)
 
 
 def _leading_name(head: Token, phrase: Tokens, stand_ins: StandIns) -> list[Option]:
@@ -173,19 +164,13 @@ def _leading_name(head: Token, phrase: Tokens, stand_ins: StandIns) -> list[Opti
 
 
 def _phrase(head: Token) -> Tokens | None:
+    """The phrase that the word heads, if it is a noun, a figure or an adjective with a phrase of its own."""
     # The tagger takes some units and sums for foreign words or verbs.
-    counted = head.ent_type_ in ("MONEY", "QUANTITY")
+    is_nominal = head.ent_type_ in ("MONEY", "QUANTITY") or head.pos_ in ("NOUN", "PROPN", "NUM", "ADJ")
     # A name or a figure that hangs on no noun is a slot wherever the parser put it.
-    loose = (
-        head.ent_type_
-        and head.dep_ not in ("compound", "amod")
-        and (head.head < head or head.head.pos_ == "VERB")
-    )
-    if (
-        head.dep_ in _INNER_ROLES
-        and not loose
-        or not (counted or head.pos_ in ("NOUN", "PROPN", "NUM", "ADJ"))
-    ):
+    is_name = head.ent_type_ and head.dep_ not in ("compound", "amod")
+    is_loose = is_name and (head.head < head or head.head.pos_ == "VERB")
+    if not is_nominal or head.dep_ in _INNER_ROLES and not is_loose:
         return None
     doc, end = head.doc, head.i + 1
     while end < len(doc) and doc[end].ent_iob_ == "I" and doc[end].tag_ != "POS":
@@ -224,11 +209,9 @@ def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> list[Option]:
         return []
     if _is_measure(head) and (numbers := _numbers(own, stand_ins)):
         return numbers
-    if is_unit(head):
-        return []
     # "Over a month" is true wherever "over a year" is.
     timed = _is_measure(head) or head.pos_ == "NOUN" and lexicon.noun_field(head.lemma_) == "time"
-    if timed and not _words_before(own).isdisjoint(_LOWER_BOUNDS | _UPPER_BOUNDS):
+    if is_unit(head) or timed and not _words_before(own).isdisjoint(_LOWER_BOUNDS | _UPPER_BOUNDS):
         return []
     if head.text[0].isupper() and (head.pos_ == "PROPN" or not head.is_sent_start):
         return _names(own, stand_ins, head) or _numbers(own, stand_ins)
@@ -243,14 +226,8 @@ def _whole(head: Token, phrase: Tokens, stand_ins: StandIns) -> list[Option]:
         if word.like_num or any(part.tag_ in ("JJS", "JJR", "RBS", "RBR") for part in word.subtree):
             break
         first = first if word.is_punct else word.left_edge
-    noun = (
-        []
-        if _is_idiom(head) or _is_no_person(head) or first.i < own.start
-        else _common(first, head, stand_ins)
-    )
-    if head.head.head.lemma_ in ("type", "kind", "sort") and head.head.head.left_edge.lower_ == "this":
-        return []
-    return noun
+    is_fixed = _is_idiom(head) or _is_no_person(head) or first.i < own.start
+    return [] if is_fixed else _common(first, head, stand_ins)
 
 
 def _has_compound(head: Token) -> bool:
@@ -276,10 +253,9 @@ def _is_idiom(head: Token) -> bool:
 
 
 def _is_plain_modifier(word: Token) -> bool:
-    plain = (
-        word.tag_ in ("JJ", "NN") and (word.is_lower or word.is_sent_start) and word.lower_ not in _COUNTING
-    )
-    return plain and bool(word.whitespace_) and not word.like_num and word.doc[word.i - 1].text != "-"
+    is_common = word.tag_ in ("JJ", "NN") and (word.is_lower or word.is_sent_start)
+    is_apart = bool(word.whitespace_) and word.doc[word.i - 1].text != "-"
+    return is_common and is_apart and not (word.like_num or word.lower_ in _COUNTING)
 
 
 def _common(first: Token, last: Token, stand_ins: StandIns) -> list[Option]:
@@ -295,8 +271,6 @@ def _common(first: Token, last: Token, stand_ins: StandIns) -> list[Option]:
     counted = not modifier and (tag == "NNS" or last.left_edge.lower_ in ("a", "an", "each", "every", "one"))
     sort = _SORTS.get(pos) or ("modifier" if modifier else "noun")
     sources = SOURCES if not modifier else (*SOURCES[:2], "field") if pos == "ADJ" else SOURCES[:2]
-    if pos == "NOUN" and not counted and _is_called(last):
-        sources = (*SOURCES[:2], "term")
     for source in sources[:1] if pos in ("VERB", "ADV") else sources:
         if source == "passage":
             forms = peers(last)[:MOST] if pos == "NOUN" else []
@@ -330,11 +304,6 @@ def _judges_people(adjective: Token) -> bool:
     )
 
 
-def _is_called(noun: Token) -> bool:
-    verb = noun.head.head if noun.head.lower_ == "as" else noun.head
-    return verb.lower_ in ("called", "known", "termed") and verb.i < noun.i
-
-
 def _has_determiner(noun: Token) -> bool:
     if any(word.dep_ in ("det", "poss", "nummod") for word in noun.lefts):
         return True
@@ -342,35 +311,30 @@ def _has_determiner(noun: Token) -> bool:
 
 
 def _names(phrase: Tokens, stand_ins: StandIns, head: Token | None = None) -> list[Option]:
+    """False names for the phrase, of which the second has another shape."""
     if not any(word.text[0].isupper() for word in phrase):
         return []
+    # "The Treaty of Rome" is still a treaty.
+    is_title = head is not None and lexicon.lemmas(head.lower_) and any(w.lower_ == "of" for w in phrase)
     found: list[Option] = []
     for reshaped in (False, True, False, False):
         options = list(stand_ins.names(phrase, reshaped))
         if not options:
             break
         # "The French chemist Lavoisier" is asked for by his name.
-        main = [o for o in options if head is not None and o.changes[0].span[0] <= head.idx][-1:] or options[
-            :1
-        ]
-        # "The Treaty of Rome" is still a treaty.
-        titled = (
-            head is not None and lexicon.lemmas(head.lower_) and any(word.lower_ == "of" for word in phrase)
-        )
-        found.append(options[-1] if titled else main[0])
+        own = [option for option in options if head is not None and option.changes[0].span[0] <= head.idx]
+        found.append(options[-1] if is_title else own[-1] if own else options[0])
     return list(dict.fromkeys(found))
 
 
 def _numbers(phrase: Tokens, stand_ins: StandIns) -> list[Option]:
-    """Beyond a bound, since "more than 200" is true wherever "more than 300" is."""
+    """False figures. They lie beyond any bound, since "more than 200" is true if "more than 300" is."""
     if not any(word.like_num or word.ent_type_ or word.text[0].isdigit() for word in phrase):
         return []
     bounds = _words_before(phrase)
     # Each end of "from 18 to 34" moves away from the other.
-    before, after = (
-        phrase.doc[max(0, phrase.start - 3) : phrase.start],
-        phrase.doc[phrase.end : phrase.end + 3],
-    )
+    before = phrase.doc[max(0, phrase.start - 3) : phrase.start]
+    after = phrase.doc[phrase.end : phrase.end + 3]
     for beside, bound in ((before, "above"), (after, "below")):
         if any(word.lower_ in _JOINS_A_RANGE for word in beside) and any(word.like_num for word in beside):
             bounds.add(bound)

@@ -1,4 +1,4 @@
-"""Stand-ins of the same type for a phrase's names, numbers and common words."""
+"""Stand-ins of the same type for a phrase's names and numbers."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -64,14 +64,6 @@ class StandIns:
         # A phrase is asked for its names once for each false answer.
         self._last: tuple[Tokens, list[Tokens]] = (None, [])
 
-    def foil(self, phrase: Tokens) -> Option | None:
-        """A false answer that shares as little with the phrase as still reads well."""
-        exact, words = [*self.numbers(phrase)[:1], *self.names(phrase)], list(self._words(phrase))
-        heads = [option for option in words if option.changes[0].span == span_of(phrase.root)]
-        options = exact or heads or words[-1:]
-        changes = tuple(change for option in options for change in option.changes)
-        return Option(options[0].sort, changes) if options else None
-
     def is_used(self, lemma: str) -> bool:
         return lemma in self.vocabulary or lexicon.inflect(lemma, "NNS") in self.vocabulary
 
@@ -80,11 +72,8 @@ class StandIns:
         single = [token for token in phrase if token.lower_ in ("one", "1") and token.dep_ == "nummod"]
         if single and single[0].head.tag_ == "NN" and single[0].head.i == single[0].i + 1 < phrase.end:
             one, noun = single[0], single[0].head
-            plural = (
-                noun.text
-                if is_unit(noun)
-                else "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
-            )
+            inflected = "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
+            plural = noun.text if is_unit(noun) else inflected
             counts = ("two", "three", "four", "five") if one.is_alpha else "2345"
             span, old = span_of(one, noun), phrase.doc[one.i : noun.i + 1].text
             fresh = (count for count in counts if count not in self.vocabulary and plural and not one.n_lefts)
@@ -101,24 +90,15 @@ class StandIns:
 
     def names(self, phrase: Tokens, reshaped: bool = False) -> Iterator[Option]:
         """One for each name in the phrase. `reshaped` puts a surname for a full name, a word for initials."""
-        if phrase.text.lower() in ("he", "she"):
-            name = self.person("male" if phrase.text.lower() == "he" else "female")
-            yield Option("pronoun", (Change(span_of(phrase[0]), phrase.text, name),))
-            return
         if self._last[0] is not phrase:
             self._last = phrase, _name_runs(phrase)
         for run in self._last[1]:
-            if found := self._name(run, reshaped):
-                sort, old, new = found
-                if new and _is_whole_name(old):
-                    yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
+            sort, old, new = self._name(run, reshaped)
+            if new and _is_whole_name(old):
+                yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
 
-    def person(self, gender: str) -> str:
-        pools = lexicon.name_pools()
-        return f"{self.draw(pools[gender]) or ''} {self.draw(pools['surname']) or 'Halden'}".strip()
-
-    def _name(self, run: Tokens, reshaped: bool) -> tuple[str, Tokens, str | None] | None:
-        """The type of a name, the words of it that tell it from others, and their replacement."""
+    def _name(self, run: Tokens, reshaped: bool) -> tuple[str, Tokens, str | None]:
+        """The type of a name, the words of it that tell it from others, and a replacement if one fits."""
         pools, label = lexicon.name_pools(), run[-1].ent_type_
         after_the = run.start > 0 and run.doc[run.start - 1].lower_ == "the" and run[-1].dep_ != "compound"
         if after_the and label == "GPE" and _pool_of_class(run.text) == "country":
@@ -131,37 +111,28 @@ class StandIns:
         if not pool and label == "PERSON" and run[-1].left_edge.lower_ in ("a", "an", "this", "my"):
             return "brand", run, self.draw(pools["brand"])
         if not pool and label == "PERSON" and not (thing and run[0].lower_ not in _TITLES):
-            name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
-            name = run if name[0].is_punct else name  # "Saint-Pierre" has no title.
-            gender = "female" if "she" in self.vocabulary or name[0].text in pools["female"] else "male"
-            single = (len(name) == 1) != reshaped or after_the or run[-1].dep_ == "compound"
-            return "person", name, self.draw(pools["surname"]) if single else self.person(gender)
+            return "person", *self._person(run, reshaped, after_the or run[-1].dep_ == "compound")
         # WordNet has "GB" for Great Britain, wherever it stands.
         pool = pool or (None if run.text.isupper() and label != "GPE" else _pool_of_class(run.text))
         if after_the and pool in _TAKE_NO_ARTICLE:
-            return None
-        if not pool and len(run) > 1 and " " not in run.text:
-            return f"named-{label}", run, self.draw(pools["brand"])
+            return pool, run, None
         if not pool and len(run) > 1:
+            sort = f"named-{label}"
+            if " " not in run.text:
+                return sort, run, self.draw(pools["brand"])
             # "Lisbon Treaty" keeps "Treaty", and "Fort Duquesne" keeps "Fort".
             common = [bool(lexicon.lemmas(word.lower_)) and word.text not in _pool_of_name() for word in run]
             if common[-1]:
-                pool = _pool_of_name().get(
-                    run[:-1].text, "nationality" if run[-2].ent_type_ == "NORP" else "brand"
-                )
-                return f"named-{label}", run[:-1], self.draw(pools[pool])
-            return f"named-{label}", run[1:] if common[0] else run, self.draw(pools["brand"])
+                default = "nationality" if run[-2].ent_type_ == "NORP" else "brand"
+                return sort, run[:-1], self.draw(pools[_pool_of_name().get(run[:-1].text, default)])
+            return sort, run[1:] if common[0] else run, self.draw(pools["brand"])
         if not pool and run.text.isupper():
             pool = "company" if reshaped and label == "ORG" else "acronym"
         if not pool and after_the and label != "NORP" and lexicon.lemmas(run.text.lower()):
-            tag = "NNS" if run[0].tag_ == "NNPS" else "NN"
-            other = self._contrast(
-                run[0], min(lexicon.lemmas(run.text.lower()), key=lambda lemma: (len(lemma), lemma)), tag
-            )
-            return "noun", run, other and other.title()
+            return "noun", run, self._other_noun(run[0])
         pool = pool or _POOL_OF_LABEL.get(label, "nationality" if run[0].pos_ == "ADJ" else "brand")
         if after_the and pool in _TAKE_NO_ARTICLE and run[-1].dep_ != "amod":
-            return None
+            return pool, run, None
         # "The French" is a plural too.
         people = after_the and pool in ("nationality", "language") and run[-1].dep_ not in ("amod", "nmod")
         plural = people or (run.text.endswith("s") and label == "NORP" and run[-1].dep_ != "amod")
@@ -169,28 +140,23 @@ class StandIns:
         plural = plural or (run[-1].tag_ in ("NNS", "NNPS") and pool in ("brand", "company", "acronym"))
         return pool, run, f"{new}s" if new and plural and not new.endswith("s") else new
 
-    def _words(self, phrase: Sequence[Token]) -> Iterator[Option]:
-        for token in phrase:
-            if token.pos_ not in ("NOUN", "ADJ") or _is_name_word(token) or token.ent_type_:
-                continue
-            before, after = token.doc[max(0, token.i - 1) : token.i], token.doc[token.i : token.i + 2]
-            hyphenated = "-" in before.text_with_ws[-1:] + after.text[: len(token) + 1]
-            if (
-                not hyphenated
-                and not _is_idiom(token)
-                and (new := self._contrast(token, token.lemma_.lower(), token.tag_))
-            ):
-                sort = (
-                    "adjective" if token.pos_ == "ADJ" else "modifier" if token.dep_ == "compound" else "noun"
-                )
-                yield Option(sort, (Change(span_of(token), token.text, new),))
+    def _person(self, run: Tokens, reshaped: bool, surname_only: bool) -> tuple[Tokens, str | None]:
+        """A person's name without its title, and another name."""
+        pools = lexicon.name_pools()
+        name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
+        name = run if name[0].is_punct else name  # "Saint-Pierre" has no title.
+        if surname_only or (len(name) == 1) != reshaped:
+            return name, self.draw(pools["surname"])
+        gender = "female" if "she" in self.vocabulary or name[0].text in pools["female"] else "male"
+        return name, " ".join(filter(None, (self.draw(pools[gender]), self.draw(pools["surname"]))))
 
-    def _contrast(self, token: Token, lemma: str, tag: str) -> str | None:
-        others = lexicon.contrasts(lemma, "ADJ" if token.pos_ == "ADJ" else "NOUN")
-        if not others and token.pos_ == "NOUN":
-            others = lexicon.sister_terms(lemma)
+    def _other_noun(self, word: Token) -> str | None:
+        """A contrasting noun for one that serves as a name: "the Kingdom" for "the Empire"."""
+        lemma = min(lexicon.lemmas(word.lower_), key=lambda lemma: (len(lemma), lemma))
+        others = lexicon.contrasts(lemma, "NOUN") or lexicon.sister_terms(lemma) * (word.pos_ == "NOUN")
+        tag = "NNS" if word.tag_ == "NNPS" else "NN"
         forms = [lexicon.inflect(other, tag) for other in others if other not in self.vocabulary]
-        return self.draw([form for form in forms if form])
+        return self.draw([form.title() for form in forms if form])
 
 
 def is_unit(token: Token) -> bool:
@@ -199,22 +165,8 @@ def is_unit(token: Token) -> bool:
         return False
     # "The 2004 NBA finals" counts nothing.
     dated = token.nbor(-1).shape_ == "dddd" and token.dep_ == "compound"
-    return not dated and (
-        len(token) <= 2 or not (token.is_title and token.dep_ == "compound" or lexicon.lemmas(token.lower_))
-    )
-
-
-def _is_idiom(token: Token) -> bool:
-    """Whether the word is half of "declare war" or "civil war", where no other word would make sense."""
-    if (
-        token.tag_ == "NN"
-        and token.dep_ in ("dobj", "pobj")
-        and not token.n_lefts
-        and token.head.lower_ != "of"
-    ):
-        return True
-    pairs = [(child, token) for child in token.lefts if child.dep_ in ("amod", "compound")]
-    return any(f"{first.lower_} {second.lemma_}" in lexicon.fixed_terms() for first, second in pairs)
+    is_word = token.is_title and token.dep_ == "compound" or lexicon.lemmas(token.lower_)
+    return not dated and (len(token) <= 2 or not is_word)
 
 
 def _name_runs(phrase: Tokens) -> list[Tokens]:
@@ -234,9 +186,7 @@ def _is_name_word(token: Token) -> bool:
         around = token.doc[max(0, token.i - 1) : token.i + 2]
         if len(token) > 3 or sum(word.is_upper for word in around) > 1:
             return False
-    if token.lower_ in ("ok", "okay", "bc", "ad", "bce", "ce", "i") or (
-        token.is_upper and token.dep_ in ("acomp", "intj", "advmod")
-    ):
+    if token.lower_ in ("ok", "okay", "bc", "ad", "bce", "ce", "i"):
         return False
     if token.is_sent_start:
         return token.pos_ == "PROPN" or token.ent_type_ in ("NORP", "LANGUAGE")

@@ -1,20 +1,23 @@
-"""What ties a stretch of words to the one before it, so that the two cannot change places."""
+"""Pronouns, negations and other words that tie one stretch of text to another."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens
 from tta_edit.english.discourse import POINTERS
+from tta_edit.english.verbatim import verbatim_mask
 
 _FAMILIES = {
     word: forms.split()[0]
     for forms in ("he him his", "she her hers", "it its", "they them their theirs")
     for word in forms.split()
 }
-_NEGATIONS = frozenset(
-    "not n't n’t nt never no none nothing nobody neither nor cannot without hardly barely scarcely rarely "
-    "seldom few only".split()
+NEGATIONS = frozenset(
+    "not n't n’t nt never no none nothing nobody neither nor cannot hardly barely scarcely rarely "
+    "seldom".split()
 )
+FIRST_PERSON = frozenset("i my me we our".split())
 _TIMES = ("DATE", "TIME")
 _NEED_NO_INTRODUCTION = ("GPE", "NORP", "LANGUAGE", "DATE")
 SUBJECTS = ("nsubj", "nsubjpass", "expl")
@@ -36,16 +39,17 @@ def whole(head: Token) -> Tokens:
 
 
 def is_negative(words: Iterable[Token]) -> bool:
-    return any(word.lower_ in _NEGATIONS for word in words)
+    return any(word.lower_ in NEGATIONS or word.lower_ in ("without", "few", "only") for word in words)
 
 
 def tense_of(verb: Token) -> str | None:
-    return next(
-        (w.tag_ for w in (*verb.lefts, verb) if w.tag_ in FINITE and (w == verb or "aux" in w.dep_)), None
-    )
+    verbs = (*(word for word in verb.lefts if "aux" in word.dep_), verb)
+    return next((word.tag_ for word in verbs if word.tag_ in FINITE), None)
 
 
 def is_person(noun: Token) -> bool:
+    if noun.pos_ == "PRON":
+        return noun.lower_ in ("he", "she", "i", "we")
     if noun.pos_ == "PROPN":
         return noun.ent_type_ == "PERSON"
     return lexicon.noun_field(noun.lemma_.lower()) == "person"
@@ -68,11 +72,8 @@ def points_back(word: Token) -> bool:
     """Whether a word other than a personal pronoun needs something said earlier."""
     following = word.nbor().lower_ if word.i + 1 < len(word.doc) else ""
     if word.lower_ == "former":
-        return (
-            word.left_edge.lower_ == "the"
-            or word.head.left_edge.lower_ == "the"
-            and word.head.pos_ != "PROPN"
-        )
+        is_definite = word.head.left_edge.lower_ == "the" and word.head.pos_ != "PROPN"
+        return is_definite or word.left_edge.lower_ == "the"
     if word.lower_ == "those" and following in ("who", "with"):
         return False
     if word.lower_ == "that":
@@ -105,18 +106,19 @@ def is_pronoun(word: Token) -> bool:
     return word.pos_ == "PRON" and not (word.text == "I" and word.i and word.nbor(-1).pos_ == "PROPN")
 
 
-def is_personal(words: Iterable[Token]) -> bool:
-    """Whether the writer speaks as "I". Then "this kettle" is the thing in hand, and points to no words."""
-    return any(word.lower_ == "my" or (word.text == "I" and is_pronoun(word)) for word in words)
+@lru_cache(maxsize=4)
+def is_personal(doc: Tokens) -> bool:
+    """Whether the writer says "I" or "we" outside quotations, as in a review or a post."""
+    pronouns = (word for word in doc if word.lower_ in FIRST_PERSON and is_pronoun(word))
+    starts = [word.idx for word in pronouns if word.dep_ not in ("nummod", "appos", "compound")]
+    quoted = verbatim_mask(doc.text) if starts else bytearray()
+    return not all(quoted[start] for start in starts)
 
 
 def is_at_hand(word: Token) -> bool:
     """For a personal text: "this" before a thing that can be held."""
-    return (
-        word.lower_ in ("this", "these")
-        and word.dep_ == "det"
-        and lexicon.noun_field(word.head.lemma_) == "artifact"
-    )
+    points = word.lower_ in ("this", "these") and word.dep_ == "det"
+    return points and lexicon.noun_field(word.head.lemma_) == "artifact"
 
 
 def are_tied(earlier: Sequence[Token], later: Sequence[Token]) -> bool:

@@ -9,25 +9,24 @@ from tta_edit.english import lexicon
 from tta_edit.english.analysis import Tokens
 from tta_edit.english.render import words_of
 from tta_edit.english.slots import Slot
-from tta_edit.kinds.distractor.form import Denial
-from tta_edit.kinds.distractor.people import brings_discredit
+from tta_edit.kinds.distractor.form import Mistake
 from tta_edit.kinds.distractor.places import after_sentence
 from tta_edit.kinds.distractor.retraction import Retraction
-from tta_edit.kinds.distractor.source import Source, Target, site
+from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.kinds.offers import Filling, Lifts, Place, wordings
 
 _MOST_TOKENS = 12
 
 
-class Correction(Denial):
+class Correction(Mistake):
     name = "correction"
-    asked_by = Retraction.asked_by
+    version = "2"
     hinted_by = Retraction.hinted_by
 
     def candidates(self, source: Source) -> Iterator[Lifts]:
         places = tuple(_places(source))
         for target in source.targets if places else ():
-            if brings_discredit(target):
+            if target.foil_is_slur:
                 continue
             for words in _extents(target.slot, source):
                 facts, opens = _facts(target, words), words.start_char == source.sentence.start
@@ -41,7 +40,7 @@ class Correction(Denial):
                     f"extent opens={words[0].pos_} {opens}",
                     f"tail={min(6, (source.sentence.tokens.end - words.end + 3) // 5)}",
                 )
-                shared = site(self.name, target, words, features, [f"in place of {target.slot.head.i}"])
+                shared = target.site(self.name, words, features, [f"in place of {target.slot.head.i}"])
                 yield Lifts(shared, fillings, wordings(self.name, source.register, *facts), places, opens)
 
 
@@ -65,8 +64,14 @@ def _extents(slot: Slot, source: Source) -> Iterator[Tokens]:
         holds = start <= slot.span[0] and slot.span[1] <= end and len(words) <= _MOST_TOKENS
         apart = not text[start - 1 : start].strip(" \n(") and not text[end : end + 1].strip(" \n.,;:!?)'’")
         whole = words.text.count("(") == words.text.count(")") and not any(t.is_space for t in words)
-        if holds and apart and whole and source.passage.is_free(start, end):
+        if holds and apart and whole and not _cuts_name(words) and source.passage.is_free(start, end):
             yield words
+
+
+def _cuts_name(words: Tokens) -> bool:
+    """Whether the words end inside a name, as "World Trade" does in "World Trade Center"."""
+    after = words.doc[words.end : words.end + 1]
+    return any(word.ent_iob_ == "I" and word.is_title and words[-1].text[0].isupper() for word in after)
 
 
 def _without_marks(words: Tokens) -> Tokens:
@@ -88,10 +93,10 @@ def _facts(target: Target, words: Tokens) -> tuple[str, ...]:
 
 def _places(source: Source) -> Iterator[Place]:
     """After its own sentence or the next. What is in brackets parts no pronoun from its noun."""
-    sentences, text = source.passage.sentences, source.passage.text
-    for step, sentence in enumerate(sentences[source.index : source.index + 2], 1):
-        if "\n" not in text[source.sentence.start : sentence.end] or step == 1:
-            index = source.index + step - 1
-            yield from after_sentence(source, index, f"({step})", "({})")
-            # Without brackets, "that" would mean the sentence in between.
-            yield from after_sentence(source, index, "1", "{}") * (step == 1 and source.gaps[index + 1])
+    index, sentences = source.index, source.passage.sentences
+    yield from after_sentence(source, index, "(1)", "({})")
+    if source.gaps[index + 1]:
+        yield from after_sentence(source, index, "1", "{}")
+    for following in sentences[index + 1 : index + 2]:
+        if "\n" not in source.passage.text[source.sentence.start : following.end]:
+            yield from after_sentence(source, index + 1, "(2)", "({})")

@@ -1,4 +1,4 @@
-"""What every form of distractor answers for."""
+"""The base classes of the forms of distractor."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -97,7 +97,7 @@ class Form(ABC):
 
 
 class Denial(Form):
-    """A form that says that its false answer is not so. It answers only questions about just that."""
+    """A form that says that its false answer is false, so that only a question about that is at risk."""
 
     is_marked = True
     #: Words by which a question asks for what this form supplies.
@@ -112,11 +112,21 @@ class Denial(Form):
         shared = any(answer.shares_word(foil) for answer in answers for foil in foils)
         if shared or objections.repeats_answer(edit.text, question):
             return objections.REPEATS_ANSWER
-        if is_negated(question) or asked.has_any(self.asked_by) or asked.has_any(_ASKS_WHAT_IS_NOT):
+        asks_for_it = is_negated(question) or asked.has_any(self.asked_by | _ASKS_WHAT_IS_NOT)
+        if asks_for_it or asked.names_any(foils) or objections.names_new_word(edit, question, context):
             return objections.new_answer(question)
-        if asked.names_any(foils) or objections.names_new_word(edit, question, context):
-            return objections.new_answer(question)
-        if question.answers:
-            return None
-        hinted = asked.has_any(self.hinted_by)
-        return objections.GIVES_ANSWER if hinted or asked.has_any(_ASKS_FOR_MORE) else None
+        is_hinted = not question.answers and asked.has_any(self.hinted_by | _ASKS_FOR_MORE)
+        return objections.GIVES_ANSWER if is_hinted else None
+
+
+class Mistake(Denial):
+    """A form that presents its false answer as somebody's mistake."""
+
+    asked_by = frozenset(
+        "wrong wrongly false falsely myth legend rumor rumour mistake mistaken mistakenly misprint faulty "
+        "incorrect incorrectly erroneously untrue supposedly allegedly error dispute misconception".split()
+    )
+    hinted_by = frozenset(
+        "believe think claim say source account report record according alternative alternatively belief "
+        "assume assert tell hear".split()
+    )

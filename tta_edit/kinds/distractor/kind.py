@@ -8,11 +8,11 @@ from tta_edit.english.analysis import Passage
 from tta_edit.english.discourse import open_gaps
 from tta_edit.english.prose import is_prose
 from tta_edit.english.sensitive import closed_sentences, is_avoided
+from tta_edit.english.ties import is_personal
 from tta_edit.kinds.base import Kind
-from tta_edit.kinds.distractor.flaws.screen import Screen
 from tta_edit.kinds.distractor.form import Form
 from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS, forms
-from tta_edit.kinds.distractor.source import Source, is_personal
+from tta_edit.kinds.distractor.source import Source
 from tta_edit.kinds.offers import Offers
 from tta_edit.labels.examples import Question
 
@@ -34,8 +34,8 @@ class Distractor(Kind):
         return tuple(name for name, form in forms().items() if form.is_default)
 
     def candidates(self, passage: Passage) -> Iterator[Edit | Offers]:
-        """The gate then drops those on sensitive topics, which it takes the encoder to tell."""
-        gaps, closed, personal = open_gaps(passage), closed_sentences(passage), is_personal(passage)
+        """Propose every wanted form for each sentence. The gate later drops those on sensitive topics."""
+        gaps, closed, personal = open_gaps(passage), closed_sentences(passage), is_personal(passage.doc)
         wanted = [form for name, form in forms().items() if passage.wants(name)]
         for index, sentence in enumerate(passage.sentences):
             if index in closed or not passage.is_in_focus((sentence.start, sentence.end)):
@@ -64,15 +64,15 @@ class Distractor(Kind):
 
 
 def _from_sentence(source: Source, wanted: list[Form]) -> Iterator[Edit | Offers | None]:
-    screen = Screen(source)
     for form in wanted:
-        for found in form.candidates(source):
-            yield screen.sound(found) if form.name in BUILT_IN_FORMS and isinstance(found, Offers) else found
-    yield from (form.fallback(source, target) for target in screen.lost.values() for form in wanted)
+        yield from form.candidates(source)
+        if form.name not in BUILT_IN_FORMS:
+            spoiled = (one for one in source.targets if one.clause and not one.copy_foils)
+            yield from (form.fallback(source, target) for target in spoiled)
 
 
 def _unavoided(found: Edit | Offers | None, passage: Passage) -> Edit | Offers | None:
-    """A false answer can bring in a topic that the user avoids."""
+    """Drop the false answers that would bring in a topic that the user avoids."""
     if found is None or passage.avoided is None:
         return found
     if isinstance(found, Edit):

@@ -1,15 +1,17 @@
 """Where a distractor goes: beside its source, joined to it, or in the slot's own place."""
 
-import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
 
-from tta_edit.english import lexicon
 from tta_edit.english.analysis import Sentence, Token, Tokens
-from tta_edit.english.discourse import POINTERS, PRONOUNS
+from tta_edit.english.clauses import Clause
+from tta_edit.english.discourse import POINTERS, PRONOUNS, backward_words
 from tta_edit.english.prose import follows_stop, has_stop
+from tta_edit.english.render import render
 from tta_edit.english.slots import Slot
-from tta_edit.kinds.distractor.people import is_person, names_somebody
-from tta_edit.kinds.distractor.source import Source, Target, site
+from tta_edit.english.ties import is_person
+from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.kinds.offers import ABOUT_SOMEBODY, Filling, Offers, Place
 
 _DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
@@ -24,6 +26,19 @@ _PREPOSITIONS = frozenset(
     "in on at by to from for with of into as during under against after until since near through over "
     "between before within across around about throughout onto inside behind via upon".split()
 )
+_INDEFINITE = frozenset("no any such both either same only ( all each every other too".split())
+_backward_words = lru_cache(maxsize=4)(backward_words)
+
+
+def copies(target: Target, **fields: str) -> list[Filling]:
+    """The target's clause with each false answer, whole and in parts, beside the form's own `fields`."""
+    assert target.clause is not None
+    verbs, fillings = " ".join(target.clause.verbs), []
+    for foil in target.copy_foils:
+        subject, rest = render(target.clause.subject, foil.changes), render(target.clause.rest, foil.changes)
+        parts = {"subject": subject, "verbs": verbs, "rest": rest, "clause": f"{subject} {verbs} {rest}"}
+        fillings.append(target.filling(foil, (), (), **parts, **fields))
+    return fillings
 
 
 def statement(
@@ -32,17 +47,47 @@ def statement(
     target: Target,
     fillings: Iterable[Filling],
     wordings: tuple[str, ...],
-    *,
     links: Sequence[str],
     new_subject: bool = False,
 ) -> Offers:
-    """Copies of the target's clause, as a sentence or joined to its source by one of `links`."""
-    assert target.clause is not None
-    features = (*target.clause_features, *[ABOUT_SOMEBODY] * names_somebody(target))
+    """Offer copies of the target's clause, as a sentence or joined to its source by one of `links`."""
+    clause = target.clause
+    assert clause is not None
+    kept = sum(not token.is_stop and not token.is_punct for token in clause.tokens)
+    cuts = sum(after.i != before.i + 1 for before, after in pairwise(clause.tokens))
+    features = (
+        f"clause={clause.verb.dep_}",
+        f"verb={clause.verb.lemma_}",
+        f"subject={clause.noun.tag_} {target.in_subject}",
+        f"kept={min(kept, 8)}",
+        f"cuts={min(cuts, 4)} nested={target.verb != clause.verb}",
+        f"ends={clause.tokens[-1].tag_}",
+        *[ABOUT_SOMEBODY] * target.names_somebody,
+    )
     # Two copies of a clause in one form would mostly contradict each other.
-    shared = site(form, target, target.slot.phrase, features, [f"{form} of {target.clause.verb.i}"])
+    site = target.site(form, target.slot.phrase, features, [f"{form} of {clause.verb.i}"])
     places = _places(source, target, links, new_subject or target.in_subject)
-    return Offers(shared, tuple(fillings), wordings, tuple(places))
+    return Offers(site, tuple(fillings), wordings, tuple(places))
+
+
+def in_line(
+    form: str, source: Source, target: Target, copied: Tokens, wordings: tuple[str, ...], spot: str
+) -> Offers:
+    """Offer false versions of the `copied` words just before them, or just after if `spot` is "pause"."""
+    slot, sentence = target.slot, source.sentence
+    after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
+    features = (
+        f"spot={form} {spot}",
+        f"governor={target.verb.lemma_}",
+        f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
+        f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
+        f"next={after[0].tag_ if after else ''}",
+        f"sentence length={min(6, len(sentence.tokens) // 10)}",
+    )
+    at = copied.end_char if spot == "pause" else copied.start_char
+    groups = (*sentence.aside_groups(at), f"in place of {slot.head.i}")
+    site, fillings = target.site(form, slot.phrase, features, groups), tuple(target.in_place(copied))
+    return Offers(site, fillings, wordings, (Place("in", at, capital=at == sentence.start),))
 
 
 def after_sentence(source: Source, index: int, name: str, frame: str) -> list[Place]:
@@ -58,80 +103,66 @@ def after_sentence(source: Source, index: int, name: str, frame: str) -> list[Pl
 
 
 def _places(source: Source, target: Target, links: Sequence[str], new_subject: bool) -> list[Place]:
-    assert target.clause is not None
-    sentence, sentences, index = source.sentence, source.passage.sentences, source.index
-    passage = source.passage
-    first, last = sentence.tokens[0], sentence.tokens[-1]
-    brought = [target.slot.head] * (target.slot.width != "part") + [target.clause.noun] * new_subject
-    following = sentences[index + 1 : index + 2]
-    before = source.gaps[index] or not (_opens_with_link(sentence) or _is_captured(sentence, brought, source))
-    before = before and not _needs_source(target, source) and _can_precede(source)
-    at_end = source.gaps[index + 1] or not any(_is_captured(s, brought, source) for s in following)
-    # After "the Bregenz mill", a sentence that says "the mill" would seem to mean that one.
-    if new_subject:
-        noun = target.clause.noun.lemma_
-        before = before and noun not in sentence.definite_nouns
-        at_end = at_end and all(noun not in s.definite_nouns for s in following)
-    after = at_end and (source.gaps[index + 1] or not any(map(_opens_with_link, following)))
-    plain = last.text in (".", "!") and not last.nbor(-1).text.endswith((".", "!"))
-    plain = plain and passage.is_free(last.idx - 1, last.idx)
-    joinable = plain and bool(links) and not any(token.lower_ in _JOINTS for token in sentence.tokens)
+    """The places for a copy where it would part no pronoun or connective from what that refers to."""
+    sentence, index, last, clause = source.sentence, source.index, source.sentence.tokens[-1], target.clause
+    assert clause is not None
+    nouns = [target.slot.head] * (target.slot.width != "part") + [clause.noun] * new_subject
+    following = source.passage.sentences[index + 1 : index + 2]
 
-    def joined(name: str, at: int, frame: str) -> Place:
-        """Asides overload a sentence, so it takes few."""
-        return Place(name, at, frame, groups=(*sentence.aside_groups(at), f"joined to {index}"))
+    def misleads(reader: Sentence, gap: int) -> bool:
+        # After "the Bregenz mill", a sentence that says "the mill" would seem to mean that one.
+        is_renamed = new_subject and clause.noun.lemma_ in reader.definite_nouns
+        return is_renamed or not source.gaps[gap] and _is_captured(reader, nouns, source.personal)
 
-    places = [Place("-1", sentence.start, "{}. ", capital=True)] * before
-    places += after_sentence(source, index, "1", "{}.") * after
-    if joinable and at_end:
-        places += [joined(f"after{link}", last.idx, f"{link} {{}}") for link in links]
-    # Only a name keeps its capital when it no longer opens the sentence.
-    named = (
-        first.text == "I" or first.pos_ == "PROPN" and first.ent_type_ and not lexicon.lemmas(first.lower_)
-    )
-    if joinable and before and named and new_subject:
-        opener = "While" if ", while" in links else "Although"
-        places.append(joined("before", sentence.start, f"{opener} {{}}, "))
-    # What is in brackets is no antecedent.
-    return places or [joined("aside", last.idx, " ({})")] * (plain and last.nbor(-1).text != ")")
+    places = []
+    is_linked = not source.gaps[index] and _opens_with_link(sentence)
+    if not (is_linked or misleads(sentence, index) or _needs_source(clause, source)) and _can_precede(source):
+        places.append(Place("-1", sentence.start, "{}. ", capital=True))
+    at_end = not any(misleads(one, index + 1) for one in following)
+    if at_end and (source.gaps[index + 1] or not any(map(_opens_with_link, following))):
+        places += after_sentence(source, index, "1", "{}.")
+    has_plain_stop = last.text in (".", "!") and not last.nbor(-1).text.endswith((".", "!"))
+    if not (has_plain_stop and source.passage.is_free(last.idx - 1, last.idx)):
+        return places
+    # These groups keep a sentence from being overloaded with asides.
+    groups = (*sentence.aside_groups(last.idx), f"joined to {index}")
+    if at_end and not any(token.lower_ in _JOINTS for token in sentence.tokens):
+        places += [Place(f"after{link}", last.idx, f"{link} {{}}", groups=groups) for link in links]
+    # No pronoun refers to what is in brackets.
+    return places or [Place("aside", last.idx, " ({})", groups=groups)] * (last.nbor(-1).text != ")")
 
 
 def _can_precede(source: Source) -> bool:
     """Whether a sentence put in front would part no question from its answer, nor a claim from its note."""
     sentence, passage = source.sentence, source.passage
-    if not (sentence.tokens.text[0].isalnum() and passage.is_free(sentence.start, sentence.start + 1)):
-        return False
-    asked = source.index > 0 and passage.sentences[source.index - 1].tokens.text.endswith("?")
-    return follows_stop(sentence, passage) and not asked
+    is_reply = passage.text[: sentence.start].rstrip().endswith("?")
+    opens = sentence.tokens.text[0].isalnum() and passage.is_free(sentence.start, sentence.start + 1)
+    return opens and follows_stop(sentence, passage) and not is_reply
 
 
-def _needs_source(target: Target, source: Source) -> bool:
+def _needs_source(clause: Clause, source: Source) -> bool:
     """Whether the copy has a word that points to something which only its source brings in."""
-    assert target.clause is not None
-    noun, root = target.clause.noun, source.sentence.tokens.root
+    noun, root = clause.noun, source.sentence.tokens.root
     main = noun.head == root and noun.i < root.i
-    for token in target.clause.tokens:
+    for token in clause.tokens:
         points = token.lower_ in PRONOUNS or token.lower_ in POINTERS
         if points and not (main and (token == noun or token.dep_ == "poss" or source.personal)):
             return True
-    return not main and target.clause.subject[0].text == "the" and noun.left_edge.lower_ in ("a", "an")
+    return not main and clause.subject[0].text == "the" and noun.left_edge.lower_ in ("a", "an")
 
 
 def _opens_with_link(sentence: Sentence) -> bool:
-    """ "However" and "for example" answer the sentence just before."""
-    first = sentence.tokens[0].lower_
-    return first in _CONNECTIVES or any(
-        t.lower_ in ("example", "instance", "result") for t in sentence.tokens[:3]
-    )
+    """Whether it opens with a "however" or a "for example", which answers the sentence just before."""
+    is_example = any(word.lower_ in ("example", "instance", "result") for word in sentence.tokens[:3])
+    return is_example or sentence.tokens[0].lower_ in _CONNECTIVES
 
 
-def _is_captured(sentence: Sentence, brought: list[Token], source: Source) -> bool:
+def _is_captured(sentence: Sentence, nouns: list[Token], personal: bool) -> bool:
     """Whether a word of the sentence that points back could mean one of the nouns that a copy brings in."""
-    words = source.pointers(sentence)
     # In a review, "this" is the thing in hand.
-    if not words.isdisjoint(_DEMONSTRATIVES - {"this", "these"} if source.personal else _DEMONSTRATIVES):
-        return True
-    return any(not words.isdisjoint(_pronouns_for(noun, source.personal)) for noun in brought)
+    pointers = _DEMONSTRATIVES - {"this", "these"} if personal else _DEMONSTRATIVES
+    pronouns = {pronoun for noun in nouns for pronoun in _pronouns_for(noun, personal)}
+    return not _backward_words(sentence).isdisjoint(pointers | pronouns)
 
 
 def _pronouns_for(noun: Token, personal: bool) -> tuple[str, ...]:
@@ -147,24 +178,16 @@ def _pronouns_for(noun: Token, personal: bool) -> tuple[str, ...]:
 
 def governed_phrase(slot: Slot, source: Source) -> Tokens | None:
     """The slot with its preposition, where a rival and a "but" can go in front of it."""
-    head, phrase, doc = slot.head, slot.phrase, slot.head.doc
+    head, phrase = slot.head, slot.phrase
     top = head.head if head.dep_ == "pobj" else head
-    if head.dep_ not in ("dobj", "attr", "oprd", "pobj", "acomp") or not is_plain(phrase):
+    if head.dep_ not in ("dobj", "attr", "oprd", "pobj", "acomp") or top.head > top or not _is_plain(phrase):
         return None
-    whole = doc[phrase.start - (top != head) : phrase.end]
-    start = source.sentence.tokens.start
-    if (
-        whole.start <= start
-        or top.head.i > top.i
-        or not source.passage.is_free(whole.start_char - 1, whole.end_char)
-    ):
+    whole = head.doc[phrase.start - (top != head) : phrase.end]
+    if whole.start <= source.sentence.tokens.start or top.head.i > top.i or not is_in_the_open(whole, source):
         return None
-    before, earlier = whole[0].nbor(-1), doc[start : whole.start].text
-    if not before.whitespace_ or before.is_punct or before.pos_ in ("CCONJ", "SCONJ", "DET"):
-        return None
-    if before.pos_ == "ADV" and before.head != top.head:
-        return None
-    if earlier.count("(") > earlier.count(")") or before.lower_ in _HALF_PREPOSITIONS:
+    before = whole[0].nbor(-1)
+    is_tied = before.pos_ in ("CCONJ", "SCONJ", "DET") or before.pos_ == "ADV" and before.head != top.head
+    if is_tied or not before.whitespace_ or before.is_punct or before.lower_ in _HALF_PREPOSITIONS:
         return None
     # A long aside inside the subject leaves the reader waiting for the verb.
     if any("subj" in above.dep_ for above in head.ancestors):
@@ -174,19 +197,29 @@ def governed_phrase(slot: Slot, source: Source) -> Tokens | None:
     return whole if _opens_phrase(top, whole) else None
 
 
-def is_plain(phrase: Tokens) -> bool:
-    """Whether a noun's phrase is short, whole, and definite enough to set against another."""
-    odd = ("no", "any", "such", "both", "either", "same", "only", "(", "all", "each", "every", "other", "too")
-    if any(
-        t.lower_ in odd or t.is_space or t.pos_ in ("SCONJ", "AUX") and t.lower_ != "than" for t in phrase
-    ):
+def is_whole(slot: Slot, source: Source) -> bool:
+    """Whether the phrase is complete, outside brackets, and has room after it."""
+    head, phrase = slot.head, slot.phrase
+    after = head.doc[phrase.end : phrase.end + 1]
+    if not after or after.text in ("(", "'s", "’s", "'") or head.dep_ in ("poss", "nmod", "dep"):
         return False
-    return (
-        len(phrase) <= 8
-        and phrase[0].pos_ != "CCONJ"
-        and phrase[0].ent_iob_ != "I"
-        and phrase[-1].pos_ not in ("DET", "ADP", "CCONJ")
-    )
+    complete = head.right_edge.i < phrase.end or after.text in (",", "and", "or") and head.conjuncts
+    spaced = phrase[-1].whitespace_ or after.text in (",", ".", ";", "!")
+    return bool(complete and spaced) and _is_plain(phrase) and is_in_the_open(phrase, source)
+
+
+def is_in_the_open(words: Tokens, source: Source) -> bool:
+    """Whether the words are outside brackets, and neither in nor beside a quotation or code."""
+    earlier = source.passage.text[source.sentence.start : words.start_char]
+    is_free = source.passage.is_free(max(0, words.start_char - 1), words.end_char + 1)
+    return is_free and earlier.count("(") <= earlier.count(")")
+
+
+def _is_plain(phrase: Tokens) -> bool:
+    """Whether a noun's phrase is short, whole, and definite enough to set against another."""
+    is_odd = any(w.lower_ in _INDEFINITE or w.is_space or w.pos_ in ("SCONJ", "AUX") for w in phrase)
+    is_cut = phrase[0].ent_iob_ == "I" or phrase[-1].pos_ in ("DET", "ADP", "CCONJ")
+    return len(phrase) <= 8 and not (is_odd or is_cut)
 
 
 def _opens_phrase(preposition: Token, whole: Tokens) -> bool:
@@ -202,33 +235,3 @@ def _opens_phrase(preposition: Token, whole: Tokens) -> bool:
         counts = owner.lemma_ in _AMOUNTS and owner.left_edge.lower_ != "the"
         return owner.pos_ == "NOUN" and not counts and not owner.ent_type_
     return owner.pos_ in ("VERB", "AUX", "NOUN", "ADJ")
-
-
-def changed_words(slot: Slot, source: Source) -> Tokens | None:
-    """Where nothing else fits: "two [(not three)] hooks", or "(1368[, not 1350])"."""
-    (start, end), text = slot.span, source.passage.text
-    earlier, after = text[source.sentence.start : start], text[end : end + 2]
-    if earlier.count("(") > earlier.count(")"):
-        fits = earlier.endswith("(") and after[:1] == ")"
-    else:
-        fits = not earlier[-1:].strip() and bool(re.match(r" [a-z]|[,.;](?!\S)", after))
-    fits = fits and source.passage.is_free(*edge(end))
-    return slot.head.doc.char_span(start, end) if fits else None
-
-
-def edge(offset: int) -> tuple[int, int]:
-    return offset - 1, offset + 1
-
-
-def is_whole(slot: Slot, source: Source) -> bool:
-    """Whether the phrase is complete, outside brackets, and has room after it."""
-    head, phrase, text = slot.head, slot.phrase, source.passage.text
-    earlier, after = text[source.sentence.start : phrase.start_char], head.doc[phrase.end : phrase.end + 1]
-    if not after or after.text in ("(", "'s", "’s", "'") or earlier.count("(") > earlier.count(")"):
-        return False
-    complete = head.right_edge.i < phrase.end or after.text in (",", "and", "or") and bool(head.conjuncts)
-    spaced = phrase[-1].whitespace_ or after.text in (",", ".", ";", "!")
-    free = source.passage.is_free(max(0, phrase.start_char - 1), phrase.end_char + 1)
-    return (
-        bool(complete and spaced) and free and is_plain(phrase) and head.dep_ not in ("poss", "nmod", "dep")
-    )

@@ -5,13 +5,11 @@ from importlib.metadata import entry_points
 
 from tta_edit.errors import InputError
 from tta_edit.kinds.distractor.addsent import AddSent
+from tta_edit.kinds.distractor.assertions import Entity, Kin
 from tta_edit.kinds.distractor.correction import Correction
-from tta_edit.kinds.distractor.entity import Entity
 from tta_edit.kinds.distractor.form import Form
-from tta_edit.kinds.distractor.hearsay import Hearsay
-from tta_edit.kinds.distractor.kin import Kin
 from tta_edit.kinds.distractor.negation import Negation
-from tta_edit.kinds.distractor.plan import Plan
+from tta_edit.kinds.distractor.reports import Hearsay, Plan
 from tta_edit.kinds.distractor.retraction import Retraction
 
 ENTRY_POINTS = "tta_edit.forms"

@@ -3,40 +3,36 @@
 "The mill opened [in 1836, it was first thought, but in fact] in 1851." Readers trust position over sense.
 """
 
+import re
 from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Tokens
 from tta_edit.english.slots import Slot
-from tta_edit.kinds.distractor.form import Denial
-from tta_edit.kinds.distractor.hearsay import ASKS_ABOUT_CLAIMS, HINTS_AT_CLAIMS
-from tta_edit.kinds.distractor.people import brings_discredit
-from tta_edit.kinds.distractor.places import changed_words, governed_phrase, is_plain, is_whole
-from tta_edit.kinds.distractor.source import Source, Target, in_line
+from tta_edit.kinds.distractor.form import Mistake
+from tta_edit.kinds.distractor.places import governed_phrase, in_line, is_in_the_open, is_whole
+from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.kinds.offers import Offers, wordings
 
 _PARTICLES = ("out", "off", "up", "down", "away", "back")
 _LONGEST_COPY = 9
 
 
-class Retraction(Denial):
+class Retraction(Mistake):
     name = "retraction"
-    version = "5"
-    asked_by = ASKS_ABOUT_CLAIMS
-    hinted_by = HINTS_AT_CLAIMS | {"also", "some"}
+    version = "6"
+    hinted_by = Mistake.hinted_by | {"also", "some"}
 
     def candidates(self, source: Source) -> Iterator[Offers]:
         for target in source.targets:
-            if brings_discredit(target):
+            if target.foil_is_slur:
                 continue
             seen = set()
             for spot, copied, suited in _spots(target, source):
                 if copied is not None and len(copied) <= _LONGEST_COPY and copied.start not in seen:
                     seen.add(copied.start)
-                    yield in_line(
-                        self.name, source, target, target.in_place(copied), suited, spot, copied.start_char
-                    )
+                    yield in_line(self.name, source, target, copied, suited, spot)
 
     def cost(self, edit: Edit, source: str) -> dict[str, int]:
         """A reader can learn its few wordings, so it has a limit of its own."""
@@ -46,7 +42,7 @@ class Retraction(Denial):
 
 def _spots(target: Target, source: Source) -> Iterator[tuple[str, Tokens | None, tuple[str, ...]]]:
     """Each spot's name, the words that a retraction there would copy and go in front of, and its wordings."""
-    slot, head, asserted = target.slot, target.slot.head, target.stance == "asserted"
+    slot, head, asserted = target.slot, target.slot.head, target.is_asserted
     slips = any_wording = wordings(Retraction.name, "slip", source.register)
     if asserted and not slot.is_guess:
         # Nobody needs telling what they did themselves.
@@ -54,9 +50,6 @@ def _spots(target: Target, source: Source) -> Iterator[tuple[str, Tokens | None,
         facts = (source.register, *["others"] * others, *target.facts)
         any_wording += wordings(Retraction.name, "claim", *facts)
 
-    if opening := _opening_date(slot, source):
-        # An opening "In" keeps its capital, so it goes to the false date; the true one gets another.
-        yield "opening", slot.phrase, tuple(f"{wording}{opening[0].lower_} " for wording in any_wording)
     yield "governed", _after_verb(target, source), any_wording
     if _ends_statement(slot, source):
         yield "last", slot.phrase, any_wording if head.dep_ == "pobj" else slips
@@ -67,33 +60,20 @@ def _spots(target: Target, source: Source) -> Iterator[tuple[str, Tokens | None,
 
 
 def _slip(slot: Slot, source: Source) -> Tokens | None:
-    """Before any object of a preposition, or a figure or a modifier: "with [three, or rather] two hooks"."""
+    """An object, a figure or a modifier that a slip can precede: "with [three, or rather] two hooks"."""
     words: Tokens | None = None
     if slot.head.dep_ in ("pobj", "dobj", "attr") and slot.width != "part" and is_whole(slot, source):
         words = slot.phrase
     elif slot.width == "part" or slot.sort == "number":
-        words = changed_words(slot, source)
+        has_room = re.match(r" [a-z]|[,.;](?!\S)", source.passage.text[slot.span[1] : slot.span[1] + 2])
+        words = slot.head.doc.char_span(*slot.span) if has_room else None
     if words is None or words.start <= source.sentence.tokens.start:
         return None
     before = words[0].nbor(-1)
     # An article would have to suit both words, and a range or a comparison would take in both.
     tied = before.lower_ in ("a", "an", "than", "between", "per", "like") or before.like_num
     ranged = slot.sort in ("date", "number") and before.lower_ in ("from", "to", "and", "or")
-    if tied or ranged or not before.whitespace_ or not source.passage.is_free(before.idx, words.end_char):
-        return None
-    return words
-
-
-def _opening_date(slot: Slot, source: Source) -> Tokens | None:
-    """ "In 1851", before the subject of the main verb."""
-    head, root = slot.head, source.sentence.tokens.root
-    preposition = head.head
-    if head.dep_ != "pobj" or slot.sort != "date" or preposition.lower_ not in ("in", "on", "by"):
-        return None
-    if preposition.head != root or preposition.n_lefts or slot.phrase.start != preposition.i + 1:
-        return None
-    whole = head.right_edge.i < slot.phrase.end <= root.i and is_plain(slot.phrase)
-    return head.doc[preposition.i : slot.phrase.end] if whole else None
+    return words if before.whitespace_ and not (tied or ranged) and is_in_the_open(words, source) else None
 
 
 def _can_follow_not(slot: Slot, source: Source) -> bool:

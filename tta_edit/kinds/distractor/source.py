@@ -1,46 +1,72 @@
-"""One sentence as every form of distractor sees it: its slots, their clauses, and the places beside it."""
+"""One sentence as the forms of distractor see it: its slots, and the clause around each."""
 
 import random
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from tta_edit.edits.edit import Change, Edit, Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
 from tta_edit.english.assertion import is_asserted, is_denied_or_supposed
 from tta_edit.english.clauses import Clause, clause_around
-from tta_edit.english.discourse import backward_words
 from tta_edit.english.render import render, words_of
 from tta_edit.english.slots import Slot, slots_of
 from tta_edit.english.standins import Option, StandIns
-from tta_edit.english.ties import is_pronoun
-from tta_edit.kinds.offers import Filling, Offers, Place, capitalised
+from tta_edit.english.ties import is_person
+from tta_edit.kinds.distractor.cuts import is_badly_cut
+from tta_edit.kinds.distractor.misfits import misfits, spoils_copy
+from tta_edit.kinds.offers import Filling, capitalised
 
-_PERSONAL = frozenset("i my me we our".split())
-
-
-def is_personal(passage: Passage) -> bool:
-    """Whether it reads as a review or a post does, and not as a work of reference."""
-    return any(
-        token.lower_ in _PERSONAL
-        and is_pronoun(token)
-        and token.dep_ not in ("nummod", "appos", "compound")
-        and passage.is_free(token.idx, token.idx + 1)
-        for token in passage.doc
-    )
+_DISCREDITS = frozenset(
+    "lie cheat betray deceive bribe plagiarize plagiarise affair mistress lover seduce drunk drink gamble "
+    "scandal corrupt corruption disgrace bankrupt bankruptcy debt insult abandon desert divorce dismiss "
+    "expel exile fire sue blame accuse insane mad madness incompetent coward traitor illegitimate attack "
+    "invade destroy burn overthrow seize raid plunder sack threaten punish oppress conspire plot spy die "
+    "dismissal death ill illness suffer birth pregnant marry marriage".split()
+)
 
 
 @dataclass(frozen=True)
 class Target:
-    """A slot, with the clause that can be copied around it, if there is one."""
+    """A slot that a distractor could give a false answer, and what the forms need to know about it."""
 
     slot: Slot
-    clause: Clause | None
-    #: The nearest verb above the slot, or else the sentence's root.
-    verb: Token
-    #: "asserted"; "framed" by a "may" or a "planned to" that `clause` keeps; or else "reported".
-    stance: str = "asserted"
+    passage: Passage
+
+    @cached_property
+    def verb(self) -> Token:
+        """The nearest verb above the slot, or else the sentence's root."""
+        head = self.slot.head
+        return next((above for above in head.ancestors if above.pos_ in ("VERB", "AUX")), head.sent.root)
+
+    @cached_property
+    def is_asserted(self) -> bool:
+        return is_asserted(self.verb)
+
+    @cached_property
+    def clause(self) -> Clause | None:
+        """The clause around the slot, unless a copy of it would lose a "not", an "if" or part of the slot."""
+        if not self.is_asserted and is_denied_or_supposed(self.verb):
+            return None
+        clause = clause_around(self.slot.head, self.passage)
+        starts = {word.start for word in (*clause.subject, *clause.rest)} if clause else set()
+        changes = (change for foil in self.slot.foils for change in foil.changes)
+        return clause if all(change.span[0] in starts for change in changes) else None
+
+    @cached_property
+    def stance(self) -> str:
+        """One of "asserted", "framed" (by a "may" or a "planned to" that `clause` keeps) and "reported"."""
+        if self.is_asserted:
+            return "asserted"
+        return "framed" if self.clause and is_asserted(self.clause.verb, with_modal=True) else "reported"
+
+    @cached_property
+    def copy_foils(self) -> list[Option]:
+        """The false answers with which a copy of the clause reads well."""
+        if self.clause is None or self.slot.is_guess or is_badly_cut(self.clause):
+            return []
+        return [foil for foil in self.slot.foils if not spoils_copy(foil, self.slot, self.clause)]
 
     @cached_property
     def in_subject(self) -> bool:
@@ -48,17 +74,41 @@ class Target:
 
     @cached_property
     def lemmas(self) -> frozenset[str]:
-        """Those of the clause."""
+        """The lemmas of the clause."""
         tokens = (self.clause.verb, *self.clause.tokens) if self.clause else ()
         return frozenset(token.lemma_.lower() for token in tokens)
 
     @cached_property
+    def names_somebody(self) -> bool:
+        words = self.clause.tokens if self.clause else ()
+        return any(w.ent_type_ in ("PERSON", "ORG") or w.lower_ in ("he", "she", "him", "her") for w in words)
+
+    @cached_property
+    def foil_is_slur(self) -> bool:
+        """Whether a false answer would discredit somebody, even if it is taken back at once."""
+        new = (word for foil in self.slot.foils for change in foil.changes for word in change.new.split())
+        if _DISCREDITS.isdisjoint(lemma for word in new for lemma in lexicon.lemmas(word)):
+            return False
+        return self.names_somebody or any(
+            word.ent_type_ == "PERSON" or word.lower_ in ("he", "she") for word in self.verb.sent
+        )
+
+    @cached_property
+    def copy_is_slur(self) -> bool:
+        """Whether an invented version of the clause would put somebody, perhaps real, in a bad light."""
+        if not (self.clause and self.names_somebody):
+            return False
+        # The opposite of what somebody is may be no compliment.
+        describes = self.slot.top.dep_ in ("acomp", "attr", "oprd") and is_person(self.clause.noun)
+        judges = describes and self.slot.sort in ("adjective", "noun")
+        return judges or self.foil_is_slur or not _DISCREDITS.isdisjoint(self.lemmas)
+
+    @cached_property
     def origin(self) -> Span:
-        """The clause in the source, less a subject that it only borrows from far away."""
-        clause = self.clause
-        if clause is None:
+        """Where the clause is in the text, or the phrase if there is no clause."""
+        if self.clause is None:
             return self.slot.phrase.start_char, self.slot.phrase.end_char
-        words = (*clause.subject, *clause.rest)
+        words = (*self.clause.subject, *self.clause.rest)
         last = max(words)
         return min(words).start, max(last.start + len(last.text), self.slot.span[1])
 
@@ -70,7 +120,7 @@ class Target:
     def filling(
         self, foil: Option, others: Sequence[Change] = (), features: Sequence[str] = (), **fields: str
     ) -> Filling:
-        """`others` are the changes outside the slot."""
+        """Fill a wording's fields with one false answer. `others` are the changes outside the slot."""
         old, new = foil.changes[0].old, foil.changes[0].new
         traits = (
             f"false={foil.sort} {foil.source}",
@@ -81,23 +131,21 @@ class Target:
         return Filling(fields, (*foil.changes, *others), (*traits, *features))
 
     def in_place(self, words: Tokens, capital: bool = False) -> list[Filling]:
-        """Each false answer, within a copy of these words."""
+        """Each false answer within a copy of these words. The judge decides whether a misfit matters."""
         copied = words_of(words)
         return [
-            self.filling(foil, false=capitalised(render(copied, foil.changes), capital))
-            for foil in self.slot.foils
+            self.filling(foil, features=signs, false=capitalised(render(copied, foil.changes), capital))
+            for foil, signs in zip(self.slot.foils, self._misfits, strict=True)
         ]
 
-    def written(self, changes: Sequence[Change]) -> tuple[str, str]:
-        """The clause's subject, and what follows its verb."""
-        assert self.clause is not None
-        return render(self.clause.subject, changes), render(self.clause.rest, changes)
-
     @cached_property
-    def features(self) -> tuple[str, ...]:
+    def _misfits(self) -> list[list[str]]:
+        return [[f"misfit={name}" for name in misfits(foil, self.slot)] for foil in self.slot.foils]
+
+    def site(self, form: str, words: Tokens, features: Sequence[str], groups: Sequence[str]) -> Edit:
+        """The edit that a form's offers on this slot start from. `words` are those that they copy or move."""
         slot, head = self.slot, self.slot.head
-        governor = slot.top.head.head if slot.top.dep_ == "pobj" else slot.top.head
-        return (
+        own = (
             f"stance={self.stance}",
             f"slot={head.dep_}",
             f"slot sort={slot.sort}",
@@ -105,23 +153,19 @@ class Target:
             f"guess={slot.is_guess}",
             f"entity={head.ent_type_}",
             f"field={lexicon.noun_field(head.lemma_) if head.pos_ == 'NOUN' else head.tag_}",
-            f"governor={governor.pos_} {governor.dep_}",
+            f"governor={slot.governor.pos_} {slot.governor.dep_}",
             f"opens={slot.top.head.lower_ if slot.top.dep_ == 'pobj' else slot.phrase[0].tag_}",
         )
-
-    @cached_property
-    def clause_features(self) -> tuple[str, ...]:
-        clause = self.clause
-        assert clause is not None
-        kept = sum(not token.is_stop and not token.is_punct for token in clause.tokens)
-        cuts = sum(b.i != a.i + 1 for a, b in zip(clause.tokens, clause.tokens[1:], strict=False))
-        return (
-            f"clause={clause.verb.dep_}",
-            f"verb={clause.verb.lemma_}",
-            f"subject={clause.noun.tag_} {self.in_subject}",
-            f"kept={min(kept, 8)}",
-            f"cuts={min(cuts, 4)} nested={self.verb != clause.verb}",
-            f"ends={clause.tokens[-1].tag_}",
+        return Edit(
+            "distractor",
+            words.start_char,
+            words.end_char,
+            words.text,
+            form=form,
+            slot=slot.span,
+            origin=self.origin,
+            features=(*features, *own),
+            groups=tuple(groups),
         )
 
 
@@ -133,8 +177,8 @@ class Source:
     index: int
     #: For the gap before each of the passage's sentences, and after the last: whether anything may go there.
     gaps: list[bool]
+    #: Whether the passage is in the first person, as a review is.
     personal: bool
-    _pointers: dict[int, frozenset[str]] = field(default_factory=dict)
 
     @property
     def sentence(self) -> Sentence:
@@ -144,39 +188,15 @@ class Source:
     def register(self) -> str:
         return "personal" if self.personal else "reference"
 
-    def pointers(self, sentence: Sentence) -> frozenset[str]:
-        if sentence.start not in self._pointers:
-            self._pointers[sentence.start] = backward_words(sentence)
-        return self._pointers[sentence.start]
-
     def rng(self, form: str) -> random.Random:
         return self.passage.rng(form, self.index)
 
     @cached_property
     def mentioned(self) -> list[Target]:
-        """Every slot, even one that is only believed, wished for or denied."""
+        """Every slot of the sentence. All of them draw false answers, so that the focus changes no draw."""
         stand_ins = StandIns(self.passage.vocabulary, self.rng("slots"))
-        asserts = cache(is_asserted)
-        # Only `entity` uses slots out of focus. Those before it still draw, so that focus changes no draw.
-        every, heads, found = self.passage.wants("entity"), list(self.sentence.tokens), []
-        while heads and not (every or self.passage.is_in_focus((heads[-1].left_edge.idx, self.sentence.end))):
-            heads.pop()
-        for head in heads:
-            slots = [slot for slot in slots_of(head, stand_ins) if self.passage.is_free(*slot.span)]
-            slots = [slot for slot in slots if every or self.passage.is_in_focus(slot.span)]
-            if not slots:
-                continue
-            verb = next(
-                (up for up in head.ancestors if up.pos_ in ("VERB", "AUX")), self.sentence.tokens.root
-            )
-            asserted = asserts(verb)
-            # A copy would lose its "not" or its "if".
-            clause = (
-                None if not asserted and is_denied_or_supposed(verb) else clause_around(head, self.passage)
-            )
-            stance = "asserted" if asserted else "framed" if _keeps_frame(clause) else "reported"
-            found += [Target(slot, clause if _holds(clause, slot) else None, verb, stance) for slot in slots]
-        return found
+        slots = (slot for head in self.sentence.tokens for slot in slots_of(head, stand_ins))
+        return [Target(slot, self.passage) for slot in slots if self.passage.is_free(*slot.span)]
 
     @cached_property
     def targets(self) -> list[Target]:
@@ -184,61 +204,7 @@ class Source:
         return [target for target in self.mentioned if self.passage.is_in_focus(target.slot.span)]
 
     @cached_property
-    def deniable(self) -> list[tuple[Target, Clause]]:
-        """The targets that have a clause, and a false answer good enough to write out."""
-        return [(each, each.clause) for each in self.targets if each.clause and not each.slot.is_guess]
-
-    @cached_property
     def copyable(self) -> list[tuple[Target, Clause]]:
-        """Those of them whose clause, said on its own, makes no belief a fact."""
-        return [(target, clause) for target, clause in self.deniable if target.stance != "reported"]
-
-
-def _keeps_frame(clause: Clause | None) -> bool:
-    """Whether the "may" or the "planned to" that puts a slot in doubt is inside its clause."""
-    return clause is not None and is_asserted(clause.verb, with_modal=True)
-
-
-def _holds(clause: Clause | None, slot: Slot) -> bool:
-    starts = {word.start for word in (*clause.subject, *clause.rest)} if clause else set()
-    return all(change.span[0] in starts for foil in slot.foils for change in foil.changes)
-
-
-def site(form: str, target: Target, words: Tokens, features: Sequence[str], groups: Sequence[str]) -> Edit:
-    """What a form's offers on one slot share. `words` are those that they copy or move."""
-    return Edit(
-        "distractor",
-        words.start_char,
-        words.end_char,
-        words.text,
-        form=form,
-        slot=target.slot.span,
-        origin=target.origin,
-        features=(*features, *target.features),
-        groups=tuple(groups),
-    )
-
-
-def in_line(
-    form: str,
-    source: Source,
-    target: Target,
-    fillings: Iterable[Filling],
-    wordings: tuple[str, ...],
-    spot: str,
-    at: int,
-) -> Offers:
-    """False answers that go into the slot's own sentence, at `at`."""
-    slot, sentence = target.slot, source.sentence
-    after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
-    features = (
-        f"spot={form} {spot}",
-        f"governor={target.verb.lemma_}",
-        f"depth={min(6, sum(1 for _ in slot.head.ancestors))}",
-        f"tail={min(4, (slot.head.right_edge.i + 3 - slot.phrase.end) // 3)}",
-        f"next={after[0].tag_ if after else ''}",
-        f"sentence length={min(6, len(sentence.tokens) // 10)}",
-    )
-    groups = (*sentence.aside_groups(at), f"in place of {slot.head.i}")
-    place = Place("in", at, capital=at == sentence.start)
-    return Offers(site(form, target, slot.phrase, features, groups), tuple(fillings), wordings, (place,))
+        """The targets whose clause can be said again with a false answer, and with no slur on anybody."""
+        harmless = (one for one in self.targets if one.copy_foils and not one.copy_is_slur)
+        return [(target, target.clause) for target in harmless if target.clause]

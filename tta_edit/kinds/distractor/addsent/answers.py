@@ -13,7 +13,7 @@ from tta_edit.english.figures import is_early_year
 from tta_edit.english.slots import Slot, slots_of
 from tta_edit.english.standins import StandIns
 from tta_edit.english.terms import terms_of
-from tta_edit.kinds.distractor.addsent.questions import BE, Asked
+from tta_edit.kinds.distractor.addsent.questions import Asked
 from tta_edit.labels.examples import Question
 
 #: A phrase with brackets or quotes was often cut in the wrong place.
@@ -25,9 +25,7 @@ _TYPE_OF_LABEL = {
     **{"PERSON": "person", "MONEY": "money", "PERCENT": "percentage", "QUANTITY": "quantity"},
 }
 _TYPE_OF_FIELD = {"person": "person", "group": "group", "location": "place"}
-_FIGURES = ("money", "percentage", "quantity", "count", "duration")
-_LINKING = frozenset("look feel taste smell sound seem".split())
-_THINGS = ("thing", "name", "group", "place", "person")
+_ANY_TYPE = tuple("thing name group place person money percentage quantity count duration".split())
 _COUNTS = "many number population rate score rank temperature".split()
 #: The types that answer a question word, or the word after it. The likeliest comes first.
 _WANTED = {
@@ -56,7 +54,7 @@ _STOCK = {
     "decade": "the 1960s",
     "month": "March",
     **dict.fromkeys(_COUNTS, "48"),
-    **dict.fromkeys(("price", "cost", "pay", "spend"), "$480"),
+    **dict.fromkeys(("price", "cost"), "$480"),
     "language": "Portuguese",
 }
 _ANY_NAME = "Norvale"
@@ -98,15 +96,12 @@ def wanted(asked: Asked) -> tuple[str, ...]:
     verbs = [word.lemma_ for word in asked.rest[1:] if word.pos_ == "VERB"]
     if any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
         return ()
-    describes = asked.fronted and (set(verbs) <= _LINKING if verbs else asked.rest[:1].text in BE)
     if asked.word == "how":
-        return _WANTED.get(asked.noun, ("adjective",) if describes and not asked.noun else ())
+        return _WANTED.get(asked.noun, ())
     if found := _WANTED.get(asked.word) or _WANTED.get(asked.sought):
         return found
     field = lexicon.noun_field(asked.sought) if asked.sought else ""
-    if field in _TYPE_OF_FIELD:
-        return _TYPE_OF_FIELD[field], "name", "group"
-    return *_THINGS, *_FIGURES, *(("adjective",) if describes and field == "attribute" else ())
+    return (_TYPE_OF_FIELD[field], "name", "group") if field in _TYPE_OF_FIELD else _ANY_TYPE
 
 
 def answering_words(slot: Slot, asked: Asked) -> Tokens:
@@ -122,16 +117,14 @@ def answer_slots(passage: Passage, question: Question, asked: Asked, stand_ins: 
     """The slots of the real answer, or else of what a careless reader would give. The best comes first."""
     if question.answers:
         span = question.answers[0].span
-        sentence = next((one for one in passage.sentences if overlap(span, (one.start, one.end))), None)
-        if sentence is None:
-            return []
+        sentence = next((one for one in passage.sentences if span[0] < one.end), passage.sentences[-1])
         own = _real(sentence, span, asked, stand_ins)
     else:
         sentence, span, own = _seeming(passage, question, asked, stand_ins)
     found = [one for one in own if not one.slot.is_guess]
     standing = "real" if question.answers else "seeming"
     stock = [Found(slot, span, sentence, (standing, "stock")) for slot in _stock(asked, stand_ins)]
-    return found[:1] + stock + found[1:] or own
+    return found[:1] + stock + found[1:]
 
 
 def _seeming(
@@ -152,9 +145,7 @@ def _seeming(
 
 def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:
     word = "who" if wanted(asked)[0] == "person" else asked.word
-    # A bare "how much" has only its verb to say of what.
-    noun = asked.phrase.doc[:].root.lemma_ if asked.phrase.text.lower() == "how much" else asked.sought
-    phrases = [_ANY_NAME if takes_any_name(asked) else _STOCK.get(noun) or _STOCK.get(word)]
+    phrases = [_ANY_NAME if takes_any_name(asked) else _STOCK.get(asked.sought) or _STOCK.get(word)]
     if not phrases[0] and wanted(asked)[0] in ("thing", "group", "place", "cause"):
         phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", _ANY_NAME * (word != "why")]
     slots = (slots_of(_parsed(phrase).root, stand_ins) for phrase in phrases if phrase)
@@ -190,14 +181,11 @@ def _real(sentence: Sentence, span: Span, asked: Asked, stand_ins: StandIns) -> 
     answer = sentence.tokens.doc.char_span(*span, alignment_mode="expand")
     if not answer:
         return []
-    root = answer.root
     # The answer may open with a preposition, or be only a modifier of its phrase's head.
-    root = next(root.rights, root) if root.pos_ == "ADP" else root
+    root = next(answer.root.rights, answer.root) if answer.root.pos_ == "ADP" else answer.root
     near = sentence.tokens.doc[max(sentence.tokens.start, answer.start - 2) : answer.end + 3]
     slots = [
-        slot
-        for slot in _fitting(near, asked, stand_ins)
-        if overlap(slot.span, span) and root.i in range(slot.phrase.start, slot.phrase.end)
+        one for one in _fitting(near, asked, stand_ins) if overlap(one.span, span) and root in one.phrase
     ]
     slots.sort(key=lambda slot: slot.width == "part")
     return [Found(slot, slot.span, sentence, ("real", *_likeness(slot, asked))) for slot in slots]
@@ -208,24 +196,20 @@ def _fitting(tokens: Tokens, asked: Asked, stand_ins: StandIns) -> Iterator[Slot
     for slot in (slot for head in tokens for slot in slots_of(head, stand_ins)):
         words = answering_words(slot, asked)
         is_count = asked.noun == "many" and words[-1].tag_ == "CD" and type_of(words) != "time"
-        fits = (is_count or type_of(words) in types) and overlap(
-            slot.span, (words.start_char, words.end_char)
-        )
-        if fits and _PLAIN.fullmatch(words.text):
+        if (is_count or type_of(words) in types) and _PLAIN.fullmatch(words.text):
             yield slot
 
 
 def _likeness(slot: Slot, asked: Asked) -> list[str]:
     """The ways in which the slot is what is asked for. More of them make a likelier answer."""
-    lemmas, top = {word.lemma_.lower() for word in asked.phrase.doc}, slot.top
-    governor = top.head.head if top.dep_ == "pobj" else top.head
+    is_governed = any(word.lemma_.lower() == slot.governor.lemma_.lower() for word in asked.phrase.doc)
     noun = slot.head.lemma_.lower()
     ways = {
         "likeliest type": type_of(slot.phrase) == wanted(asked)[0],
         "same field": asked.noun and lexicon.noun_field(asked.noun) == lexicon.noun_field(noun) != "",
         "same noun": noun == asked.noun,
-        "same governor": governor.lemma_.lower() in lemmas,
-        "same role": governor.lemma_.lower() in lemmas and top.dep_ == asked.phrase.root.dep_,
+        "same governor": is_governed,
+        "same role": is_governed and slot.top.dep_ == asked.phrase.root.dep_,
         "whole": slot.width != "part",
     }
     return [way for way, holds in ways.items() if holds]

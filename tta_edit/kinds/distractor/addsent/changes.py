@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile, product, takewhile
 
-from tta_edit.edits.edit import Change, overlap
+from tta_edit.edits.edit import Change
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, span_of
 from tta_edit.english.slots import Slot, slots_of
@@ -44,20 +44,15 @@ def other_topics(asked: Asked, stand_ins: StandIns, rng: random.Random, personal
     if personal:  # A review seldom names its product, so a made-up name might be taken for it.
         options = [*_strangers(core, stand_ins), *foils]
     else:
-        # These draws have their own stream, since any other draw that moves loses its statement's label.
+        # These draws have a stream of their own, so that they move none of the others.
         apart = StandIns(stand_ins.vocabulary, random.Random(hash(rng.getstate()[1])))
         options = [*foils[:1], *_renamed(core, apart), *foils[1:]]
     # In "which palace in France" or "how many French ships", the name says which fact is wanted.
     phrase = takewhile(_is_no_aside, asked.phrase)
     within = dropwhile(lambda token: token.pos_ != "ADP" and token.lower_ != "many", phrase)
     is_placed = not {token.idx for token in within}.isdisjoint(name.changes[0].span[0] for name in names)
-    return [names] * is_placed + [
-        [option, *names]
-        for option in options
-        if option.changes[0].span[0] in starts
-        and _differs(option)
-        and not any(overlap(a.span, b.span) for a in option.changes for name in names for b in name.changes)
-    ]
+    useful = (option for option in options if option.changes[0].span[0] in starts and _differs(option))
+    return [names] * is_placed + [[option, *names] for option in useful]
 
 
 def _is_title(name: Option, names: list[Option], text: str) -> bool:
@@ -125,9 +120,7 @@ def _may_be(noun: str, other: str) -> bool:
 
 def _core(asked: Asked) -> list[Token]:
     """The words that say which fact is wanted, unlike "besides Lisbon," or "which two towns"."""
-    lead = [] if asked.fronted else list(asked.lead)
-    if lead and lead[0].lower_ in _ASIDES:
-        lead = list(dropwhile(lambda token: token.text != ",", lead))
+    lead = () if asked.fronted else asked.lead
     return [*takewhile(_is_no_aside, lead), *takewhile(_is_no_aside, asked.rest)]
 
 

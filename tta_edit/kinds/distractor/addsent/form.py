@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
 
 from tta_edit.edits.edit import Change, Edit
 from tta_edit.english.analysis import Passage, Tokens
@@ -12,13 +12,14 @@ from tta_edit.english.discourse import open_gaps
 from tta_edit.english.sensitive import is_avoided
 from tta_edit.english.standins import Option, StandIns
 from tta_edit.english.terms import terms_of
+from tta_edit.english.ties import is_personal
 from tta_edit.kinds.distractor.addsent.answers import Found, answer_slots, answering_words, wanted
 from tta_edit.kinds.distractor.addsent.changes import other_topics
 from tta_edit.kinds.distractor.addsent.questions import NO_RULE, Asked, NoStatement, read_question
 from tta_edit.kinds.distractor.addsent.statement import state
 from tta_edit.kinds.distractor.addsent.traits import traits
 from tta_edit.kinds.distractor.form import Form
-from tta_edit.kinds.distractor.source import Source, is_personal
+from tta_edit.kinds.distractor.source import Source
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import has_range
@@ -71,11 +72,7 @@ def addsent_edits(
         return []
     spans = [*(answer.span for answer in question.answers), *question.keep]
     places = [*((one.start, "{} ") for one in sentences), (sentences[-1].end, " {}")]
-    gaps = [
-        (at, spacing)
-        for (at, spacing), is_open in zip(places, open_gaps(passage), strict=True)
-        if is_open and not any(start < at < end for start, end in spans)
-    ]
+    gaps = [gap for gap in compress(places, open_gaps(passage)) if not any(a < gap[0] < b for a, b in spans)]
     try:
         edits = statements(passage, question, rng, parses=parses) if gaps else []
     except NoStatement:
@@ -99,7 +96,7 @@ def statements(
     if not wanted(asked) or not passage.sentences:
         raise NoStatement(NO_RULE)
     used = passage.vocabulary | set(re.findall(r"\w+", question.text.lower()))
-    topics = other_topics(asked, StandIns(used, rng), rng, is_personal(passage))
+    topics = other_topics(asked, StandIns(used, rng), rng, is_personal(passage.doc))
     if not topics:
         raise NoStatement("nothing in it can be changed")
     found = answer_slots(passage, question, asked, StandIns(used, random.Random(0) if fixed else rng))
@@ -108,9 +105,8 @@ def statements(
     if is_avoided(f"{question.text} {found[0].sentence.tokens.text}", passage):
         raise NoStatement(AVOIDED)
     # Each slot's first false answer, and then their second ones.
-    answers = [
-        (one, one.slot.foils[n]) for n in range(2 - fixed) for one in found[:3] if n < len(one.slot.foils)
-    ]
+    ranks = (0,) if fixed else (0, 1)
+    answers = [(one, foil) for n in ranks for one in found[:3] for foil in one.slot.foils[n : n + 1]]
     pairs = product(enumerate(topics[:4]), enumerate(answers[:3]))
     edits: dict[str, Edit] = {}
     refusal = NoStatement(AVOIDED)

@@ -13,6 +13,7 @@ DO = {"do": "VBP", "does": "VBZ", "did": "VBD"}
 AUXILIARIES = BE | set(DO) | set("has have had can could will would may might must shall should".split())
 ADVERBS = frozenset("when where why how".split())
 _QUESTION_WORDS = ADVERBS | set("what which who whom whose".split())
+_IN_A_PHRASE = frozenset("of - many much long often far".split())
 _LONGEST_QUESTION = 400
 
 
@@ -74,64 +75,41 @@ def read_question(text: str, parses: Mapping[str, Tokens] | None = None) -> Aske
     if not words:
         raise NoStatement("it has no question word")
     word = words[0] if _opening(words[0]) is not None else words[-1]
-    opening = _opening(word)
-    if opening is None:
+    start = _opening(word)
+    fronted = start is not None
+    if start is None:
         if tokens[0].lower_ in AUXILIARIES | _QUESTION_WORDS - {"when"}:
             raise NoStatement(NO_RULE)
         start = word.i - (word.nbor(-1).tag_ == "IN")
-    else:
-        start = opening
-    end = _phrase_end(word, tokens, opening is not None)
-    return Asked(
-        tokens[:start], tokens[start : word.i], tokens[word.i : end], tokens[end:], opening is not None
-    )
+    end = _phrase_end(word, tokens, fronted)
+    return Asked(tokens[:start], tokens[start : word.i], tokens[word.i : end], tokens[end:], fronted)
 
 
 def _asks(word: Token) -> bool:
     """Whether it is the question's own word, and opens no relative or adverbial clause."""
-    after = word.nbor()
-    if word.lower_ in ("when", "where", "why"):
-        return (
-            after.lower_ in AUXILIARIES or after.text == "?" or (word.i == 0 and after.pos_ in ("ADP", "ADV"))
-        )
-    if word.i < 2 or word.lower_ in ("what", "how"):
+    if word.nbor().text == "?" or word.lower_ in ("what", "how"):
         return True
-    return after.text == "?" or not any(above.dep_ == "relcl" for above in word.ancestors)
+    if word.lower_ in ADVERBS:
+        return word.nbor().lower_ in AUXILIARIES
+    return word.i < 2 or not any(above.dep_ == "relcl" for above in word.ancestors)
 
 
 def _opening(word: Token) -> int | None:
-    """Where the word's clause starts, if at most a preposition comes before the word in it."""
-    for start in range(word.i, max(-1, word.i - 3), -1):
-        between = word.doc[start : word.i]
-        if any(
-            t.tag_ not in ("IN", "TO") and t.lower_ not in ("approximately", "roughly", "about")
-            for t in between
-        ):
-            break
-        if start == 0 or word.doc[start - 1].text == ",":
-            return start
-    # "In 1900 what did the mill make" lacks its comma.
-    near = word.doc[word.i + 1 : min(word.i + 4, len(word.doc) - 1)]
-    inverted = any(token.lower_ in DO and token.nbor().dep_ != "neg" for token in near)
-    return word.i if inverted and word.doc[0].tag_ == "IN" else None
+    """Where the word's clause starts, if only prepositions come before the word in it."""
+    start = word.i
+    while start and word.doc[start - 1].tag_ in ("IN", "TO"):
+        start -= 1
+    return start if start == 0 or word.doc[start - 1].text == "," else None
 
 
 def _phrase_end(word: Token, tokens: Tokens, fronted: bool) -> int:
     after = tokens[word.i + 1 :]
-    if word.lower_ in ("who", "whom") and not (after and after[0].pos_ == "ADP" and fronted):
+    if word.lower_ in ("who", "whom"):
         return word.i + 1
     if not fronted:
-        nominal = ("NOUN", "PROPN", "ADJ", "NUM")
-        ends = (
-            token.i
-            for token in after
-            if token.pos_ not in nominal
-            and token.lower_ not in ("of", "-", "many", "much", "long", "often", "far")
-            and token.dep_ not in ("amod", "compound")
-            and token.nbor(-1).lower_ != "of"
-        )
-        return next(ends, len(tokens))
-    verbs = [token for token in after if is_finite(token) and not _in_relative_clause(token, word)]
+        others = (token for token in after if token.pos_ not in ("NOUN", "PROPN", "ADJ", "NUM"))
+        return next((token.i for token in others if token.lower_ not in _IN_A_PHRASE), len(tokens))
+    verbs = [token for token in after if _is_finite(token) and not _in_relative_clause(token, word)]
     if not verbs:
         raise NoStatement(NO_RULE)
     end = verbs[0].i
@@ -140,7 +118,7 @@ def _phrase_end(word: Token, tokens: Tokens, fronted: bool) -> int:
     return end
 
 
-def is_finite(token: Token) -> bool:
+def _is_finite(token: Token) -> bool:
     if token.lower_ in AUXILIARIES and token.tag_ != "POS" and token.is_lower:
         return True
     if token.dep_ == "amod" or "-" in (token.nbor(-1).text, token.nbor().text):
@@ -152,4 +130,4 @@ def is_finite(token: Token) -> bool:
 def _in_relative_clause(verb: Token, word: Token) -> bool:
     before = verb.doc[word.i + 1 : verb.i]
     openers = sum(token.lower_ in ("that", "who", "which") for token in before)
-    return openers > sum(map(is_finite, before))
+    return openers > sum(map(_is_finite, before))

@@ -38,15 +38,11 @@ def state(
     # A made-up name says nothing of what it names, so it keeps the question's noun.
     modifies = is_stock and nouns and takes_any_name(asked)
     filler = f"the {reply} {nouns}" if modifies else _filler(asked, answer, reply, nouns)
-    pieces: Pieces = [asked.preposition, filler, asked.rest]
     if is_stock and asked.word == "why":
         filler = f"because of {reply}"
-        pieces = uninvert(asked, filler) if asked.fronted else [filler, asked.rest]
-    elif not asked.fronted and asked.word in ("when", "where"):
-        pieces = [_with_preposition(asked, answer, filler), asked.rest]
-    elif asked.fronted:
+    elif asked.fronted or asked.word in ("when", "where") and not len(asked.preposition):
         filler = _with_preposition(asked, answer, filler)
-        pieces = uninvert(asked, filler)
+    pieces = uninvert(asked, filler) if asked.fronted else [asked.preposition, filler, asked.rest]
     is_subject = asked.fronted and isinstance(pieces[0], str) and pieces[0] == filler
     if is_subject and not (modifies or _agrees(asked, answer)):
         raise NoStatement("its verb does not agree with the answer")
@@ -85,38 +81,25 @@ def _seams(pieces: Pieces, reply: str) -> tuple[str, ...]:
             return "answer" if reply in piece else "verb"
         return piece[side].tag_
 
-    joins = zip(
-        ["start", *(edge(p, -1) for p in pieces)], [*(edge(p, 0) for p in pieces), "end"], strict=True
-    )
+    ends, starts = (edge(piece, -1) for piece in pieces), (edge(piece, 0) for piece in pieces)
+    joins = zip(["start", *ends], [*starts, "end"], strict=True)
     order = " ".join(edge(piece, 0) if isinstance(piece, str) else "words" for piece in pieces)
     return (f"order={order}", *(f"seam={left} {right}" for left, right in joins))
 
 
 def _filler(asked: Asked, answer: Tokens, text: str, nouns: str) -> str:
     """What takes the question phrase's place. It keeps the phrase's words where they read well."""
-    noun, sort = asked.noun, type_of(answer)
     if asked.word == "whose":
         return f"{text}'s {nouns}"
-    if noun == "much" and nouns and asked.phrase[2].pos_ in ("NOUN", "PROPN"):
-        return text if sort == "money" else f"{text} of the {nouns}"
-    if asked.word == "how":
-        return f"{text} {nouns}".strip()
-    if noun in ("percent", "percentage"):
-        return f"{text} {nouns.partition(noun)[2]}".strip()
-    plain = nouns and all(word.tag_ in ("NN", "JJ", "NNP") for word in asked.phrase[1:])
-    if plain and all(word.pos_ == "PROPN" for word in answer):
-        field = lexicon.noun_field(noun)
-        if (sort, field) == ("person", "person"):
-            return f"the {nouns} {text}"
-        if (sort, field) == ("place", "location") and nouns == noun:
-            return f"the {nouns} of {text}"
-    return text
+    if asked.noun == "much" and nouns and asked.phrase[2].pos_ in ("NOUN", "PROPN"):
+        return text if type_of(answer) == "money" else f"{text} of the {nouns}"
+    if asked.noun in ("percent", "percentage"):
+        return f"{text} {nouns.partition(asked.noun)[2]}".strip()
+    return f"{text} {nouns}".strip() if asked.word == "how" else text
 
 
 def _with_preposition(asked: Asked, answer: Tokens, filler: str) -> str:
-    """ "When" becomes "in 1874", unless the question has a preposition of its own."""
-    if asked.preposition.text.lower() == filler.split()[0]:  # "About how many"
-        return filler
+    """Make "in 1874" of the answer to "when", unless the question has a preposition of its own."""
     if asked.word == "why" or asked.word == "how" and not asked.noun and type_of(answer) != "adjective":
         raise NoStatement(NO_RULE)
     if stranded(asked.rest) is not None or answer[0].pos_ == "ADP":
