@@ -74,7 +74,7 @@ def _words_in(source: str, lemma: str, pos: str, mass: bool) -> list[str]:
 
 
 def _opposite_manners(adverb: str) -> list[str]:
-    """ "Loosely" for "tightly", by way of their adjectives."""
+    """Opposite adverbs, found by way of their adjectives: "loosely" for "tightly"."""
     adjectives = [word for sense in lexicon.wordnet().lemmas(adverb, "r")[:1] for word in sense.pertainyms()]
     made = (f"{other}ly" for word in adjectives for other in lexicon.contrasts(word, "ADJ"))
     return [word for word in made if lexicon.wordnet().lemmas(word, "r")]

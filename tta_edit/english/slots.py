@@ -244,7 +244,7 @@ def _is_no_person(head: Token) -> bool:
 
 
 def _is_idiom(head: Token) -> bool:
-    """ "Took part", "at home" and "in charge of" allow no other noun."""
+    """Whether no other noun could stand here, as in "took part", "at home" and "in charge of"."""
     if head.lemma_ in _BOUND and any(word.dep_ in ("prep", "acl") for word in head.rights):
         return True
     if head.n_lefts or head.tag_ != "NN":

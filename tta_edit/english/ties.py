@@ -25,12 +25,12 @@ FINITE = ("VBD", "VBZ", "VBP", "MD")
 
 
 def family(word: Token) -> str | None:
-    """ "he" for "his", and so on. None for all but pronouns of the third person."""
+    """The subject form of a pronoun of the third person, such as "he" for "his"; else None."""
     return _FAMILIES.get(word.lower_)
 
 
 def subject_of(verb: Token) -> Token:
-    """None if it has no subject."""
+    """The verb's own subject, or None."""
     return next((child for child in verb.lefts if child.dep_ in SUBJECTS), None)
 
 
@@ -56,7 +56,7 @@ def is_person(noun: Token) -> bool:
 
 
 def may_mean(pronoun: str, noun: Token) -> bool:
-    """Errs towards yes: the tagger takes many people for firms, and a firm can be "they"."""
+    """Whether the pronoun could refer to the noun. It errs towards yes, since the tagger often errs."""
     if noun.pos_ not in ("NOUN", "PROPN") or noun.dep_ == "compound" or noun.ent_type_ in _TIMES:
         return False
     plural = noun.tag_.endswith("S")
@@ -146,7 +146,7 @@ def _is_first_mention(noun: Token) -> bool:
 
 
 def _is_clipped(verb: Token) -> bool:
-    """ "... and Ada did" leaves out what the clause before it said."""
+    """Whether it leaves out what the clause before it said, as in "... and Ada did"."""
     helper = verb.lemma_ in ("be", "do", "have") or verb.tag_ in ("MD", "TO")
     completed = any(child.dep_ not in ("punct", "neg", "advmod", "cc", "conj") for child in verb.rights)
     return helper and not completed and (verb.head.i < verb.i or verb.dep_ not in ("aux", "auxpass"))

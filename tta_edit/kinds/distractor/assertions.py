@@ -49,7 +49,8 @@ _IN_A_LONG_SUBJECT = ("ADP", "VERB", "CCONJ", "NUM", "PART")
 _POSSESSIVES = {"he": "his", "she": "her", "I": "my"}
 _ASKS_FOR_KIN = frozenset(
     "relative family related relation kin sibling rival competitor predecessor successor forerunner partner "
-    "friend colleague associate neighbour neighbor old previous former someone anyone people".split()
+    "precursor friend colleague associate neighbour neighbor old previous former someone anyone "
+    "people".split()
 )
 _NAMES_THE_WRITER = re.compile(
     r"(?i)\b(?:I|th(?:e|is) (?:(?:review|writ|own|buy|custom|us|purchas|consum|post)er|author|person))\b"
@@ -78,6 +79,11 @@ class Entity(Form):
                     fillings.append(target.filling(foil, change.changes, features, clause=words))
             yield statement(self.name, source, target, fillings, ("{clause}",), _LINKS, new_subject=True)
 
+    def objection(self, edit: Edit, question: Question, context: str) -> str | None:
+        """Where the text names no rival or forerunner, the invented subject could be taken for one."""
+        is_sought = not question.answers and terms_of(question.text).has_any(_ASKS_FOR_KIN)
+        return objections.GIVES_ANSWER if is_sought else super().objection(edit, question, context)
+
 
 class Kin(Form):
     name = "kin"
@@ -94,7 +100,6 @@ class Kin(Form):
             for kin, foil in product(sorted(set(_KIN[sort]) - source.passage.vocabulary), foils):
                 new = _kin_of(subject, kin)
                 changes = [Change(span, source.passage.text[slice(*span)], new)]
-                features = (f"kin of={sort}", f"kin={kin}")
                 words = " ".join((new, *clause.agreeing(False), render(clause.rest, foil.changes)))
                 fillings.append(target.filling(foil, changes, [f"kin of={sort}", f"kin={kin}"], clause=words))
             yield statement(self.name, source, target, fillings, ("{clause}",), _LINKS, new_subject=True)
@@ -140,7 +145,8 @@ def _second_changes(source: Source, target: Target, clause: Clause) -> Iterator[
         slot = other.slot
         if slot.head == target.slot.head or overlap(slot.span, target.slot.span) or not other.copy_foils:
             continue
-        change, is_object = other.copy_foils[-1], slot.head.dep_ == "dobj" and slot.head.head == clause.verb
+        change = other.copy_foils[-1]
+        is_object = slot.head.dep_ == "dobj" and slot.head.head == clause.verb and slot.width == "whole"
         is_inside = all(any(token.idx == one.span[0] for token in clause.tokens) for one in change.changes)
         if not is_inside or slot.width == "wide" or other.foil_is_slur or spoils_assertion(change, slot):
             continue
@@ -165,8 +171,8 @@ def _replaces_subject(slot: Slot, clause: Clause) -> bool:
     # A place that acts is mostly a person's name that the tagger misread.
     acts = clause.verb.lemma_ not in ("be", "have", "lie") and not clause.is_passive
     is_misread = acts and slot.sort in ("state", "city", "region")
-    has_more_names = any(word.dep_ in ("appos", "conj") for word in noun.rights)
-    return slot.head == noun and not (is_same or is_misread or has_more_names)
+    goes_on = any(word.dep_ in ("appos", "conj") or noun.pos_ == "PROPN" for word in noun.rights)
+    return slot.head == noun and not (is_same or is_misread or goes_on)
 
 
 def _sort_of_subject(clause: Clause, personal: bool) -> str | None:

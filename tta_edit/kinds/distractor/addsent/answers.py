@@ -184,10 +184,8 @@ def _real(sentence: Sentence, span: Span, asked: Asked, stand_ins: StandIns) -> 
     # The answer may open with a preposition, or be only a modifier of its phrase's head.
     root = next(answer.root.rights, answer.root) if answer.root.pos_ == "ADP" else answer.root
     near = sentence.tokens.doc[max(sentence.tokens.start, answer.start - 2) : answer.end + 3]
-    slots = [
-        one for one in _fitting(near, asked, stand_ins) if overlap(one.span, span) and root in one.phrase
-    ]
-    slots.sort(key=lambda slot: slot.width == "part")
+    slots = sorted(_fitting(near, asked, stand_ins), key=lambda slot: slot.width == "part")
+    slots = [slot for slot in slots if overlap(slot.span, span) and root in slot.phrase]
     return [Found(slot, slot.span, sentence, ("real", *_likeness(slot, asked))) for slot in slots]
 
 

@@ -87,8 +87,6 @@ def _strangers(core: list[Token], stand_ins: StandIns) -> Iterator[Option]:
     for word in core:
         if word.dep_ not in ("nsubj", "nsubjpass", "dobj", "pobj", "poss") or word.tag_ == "PRP$":
             continue
-        if word.lower_ == "it" and word.head.lemma_ == "take":  # It stands for nothing.
-            continue
         others = _PRODUCTS if word.lower_ in _PRODUCT else _PEOPLE
         if word.lower_ in _PRODUCT | _WRITER | _WRITERS and (new := stand_ins.draw(others)):
             old = word.doc[word.left_edge.i : word.i + 1]

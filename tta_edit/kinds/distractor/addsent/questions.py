@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from tta_edit.english import lexicon
-from tta_edit.english.analysis import Token, Tokens, parser
+from tta_edit.english.analysis import Token, Tokens, encodable, parser
 
 NO_RULE = "no rule turns it into a statement"
 BE = frozenset("is are was were 's".split())
@@ -61,8 +61,7 @@ def parse_questions(texts: Iterable[str]) -> dict[str, Tokens]:
     for given in texts:
         text = re.sub(r"[\s?]+$|(?<=[a-z]{2})\.\s*$", "", " ".join(given.split()))
         if text and len(text) <= _LONGEST_QUESTION and not re.search(r"\?|[a-z]{3}\. [A-Z]", text):
-            text = text.encode("utf-8", "replace").decode("utf-8")
-            tidied[given] = f"{text[0].upper()}{text[1:]}?"
+            tidied[given] = encodable(f"{text[0].upper()}{text[1:]}?")
     return {given: doc[:-1] for given, doc in zip(tidied, parser().pipe(tidied.values()), strict=True)}
 
 
