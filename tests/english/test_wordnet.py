@@ -47,10 +47,9 @@ def test_senses_come_in_the_same_order_with_the_same_relations(words):
                 assert sense.classes() == {step.name() for path in other.hypernym_paths() for step in path}
 
 
-def test_a_word_in_a_sense_has_the_same_opposites_and_roots(words):
+def test_a_word_in_a_sense_has_the_same_roots(words):
     for word in words:
         for lemma, other in zip(lexicon.wordnet().lemmas(word), theirs.lemmas(word), strict=True):
-            assert lemma.antonyms() == [one.name() for one in other.antonyms()]
             assert lemma.pertainyms() == [one.name() for one in other.pertainyms()]
 
 
@@ -61,7 +60,7 @@ def test_the_zip_that_nltk_downloads_is_read(tmp_path, monkeypatch):
         (tmp_path / "plain/wordnet" / name).write_bytes(short)
     shutil.make_archive(tmp_path / "corpora/wordnet", "zip", tmp_path / "plain")
     monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
-    assert [lemma.antonyms() for lemma in WordNet().lemmas("hot")[:1]] == [["cold"]]
+    assert [lemma.pertainyms() for lemma in WordNet().lemmas("quickly")[:1]] == [["quick"]]
 
 
 def test_without_it_the_cure_is_named(tmp_path, monkeypatch):

@@ -44,6 +44,7 @@ def test_protected_spans_and_all_but_letters_survive(row):
     "text", ["", " \n", "zzq zzq zzq", text_starting("Die alte"), text_starting("Unplug")]
 )
 def test_there_is_nothing_to_edit(mutator, text):
+    assert mutator.candidates("The firm bought a large factory in 1990.")
     assert mutator.candidates(text) == []
     mutation = mutator.edit(text)
     assert (mutation.text, mutation.edits) == (text, ())

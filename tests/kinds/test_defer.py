@@ -75,6 +75,16 @@ def test_a_phrase_that_takes_its_sense_from_its_place_stays(text):
     assert "a pump" not in listed(text)
 
 
+def test_only_phrases_in_focus_are_worked_out():
+    year = (PUMP.index("1698"), len(PUMP) - 1)
+    found = phrases(next(passages(PUMP, focus=[year])))
+    assert (
+        found
+        == [one for words, one in listed(PUMP).items() if "1698" in words]
+        != list(listed(PUMP).values())
+    )
+
+
 def test_a_pronoun_passes_no_noun_that_it_could_mean():
     assert "his pump" in listed("Savery showed his pump in 1699.")
     assert "his pump" not in listed("Savery showed his pump to Newcomen.")

@@ -27,6 +27,13 @@ def results(text, *forms):
     return [Mutation(text, (edit,)).text for edit in inserts(text, *forms)]
 
 
+def assert_only_the_control_is_edited(text, form):
+    """The control is a paragraph of its own, in front of the text."""
+    control = {"fold": "The dam was built in 1851. It broke in 1930.", "alias": SAVERY}
+    found = inserts(f"{control[form]}\n\n{text}", form)
+    assert found and all(edit.start < len(control[form]) for edit in found)
+
+
 def ask(text, answer=None):
     return Question("q", text, (Answer(answer, SAVERY.index(answer)),) if answer else ())
 
@@ -38,17 +45,17 @@ def ask(text, answer=None):
             "The mill was built in 1851. It closed in 1930.",
             "The mill, which was built in 1851, closed in 1930.",
         ),
-        ("London is a large city. It has six airports.", "London, a large city, has six airports."),
-        ("I love this kettle. It boils water fast.", "I love this kettle, which boils water fast."),
-        ("I love this knife. I use it for bread.", "I love this knife, which I use for bread."),
+        ("London is a large city. It has six airports.", "London, which is a large city, has six airports."),
+        (
+            "The steam pump was built in 1698. The pump lifted water.",
+            "The steam pump, which was built in 1698, lifted water.",
+        ),
         ("The river froze in May. This made travel hard.", "The river froze in May, which made travel hard."),
         (
             "The bridge was built in 1851 and is still in use.",
             "The bridge, which was built in 1851, is still in use.",
         ),
-        ("It is a small fan. It sits on my desk.", "It is a small fan, which sits on my desk."),
         ("The handles are great and do not get hot.", "The handles, which are great, do not get hot."),
-        ("I bought this kettle and it works well.", "I bought this kettle, which works well."),
     ],
 )
 def test_a_neighbour_is_folded_in(text, folded):
@@ -70,7 +77,7 @@ def test_a_neighbour_is_folded_in(text, folded):
     ],
 )
 def test_nothing_doubtful_is_folded(text):
-    assert results(text, "fold") == []
+    assert_only_the_control_is_edited(text, "fold")
 
 
 @pytest.mark.parametrize(
@@ -93,7 +100,7 @@ def test_words_are_added(form, text, expected):
     ],
 )
 def test_no_alias_is_guessed(text):
-    assert results(text, "alias") == []
+    assert_only_the_control_is_edited(text, "alias")
 
 
 FAULTS = {
@@ -117,7 +124,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_known_kind_of_fault_is_not_offered(fault):
-    assert results(FAULTS[fault], fault.split(":")[0]) == []
+    assert_only_the_control_is_edited(FAULTS[fault], fault.split(":")[0])
 
 
 def test_an_aside_follows_a_noun_subject_or_ends_the_sentence():
@@ -160,7 +167,7 @@ def test_an_aside_is_safe_for_an_unanswerable_question():
 
 
 def test_a_fold_costs_growth():
-    text = "I love this kettle. It boils water fast."
+    text = "The river froze in May. This made travel hard."
     assert [Insert().cost(edit, text) for edit in inserts(text, "fold")] == [{"reorders": 1, "growth": 1}]
 
 

@@ -20,6 +20,7 @@ from tta_edit.training.probes import excerpts
 
 TOWN = "Lindau is a town in Germany. Lindau Harbour has a lighthouse."
 CLOCKS = "Huber makes clocks."
+CONTROL = f"{TOWN} {CLOCKS} Keller keeps bees. If it rains, we cancel. We built a dam in 1851."
 FAULTS = {
     "also": ("sentence", f"{TOWN} Bregenz also has a lighthouse."),
     "contrary": ("sentence", f"Bregenz is poor. On the contrary, Lindau has banks. {CLOCKS}"),
@@ -55,6 +56,12 @@ def outcomes(text, form=None):
     return {Mutation(text, (edit,)).text for edit in moves(text) if form in (None, edit.form)}
 
 
+def assert_only_the_control_moves(text, form=None):
+    """The control is a paragraph of its own, in front of the text, with a move of each form."""
+    found = [edit for edit in moves(f"{CONTROL}\n\n{text}") if form in (None, edit.form)]
+    assert found and all(edit.start < len(CONTROL) for edit in found)
+
+
 @pytest.mark.parametrize(
     ("form", "text", "expected"),
     [
@@ -74,32 +81,10 @@ def outcomes(text, form=None):
             "Although the pan is heavy, it heats evenly.",
             "The pan heats evenly, although it is heavy.",
         ),
-        (
-            "phrase",
-            "According to the census, it has nine schools.",
-            "It has nine schools, according to the census.",
-        ),
-        ("phrase", "For the price, it is a good pan.", "It is a good pan for the price."),
         ("phrase", "i bought this kettle last week", "last week, i bought this kettle"),
-        (
-            "clause",
-            "Having tried many kettles, I chose a steel one.",
-            "I chose a steel one, having tried many kettles.",
-        ),
-        (
-            "clause",
-            "If it rains, we take the bus that stops outside.",
-            "We take the bus that stops outside if it rains.",
-        ),
-        (
-            "clause",
-            "If you need a small pan, I recommend this one.",
-            "I recommend this one if you need a small pan.",
-        ),
         ("adverb", "However, the mill closed in winter.", "The mill, however, closed in winter."),
         ("adverb", "The mill, however, closed in winter.", "However, the mill closed in winter."),
         ("adverb", "Unfortunately, it is too small.", "It is, unfortunately, too small."),
-        ("adverb", "Unfortunately, it leaks a little.", "It leaks a little, unfortunately."),
         ("adverb", "Sometimes I use the lid.", "I sometimes use the lid."),
         ("adverb", "I sometimes use the lid.", "Sometimes, I use the lid."),
         (
@@ -154,7 +139,7 @@ def test_each_form_writes_this(form, text, expected):
     ],
 )
 def test_nothing_moves(text):
-    assert outcomes(text) == set()
+    assert_only_the_control_moves(text)
 
 
 @pytest.mark.parametrize(
@@ -162,7 +147,7 @@ def test_nothing_moves(text):
     [pytest.param(*case, id=fault) for fault, case in FAULTS.items()],
 )
 def test_this_fault_is_not_offered(form, text):
-    assert outcomes(text, form) == set()
+    assert_only_the_control_moves(text, form)
 
 
 @pytest.mark.parametrize(

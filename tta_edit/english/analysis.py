@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -11,7 +11,6 @@ from tta_edit.edits.edit import Span, overlap
 from tta_edit.edits.joined import bodies, is_joined
 from tta_edit.english.lexicon import LOCK, lemmas, wordnet
 from tta_edit.english.notes import NOTES
-from tta_edit.english.pipeline import Pipeline
 from tta_edit.english.verbatim import verbatim_mask
 from tta_edit.errors import InputError
 
@@ -36,13 +35,14 @@ _ORDERS = frozenset(
 
 
 @cache
-def parser() -> Any:
+def parser(name: str = SPACY_MODEL) -> Any:
     import spacy
 
     try:
-        return spacy.load(SPACY_MODEL)
+        return spacy.load(name)
     except OSError:
-        raise InputError(f"spaCy's model {SPACY_MODEL} is not installed: run `tta-edit download`") from None
+        command = "tta-edit download" if name == SPACY_MODEL else f"python -m spacy download {name}"
+        raise InputError(f"spaCy's model {name} is not installed: run `{command}`") from None
 
 
 def span_of(first: Token, last: Token | None = None) -> Span:
@@ -53,6 +53,8 @@ def span_of(first: Token, last: Token | None = None) -> Span:
 @dataclass(frozen=True)
 class Sentence:
     tokens: Tokens
+    #: Its place in the passage, from 0.
+    number: int
     #: English, and not a step of some instructions.
     editable: bool
     #: An editable, complete statement outside any quotation: it can be moved, copied or added to.
@@ -65,6 +67,11 @@ class Sentence:
     @property
     def end(self) -> int:
         return self.tokens.end_char
+
+    @property
+    def order_group(self) -> str:
+        """The group of the edits that move it, or that need it to stay. Only one of them is made."""
+        return f"order {self.number}"
 
     def aside_groups(self, offset: int) -> tuple[str, ...]:
         """Groups for an aside at `offset`. A short sentence takes one; a long one more, well apart."""
@@ -93,7 +100,7 @@ class Passage:
     vocabulary: frozenset[str]
     #: The user's own topics, about which nothing is invented.
     avoided: re.Pattern[str] | None = None
-    nlp: Pipeline | None = None
+    nlp: Callable[[str], Tokens] | None = None
     #: The stretches that questions rest on, if probes elsewhere would go unused.
     focus: Sequence[Span] | None = None
     #: The forms of probe that are wanted, if not all.
@@ -114,14 +121,17 @@ class Passage:
     @cached_property
     def sentences(self) -> list[Sentence]:
         english = _is_english(self.doc)
-        found = []
+        found: list[Sentence] = []
         for sentence in self.doc.sents:
             solid = [token.i for token in sentence if not token.is_space]
             if solid:
                 tokens = self.doc[solid[0] : solid[-1] + 1]
                 editable = english and _is_english(tokens) and not _is_instruction(tokens)
-                found.append(Sentence(tokens, editable, editable and self._is_statement(tokens)))
+                found.append(Sentence(tokens, len(found), editable, editable and self._is_statement(tokens)))
         return found
+
+    def sentence_of(self, word: Token) -> Sentence:
+        return next(sentence for sentence in self.sentences if word.i < sentence.tokens.end)
 
     def is_free(self, start: int, end: int) -> bool:
         """Whether no character of the span is quoted, code, or otherwise to be left alone."""
@@ -211,7 +221,7 @@ def encodable(text: str) -> str:
 def passages(
     text: str,
     avoided: re.Pattern[str] | None = None,
-    nlp: Pipeline | None = None,
+    nlp: Callable[[str], Tokens] | None = None,
     focus: Sequence[Span] | None = None,
 ) -> Iterator[Passage]:
     """The text's paragraphs. Long ones are cut between sentences, which keeps time and memory linear."""

@@ -7,12 +7,11 @@ from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token
 from tta_edit.english.pruning import UncuttableError, is_set_off, is_tie, pruned, with_punctuation
 from tta_edit.english.render import Word, words_of
+from tta_edit.english.ties import FINITE, SUBJECTS, subject_of
 
-FINITE = ("VBD", "VBZ", "VBP", "MD")
-SUBJECTS = ("nsubj", "nsubjpass", "expl")
 _OBJECTS = ("dobj", "dative", "attr", "acomp", "oprd", "xcomp", "ccomp", "agent", "prt")
 _SETTINGS = ("DATE", "GPE", "LOC", "EVENT", "TIME")
-_SPELLED_OUT = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "had", "'s": "is"}
+_SPELLED_OUT = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'s": "is"}
 _BARE_ENDS = ("DT", "CC", "TO", "PRP$", "WDT", "WP", "WRB", "HYPH", "MD", ",")
 _STRAY = frozenset('latter former respectively ; : ( ) [ ] — -- ... ! ? " “ ”'.split())
 _USUAL_WORDS, _MOST_WORDS = 16, 24
@@ -72,6 +71,15 @@ def _be(past: bool, plural: bool) -> str:
     return (("is", "are"), ("was", "were"))[past][plural]
 
 
+def _helpers(verb: Token) -> list[Token]:
+    return [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
+
+
+def finite_part(verb: Token) -> Token:
+    """The word that would carry the verb's tense: "has" in "has been built"."""
+    return (*_helpers(verb), verb)[0]
+
+
 def clause_around(word: Token, passage: Passage) -> Clause | None:
     """The smallest clause that holds the word, less the asides and the other items of its list."""
     line = [word, *word.ancestors]
@@ -96,21 +104,19 @@ def clause_around(word: Token, passage: Passage) -> Clause | None:
 
 def _subject_of(verb: Token) -> Token | None:
     """The noun that the verb is about, followed through relative words, participles and "and"."""
-    own = next((child for child in verb.lefts if child.dep_ in SUBJECTS), None)
-    helpers = [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
+    own, helpers = subject_of(verb), _helpers(verb)
     if any(helper.tag_ == "TO" for helper in helpers) or verb.dep_ in ("xcomp", "pcomp", "amod", "prep"):
         return None
     if own is not None and own.tag_ in ("WDT", "WP"):
         first = verb.head if verb.dep_ == "conj" else verb
         return first.head if first.dep_ == "relcl" and first.head.pos_ in ("NOUN", "PROPN") else None
     if own is not None:
-        return own if (helpers[0] if helpers else verb).tag_ in (*FINITE, "VBN") else None
+        return own if finite_part(verb).tag_ in (*FINITE, "VBN") else None
     participle = verb.tag_ in ("VBN", "VBG") and not helpers
     if verb.dep_ == "acl":
         return verb.head if participle and verb.head.pos_ in ("NOUN", "PROPN") else None
-    if verb.dep_ == "conj" or (
-        verb.dep_ == "advcl" and participle and (is_set_off(verb) or verb < verb.head)
-    ):
+    is_detached = verb.dep_ == "advcl" and participle and (is_set_off(verb) or verb < verb.head)
+    if verb.dep_ == "conj" or is_detached:
         shared = _subject_of(verb.head) if verb.head.pos_ in ("VERB", "AUX") else None
         if shared is None or shared.dep_ == "expl":
             return None
@@ -133,14 +139,13 @@ def _cut(verb: Token, noun: Token, path: frozenset[int], tight: bool) -> Clause:
     if verbs[0] in ("are", "were", "is", "was", "has", "have") and noun.lower_ != "i":
         plural = verbs[0] in ("are", "were", "have")
     after, fronted = _complements(verb, path, tight)
-    gap = _gap_filler(verb, noun, tight)
     # In "built and sold engines" the object hangs on the other verb.
-    if not (after or gap or (fronted and (len(verbs) > 1 or not verb.conjuncts))):
+    if _has_gap(verb, noun) or not (after or (fronted and len(verbs) > 1)):
         raise UncuttableError
     phrases = [with_punctuation(after), *map(with_punctuation, fronted)]
-    rest = _definite(words_of(gap)) + tuple(word for phrase in phrases for word in words_of(phrase))
+    rest = tuple(word for phrase in phrases for word in words_of(phrase))
     written = _definite(words_of(subject)) if noun.i in path and borrowed else words_of(subject)
-    tokens = (*subject, *gap, *(token for phrase in phrases for token in phrase))
+    tokens = (*subject, *(token for phrase in phrases for token in phrase))
     if any(run and run[-1].tag_ in _BARE_ENDS and run[-1].dep_ != "nsubj" for run in (subject, *phrases)):
         raise UncuttableError
     return Clause(verb, noun, written, verbs, rest, tokens, plural, past)
@@ -160,59 +165,39 @@ def _definite(words: tuple[Word, ...]) -> tuple[Word, ...]:
     return (words[0]._replace(text="the"), *words[1:]) if words and words[0].text in ("a", "an") else words
 
 
-def _gap_filler(verb: Token, noun: Token, tight: bool) -> list[Token]:
-    """The "pump" of "the pump that Savery patented"."""
-    relative = [child for child in verb.lefts if child.left_edge.tag_[0] == "W" or child.tag_[0] == "W"]
-    if verb.dep_ != "relcl" or noun == verb.head:
-        if any(child.dep_ not in (*SUBJECTS, "advmod") or child.lower_ == "how" for child in relative):
-            raise UncuttableError
-        return []
-    if any(child.dep_ in ("prep", "advmod") for child in verb.lefts if child == verb.left_edge):
-        return []
-    if any(child.dep_ in (*_OBJECTS, "prep") and not child.n_rights for child in verb.rights):
-        raise UncuttableError
-    if noun.head != verb or noun.dep_ != "nsubj" or verb.head.pos_ != "NOUN" or verb.lemma_ == "be":
-        raise UncuttableError
-    if any(child.dep_ in _OBJECTS for child in verb.rights):
-        raise UncuttableError
-    return _without(verb.head, verb, tight)
+def _has_gap(verb: Token, noun: Token) -> bool:
+    """Whether a part of the clause stands outside it, as in "the pump that Savery patented"."""
+    if verb.dep_ == "relcl" and noun != verb.head:
+        return not any(child.dep_ in ("prep", "advmod") for child in verb.lefts if child == verb.left_edge)
+    relative = (child for child in verb.lefts if child.left_edge.tag_[0] == "W")
+    return any(child.dep_ not in (*SUBJECTS, "advmod") or child.lower_ == "how" for child in relative)
 
 
 def _verbs(verb: Token, plural: bool) -> tuple[tuple[str, ...], bool]:
     """The verb with its auxiliaries, made finite, and whether it is in the past."""
     first = verb
-    helpers = [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
-    while not helpers and first.dep_ == "conj" and first.tag_ == first.head.tag_ in ("VB", "VBN", "VBG"):
-        if any(child.dep_ in SUBJECTS for child in first.lefts):
+    while first.dep_ == "conj" and not _helpers(first) and not subject_of(first):
+        if not first.tag_ == first.head.tag_ in ("VB", "VBN", "VBG"):
             break
         first = first.head
-        helpers = [child for child in first.lefts if child.dep_ in ("aux", "auxpass")]
-    words = [_SPELLED_OUT.get(t.lower_.replace("’", "'"), t.lower_) for t in (*helpers, verb)]
-    hyphenated = verb.i and verb.nbor(-1).text == "-" or verb.doc[verb.i + 1 : verb.i + 2].text == "-"
-    if helpers and helpers[-1].lemma_ == "have" and verb.tag_ not in ("VBN", "VBD"):
+    helpers = _helpers(first)
+    finite, *others = *helpers, verb
+    words = [_SPELLED_OUT.get(t.lower_.replace("’", "'"), t.lower_) for t in (finite, *others)]
+    hyphenated = any(word.text == "-" for word in verb.doc[max(verb.i - 1, 0) : verb.i + 2])
+    # "'d" may be "had" or "would", and "'s" before a participle "has" or "is".
+    unclear = finite.dep_ == "aux" and (words[0][1:] == "d" or (finite.lower_[1:], verb.tag_) == ("s", "VBN"))
+    if hyphenated or unclear or not lexicon.lemmas(words[-1]) or verb.is_title and not verb.is_sent_start:
         raise UncuttableError
-    if hyphenated or not lexicon.lemmas(words[-1]) or verb.is_title and not verb.is_sent_start:
-        raise UncuttableError
-    if helpers and helpers[0].lower_[1:] == "s" and helpers[0].dep_ == "aux" and verb.tag_ == "VBN":
-        words[0] = "has"
-    if helpers and helpers[0].lower_[1:] == "d" and (*helpers, verb)[1].tag_ == "VB":
-        words[0] = "would"
-    finite = helpers[0] if helpers else verb
-    has_subject = any(child.dep_ in SUBJECTS for child in verb.lefts)
     if finite.tag_ in FINITE:
         return tuple(words), finite.tag_ == "VBD"
     if helpers:
         raise UncuttableError
-    takes_object = any(child.dep_ == "dobj" for child in verb.rights)
-    if (
-        verb.tag_ == "VBN"
-        and (has_subject or takes_object)
-        and lexicon.inflect(verb.lemma_, "VBD") == words[0]
-    ):
+    is_active = subject_of(verb) or any(child.dep_ == "dobj" for child in verb.rights)
+    if verb.tag_ == "VBN" and is_active and lexicon.inflect(verb.lemma_, "VBD") == words[0]:
         return tuple(words), True
     root = verb.sent.root
     past = any(token.tag_ == "VBD" for token in (root, *root.lefts))
-    if verb.tag_ == "VBN" and not has_subject:
+    if verb.tag_ == "VBN" and not subject_of(verb):
         made = any(child.dep_ == "agent" for child in verb.rights) and root.lemma_ == "be"
         return (_be(past or made, plural), *words), past or made
     tensed = lexicon.inflect(verb.lemma_, "VBD" if past else "VBP" if plural else "VBZ")
@@ -267,20 +252,13 @@ def _is_bad_seam(before: Token, after: Token) -> bool:
 
 def _is_sound(clause: Clause, passage: Passage) -> bool:
     noun = clause.noun
-    if noun.pos_ not in ("NOUN", "PROPN", "PRON") or noun.tag_[0] == "W":
+    if noun.pos_ not in ("NOUN", "PROPN", "PRON") or noun.text in ("me", "him", "her", "them", "us"):
         return False
-    if noun.pos_ == "PRON" and noun.lower_ in ("me", "him", "her", "them", "us"):
+    if not clause.subject[0].text[0].isalnum() or clause.rest[0].text[0] in ",-.'’":
         return False
-    if not (clause.subject[0].text[0].isalnum() and clause.rest[0].text[0] not in ",-.'’"):
-        return False
-    # Half of an aside's commas, or a piece of an HTML escape.
+    # Half of an aside's commas.
     commas = [token for token in clause.tokens[: len(clause.subject)] if token.text == ","]
     if len(commas) == 1 and commas[0].nbor().pos_ in ("ADP", "ADJ", "SCONJ", "VERB") and not noun.conjuncts:
-        return False
-    if any(
-        "#" in token.text and "&" in token.doc[max(0, token.i - 1) : token.i + 1].text
-        for token in clause.tokens
-    ):
         return False
     for before, token in pairwise(clause.tokens):
         if token.i != before.i + 1 and before.i != clause.tokens[len(clause.subject) - 1].i:
@@ -288,7 +266,8 @@ def _is_sound(clause: Clause, passage: Passage) -> bool:
                 return False
         elif token.tag_ in ("WDT", "WP", "WP$") and before.text == ",":
             return False
+    # A "#" is mostly a piece of an HTML escape.
     return all(
-        word.text not in _STRAY and passage.is_free(word.start, word.start + 1)
+        word.text not in _STRAY and "#" not in word.text and passage.is_free(word.start, word.start + 1)
         for word in (*clause.subject, *clause.rest)
     )

@@ -5,6 +5,7 @@ from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
 _SINGULAR = frozenset("he him his she her hers it its".split())
 _PLURAL = frozenset("they them their theirs".split())
 PRONOUNS = _SINGULAR | _PLURAL
+DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
 #: Words that point back wherever they stand.
 POINTERS = frozenset(
     "this these those such latter former same another other others also too again then thus therefore hence "
@@ -17,6 +18,9 @@ _OPENERS = frozenset(
     "even rather specifically alternatively example instance addition contrast result fact turn response "
     "particular comparison words end return effect case examples one some most many".split()
 )
+#: The words that need the very sentence before, at the start of their own and anywhere in it.
+_TIGHT_OPENERS = (_OPENERS | POINTERS) - {"most", "many", "some", "one"}
+_TIGHT = PRONOUNS | DEMONSTRATIVES
 
 
 def _points_back(token: Token, sentence: Tokens) -> bool:
@@ -60,35 +64,24 @@ def opens_with_link(sentence: Sentence) -> bool:
 
 def leans_back(sentence: Sentence) -> bool:
     """Whether a pronoun, a definite subject or a connective needs the sentence before."""
-    tokens = sentence.tokens
-    return (
-        opens_with_link(sentence)
-        or _has_bare_definite_subject(tokens)
-        or any(_points_back(token, tokens) for token in tokens)
-    )
+    is_tied = opens_with_link(sentence) or _has_bare_definite_subject(sentence.tokens)
+    return is_tied or bool(backward_words(sentence))
 
 
-def needs_neighbour(sentence: Sentence) -> bool:
+def _needs_neighbour(sentence: Sentence) -> bool:
     """Whether the sentence would be misread with a new one just before it.
 
     Looser than `leans_back`: "also" or "other" still reads right one sentence further on.
     """
     tokens = sentence.tokens
-    tight = PRONOUNS | {"this", "these", "that", "those", "such", "latter", "former", "there", "here"}
-    return (
-        not sentence.statement
-        or any(
-            token.lower_ in (_OPENERS | POINTERS) - {"most", "many", "some", "one"} for token in tokens[:3]
-        )
-        or _has_bare_definite_subject(tokens)
-        or any(token.lower_ in tight and _points_back(token, tokens) for token in tokens)
-    )
+    opens_tied = any(token.lower_ in _TIGHT_OPENERS for token in tokens[:3])
+    points = any(token.lower_ in _TIGHT and _points_back(token, tokens) for token in tokens)
+    return not sentence.statement or opens_tied or points or _has_bare_definite_subject(tokens)
 
 
 def open_gaps(passage: Passage) -> list[bool]:
     """For the gap before each sentence, and the one after the last: whether new text may go there."""
     sentences = passage.sentences
-    gaps = [not needs_neighbour(sentence) for sentence in sentences] + [True]
-    for index, sentence in enumerate(sentences, 1):
-        gaps[index] = gaps[index] and sentence.statement
-    return gaps
+    after_statement = [True, *(sentence.statement for sentence in sentences)]
+    before_free = [*(not _needs_neighbour(sentence) for sentence in sentences), True]
+    return [after and before for after, before in zip(after_statement, before_free, strict=True)]

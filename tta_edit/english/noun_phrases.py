@@ -1,12 +1,10 @@
-"""Noun phrases: their extent, what sort of thing they name, and where a clause may follow one."""
+"""Noun phrases: what sort of thing they name, and which relative pronoun can follow one."""
 
 from tta_edit.english import lexicon
-from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.ties import is_pronoun
+from tta_edit.english.analysis import Token
+from tta_edit.english.ties import FINITE, whole
 
-SUBJECTS = ("nsubj", "nsubjpass")
-_ARGUMENTS = (*SUBJECTS, "dobj", "pobj", "attr")
-_KIN = frozenset("mother father sister brother daughter grandmother grandfather emperor author".split())
+_ARGUMENTS = ("nsubj", "nsubjpass", "dobj", "pobj", "attr")
 _DEFINITE = frozenset("the this these my our".split())
 _NOT_THINGS = frozenset("DATE TIME CARDINAL ORDINAL PERCENT MONEY QUANTITY NORP LANGUAGE".split())
 #: These mean something else at each mention, or make an idiom.
@@ -16,15 +14,6 @@ _VAGUE = frozenset(
     "former majority term word name amount size level rate area place moment past future beginning start "
     "course whole order process form example idea question difference world people morning night bit".split()
 )
-
-
-def phrase_of(head: Token) -> Tokens:
-    return head.doc[head.left_edge.i : head.right_edge.i + 1]
-
-
-def core_of(head: Token) -> Tokens:
-    """The phrase without what follows its noun."""
-    return head.doc[head.left_edge.i : head.i + 1]
 
 
 def is_thing(head: Token) -> bool:
@@ -52,69 +41,39 @@ def is_plural(head: Token) -> bool:
     return head.tag_ in ("NNS", "NNPS")
 
 
-def is_first_person(passage: Passage) -> bool:
-    return any(
-        word.lower_ in ("i", "my", "me", "you", "your") and passage.is_free(word.idx, word.idx + 1)
-        for word in filter(is_pronoun, passage.doc)
-    )
-
-
-def relative_pronoun(head: Token) -> str | None:
-    """ "who" or "which", or None where the passage leaves it in doubt."""
-    if not is_name(head):
-        field = "person" if head.lower_ in ("troops", "men") else lexicon.noun_field(head.lemma_.lower())
-        if field != "person":
-            return "which" if field else None
-        # A "cooker" or a "processor" is a person first of all to WordNet.
-        if head.lemma_.endswith(("er", "or")) and head.lemma_ not in _KIN and _may_be_a_tool(head.lemma_):
-            return None
-        return "who"
-    labels = {token.ent_type_ for token in head.doc if token.text == head.text} - {""}
-    field = lexicon.noun_field(head.lower_)
-    if head.left_edge.lower_ in _DEFINITE:
-        if (
-            field == "person"
-            and head.left_edge.i == head.i - 1
-            and any(token.text == "I" for token in head.doc)
-        ):
-            return None
-        if field == "person":
-            return "who" if lexicon.lemmas(head.lower_) and "ORG" not in labels else None
-        common = lexicon.lemmas(head.lower_) or head.is_upper or head.left_edge.i < head.i - 1
-        return "which" if common else None
-    people = ["person.n.01" in classes for classes in lexicon.name_classes(head.text)]
+def relative_pronoun(subject: Token) -> str | None:
+    """The "who" or "which" of a clause that describes the subject. None if no clause fits, or in doubt."""
+    if not _takes_clause(subject):
+        return None
+    fields = [sense.lexname() for sense in lexicon.wordnet().synsets(subject.lemma_, "n")]
+    if not is_name(subject):
+        if fields[:1] != ["noun.person"] and subject.lower_ not in ("troops", "men"):
+            return "which" if fields else None
+        # To WordNet, a "processor" and a "DVD player" are people first of all.
+        return None if "noun.artifact" in fields or any(word.is_upper for word in subject.lefts) else "who"
     # The tagger takes many a brand for a person, and many a surname for a firm.
-    gendered = any(token.lower_ in ("he", "she", "his", "her", "him") for token in head.doc)
-    if "PERSON" in labels:
-        return "who" if (gendered or _has_full_name(head)) and (any(people) or not people) else None
-    common = not people and field not in ("", "person") and (head.n_lefts or not gendered)
-    known = head.is_upper or common or (people and not any(people))
-    neuter = not gendered and not (people and all(people)) and "its" in (token.lower_ for token in head.doc)
-    return "which" if labels and (known or neuter) else None
+    is_person = any(token.text == subject.text and token.ent_type_ == "PERSON" for token in subject.doc)
+    if subject.left_edge.lower_ in _DEFINITE:
+        is_common = subject.is_upper or subject.left_edge.i < subject.i - 1 or lexicon.lemmas(subject.lower_)
+        return "which" if is_common and not is_person and "noun.person" not in fields[:2] else None
+    namesakes = ["person.n.01" in classes for classes in lexicon.name_classes(subject.text)]
+    gendered = any(token.lower_ in ("he", "she", "his", "her", "him") for token in subject.doc)
+    if is_person:
+        return "who" if gendered and (any(namesakes) or not namesakes) else None
+    if subject.ent_type_ == "GPE" and not gendered and not all(namesakes):
+        return "which"
+    ends_in_noun = subject.n_lefts and fields and fields[0] != "noun.person"
+    is_known = subject.is_upper or namesakes or ends_in_noun
+    return "which" if subject.ent_type_ and is_known and not any(namesakes) else None
 
 
-def may_be_person_or_thing(head: Token) -> bool:
-    """Whether `relative_pronoun` could well be wrong, as for "the Queen" and "the DVD player"."""
-    if not is_name(head):
-        agent = head.lemma_.endswith("er") and relative_pronoun(head) == "who"
-        return agent and any(child.is_upper for child in head.lefts)
-    if relative_pronoun(head) != "which":
+def _takes_clause(noun: Token) -> bool:
+    """Whether a relative clause after the noun's phrase would describe it, and not narrow it down."""
+    phrase = whole(noun)
+    if not is_thing(noun) or len(phrase) > 14 or noun.conjuncts:
         return False
-    person = any(
-        sense.lexname() == "noun.person" for sense in lexicon.wordnet().synsets(head.lower_, "n")[:2]
-    )
-    titled = head.left_edge.lower_ == "the" and head.left_edge.i == head.i - 1
-    return head.ent_type_ == "PERSON" or (person and titled) or not (head.ent_type_ or head.n_lefts)
-
-
-def _has_full_name(head: Token) -> bool:
-    """Whether the passage gives a first name and a surname that is no common word, as no review does."""
-    if not head.is_title or lexicon.lemmas(head.lower_) or any(token.text == "I" for token in head.doc):
+    if any(word.tag_ in (*FINITE, "JJS", "_SP") or (word.is_punct and word.text != "-") for word in phrase):
         return False
-    names = (ent for ent in head.doc.ents if ent.label_ == "PERSON" and ent[-1].text == head.text)
-    return any(len(name) > 1 and name[0].is_title and name.root.left_edge.pos_ != "DET" for name in names)
-
-
-def _may_be_a_tool(noun: str) -> bool:
-    senses = lexicon.wordnet().synsets(noun, "n")
-    return len(senses) == 0 or any(sense.lexname() == "noun.artifact" for sense in senses)
+    owned = any(child.dep_ == "poss" for child in noun.lefts)
+    generic = phrase[0] == noun and noun.pos_ == "NOUN"
+    return (is_definite(noun) or owned or generic) and (phrase[-1] == noun or noun.nbor().dep_ == "prep")

@@ -1,10 +1,10 @@
 """A spaCy pipeline of the user's choice, in place of the default one."""
 
 import hashlib
-from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tta_edit.english.analysis import parser
 from tta_edit.errors import InputError
 
 #: What the kinds of edit read from a parse, and the component that gives it.
@@ -44,16 +44,4 @@ class Pipeline:
 
     @property
     def _nlp(self) -> Any:
-        return _loaded(self._source) if isinstance(self._source, str) else self._source
-
-
-@cache
-def _loaded(name: str) -> Any:
-    import spacy
-
-    try:
-        return spacy.load(name)
-    except OSError:
-        raise InputError(
-            f"spaCy's pipeline {name} is not installed: run `python -m spacy download {name}`"
-        ) from None
+        return parser(self._source) if isinstance(self._source, str) else self._source

@@ -7,6 +7,9 @@ from tta_edit.edits.edit import Change
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token
 
+_PEOPLES = ("NORP", "LANGUAGE")
+_NAMES = ("PERSON", "GPE", "ORG", "LOC")
+
 
 class Word(NamedTuple):
     """A token as it reads in the middle of a sentence, with the space that goes before it."""
@@ -21,7 +24,9 @@ def words_of(tokens: Iterable[Token]) -> tuple[Word, ...]:
     for token in tokens:
         if not token.is_space:
             glued = token.idx == glued_at or token.tag_ in ("POS", ",")
-            words.append(Word(token.idx, _mid_sentence(token), "" if glued else " "))
+            first = token.nbor(-1) if token.i and token.nbor(-1).is_space else token
+            text = uncapitalised(token) if token.is_sent_start or first.is_sent_start else token.text
+            words.append(Word(token.idx, text, "" if glued else " "))
             glued_at = token.idx + len(token)
     return tuple(words)
 
@@ -44,13 +49,10 @@ def render(words: Sequence[Word], changes: Sequence[Change] = ()) -> str:
     return "".join(pieces[1:])
 
 
-def _mid_sentence(token: Token) -> str:
-    """Without a capital that only began a sentence."""
-    if not token.is_title or token.text == "I":
-        return token.text
-    if not (token.is_sent_start or token.i and token.nbor(-1).is_space and token.nbor(-1).is_sent_start):
-        return token.text
-    is_name = (
-        token.pos_ == "PROPN" or token.ent_type_ in ("NORP", "LANGUAGE") or not lexicon.lemmas(token.lower_)
-    )
-    return token.lower_ if token.is_stop or token.like_num or not is_name else token.text
+def uncapitalised(word: Token) -> str:
+    """How a sentence's first word is written further on."""
+    # The entity recogniser takes many a plural that opens a sentence for a firm.
+    is_entity = word.ent_type_ in _PEOPLES or (word.ent_type_ in _NAMES and word.tag_ != "NNS")
+    is_word = word.like_num or word.pos_ in ("ADP", "SCONJ", "ADV") or lexicon.lemmas(word.lower_)
+    is_common = word.is_stop or (is_word and not is_entity and word.pos_ != "PROPN")
+    return word.lower_ if word.is_title and is_common and word.text != "I" else word.text

@@ -10,7 +10,7 @@ from typing import NamedTuple
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 HYPERNYM, HYPONYM, INSTANCE_OF = "@", "~", "@i"
 SIMILAR, SEE_ALSO, VERB_GROUP = "&", "^", "$"
-_ANTONYM, _PERTAINYM = "!", "\\"
+_PERTAINYM = "\\"
 
 
 class _Pointer(NamedTuple):
@@ -51,11 +51,11 @@ class Synset:
         """Its own name, and that of every sense above it."""
         return frozenset([self._name]).union(*(one.classes() for one in self.related(HYPERNYM, INSTANCE_OF)))
 
-    def related_words(self, word: str, symbol: str) -> list[str]:
+    def pertainyms(self, word: str) -> list[str]:
         return [
             self._wordnet.synset_at(one.pos, one.offset).lemma_names()[one.target - 1]
             for one in self._pointers
-            if one.symbol == symbol and one.source and self._words[one.source - 1] == word
+            if one.symbol == _PERTAINYM and one.source and self._words[one.source - 1] == word
         ]
 
 
@@ -65,11 +65,9 @@ class Lemma(NamedTuple):
     word: str
     sense: Synset
 
-    def antonyms(self) -> list[str]:
-        return self.sense.related_words(self.word, _ANTONYM)
-
     def pertainyms(self) -> list[str]:
-        return self.sense.related_words(self.word, _PERTAINYM)
+        """The words that it derives from, as "geologic" does from "geology"."""
+        return self.sense.pertainyms(self.word)
 
 
 class WordNet:

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token, span_of
+from tta_edit.english.lexicon import Synonym
 from tta_edit.english.terms import terms_of
 from tta_edit.english.ties import is_personal
 from tta_edit.kinds.base import Kind
@@ -39,41 +39,44 @@ class Swap(Kind):
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
-        return _swaps(passage)
+        doc = passage.doc
+        nouns = Counter(token.lemma_ for token in doc if token.pos_ == "NOUN")
+        phrases = Counter((token.lower_, token.head.lemma_) for token in doc if token.dep_ == "amod")
+        jarring = _FORMAL_WORDS if is_personal(doc) else _CASUAL_WORDS
+        for sentence in (one for one in passage.sentences if one.editable):
+            for token in (word for word in sentence.tokens if word.pos_ in PARTS_OF_SPEECH):
+                listed = lexicon.synonyms(token.pos_).get(token.lemma_.lower(), ())
+                options = [synonym for synonym in listed if synonym.lemma not in jarring]
+                if (
+                    options
+                    and _is_plain_word(token, sentence, passage)
+                    and not _is_term(token, nouns, phrases)
+                ):
+                    yield from _swaps(token, options, sentence, passage)
 
     def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
         asked = terms_of(question.text).shares_word(terms_of(context[edit.start : edit.end]))
         return asked and super().bears_on(edit, question, context)
 
 
-def _swaps(passage: Passage) -> Iterator[Edit]:
-    doc = passage.doc
-    nouns = Counter(token.lemma_ for token in doc if token.pos_ == "NOUN")
-    phrases = Counter((token.lower_, token.head.lemma_) for token in doc if token.dep_ == "amod")
-    jarring = _FORMAL_WORDS if is_personal(doc) else _CASUAL_WORDS
-    for sentence in passage.sentences:
-        if not sentence.editable:
+def _swaps(token: Token, options: list[Synonym], sentence: Sentence, passage: Passage) -> Iterator[Edit]:
+    frames = frames_of(token)
+    # A wrong tag shows as a form that the word's own lemma does not take.
+    if lexicon.inflect(token.lemma_.lower(), token.tag_) != token.lower_:
+        return
+    for synonym in (one for one in options if frames <= one.frames):
+        new, word = synonym.lemma, lexicon.inflect(synonym.lemma, token.tag_)
+        if not word or (token.tag_ == "NNS" and word == new) or _is_taken(new, token, passage):
             continue
-        for token in sentence.tokens:
-            if token.pos_ not in PARTS_OF_SPEECH:
-                continue
-            options = lexicon.synonyms(token.pos_).get(token.lemma_.lower())
-            if (
-                not options
-                or not _is_plain_word(token, sentence, passage.text)
-                or _is_term(token, nouns, phrases)
-            ):
-                continue
-            frames = frames_of(token)
-            for synonym in options:
-                new = synonym.lemma
-                if new in jarring or not frames <= synonym.frames or _is_taken(new, token, passage):
-                    continue
-                edit = _swap(token, new, passage)
-                if edit and passage.is_free(edit.start, edit.end):
-                    # More than one to a sentence, or one word twice, reads like a thesaurus.
-                    groups = (f"swap in {sentence.start}", f"swap to {new}")
-                    yield replace(edit, features=_features(token, synonym, frames), groups=groups)
+        (start, end), text = span_of(token), lexicon.copy_case(token.text, word)
+        before = token.doc[max(0, token.i - (2 if token.i and token.nbor(-1).is_space else 1))]
+        if before.lower_ in ("a", "an") and before.lower_ != lexicon.article(word):
+            mended = lexicon.copy_case(token.text if token.is_upper else before.text, lexicon.article(word))
+            start, text = before.idx, mended + passage.text[before.idx + len(before) : start] + text
+        if passage.is_free(start, end):
+            # More than one to a sentence, or one word twice, reads like a thesaurus.
+            groups = (f"swap in {sentence.start}", f"swap to {new}")
+            yield Edit("swap", start, end, text, features=_features(token, synonym, frames), groups=groups)
 
 
 def _is_taken(new: str, token: Token, passage: Passage) -> bool:
@@ -95,10 +98,9 @@ def _words_for(pos: str) -> dict[str, list[str]]:
     return found
 
 
-def _is_plain_word(token: Token, sentence: Sentence, text: str) -> bool:
+def _is_plain_word(token: Token, sentence: Sentence, passage: Passage) -> bool:
     """A whole word that is no part of a name, a date or an amount."""
-    start, end = span_of(token)
-    tokens = sentence.tokens
+    (start, end), tokens, text = span_of(token), sentence.tokens, passage.text
     if token.ent_type_ or not token.is_alpha or text[start - 1 : start].strip(" \t\r\n(—"):
         return False
     if text[end : end + 1].strip(" \t\r\n.,;:!?)—"):
@@ -110,28 +112,24 @@ def _is_plain_word(token: Token, sentence: Sentence, text: str) -> bool:
 
 def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]]) -> bool:
     """Whether the word belongs to an idiom or a technical term, where a synonym would not do."""
-    if token.dep_ in ("compound", "nmod") or any(
-        child.dep_ in ("compound", "prt") for child in token.children
-    ):
+    if token.dep_ in ("compound", "nmod") or any(c.dep_ in ("compound", "prt") for c in token.children):
         return True
     # "So many" and "many took ship" take no other word.
     if token.lower_ == "many" and (token.dep_ != "amod" or token.n_lefts):
         return True
     phrase = token.head if token.dep_ == "amod" else token
-    if token.pos_ != "VERB":
-        governor = phrase.head.head if phrase.head.lower_ == "as" else phrase.head
-        if phrase.dep_ in ("oprd", "appos", "pobj") and governor.lemma_ in _NAMING_WORDS:
-            return True
-        if token.dep_ == "amod" and (phrase.pos_ == "PROPN" or phrases[token.lower_, phrase.lemma_] > 1):
-            return True
-    if token.dep_ == "amod" and any(child.dep_ == "compound" for child in phrase.lefts):
+    governor = phrase.head.head if phrase.head.lower_ == "as" else phrase.head
+    if token.pos_ != "VERB" and phrase.dep_ in ("oprd", "appos", "pobj") and governor.lemma_ in _NAMING_WORDS:
         return True
+    if token.dep_ == "amod":
+        is_fixed = phrase.pos_ == "PROPN" or phrases[token.lower_, phrase.lemma_] > 1
+        if is_fixed or any(child.dep_ == "compound" for child in phrase.lefts):
+            return True
     if any(child.dep_ == "amod" and lexicon.is_classifier(child.lower_) for child in token.lefts):
         return True
     # A noun that comes back is the text's own term; a bare one after a preposition is an idiom.
-    if token.pos_ == "NOUN" and (
-        nouns[token.lemma_] > 1 or (token.tag_ == "NN" and token.head.i == token.i - 1 and not token.n_lefts)
-    ):
+    is_bare = token.tag_ == "NN" and token.head.i == token.i - 1 and not token.n_lefts
+    if token.pos_ == "NOUN" and (nouns[token.lemma_] > 1 or is_bare):
         return True
     return not lexicon.fixed_terms().isdisjoint(_phrases_around(token))
 
@@ -142,9 +140,7 @@ def _phrases_around(token: Token) -> Iterator[str]:
         for start in range(max(0, token.i - size + 1), min(token.i, len(doc) - size) + 1):
             words = [word.lower_ for word in doc[start : start + size]]
             # A verb's own preposition is checked as a frame instead.
-            if not (
-                size == 2 and start == token.i and token.pos_ == "VERB" and doc[start + 1].dep_ == "prep"
-            ):
+            if (size, start, token.pos_, doc[start + 1].dep_) != (2, token.i, "VERB", "prep"):
                 yield " ".join(words)
                 yield " ".join([doc[start].lemma_.lower(), *words[1:]])
                 yield " ".join([*words[:-1], doc[start + size - 1].lemma_.lower()])
@@ -154,9 +150,8 @@ def frames_of(token: Token) -> set[str]:
     """What the word governs. Its synonym must be able to govern the same."""
     frames = set()
     deps = {child.dep_ for child in token.children}
-    transitive = bool(deps & {"dobj", "nsubjpass", "auxpass", "agent"}) or (
-        token.tag_ == "VBN" and "aux" not in deps
-    )
+    is_participle = token.tag_ == "VBN" and "aux" not in deps
+    transitive = is_participle or bool(deps & {"dobj", "nsubjpass", "auxpass", "agent"})
     for child in token.rights:
         infinitive = any(left.tag_ == "TO" for left in child.lefts)
         if child.dep_ == "prep" and (child.i == token.i + 1 or child.lower_ in ("as", "into")):
@@ -185,24 +180,7 @@ def frames_of(token: Token) -> set[str]:
     return frames
 
 
-def _swap(token: Token, synonym: str, passage: Passage) -> Edit | None:
-    word = lexicon.inflect(synonym, token.tag_)
-    # A wrong tag shows as a form that the word's own lemma does not take.
-    if not word or lexicon.inflect(token.lemma_.lower(), token.tag_) != token.lower_:
-        return None
-    if token.tag_ == "NNS" and word == synonym:
-        return None
-    start, end = span_of(token)
-    text = lexicon.copy_case(token.text, word)
-    before = token.doc[max(0, token.i - (2 if token.i and token.nbor(-1).is_space else 1))]
-    if before.i < token.i and before.lower_ in ("a", "an") and before.lower_ != lexicon.article(word):
-        mended = lexicon.copy_case(token.text if token.is_upper else before.text, lexicon.article(word))
-        text = mended + passage.text[before.idx + len(before) : start] + text
-        start = before.idx
-    return Edit("swap", start, end, text)
-
-
-def _features(token: Token, synonym: lexicon.Synonym, frames: set[str]) -> tuple[str, ...]:
+def _features(token: Token, synonym: Synonym, frames: set[str]) -> tuple[str, ...]:
     lemma, doc = token.lemma_.lower(), token.doc
     before, after = doc[max(0, token.i - 1)], doc[min(len(doc) - 1, token.i + 1)]
     return (

@@ -38,10 +38,8 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
     plural = _is_plural(phrase, noun)
     if not _suits(phrase, noun, plural):
         return []
-    tag, noun = (
-        noun,
-        next((new for (fact, old), new in _SAID_AS.items() if old == noun and fact in phrase.facts), noun),
-    )
+    tag = noun
+    noun = next((new for (fact, old), new in _SAID_AS.items() if old == tag and fact in phrase.facts), tag)
     noun = "thing" if noun == "term" else noun  # A stage is "called something", and not "called a term".
     # "That group was the group" says nothing.
     if phrase.text.lower() in (f"{article} {noun}" for article in ("the", "a", "an")):
@@ -52,27 +50,18 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
     facts |= {"specific"} if noun != "thing" else set()
     plain = (Filling(fields, soundness=soundness),)
     rivals = tuple(
-        one._replace(fields={**fields, **one.fields}, soundness=soundness) for one in phrase.rivals
+        one._replace(fields=fields | dict(one.fields), soundness=soundness) for one in phrase.rivals
     )
+    places = [place for place in phrase.places if place.name != "later" or tag in phrase.lasting]
     opens, found = phrase.span[0] == phrase.sentence[0], []
-    for claim, fillings in (("plain", plain), ("rival", rivals))[: 1 + bool(rivals)]:
-        site = Edit(
-            "insert",
-            *phrase.span,
-            phrase.text,
-            form="defer",
-            slot=phrase.span,
-            origin=phrase.sentence,
-            features=(f"noun={tag}", *phrase.features, *(["rival"] if claim == "rival" else [])),
-        )
+    for claim, fillings in [("plain", plain), ("rival", rivals)] if rivals else [("plain", plain)]:
+        features = (f"noun={tag}", *phrase.features, *(["rival"] if claim == "rival" else []))
+        span, origin = phrase.span, phrase.sentence
+        site = Edit("insert", *span, phrase.text, form="defer", slot=span, origin=origin, features=features)
         for sort, names in _PLACES.items():
-            places = tuple(
-                place
-                for place in phrase.places
-                if place.name in names and (place.name != "later" or tag in phrase.lasting)
-            )
-            if places and (rows := wordings("defer", claim, sort, *sorted(facts))):
-                found.append(Lifts(site, fillings, rows, places, opens, phrase.first_word))
+            suited = tuple(place for place in places if place.name in names)
+            if suited and (rows := wordings("defer", claim, sort, *sorted(facts))):
+                found.append(Lifts(site, fillings, rows, suited, opens, phrase.first_word))
     return found
 
 

@@ -58,10 +58,9 @@ def is_cut_cleanly(tokens: Tokens) -> bool:
     stranded = after == "," and ", " in text and "subj" in tokens.root.dep_
     whole = tokens[-1].pos_ not in ("CCONJ", "DET", "SCONJ") and tokens[0].pos_ != "CCONJ"
     # In "of which half is private", the "which" belongs to the clause around the phrase.
-    whole = whole and not (
-        ("which" in text or "whose" in text) and not any(w.pos_ in ("VERB", "AUX") for w in tokens)
-    )
-    return opens and closes and whole and paired and not stranded and after != "(" and len(tokens) <= _LONGEST
+    relative = ("which" in text or "whose" in text) and not any(w.pos_ in ("VERB", "AUX") for w in tokens)
+    is_torn = stranded or relative or after == "("
+    return opens and closes and whole and paired and not is_torn and len(tokens) <= _LONGEST
 
 
 def cues_of(tokens: Tokens) -> Cues:
@@ -125,11 +124,8 @@ def _noun_phrases(head: Token) -> Iterator[Tokens]:
 
 def _is_defined(noun: Token) -> bool:
     """In "the tallest building is the Barnett Center", the subject says what the name is, and must stay."""
-    return (
-        noun.dep_ == "nsubj"
-        and noun.pos_ == "NOUN"
-        and any(word.dep_ == "attr" and word.pos_ in ("PROPN", "NUM") for word in noun.head.rights)
-    )
+    is_named = any(word.dep_ == "attr" and word.pos_ in ("PROPN", "NUM") for word in noun.head.rights)
+    return noun.dep_ == "nsubj" and noun.pos_ == "NOUN" and is_named
 
 
 def _counts(number: Token) -> bool:

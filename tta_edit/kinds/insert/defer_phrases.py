@@ -8,8 +8,10 @@ from itertools import chain
 from tta_edit.edits.edit import Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token
-from tta_edit.english.discourse import POINTERS, backward_words
+from tta_edit.english.clauses import finite_part
+from tta_edit.english.discourse import DEMONSTRATIVES, POINTERS, backward_words
 from tta_edit.english.prose import follows_stop, has_stop, is_prose
+from tta_edit.english.render import render, uncapitalised, words_of
 from tta_edit.english.scope import is_in_scope, scopes
 from tta_edit.english.sensitive import is_avoided
 from tta_edit.english.slots import slots_of
@@ -23,7 +25,6 @@ _VAGUE = frozenset(
     "no any each every either neither all most much few some both such other another this "
     "that these those only even just more less what which whose how not enough certain".split()
 )
-_DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
 _CONNECTIVES = POINTERS | frozenset("and but or so yet rather both each neither".split())
 #: The entities that a reader could take "that year" or "that person" to mean.
 _ENTITIES = {
@@ -64,15 +65,15 @@ class Phrase:
 
 
 def phrases(passage: Passage, rivals: bool = False) -> list[Phrase]:
-    """The passage's phrases that can be lifted as far as grammar tells, with false answers if `rivals`."""
+    """The phrases in focus that can be lifted as far as grammar tells, with false answers if `rivals`."""
     personal = is_personal(passage.doc)
     pronouns = [_open_pronouns(sentence, personal) for sentence in passage.sentences]
     found: dict[Span, Phrase] = {}
-    for index, sentence in enumerate(passage.sentences):
-        text = sentence.tokens.text
+    for sentence in passage.sentences:
+        text = passage.text[sentence.start : sentence.end]
         if not is_prose(sentence, passage) or text.isupper() or len(text.splitlines()) > 1:
             continue
-        setting = _Setting(passage, index, personal, pronouns)
+        setting = _Setting(passage, sentence, personal, pronouns)
         for extent in extents(sentence.tokens):
             if setting.can_lift(extent) and (places := tuple(setting.places(extent))):
                 phrase = setting.phrase(extent, places, rivals=rivals)
@@ -85,14 +86,10 @@ class _Setting:
     """One sentence among its neighbours."""
 
     passage: Passage
-    index: int
+    sentence: Sentence
     personal: bool
     #: For each of the passage's sentences, `_open_pronouns`.
     pronouns: list[set[str] | None]
-
-    @property
-    def sentence(self) -> Sentence:
-        return self.passage.sentences[self.index]
 
     @cached_property
     def words(self) -> list[Token]:
@@ -110,6 +107,7 @@ class _Setting:
         bounded = extent.core[1:2].text == "than"
         return (
             sentence.start <= start < end <= sentence.end
+            and passage.is_in_focus((start, end))
             and (extent.core[0].lower_ not in _VAGUE or bounded)
             and earlier.count("(") == earlier.count(")")
             and passage.is_free(max(start - 1, 0), end + 1)
@@ -118,14 +116,14 @@ class _Setting:
         )
 
     def places(self, extent: Extent) -> Iterator[Place]:
-        tokens, sentence, passage, index = extent.tokens, self.sentence, self.passage, self.index
+        tokens, sentence, passage, index = extent.tokens, self.sentence, self.passage, self.sentence.number
         last = sentence.tokens[-1]
         inner = [word for word in tokens if family(word) or word.is_stop and points_back(word)]
         if not inner and self._opens_freely and not self._is_misled(index, extent):
             yield Place("before", sentence.start, "{}. ", capital=True)
         # A pronoun in the phrase must pass no noun that it could mean.
         passed = self.words[tokens.end - sentence.tokens.start :]
-        pronouns = {family(word) or "it" for word in inner if family(word) or word.lower_ in _DEMONSTRATIVES}
+        pronouns = {family(word) or "it" for word in inner if family(word) or word.lower_ in DEMONSTRATIVES}
         if tokens.end > last.i or any(may_mean(pronoun, noun) for pronoun in pronouns for noun in passed):
             return
         follows, joins = self._can_follow, self._can_join
@@ -144,17 +142,15 @@ class _Setting:
 
     def phrase(self, extent: Extent, places: tuple[Place, ...], rivals: bool) -> Phrase:
         tokens, sentence, head = extent.tokens, self.sentence, extent.core.root
-        facts = frozenset(_facts(extent, self.words[tokens.end - sentence.tokens.start :])) | (
-            {"personal"} if self.personal else {"formal"}
-        )
-        words_after = sentence.tokens.end - tokens.end - 1
+        rest = self.words[tokens.end - sentence.tokens.start :]
+        facts = frozenset({*_facts(extent, rest), "personal" if self.personal else "formal"})
         features = (
             f"shape={extent.shape}",
             f"role={head.dep_}",
             f"entity={head.ent_type_}",
             f"length={len(tokens).bit_length()}",
             f"words before={(tokens.start - sentence.tokens.start).bit_length()}",
-            f"words after={max(words_after, 0).bit_length()}",
+            f"words after={len(rest[1:]).bit_length()}",
             f"depth={min(len(list(head.ancestors)), 5)}",
         )
         return Phrase(
@@ -164,7 +160,7 @@ class _Setting:
             extent.shape,
             extent.preposition,
             cues_of(extent.core),
-            _uncapitalised(tokens[0], sentence),
+            uncapitalised(tokens[0]) if tokens.start_char == sentence.start else tokens[0].text,
             facts,
             features,
             places,
@@ -176,7 +172,7 @@ class _Setting:
     def _opens_freely(self) -> bool:
         """Whether a sentence could go in front, and part no question from its answer."""
         sentence, passage = self.sentence, self.passage
-        asked = self.index > 0 and passage.sentences[self.index - 1].tokens.text.endswith("?")
+        asked = passage.text[: sentence.start].rstrip().endswith("?")
         opens = passage.text[sentence.start].isupper() and passage.is_free(sentence.start, sentence.start + 1)
         return opens and follows_stop(sentence, passage) and not asked
 
@@ -193,27 +189,23 @@ class _Setting:
 
     def _is_misled(self, index: int, extent: Extent) -> bool:
         """Whether that sentence would be misread if the phrase were named just before it."""
-        if index >= len(self.passage.sentences):
-            return False
-        meant = self.pronouns[index]
+        meant = self.pronouns[index] if index < len(self.pronouns) else set()
         if not meant:
             return meant is None
         head = extent.core.root
         # A pronoun after the main subject's sentence most likely meant that subject already.
-        if index == self.index + 1 and "subj" in head.dep_ and head.head.dep_ == "ROOT":
+        if index == self.sentence.number + 1 and "subj" in head.dep_ and head.head.dep_ == "ROOT":
             return False
         return "it" in meant or any(may_mean(pronoun, head) for pronoun in meant)
 
     @cached_property
     def _lasting(self) -> frozenset[str]:
         """The nouns for which the next sentence has no meaning of its own."""
-        sentences, text = self.passage.sentences, self.passage.text
-        if self.index + 1 == len(sentences) or not sentences[self.index + 1].statement:
+        sentence, passage = self.sentence, self.passage
+        following = next(iter(passage.sentences[sentence.number + 1 :]), None)
+        if following is None or not following.statement or not _ends_freely(following, passage):
             return frozenset()
-        following = sentences[self.index + 1]
-        if len(text[self.sentence.start : following.end].splitlines()) > 1:
-            return frozenset()
-        if not _ends_freely(following, self.passage):
+        if len(passage.text[sentence.start : following.end].splitlines()) > 1:
             return frozenset()
         seen = {word.ent_type_ for word in following.tokens}
         nouns = {word.lemma_.lower() for word in following.tokens if word.pos_ == "NOUN"}
@@ -232,13 +224,9 @@ class _Setting:
             start, end = core.start_char, min(core.end_char, slot.phrase.end_char)
             if slot.is_guess or not start <= slot.span[0] < slot.span[1] <= end:
                 continue
+            words = words_of(word for word in core if word.idx < end)
             for foil in slot.foils:
-                first = _uncapitalised(core[0], self.sentence)
-                rival = first + passage.text[start + len(first) : end]
-                for change in sorted(foil.changes, key=lambda change: change.span, reverse=True):
-                    rival = rival[: change.span[0] - start] + change.new + rival[change.span[1] - start :]
-                article, _, rest = rival.partition(" ")
-                rival = f"{lexicon.article(rest)} {rest}" if article in ("a", "an") else rival
+                rival = render(words, foil.changes)
                 if not is_avoided(rival, passage):
                     traits = (f"foil={slot.width} {foil.source}", f"slot sort={foil.sort}")
                     found[rival] = Filling({"rival": rival}, foil.changes, traits)
@@ -250,8 +238,8 @@ def _open_pronouns(sentence: Sentence, personal: bool) -> set[str] | None:
     opening, words = sentence.tokens[:3], backward_words(sentence)
     answers = any(word.lower_ in ("example", "instance", "result", "contrast") for word in opening)
     # In a review, "this" is the thing in hand.
-    pointing = words & _DEMONSTRATIVES - ({"this", "these"} if personal else set())
-    if answers or pointing or opening[0].lower_ in _CONNECTIVES - _DEMONSTRATIVES:
+    pointing = words & DEMONSTRATIVES - ({"this", "these"} if personal else set())
+    if answers or pointing or opening[0].lower_ in _CONNECTIVES - DEMONSTRATIVES:
         return None
     return {pronoun for word in sentence.tokens if word.lower_ in words and (pronoun := family(word))}
 
@@ -280,25 +268,13 @@ def _facts(extent: Extent, rest: list[Token]) -> Iterator[str]:
         yield "short"
     if "subj" in head.dep_:
         yield "subject"
-        yield from _agreement(head.head)
+        verb = finite_part(head.head)
+        if verb.tag_ == "VBZ" or verb.lower_ == "was":
+            yield "singular verb"
+        elif verb.tag_ == "VBP" or verb.lower_ == "were":
+            yield "plural verb"
     preposition = top if extent.shape == "adverbial" else head.head
-    if preposition.lower_ in ("in", "on", "at") and preposition.head.dep_ == "ROOT":
-        yield "setting"
     if preposition.lower_ in ("in", "on", "at"):
         yield f"after={preposition.lower_}"
-
-
-def _agreement(verb: Token) -> Iterator[str]:
-    """The number that the verb shows its subject to have, if it shows any."""
-    finite = next((word for word in verb.lefts if "aux" in word.dep_), verb)
-    if finite.tag_ == "VBZ" or finite.lower_ == "was":
-        yield "singular verb"
-    elif finite.tag_ == "VBP" or finite.lower_ == "were":
-        yield "plural verb"
-
-
-def _uncapitalised(word: Token, sentence: Sentence) -> str:
-    """Without a capital that it has only because it opens its sentence."""
-    named = word.pos_ == "PROPN" or word.ent_type_ in ("NORP", "LANGUAGE", "PERSON", "GPE", "ORG", "LOC")
-    common = word.is_stop or not named and bool(word.like_num or lexicon.lemmas(word.lower_))
-    return word.lower_ if word.idx == sentence.start and word.is_title and common else word.text
+        if preposition.head.dep_ == "ROOT":
+            yield "setting"

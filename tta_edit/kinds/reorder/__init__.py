@@ -9,7 +9,6 @@ from tta_edit.kinds.base import Kind
 from tta_edit.kinds.reorder.adverb import adverb_moves
 from tta_edit.kinds.reorder.clause import clause_moves
 from tta_edit.kinds.reorder.layout import bodies
-from tta_edit.kinds.reorder.opener import opener_moves
 from tta_edit.kinds.reorder.phrase import phrase_moves
 from tta_edit.kinds.reorder.sentence import sentence_moves
 from tta_edit.labels import objections
@@ -26,18 +25,15 @@ _ASKS_ABOUT_ORDER = re.compile(
 
 class Reorder(Kind):
     name = "reorder"
-    version = "5"
+    version = "6"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:
         yield from sentence_moves(passage)
-        for index in range(len(passage.sentences)):
-            for body in bodies(passage, index):
-                plain = [*phrase_moves(passage, body), *clause_moves(passage, body)]
-                yield from plain
-                if all(edit.start != body.start_char for edit in plain):
-                    yield from opener_moves(passage, body)
-                yield from adverb_moves(passage, body)
+        for sentence in passage.sentences:
+            for body in bodies(passage, sentence):
+                for form in (phrase_moves, clause_moves, adverb_moves):
+                    yield from form(passage, body)
 
     def objection(self, edit: Edit, question: Question, context: str) -> str | None:
         rests_on_order = _ASKS_ABOUT_ORDER.search(question.text)

@@ -5,13 +5,7 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
 from tta_edit.english.ties import FINITE, is_negative, subject_of, whole
-from tta_edit.kinds.reorder.layout import (
-    bucket,
-    is_joined,
-    rearranged,
-    seam,
-    without_commas,
-)
+from tta_edit.kinds.reorder.layout import bucket, is_joined, rearranged, seam, verb_feature, without_commas
 
 #: These stand between commas in the second place.
 _ASIDES = (
@@ -19,10 +13,7 @@ _ASIDES = (
     *("for example", "for instance", "in fact", "of course", "in contrast", "by contrast", "as a result"),
     *("on the other hand", "in general", "in particular", "in my opinion", "in practice", "in turn"),
 )
-_LINKS = frozenset(
-    "therefore thus consequently nevertheless nonetheless subsequently additionally personally "
-    "honestly".split()
-)
+_LINKS = frozenset("therefore thus consequently nevertheless nonetheless subsequently additionally".split())
 #: A negation or a second verb would come under these, or leave them.
 _TIMES = frozenset(
     "sometimes usually occasionally normally typically generally traditionally historically currently "
@@ -34,12 +25,8 @@ _QUANTIFIERS = frozenset("some many most all each every any several both".split(
 def adverb_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
     verb = body.root
     subject = whole(subject_of(verb))
-    if (
-        is_negative(subject)
-        or subject.end > verb.i
-        or len(subject) > 10
-        or any(w.tag_ in FINITE for w in subject)
-    ):
+    has_clause = any(word.tag_ in FINITE for word in subject)
+    if is_negative(subject) or subject.end > verb.i or len(subject) > 10 or has_clause:
         return
     # A body starts after its connective.
     start = body.sent.start
@@ -68,17 +55,14 @@ def _inwards(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) ->
     if word in _ASIDES:
         if _is_plain_subject(subject):
             end = subject.end
-        elif helps and doc[end].dep_ == "neg":
-            end += 1
         elif not helps:
-            # "It, however, closed" stresses the pronoun.
-            yield from _to_end(passage, body, adverb, subject)
-            return
+            return  # "It, however, closed" stresses the pronoun.
+        elif doc[end].dep_ == "neg":
+            end += 1
         parts: list[Tokens | str] = [doc[subject.start : end], ",", adverb, ","]
     elif word in _LINKS or (word in _TIMES and not _has_scope(body, subject)):
-        if doc[end].pos_ == "ADV" and doc[end].head == verb or doc[end].dep_ == "neg":
-            return
-        if finite.lemma_ == "do" and helps or (word in ("personally", "honestly") and subject.text != "I"):
+        has_adverb = doc[end].dep_ == "neg" or (doc[end].pos_ == "ADV" and doc[end].head == verb)
+        if has_adverb or (helps and finite.lemma_ == "do"):
             return
         parts = [doc[subject.start : end], adverb]
     else:
@@ -89,21 +73,10 @@ def _inwards(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) ->
 
 def _is_plain_subject(subject: Tokens) -> bool:
     """Whether an aside can follow it: it is a short noun phrase, with no clause or aside of its own."""
-    return (
-        subject.root.pos_ in ("NOUN", "PROPN")
-        and len(subject) <= 8
-        and not any(
-            word.tag_ in FINITE or word.dep_ in ("acl", "relcl") or (word.is_punct and word.text != "-")
-            for word in subject
-        )
+    interrupted = any(
+        word.dep_ in ("acl", "relcl") or (word.is_punct and word.text != "-") for word in subject
     )
-
-
-def _to_end(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) -> Iterator[Edit]:
-    rest = body.doc[subject.start : body.end]
-    if len(rest) <= 12 and sum(w.tag_ in FINITE for w in rest) == 1 and not any(w.is_punct for w in rest):
-        features = _features("end", adverb, subject, rest[-1])
-        yield from rearranged(passage, "adverb", adverb, [rest, ",", adverb], features)
+    return subject.root.pos_ in ("NOUN", "PROPN") and len(subject) <= 8 and not interrupted
 
 
 def _to_front(passage: Passage, body: Tokens, subject: Tokens) -> Iterator[Edit]:
@@ -117,15 +90,12 @@ def _to_front(passage: Passage, body: Tokens, subject: Tokens) -> Iterator[Edit]
         fenced = rest.end < adverb.start
         if "," in rest.text or fenced != (following.text == ",") or following.pos_ == "CCONJ":
             continue
-        joins = any(other.pos_ == "CCONJ" for other in rest) and sum(w.tag_ in FINITE for w in rest) > 1
-        if joins or (head.i > verb.i and verb.lemma_ != "be"):
+        if head.i > verb.i and verb.lemma_ != "be":
             continue
-        if word in _TIMES:
-            # In "is generally accepted", the adverb says how widely.
-            grades = word in ("generally", "historically", "traditionally") and rest.end > subject.end
-            if grades or _has_scope(body, subject):
-                continue
-        elif not (word in _LINKS - {"personally", "honestly"} or (word in _ASIDES and fenced)):
+        # In "is generally accepted", the adverb says how widely.
+        grades = word in ("generally", "historically", "traditionally") and rest.end > subject.end
+        is_time = word in _TIMES and not grades and not _has_scope(body, subject)
+        if not (is_time or word in _LINKS or (word in _ASIDES and fenced)):
             continue
         features = _features("front", adverb, subject, following)
         if fenced:
@@ -142,7 +112,7 @@ def _features(way: str, adverb: Tokens, subject: Tokens, beside: Token) -> list[
         f"way={way}",
         f"{way} {adverb.text.lower()}",
         f"subject={subject.root.pos_} {bucket(len(subject))}",
-        f"verb={'be' if verb.lemma_ == 'be' else verb.tag_}",
+        verb_feature(verb),
         f"joined={bool(verb.conjuncts)}",
         f"negative={is_negative(verb.children)}",
         seam(f"{way} beside", beside),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
+from tta_edit.english.noun_phrases import is_plural
 from tta_edit.english.ties import (
     FINITE,
     are_tied,
@@ -19,66 +20,38 @@ from tta_edit.english.ties import (
 from tta_edit.kinds.reorder.layout import bucket, rearranged, seam, without_commas
 
 _CONCESSIONS = ("even though", "even if", "although", "though", "despite")
-_LINKS = (
-    *_CONCESSIONS,
-    *("as soon as", "as long as", "in order to", "because of", "due to", "because", "whenever", "when"),
-    *("if", "unless", "once", "after", "before", "since", "until", "while", "whereas", "as", "to", "having"),
-)
-#: At the end these read as the clause's own object, or as "and then".
-_ONLY_TO_END = ("to", "until", "before", "having")
-#: At the end these add an afterthought, which needs the main clause before it.
-_AFTERTHOUGHTS = ("though", "although", "as")
+_PREPOSITIONS = ("despite", "because of", "due to")
+_TIMES = ("whenever", "when", "once")
+_LINKS = (*_CONCESSIONS, *_PREPOSITIONS, *_TIMES, "because", "if", "unless", "since")
+#: A "not" in the main clause could reach these at the end, and not at the front.
+_UNDER_NEGATION = ("because", "because of", "due to", "once")
+#: A verb's dependents that are clauses of their own.
+_JOINED = ("conj", "cc", "ccomp", "advcl", "parataxis")
 _TAKEN_UP = ("this ", "these ", "such ", "the latter", "the former")
-_ASIDES = frozenset("say state mention note see show know describe expect suggest indicate do".split())
-_CONTRASTS = ("while", "whereas", "as")
-_FOCUS = frozenset(
-    "only just even especially mainly largely partly mostly simply shortly soon right long".split()
-)
-#: What follows these may be their content, as in "I wonder if".
-_TAKES_CLAUSE = frozenset(
-    "know wonder ask see check tell remember love like hate mind care be seem feel".split()
-)
+_FOCUS = frozenset("just even especially mainly largely partly mostly simply shortly soon right long".split())
+#: What follows these may be their content, as in "I wonder if" and "I love when".
+_ASKS = frozenset("know wonder ask see tell".split())
+_TAKES_CLAUSE = _ASKS | frozenset("check remember love like hate mind care be seem feel".split())
 _LONGEST = 32
 
 
 def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
     doc, verb = body.doc, body.root
-    subject = subject_of(verb)
-    for head in verb.children:
+    for head in (child for child in verb.children if child.dep_ in ("advcl", "prep")):
         clause = without_commas(doc[head.left_edge.i : min(whole(head).end, body.end)])
-        link = _link(head, clause) if head.dep_ in ("advcl", "prep") else None
-        if link is None or not 2 < len(clause) <= _LONGEST or any(w.text in ";:()–—" for w in clause):
-            continue
-        fronted = clause.start == body.start
-        if not fronted and clause.end != body.end:
+        link, fronted = _link(head, clause), clause.start == body.start
+        if link is None or not (fronted or clause.end == body.end):
             continue
         main = without_commas(doc[clause.end : body.end] if fronted else doc[body.start : clause.start])
-        # A condition or a reason at the end is still read with the main verb, past a short inner clause.
-        reaches = fronted and link in ("if", "unless", "since", "because") and len(main) <= 16
-        if (
-            not 1 < len(main) <= _LONGEST
-            or main[0] != subject.left_edge
-            or not _is_one_clause(main, verb, link in (*_CONCESSIONS, "while", "whereas") or reaches)
-        ):
+        if not _is_one_clause(main, verb, link):
             continue
-        if is_negative(main) and link not in (*_CONCESSIONS, "if", "unless", "when", "whenever", "since"):
+        comma = clause.end < main.start or main.end < clause.start
+        inner = sum(word.pos_ == "VERB" for word in main if word.i > verb.i)
+        if not (_can_close if fronted else _can_open)(link, main, comma, inner):
             continue
         earlier, later = (clause, main) if fronted else (main, clause)
-        subjects = (subject_of(head), subject) if fronted else (subject, subject_of(head))
-        traded = _share_subject(earlier, later, *subjects)
-        tied = are_tied(earlier, later) and not traded
-        if (tied and not _is_loosely_tied(earlier, later)) or _runs_on(clause, head):
-            continue
-        acts = any(word.tag_ == "VBG" and not subject_of(word) for word in (head, clause[1]))
-        if acts and subject.dep_ != "nsubj":
-            continue
-        inner = sum(word.pos_ == "VERB" for word in main if word.i > verb.i)
-        comma = clause.end < main.start or main.end < clause.start
-        if link in _CONTRASTS and tense_of(head) and (not comma or clause[1].lower_ in ("if", "though")):
-            continue
-        if link in ("if", "when") and any(
-            word.lemma_ in ("know", "wonder", "ask", "see", "tell") for word in main
-        ):
+        traded = _with_subjects_traded(earlier, later)
+        if not traded and are_tied(earlier, later):
             continue
         features = [
             f"{link} to {'end' if fronted else 'front'}",
@@ -91,156 +64,96 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             f"tenses={tense_of(head)} {tense_of(verb)}",
             f"commas={min(2, clause.text.count(',') + main.text.count(','))}",
             seam("main ends", main[-1]),
-            f"subjects traded={traded}",
-            f"loosely tied={tied}",
-            f"inner clause={any(word.tag_ in FINITE and word.i > verb.i for word in main)}",
+            f"subjects traded={bool(traded)}",
+            "loosely tied=False",  # The shipped heads were fitted with these two.
+            "inner clause=False",
         ]
-        first, second = [later], [earlier]
-        if traded:
-            name, pronoun = map(whole, subjects)
-            first, second = _with_subject(later, pronoun, name), _with_subject(earlier, name, pronoun)
-        if fronted:
-            # "While it is small, it works" concedes, and only does so from the front.
-            if (link == "while" and tense_of(head)) or _is_taken_up(passage, body):
-                continue
-            apart = (
-                link in _CONCESSIONS
-                or (link in (*_CONTRASTS, "since") and tense_of(head))
-                or "," in main.text
-                or (inner and link == "because")
-                or link == "having"
-            )
-            passes = (*_CONCESSIONS, *_CONTRASTS[:2], "if", "unless", "since", "because", "having")
-            if (inner > (link in ("when", "whenever", "once")) and link not in passes) or not (
-                comma or subject.pos_ == "PRON"
-            ):
-                continue
-            parts = [*first, ",", *second] if apart else [*first, *second]
-            yield from rearranged(passage, "clause", clause, parts, features)
-        elif not inner and _can_open(link, main, verb, comma) and not _follows_on(link, head, main):
-            yield from rearranged(passage, "clause", clause, [*first, ",", *second], features)
-
-
-def _is_taken_up(passage: Passage, body: Tokens) -> bool:
-    """Whether the next sentence points to what was said last. A writer's "this" is the thing in hand."""
-    following = passage.doc[body.sent.end : body.sent.end + 2].text.lower()
-    return following.startswith(_TAKEN_UP) and not is_personal(passage.doc)
-
-
-def _follows_on(link: str, head: Token, main: Tokens) -> bool:
-    """Whether a last clause builds on some part of the main one, and so cannot set the scene for it all."""
-    if link in _AFTERTHOUGHTS or any(word.lower_ in (",", "only") or word.pos_ == "CCONJ" for word in main):
-        return True
-    if link == "when":
-        # "... in June when the winds turn" explains the date.
-        return any(word.ent_type_ in ("DATE", "TIME") or word.tag_ == "WRB" for word in main)
-    if link == "if":
-        # In "they expected losses if war came", the condition is part of what was expected.
-        return tense_of(head.head) == "VBD"
-    return bool(tense_of(head)) and link == "after"
-
-
-def _is_loosely_tied(earlier: Tokens, later: Tokens) -> bool:
-    """Whether only words tie them that, from someone who writes of a thing in hand, point to no words."""
-    pointing = ("this", "these", "too", "so", "one")
-    others = [w for w in later if w.lower_ not in pointing and w.tag_ not in ("JJR", "RBR")]
-    # A bare "this" after a clause may stand for that clause.
-    sums_up = any(
-        word.lower_ == "this" and word.dep_ == "nsubj" and word.head.lemma_ != "be" for word in later
-    )
-    return is_personal(later.doc) and bool(others) and not sums_up and not are_tied(earlier, others)
-
-
-def _share_subject(earlier: Tokens, later: Tokens, noun: Token | None, pronoun: Token | None) -> bool:
-    """Whether only a pronoun for the first's subject ties the two, so that the subjects can trade."""
-    if (
-        noun is None
-        or pronoun is None
-        or pronoun.lower_ not in ("he", "she", "it", "they")
-        or not pronoun.whitespace_
-    ):
-        return False
-    name = whole(noun)
-    if not may_mean(pronoun.lower_, noun) or len(name) > 6 or "," in name.text or not name[-1].whitespace_:
-        return False
-    if (pronoun.lower_ in ("he", "she")) != is_person(noun) and pronoun.lower_ != "they":
-        return False
-    if pronoun.lower_ == "they" and not noun.tag_.endswith("S"):
-        return False
-    others, rest = [word for word in earlier if word not in name], [word for word in later if word != pronoun]
-    empty = any(child.dep_ in ("xcomp", "ccomp", "advcl") and child in later for child in pronoun.head.rights)
-    rivals = any(may_mean(pronoun.lower_, word) for word in others if word.dep_ != "attr")
-    return not (empty or rivals or any(map(family, [*earlier, *rest])) or are_tied(earlier, rest))
-
-
-def _with_subject(clause: Tokens, old: Tokens, new: Tokens) -> list[Tokens]:
-    return [
-        part
-        for part in (clause.doc[clause.start : old.start], new, clause.doc[old.end : clause.end])
-        if len(part)
-    ]
+        first, second = traded or ([later], [earlier])
+        apart = not fronted or link in (*_CONCESSIONS, "since") or "," in main.text
+        joint = [","] if apart or (inner and link == "because") else []
+        yield from rearranged(passage, "clause", clause, [*first, *joint, *second], features)
 
 
 def _link(head: Token, clause: Tokens) -> str | None:
-    words = f"{clause[:3].text.lower()} "
+    """The conjunction or preposition that opens the clause, if the clause can move as a whole."""
+    words = clause[:3].text.lower()
     link = next((link for link in _LINKS if words.startswith(f"{link} ")), None)
-    if link in ("despite", "because of", "due to"):
-        return link
-    if head.dep_ == "prep":
-        acts = any(child.dep_ == "pcomp" and child.tag_ == "VBG" for child in head.rights)
-        return link if acts and link in ("after", "before") else None
-    if link in ("to", "in order to"):
-        return (
-            link
-            if head.lemma_ not in ("be", "add", "say", "sum", "put", "top", "make", "begin", "start")
-            else None
-        )
-    if link == "as" and (
-        head.lemma_ in _ASIDES or not head.n_rights or head.nbor(-1).lower_ in ("if", "though")
-    ):
+    if link is None or not 2 < len(clause) <= _LONGEST or any(word.text in ";:()–—" for word in clause):
         return None
-    if link == "having":
-        return link if head.tag_ == "VBN" and head.lemma_ != "say" else None
-    if link in ("when", "if", "once") and head.tag_ in ("VBG", "VBN") and clause[1] == head:
-        return link
-    if link == "while" and head.tag_ == "VBG" and not tense_of(head):
-        return link if subject_of(head.head).pos_ == "PRON" else None
+    # The parser hangs whatever follows a clause on it.
+    runs_on = any(word.text == "," and word.head.pos_ in ("VERB", "AUX") for word in clause)
+    if runs_on or any(child.dep_ in _JOINED for child in head.children):
+        return None
+    if link in _PREPOSITIONS:
+        # In "despite earning a million, the forecasts were cut", the forecasts earned nothing.
+        return None if clause[1].tag_ == "VBG" and subject_of(head.head).dep_ != "nsubj" else link
     return link if subject_of(head) and tense_of(head) else None
 
 
-def _is_one_clause(main: Tokens, verb: Token, concedes: bool) -> bool:
-    """With a second, the moved clause would come to govern more, or less, than it did."""
-    joined = any(c.dep_ in ("conj", "cc", "ccomp", "advcl", "parataxis") and c in main for c in verb.children)
+def _is_one_clause(main: Tokens, verb: Token, link: str) -> bool:
+    """With a second, or with a negation, the moved clause would come to govern more or less than it did."""
+    if not 1 < len(main) <= _LONGEST or main[0] != subject_of(verb).left_edge or main[-1].is_punct:
+        return False
+    joined = any(child.dep_ in _JOINED and child in main for child in verb.children)
     finite = any(word.tag_ in FINITE and word.i > verb.i for word in main)
-    return not (
-        joined or (finite and not concedes) or main[-1].is_punct or any(_is_break(word) for word in main)
+    broken = any(mark in main.text for mark in (*";:–—", "- "))
+    asked = link in ("if", "when") and any(word.lemma_ in _ASKS for word in main)
+    return not (joined or finite or broken or asked or (link in _UNDER_NEGATION and is_negative(main)))
+
+
+def _can_close(link: str, main: Tokens, comma: bool, inner: int) -> bool:
+    """Whether an opening clause can go to the end, past `inner` further verbs."""
+    following = main.doc[main.sent.end : main.sent.end + 2].text.lower()
+    # The next sentence may point to what was said last. A reviewer's "this" is the thing in hand.
+    if following.startswith(_TAKEN_UP) and not is_personal(main.doc):
+        return False
+    # At the end, a time or a cause is read with the nearest verb.
+    if (link in _TIMES and inner > 1) or (link in ("because of", "due to") and inner):
+        return False
+    return comma or subject_of(main.root).pos_ == "PRON"
+
+
+def _can_open(link: str, main: Tokens, comma: bool, inner: int) -> bool:
+    """Whether a last clause can set the scene for all of the main one, and builds on no one part of it."""
+    verb, last = main.root, main[-1]
+    # At the end, "although" adds an afterthought.
+    if inner or link in ("though", "although") or last.lower_ in _FOCUS:
+        return False
+    if any(word.lower_ in (",", "only", "still", "also") or word.pos_ == "CCONJ" for word in main):
+        return False
+    described = any(child.dep_ in ("acomp", "dobj", "attr") for child in verb.rights)
+    if (verb.lemma_ in _TAKES_CLAUSE and not described) or (last == verb and verb.tag_ == "VBN"):
+        return False
+    # "It would be nice if" cannot lose its clause.
+    if link in ("if", "when") and main[0].lower_ in ("it", "that", "this"):
+        return False
+    if link == "when":
+        # "... in June when the winds turn" explains the date.
+        return not comma and not any(word.ent_type_ in ("DATE", "TIME") for word in main)
+    # In "they expected losses if war came", the condition is part of what was expected.
+    return link != "if" or tense_of(verb) != "VBD"
+
+
+def _with_subjects_traded(earlier: Tokens, later: Tokens) -> tuple[list[Tokens], list[Tokens]] | None:
+    """The parts of `later` with the noun for its subject, and those of `earlier` with the pronoun.
+
+    None unless the later subject is a pronoun for the earlier one, and nothing else ties the two clauses.
+    """
+    noun, pronoun = subject_of(earlier.root), subject_of(later.root)
+    if noun is None or pronoun is None or (word := pronoun.lower_) not in ("he", "she", "it", "they"):
+        return None
+    name, rest = whole(noun), [token for token in later if token != pronoun]
+    agrees = is_plural(noun) if word == "they" else (word != "it") == is_person(noun)
+    meant = [t for t in earlier if may_mean(word, t) and t.dep_ != "attr" and (t == noun or t not in name)]
+    is_dummy = any(
+        child.dep_ in ("xcomp", "ccomp", "advcl") and child in later for child in pronoun.head.rights
     )
+    tied = any(map(family, [*earlier, *rest])) or are_tied(earlier, rest)
+    if not agrees or meant != [noun] or is_dummy or tied or len(name) > 6 or "," in name.text:
+        return None
+    return _replaced(later, whole(pronoun), name), _replaced(earlier, name, whole(pronoun))
 
 
-def _is_break(word: Token) -> bool:
-    return word.text in ";:–—" or (word.text.endswith("-") and bool(word.whitespace_))
-
-
-def _runs_on(clause: Tokens, head: Token) -> bool:
-    """The parser hangs whatever follows a clause on it."""
-    beyond = ("conj", "ccomp", "advcl", "parataxis", "cc")
-    return any(word.text == "," and word.head.pos_ in ("VERB", "AUX") for word in clause) or any(
-        child.dep_ in beyond and child in clause for child in head.children
-    )
-
-
-def _can_open(link: str, main: Tokens, verb: Token, comma: bool) -> bool:
-    # In "it is still usable since ...", the reason is for "still".
-    if any(word.lower_ in ("still", "also") for word in main) and link not in _CONCESSIONS:
-        return False
-    if link in _ONLY_TO_END:
-        return False
-    if main[-1].pos_ in ("ADV", "CCONJ", "SCONJ") and main[-1].head != verb or main[-1].lower_ in _FOCUS:
-        return False
-    described = any(child.dep_ in ("acomp", "dobj", "attr") and child in main for child in verb.rights)
-    if verb.lemma_ in _TAKES_CLAUSE and not described or (main[-1] == verb and verb.tag_ == "VBN"):
-        return False
-    # "..., when the war ended" adds to a date, and "It would be nice if" cannot lose its subject.
-    return not (comma and link == "when") and not (
-        main[0].lower_ in ("it", "that", "this") and link in ("if", "when")
-    )
+def _replaced(clause: Tokens, old: Tokens, new: Tokens) -> list[Tokens]:
+    parts = (clause.doc[clause.start : old.start], new, clause.doc[old.end : clause.end])
+    return [part for part in parts if len(part)]

@@ -5,11 +5,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from tta_edit.edits.edit import Edit, Run
-from tta_edit.english.analysis import Passage, Token, Tokens, span_of
-from tta_edit.english.capitals import inside_sentence
+from tta_edit.english import lexicon
+from tta_edit.english.analysis import Passage, Sentence, Token, Tokens, span_of
+from tta_edit.english.prose import follows_stop, has_stop, is_prose
+from tta_edit.english.render import uncapitalised
 from tta_edit.english.ties import subject_of, tense_of
 
 _BREAK = re.compile(r"[^\S ]|  ")
+_WORD_END = re.compile(r"\Z| |[,.;:!)](?![a-z\d])")
 _RUN_ON = re.compile(r"\.\.|[a-z]{2}[.!] ?[A-Z]|\b[a-z]{3,}[A-Z][a-z]")
 _CONNECTIVES = frozenset(
     "and so however but yet also moreover furthermore additionally unfortunately plus overall otherwise "
@@ -17,47 +20,30 @@ _CONNECTIVES = frozenset(
 )
 
 
-def bodies(passage: Passage, index: int) -> Iterator[Tokens]:
+def bodies(passage: Passage, sentence: Sentence) -> Iterator[Tokens]:
     """A statement without its connective and last mark, and the last of its joined clauses."""
-    tokens = body = passage.sentences[index].tokens
-    if not _is_declared(passage, index) or "?" in tokens.text:
+    doc, body, root = passage.doc, sentence.tokens, sentence.tokens.root
+    # People also exclaim, leave out the space after a full stop, and leave out the last one.
+    opens = follows_stop(sentence, passage) and (sentence.number == 0 or not body[0].is_lower)
+    closes = has_stop(sentence) or sentence is passage.sentences[-1]
+    is_typed = opens and closes and passage.is_free(sentence.start, sentence.start + 1)
+    if not (sentence.statement or (is_typed and is_prose(sentence, passage))) or "?" in body.text:
         return
     while len(body) and not body[-1].text.strip(".!"):
         body = body[:-1]
     if len(body) > 4 and body[0].lower_ in _CONNECTIVES:
         body = without_commas(body[1:])
-    found = [body]
-    for verb in tokens.root.conjuncts[-1:]:
-        start = verb.left_edge.i
-        if (
-            start > body.start
-            and passage.doc[start - 1].pos_ == "CCONJ"
-            and verb.right_edge.i >= body.end - 1
-        ):
-            found.append(without_commas(passage.doc[start : body.end]))
     joints = [word.i for word in body if word.text == ";"]
-    if joints and joints[-1] < tokens.root.i:
-        found = [passage.doc[joints[-1] + 1 : body.end], *found[1:]]
-    for body in found:
-        subject = subject_of(body.root) if len(body) else None
+    starts = [joints[-1] + 1 if joints and joints[-1] < root.i else body.start]
+    for verb in root.conjuncts[-1:]:
+        start = verb.left_edge.i
+        if start > body.start and doc[start - 1].pos_ == "CCONJ" and verb.right_edge.i >= body.end - 1:
+            starts.append(start)
+    for found in (without_commas(doc[start : body.end]) for start in starts):
+        subject = subject_of(found.root) if len(found) else None
         is_main = subject is not None and subject.tag_ not in ("WDT", "WP")
-        if is_main and tense_of(body.root) and not _RUN_ON.search(body.text):
-            yield body
-
-
-def _is_declared(passage: Passage, index: int) -> bool:
-    """People also exclaim, leave out the space after a full stop, and leave out the last one."""
-    sentence = passage.sentences[index]
-    tokens, before = sentence.tokens, passage.text[max(0, sentence.start - 8) : sentence.start].rstrip()
-    ends = not tokens[-1].text.strip(".!") or (index == len(passage.sentences) - 1 and tokens[-1].is_alpha)
-    opens = (tokens[0].text[0].isupper() or tokens[0].text == "i" or index == 0) and before[-1:] in (
-        "",
-        ".",
-        "!",
-        "?",
-    )
-    unquoted = passage.is_free(sentence.start, sentence.start + 1)
-    return sentence.statement or (sentence.editable and ends and opens and unquoted)
+        if is_main and tense_of(found.root) and not _RUN_ON.search(found.text):
+            yield found
 
 
 def without_commas(tokens: Tokens) -> Tokens:
@@ -74,8 +60,12 @@ def is_joined(verb: Token) -> bool:
     return any(child.dep_ in ("cc", "conj") or child.text == ";" for child in verb.rights)
 
 
-def bucket(number: int, *edges: int) -> int:
-    return bisect_left(edges or (1, 3, 6, 10, 16, 24), number)
+def bucket(number: int, edges: tuple[int, ...] = (1, 3, 6, 10, 16, 24)) -> int:
+    return bisect_left(edges, number)
+
+
+def verb_feature(verb: Token) -> str:
+    return f"verb={'be' if verb.lemma_ == 'be' else verb.tag_}"
 
 
 def seam(name: str, word: Token) -> str:
@@ -94,32 +84,25 @@ def rearranged(
         return
     opener = stretches[0][0]
     sentence = opener.sent
-    opens = not any(word.text[0].isalnum() for word in passage.doc[sentence.start : opener.i])
+    is_first = not any(word.text[0].isalnum() for word in passage.doc[sentence.start : opener.i])
+    has_capital = is_first and not opener.is_lower
+    if has_capital and _may_be_name(opener):
+        return
     spaces = [part.start_char - 1 for part in stretches[1:] if text[part.start_char - 1] == " "]
     runs: list[Run] = []
     for part in parts:
         if isinstance(part, str):
             runs.append(Run(low, low, part))
             continue
-        first = part[0]
-        word: str | None = first.text
-        if opens and not runs and opener.text[0].isalpha() and opener.is_lower:
-            pass
-        elif opens and not runs:
-            word = first.text[0].upper() + first.text[1:] if first.is_lower else first.text
-            if not (word[0].isupper() or opener.like_num):
-                return
-        elif opens and first == opener:
-            word = inside_sentence(first, text)
-        if word is None:
-            return
-        if runs and first.text not in ",;":
+        first, start = part[0], part.start_char
+        if runs:
+            word = uncapitalised(first) if has_capital and first == opener else first.text
             runs.append(Run(space := spaces.pop(), space + 1) if spaces else Run(low, low, " "))
-        start = part.start_char
-        # After "a" or "an" the word is pinned, or a swap could change its sound.
-        if word != first.text or (
-            not runs and text[max(0, low - 4) : low].lower().split()[-1:] in (["a"], ["an"])
-        ):
+        else:
+            word = first.text.capitalize() if has_capital and first.is_lower else first.text
+            if has_capital and not word[0].isupper():
+                return
+        if word != first.text:
             runs.append(Run(*span_of(first), word))
             start += len(first)
         if start < part.end_char:
@@ -138,19 +121,18 @@ def rearranged(
     )
 
 
+def _may_be_name(word: Token) -> bool:
+    """Whether the tagger and the entity recogniser disagree on a first word, such as "Mills" or "Farmers"."""
+    is_entity = word.ent_type_ in ("PERSON", "GPE", "LOC", "ORG", "FAC", "WORK_OF_ART")
+    is_word = word.is_title and not word.is_stop and bool(lexicon.lemmas(word.lower_))
+    return is_word and is_entity != (word.pos_ == "PROPN")
+
+
 def _comes_loose(passage: Passage, part: Tokens) -> bool:
     """Whether cutting at the part's edges splits no word, bracket, quotation or piece of code."""
     text, start, end = passage.text, part.start_char, part.end_char
-    if not len(part):
-        return False
-    before, after = text[max(0, start - 1) : start], text[end : end + 2]
+    opens = text[max(0, start - 1) : start] in ("", " ", "(") or part[0].is_sent_start
+    free = passage.is_free(start, start + 1) and passage.is_free(end - 1, end)
     return (
-        (before in ("", " ", "(") or part[0].is_sent_start or part[0].text in ",;")
-        and (
-            after[:1] in ("", " ")
-            or (after[0] in ",.;:!)" and not (after[1:].islower() or after[1:].isdigit()))
-        )
-        and passage.is_free(start, start + 1)
-        and passage.is_free(end - 1, end)
-        and part.text.count("(") == part.text.count(")")
+        opens and free and bool(_WORD_END.match(text, end)) and part.text.count("(") == part.text.count(")")
     )

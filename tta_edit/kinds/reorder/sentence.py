@@ -1,4 +1,4 @@
-"""Swapping two neighbouring sentences. The rules drop the plain cases, and the gate judges the rest."""
+"""Swapping two neighbouring sentences. The rules drop the plain cases, and the judge sees the rest."""
 
 import re
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ def sentence_moves(passage: Passage) -> Iterator[Edit]:
             first.start,
             form="sentence",
             features=tuple(f"sentence {feature}" for feature in features),
-            groups=(f"order {number}", f"order {number + 1}"),
+            groups=(first.order_group, second.order_group),
             layout=(Run(second.start, second.end), Run(first.end, second.start), Run(first.start, first.end)),
         )
 
@@ -56,14 +56,10 @@ def _describes(sentence: Sentence, text: str) -> bool:
     """Whether it says how something is. A story, a setting and a writer's train of thought have an order."""
     tokens = sentence.tokens
     subject = subject_of(tokens.root)
-    return (
-        sentence.statement
-        and subject is not None
-        and subject.left_edge == tokens[0]
-        and subject.lower_ not in ("i", "we", "you")
-        and tense_of(tokens.root) not in ("VBD", None)
-        and not _BREAK.search(text, sentence.start, sentence.end)
-    )
+    if not sentence.statement or subject is None or _BREAK.search(text, sentence.start, sentence.end):
+        return False
+    opens = subject.left_edge == tokens[0] and subject.lower_ not in ("i", "we", "you")
+    return opens and tense_of(tokens.root) not in ("VBD", None)
 
 
 def _leans(sentence: Sentence, free: set[str]) -> bool:
@@ -94,6 +90,6 @@ def _features(before: Sentence, first: Sentence, second: Sentence, after: Senten
     yield f"parallel={first.tokens[0].text == second.tokens[0].text}"
     yield f"compares={any(word.tag_ in ('JJR', 'RBR') for word in second.tokens)}"
     for name, one in (("first", first), ("second", second), *([("after", after)] if after else [])):
-        yield f"{name} length={bucket(len(one.tokens), 12, 25)}"
+        yield f"{name} length={bucket(len(one.tokens), (12, 25))}"
         yield seam(f"{name} opens", one.tokens[0])
         yield from (f"{name} points={word}" for word in sorted(backward_words(one)))
