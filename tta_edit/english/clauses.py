@@ -188,6 +188,8 @@ def _verbs(verb: Token, plural: bool) -> tuple[tuple[str, ...], bool]:
     unclear = finite.dep_ == "aux" and (words[0][1:] == "d" or (finite.lower_[1:], verb.tag_) == ("s", "VBN"))
     if hyphenated or unclear or not lexicon.lemmas(words[-1]) or verb.is_title and not verb.is_sent_start:
         raise UncuttableError
+    if helpers and helpers[-1].lemma_ == "have" and verb.tag_ not in ("VBN", "VBD"):
+        raise UncuttableError  # The "standing" of "have standing" is no verb.
     if finite.tag_ in FINITE:
         return tuple(words), finite.tag_ == "VBD"
     if helpers:

@@ -41,30 +41,30 @@ def is_plural(head: Token) -> bool:
     return head.tag_ in ("NNS", "NNPS")
 
 
-def relative_pronoun(subject: Token) -> str | None:
-    """The "who" or "which" of a clause that describes the subject. None if no clause fits, or in doubt."""
+def relative_pronoun(subject: Token) -> str:
+    """The "who" or "which" of a clause that describes the subject. Empty if none fits, or in doubt."""
     if not _takes_clause(subject):
-        return None
+        return ""
     fields = [sense.lexname() for sense in lexicon.wordnet().synsets(subject.lemma_, "n")]
     if not is_name(subject):
         if fields[:1] != ["noun.person"] and subject.lower_ not in ("troops", "men"):
-            return "which" if fields else None
+            return "which" if fields else ""
         # To WordNet, a "processor" and a "DVD player" are people first of all.
-        return None if "noun.artifact" in fields or any(word.is_upper for word in subject.lefts) else "who"
+        return "" if "noun.artifact" in fields or any(word.is_upper for word in subject.lefts) else "who"
     # The tagger takes many a brand for a person, and many a surname for a firm.
     is_person = any(token.text == subject.text and token.ent_type_ == "PERSON" for token in subject.doc)
     if subject.left_edge.lower_ in _DEFINITE:
         is_common = subject.is_upper or subject.left_edge.i < subject.i - 1 or lexicon.lemmas(subject.lower_)
-        return "which" if is_common and not is_person and "noun.person" not in fields[:2] else None
+        return "which" if is_common and not is_person and "noun.person" not in fields[:2] else ""
     namesakes = ["person.n.01" in classes for classes in lexicon.name_classes(subject.text)]
     gendered = any(token.lower_ in ("he", "she", "his", "her", "him") for token in subject.doc)
     if is_person:
-        return "who" if gendered and (any(namesakes) or not namesakes) else None
+        return "who" if gendered and (any(namesakes) or not namesakes) else ""
     if subject.ent_type_ == "GPE" and not gendered and not all(namesakes):
         return "which"
     ends_in_noun = subject.n_lefts and fields and fields[0] != "noun.person"
     is_known = subject.is_upper or namesakes or ends_in_noun
-    return "which" if subject.ent_type_ and is_known and not any(namesakes) else None
+    return "which" if subject.ent_type_ and is_known and not any(namesakes) else ""
 
 
 def _takes_clause(noun: Token) -> bool:

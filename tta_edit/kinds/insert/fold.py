@@ -46,7 +46,7 @@ def sentence_folds(passage: Passage, informal: bool) -> Iterator[Edit]:
             # "The mill was built in 1851. It closed." becomes "The mill, which was built in 1851, closed."
             shape, noun, moved, to = "subject", subject_of(first.tokens.root), first, rest
             pronoun = relative_pronoun(noun)
-            link = pronoun and link_to_subject(subject, noun, pronoun, earlier, informal)
+            link = link_to_subject(subject, noun, pronoun, earlier, informal) if pronoun else ""
             if not link or any(word.lower_ in POINTERS - _STILL_FIT for word in later[:3]):
                 continue
             layout = _relative_clause(noun, pronoun, (stop, rest))

@@ -30,14 +30,14 @@ def means_sentence(subject: Token, before: Tokens, informal: bool) -> bool:
     return verb.lemma_ in _EFFECTS or (verb.lemma_ == "be" and judged)
 
 
-def link_to_subject(subject: Token, noun: Token, pronoun: str, said: Tokens, informal: bool) -> str | None:
-    """How `subject` repeats `noun`: as a "name", as a "noun", or as a pronoun such as "it". None if in doubt.
+def link_to_subject(subject: Token, noun: Token, pronoun: str, said: Tokens, informal: bool) -> str:
+    """How `subject` repeats `noun`: as a "name", as a "noun", or as a pronoun such as "it". Empty if in doubt.
 
     `noun` is the subject of the sentence before, `said` its predicate, and `pronoun` its "who" or "which".
     """
     word = subject.lower_
     if subject.pos_ != "PRON":
-        return ("name" if is_name(noun) else "noun") if _repeats(subject, noun) else None
+        return ("name" if is_name(noun) else "noun") if _repeats(subject, noun) else ""
     # In a review, "it" or "they" goes back to the thing reviewed past any other subject.
     if word == "it":
         agrees = pronoun == "which" and not _is_dummy(subject)
@@ -47,7 +47,7 @@ def link_to_subject(subject: Token, noun: Token, pronoun: str, said: Tokens, inf
     else:
         agrees = word in ("he", "she") and pronoun == "who"
     agrees = agrees and is_plural(noun) == (word == "they")
-    return word if agrees and not any(_is_rival(token, word) for token in said) else None
+    return word if agrees and not any(_is_rival(token, word) for token in said) else ""
 
 
 def _repeats(later: Token, noun: Token) -> bool:
