@@ -31,7 +31,7 @@ def means_sentence(subject: Token, before: Tokens, informal: bool) -> bool:
 
 
 def link_to_subject(subject: Token, noun: Token, pronoun: str, said: Tokens, informal: bool) -> str:
-    """How `subject` repeats `noun`: as a "name", as a "noun", or as a pronoun such as "it". Empty if in doubt.
+    """How `subject` repeats `noun`: as a "name", a "noun", or a pronoun such as "it". Empty if in doubt.
 
     `noun` is the subject of the sentence before, `said` its predicate, and `pronoun` its "who" or "which".
     """
