@@ -35,8 +35,10 @@ def paragraph():
 
 @pytest.fixture(scope="session")
 def with_alias(paragraph):
-    """An alias copies its year: "that year (1851)"."""
-    return paragraph.replace("Farmers often buy flour in Texas.", "Farmers bought flour that year in Texas.")
+    """An alias copies a name: "The Texas mill is old"."""
+    return paragraph.replace(
+        "Farmers often buy flour in Texas.", "Farmers own the Texas mill. The mill is old."
+    )
 
 
 @pytest.fixture

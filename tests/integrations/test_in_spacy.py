@@ -73,7 +73,7 @@ def test_entities_spans_and_cats_follow_the_edits(edited, nlp, with_alias):
     doc.spans["sc"] = list(doc.ents)
     doc.spans["sc"].attrs["by"] = "model"
     docs = edited(nlp, doc, kinds=["swap", "insert", "reorder", "distractor"])
-    # Among all the kinds, a move mostly rules out the copied year.
+    # Among all the kinds, a move mostly rules out the copied name.
     docs += edited(nlp, doc, times=10, kinds=["insert"])
     for new in docs:
         assert offsets(new.ents) == offsets(new.spans["sc"]) == names_in(new.text)
