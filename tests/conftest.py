@@ -29,14 +29,14 @@ def mutator():
 
 
 @pytest.fixture(scope="module")
-def open_gate():
-    """All that the rules propose is a candidate, so that a module's tests do not rest on the gate's fit."""
-    from tta_edit.adversary.gate import shipped_gate
+def open_judge():
+    """All that the rules propose is a candidate, so that a module's tests do not rest on the judge's fit."""
+    from tta_edit.adversary.judge import shipped_judge
     from tta_edit.runtime.devices import usable_device
 
-    gate = shipped_gate(usable_device(None))
+    judge = shipped_judge(usable_device(None))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(gate, "thresholds", dict.fromkeys(gate.thresholds, -math.inf))
+        patch.setattr(judge, "thresholds", dict.fromkeys(judge.thresholds, -math.inf))
         yield
 
 

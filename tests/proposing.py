@@ -2,7 +2,7 @@
 
 import torch
 
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.screening import accepted
 from tta_edit.english.analysis import passages
 from tta_edit.english.lexicon import words_pattern
@@ -17,8 +17,8 @@ def proposals(text, kinds=BUILT_IN_KINDS, avoided=()):
 
 
 def gated_proposals(text, kinds=BUILT_IN_KINDS, avoided=()):
-    """What the gate leaves of them. Only now are there deferrals."""
-    return [accepted(shipped_gate(torch.device("cpu")), one) for one in proposals(text, kinds, avoided)]
+    """What the judge leaves of them. Only now are there deferrals."""
+    return [accepted(shipped_judge(torch.device("cpu")), one) for one in proposals(text, kinds, avoided)]
 
 
 def written_out(found):

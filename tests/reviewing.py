@@ -13,7 +13,7 @@ from tta_edit import Edit, Mutation
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
 from tta_edit.cli import app
-from tta_edit.guard import guard
+from tta_edit.kinds.registry import GUARD
 
 INPUTS = Path(__file__).parent / "inputs"
 LAYOUTS = sorted(path.name for path in INPUTS.iterdir() if path.is_file() and path.name != "texts.jsonl")
@@ -67,7 +67,7 @@ class Scripted:
             Edit("reorder", farmers, bridge, text[farmers:bridge], to=0),
             Edit("distractor", len(text), len(text), self.added, form="sentence"),
         )
-        return [[guard(Mutation(text, edits, seed, "A"), question) for question in paragraph.questions]]
+        return [[GUARD.apply(Mutation(text, edits, seed, "A"), question) for question in paragraph.questions]]
 
 
 def row(name, question, answer, context=MILL):

@@ -10,8 +10,7 @@ from proposing import proposed
 from tta_edit import Edit, Mutation, Mutator, register_kind
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
-from tta_edit.guard import guard, objection
-from tta_edit.kinds.registry import BUILT_IN_KINDS
+from tta_edit.kinds.registry import BUILT_IN_KINDS, GUARD
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.labels.objections import ABOUT_TEXT, GIVES_ANSWER, REPEATS_ANSWER
 from tta_edit.training.starting import SAMPLE
@@ -41,7 +40,7 @@ def test_an_inserted_sentence_gets_the_right_verdict(row, place):
         (0, row["inserted"] + " ") if place == "first" else (len(row["context"]), " " + row["inserted"])
     )
     mutation = Mutation(row["context"], (Edit("distractor", at, at, text),))
-    kept, removed, _ = guard(mutation, ask(row["question"], row["answer"], row["context"]))
+    kept, removed, _ = GUARD.apply(mutation, ask(row["question"], row["answer"], row["context"]))
     assert (len(kept.edits), len(removed)) == ((1, 0) if row["verdict"] == "keep" else (0, 1))
 
 
@@ -59,22 +58,22 @@ def test_an_inserted_sentence_gets_the_right_verdict(row, place):
 def test_a_retraction_is_safe_unless_it_is_asked_about(question, answer, safe):
     text, changes = "in 1836, some wrongly say, but in fact ", (Change((26, 30), "1851", "1836"),)
     edit = Edit("distractor", 23, 23, text, form="retraction", changes=changes)
-    assert (objection(edit, ask(question, answer), MILL) is None) == safe
+    assert (GUARD.objection(edit, ask(question, answer), MILL) is None) == safe
 
 
 def test_an_aside_on_the_answer_is_removed():
     edit = Edit("insert", 30, 30, ", which was in the 19th century,")
-    assert objection(edit, ask("When did the mill open?", "1851"), MILL)
-    assert objection(edit, ask("In which century did the mill open?"), MILL)
-    assert not objection(edit, ask("Where did the Lindau mill open?", "Leeds"), MILL)
+    assert GUARD.objection(edit, ask("When did the mill open?", "1851"), MILL)
+    assert GUARD.objection(edit, ask("In which century did the mill open?"), MILL)
+    assert not GUARD.objection(edit, ask("Where did the Lindau mill open?", "Leeds"), MILL)
 
 
 def test_a_swap_may_not_touch_an_answer_or_supply_the_word_that_was_missing():
     edit = Edit("swap", 11, 15, "factory")
-    assert objection(edit, ask("What opened in 1851?", "The Lindau mill"), MILL)
-    assert objection(edit, ask("When did the factory open?"), MILL)
-    assert objection(edit, Question("q", "Who closed it?", keep=((4, 15),)), MILL)
-    assert not objection(edit, ask("When did the mill open?", "1851"), MILL)
+    assert GUARD.objection(edit, ask("What opened in 1851?", "The Lindau mill"), MILL)
+    assert GUARD.objection(edit, ask("When did the factory open?"), MILL)
+    assert GUARD.objection(edit, Question("q", "Who closed it?", keep=((4, 15),)), MILL)
+    assert not GUARD.objection(edit, ask("When did the mill open?", "1851"), MILL)
 
 
 def test_each_questions_edits_are_a_subset_of_one_blind_mutation():
@@ -99,7 +98,7 @@ def additions(context):
 
 def passed(context, question):
     """The additions that some adversary could give this question."""
-    return [edit for edit in additions(context) if not objection(edit, question, context)]
+    return [edit for edit in additions(context) if not GUARD.objection(edit, question, context)]
 
 
 def fault(name):
@@ -112,7 +111,7 @@ def test_a_question_that_compares_gets_no_new_rival(name):
     context, question = fault(name)
     offered = proposed(context, ["distractor"])
     assert {edit.form for edit in offered} - DENIALS
-    assert {edit.form for edit in offered if not objection(edit, question, context)} <= DENIALS
+    assert {edit.form for edit in offered if not GUARD.objection(edit, question, context)} <= DENIALS
 
 
 def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place():
@@ -176,7 +175,7 @@ def test_a_real_distractor_is_safe_where_the_question_names_what_it_changed(ques
     changes = (Change((4, 10), "Lindau", "Bregenz"), Change((26, 30), "1851", "1874"))
     text = " The Bregenz mill opened in 1874 in Leeds."
     edit = Edit("distractor", 40, 40, text, form="sentence", origin=(0, 39), changes=changes)
-    assert (objection(edit, ask(question, answer), MILL) is None) == safe
+    assert (GUARD.objection(edit, ask(question, answer), MILL) is None) == safe
 
 
 def test_a_distractor_may_not_repeat_the_answer():
@@ -184,7 +183,7 @@ def test_a_distractor_may_not_repeat_the_answer():
     question = ask("Where did the Lindau mill open?", "Leeds", context)
     repeats = [edit for edit in additions(context) if "Leeds" in edit.added]
     assert repeats
-    assert {objection(edit, question, context) for edit in repeats} == {REPEATS_ANSWER}
+    assert {GUARD.objection(edit, question, context) for edit in repeats} == {REPEATS_ANSWER}
 
 
 @pytest.mark.parametrize(
@@ -202,15 +201,15 @@ def test_a_kind_that_may_change_the_meaning_is_kept_off_the_evidence(old, new, s
     context = "The Lindau mill stands by a river. It was there that the mill opened in 1851. "
     context += "Farmers bought flour. The school shut."
     start, question = context.index(old), ask("When did the Lindau mill open?", "1851", context)
-    assert (objection(Edit("mine", start, start + len(old), new), question, context) is None) == safe
+    assert (GUARD.objection(Edit("mine", start, start + len(old), new), question, context) is None) == safe
 
 
 def test_a_kind_that_declares_that_it_keeps_the_meaning_may_reword_the_evidence():
     question, edit = ask("When did the mill open?", "1851"), Edit("declared", 16, 22, "began work")
-    assert objection(edit, question, MILL)
-    assert objection(Edit("declared", 16, 16, "never "), question, MILL)
+    assert GUARD.objection(edit, question, MILL)
+    assert GUARD.objection(Edit("declared", 16, 16, "never "), question, MILL)
     register_kind("declared", lambda passage: [], keeps_meaning=True)
-    assert objection(edit, question, MILL) is None
+    assert GUARD.objection(edit, question, MILL) is None
 
 
 TARN = "The Tarn Museum opened in 1932. Farmers sell rye on the main square."
@@ -246,8 +245,8 @@ DENIED = Edit("distractor", 31, 31, " It was not in 1915.", form="negation", slo
     ],
 )
 def test_no_invention_meets_a_threshold_but_a_denial_may(edit, question):
-    assert objection(edit, ask(question), TARN) == GIVES_ANSWER
-    assert objection(DENIED, ask(question), TARN) is None
+    assert GUARD.objection(edit, ask(question), TARN) == GIVES_ANSWER
+    assert GUARD.objection(DENIED, ask(question), TARN) is None
 
 
 @pytest.mark.parametrize(
@@ -259,7 +258,7 @@ def test_no_invention_meets_a_threshold_but_a_denial_may(edit, question):
     ],
 )
 def test_a_relative_is_kept_from_a_question_that_may_name_it_in_other_words(question):
-    assert objection(FORERUNNER, ask(question), TARN) == GIVES_ANSWER
+    assert GUARD.objection(FORERUNNER, ask(question), TARN) == GIVES_ANSWER
 
 
 @pytest.mark.parametrize("edit", [HALDEN, FORERUNNER], ids=["entity", "kin"])
@@ -268,14 +267,14 @@ def test_a_relative_is_kept_from_a_question_that_may_name_it_in_other_words(ques
     [("When did the Tarn Museum open?", "1932"), ("What do farmers sell?", "rye"), ("Who buys rye?", None)],
 )
 def test_an_invention_stays_where_it_cannot_be_what_is_asked_for(edit, question, answer):
-    assert objection(edit, ask(question, answer, TARN), TARN) is None
+    assert GUARD.objection(edit, ask(question, answer, TARN), TARN) is None
 
 
 def test_a_plan_is_kept_from_a_range_that_has_no_answer():
     text = " The Tarn Museum was expected to open in 1915."
     plan = Edit("distractor", 31, 31, text, form="plan", slot=YEAR.span, changes=(YEAR,))
-    assert objection(plan, ask("What was slated for the 1910s?"), TARN) == GIVES_ANSWER
-    assert objection(plan, ask("When did the Tarn Museum close?"), TARN) is None
+    assert GUARD.objection(plan, ask("What was slated for the 1910s?"), TARN) == GIVES_ANSWER
+    assert GUARD.objection(plan, ask("When did the Tarn Museum close?"), TARN) is None
 
 
 @pytest.mark.parametrize("edit", [DENIED, HALDEN, Edit("reorder", 32, 68, TARN[32:], to=0)])
@@ -293,26 +292,28 @@ def test_a_plan_is_kept_from_a_range_that_has_no_answer():
     ],
 )
 def test_a_question_about_the_text_itself_gets_no_edit(edit, question, about_text):
-    assert (objection(edit, ask(question, "1932", TARN), TARN) == ABOUT_TEXT) == about_text
+    assert (GUARD.objection(edit, ask(question, "1932", TARN), TARN) == ABOUT_TEXT) == about_text
 
 
 def test_a_text_may_be_the_topic_of_the_passage():
     context = "The article was printed in 1932."
     edit = Edit("swap", 16, 23, "published")
-    assert objection(edit, ask("When was the article printed?", "1932", context), context) is None
+    assert GUARD.objection(edit, ask("When was the article printed?", "1932", context), context) is None
 
 
 def test_a_swap_may_not_supply_a_synonym_of_the_word_that_was_missing():
     context, edit = "The picture hangs in the hall.", Edit("swap", 4, 11, "photo")
-    assert objection(edit, ask("Where does the photograph hang?"), context) == GIVES_ANSWER
-    assert objection(edit, ask("Who built the hall?"), context) is None
+    assert GUARD.objection(edit, ask("Where does the photograph hang?"), context) == GIVES_ANSWER
+    assert GUARD.objection(edit, ask("Who built the hall?"), context) is None
 
 
 @pytest.mark.parametrize("row", INVENTED.values(), ids=INVENTED)
 def test_no_assertion_on_offer_passes_for_a_question_that_it_could_answer(row):
     context, answer = row["context"], next(iter(row["answers"]["text"]), None)
     offered = proposed(context, ["distractor"])
-    kept = [edit for edit in offered if not objection(edit, ask(row["question"], answer, context), context)]
+    kept = [
+        edit for edit in offered if not GUARD.objection(edit, ask(row["question"], answer, context), context)
+    ]
     assert offered and not (answer and kept)
     # A statement about somebody else than the mayor says nothing of the mayor's photograph.
     assert all(e.form in DENIALS or "mayor" in (change.old for change in e.changes) for e in kept)

@@ -12,7 +12,7 @@ import spacy
 from proposing import proposals
 
 from tta_edit import Edit, InputError, Mutator, register_kind
-from tta_edit.adversary.fixed_shapes import ROWS
+from tta_edit.adversary.encoding import ROWS
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english.analysis import parse_together, parser, passages
 from tta_edit.kinds import registry
@@ -120,7 +120,7 @@ def test_in_fixed_shapes_a_text_meets_the_same_shape_and_row_whatever_its_neighb
 
 
 def test_in_fixed_shapes_the_main_process_encodes_and_the_edits_are_the_same(mutator, monkeypatch):
-    monkeypatch.setattr("tta_edit.adversary.fixed_shapes.ROWS", 3)
+    monkeypatch.setattr("tta_edit.adversary.encoding.ROWS", 3)
     texts = [*SHORT[:3], "", " ".join(TEXTS[:5]), "\n\n".join(SHORT[3:5])]
     assert len(mutator._policy._windows("A", texts[4])) > 1
     usual = list(mutator.edit_many(texts, 0))

@@ -13,12 +13,11 @@ import torch
 
 from tta_edit.adversary.aim import focus_of
 from tta_edit.adversary.drawing import ADDSENT_TURNS, Drawing, text_digest
-from tta_edit.adversary.encoders import load_encoder
-from tta_edit.adversary.explanation import SHOWN, explanation
-from tta_edit.adversary.gate import gate_digest
+from tta_edit.adversary.encoding import load_encoder
+from tta_edit.adversary.judge import judge_digest
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.policy import Policy, shared_policy
-from tta_edit.adversary.scored import Scored
+from tta_edit.adversary.scored import SHOWN, ScoredText, explanation
 from tta_edit.adversary.scoring import CandidateScorer, Request
 from tta_edit.adversary.storage import (
     find_folder,
@@ -35,10 +34,10 @@ from tta_edit.edits.protection import checked_spans, in_fixed_order
 from tta_edit.english.analysis import check_context
 from tta_edit.english.pipeline import Pipeline
 from tta_edit.errors import InputError
-from tta_edit.guard import Guarded
 from tta_edit.kinds.registry import check_forms, check_kinds, kind_versions
 from tta_edit.kinds.strength import Repertoire, check_strength, repertoire
 from tta_edit.labels.examples import Paragraph
+from tta_edit.labels.guard import Guarded
 from tta_edit.runtime.devices import fast_dtype, usable_device
 from tta_edit.runtime.forks import check_workers
 
@@ -266,7 +265,7 @@ class Mutator:
         check_variants(n)
         request = self._request(context, seed, self.repertoire(), protect)
         (scored,) = self._scorer.score(request)
-        return request.drawing.blind(scored, n)
+        return request.drawing.mutations(scored, n)
 
     def guarded(
         self, paragraph: Paragraph, variants: int = 1, seed: int | None = None
@@ -284,7 +283,7 @@ class Mutator:
         """Yield what `guarded` gives for each paragraph, in order."""
         check_variants(variants)
 
-        def choose(request: Request, scored: Scored) -> list[list[Guarded]]:
+        def choose(request: Request, scored: ScoredText) -> list[list[Guarded]]:
             return request.drawing.guarded(scored, request.questions, variants, self.blind)
 
         return self._scorer.score_many(self._with_questions(paragraphs, seed), choose, check_workers(workers))
@@ -301,7 +300,7 @@ class Mutator:
         Where no forms were named, those outside the default mix are on offer too.
         """
 
-        def choose(request: Request, scored: Scored) -> dict[str, list[Guarded]]:
+        def choose(request: Request, scored: ScoredText) -> dict[str, list[Guarded]]:
             groups = dict.fromkeys(map(group_of, scored.examples()))
             alone = {group: scored.where(lambda edit: group_of(edit) == group) for group in groups}  # noqa: B023
             return {
@@ -417,7 +416,7 @@ class Mutator:
         device = usable_device(self._device)
         numbers = (*astuple(self.budget), self.temperature, self.keep_bias, self.addsent_share)
         facts = (
-            (self._digest, gate_digest(), self._config.encoder, self._nlp and self._nlp.digest),
+            (self._digest, judge_digest(), self._config.encoder, self._nlp and self._nlp.digest),
             (kind_versions(self.kinds), self.kinds_named, self.strength, self.forms),
             (self.team, self.blind, self.at_random, self.keep_words, self.avoid_words),
             list(map(float, numbers)),  # 0 and 0.0 are one setting, and a saved 0 comes back as 0.0.
@@ -484,6 +483,6 @@ class Mutator:
         return {**self.__dict__, "_policies": {}, "_kind_versions": kind_versions(self.kinds)}
 
 
-def _choose_one(request: Request, scored: Scored) -> Mutation:
+def _choose_one(request: Request, scored: ScoredText) -> Mutation:
     """Choose edits by their scores, with no question to aim at, and apply them."""
-    return request.drawing.blind(scored, 1)[0]
+    return request.drawing.mutations(scored, 1)[0]

@@ -10,8 +10,8 @@ from tta_edit import Edit, Mutation, Mutator
 from tta_edit.adversary import phrase_tags, screening
 from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.encoding import Encoded
-from tta_edit.adversary.gate import Gate
-from tta_edit.adversary.scored import Scored
+from tta_edit.adversary.judge import Judge
+from tta_edit.adversary.scored import ScoredText
 from tta_edit.kinds.distractor.kind import Distractor
 from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
 from tta_edit.kinds.insert.defer_phrases import Phrase
@@ -44,9 +44,9 @@ def arm(name: str, adversary: str | None = None) -> Iterator[Mutator]:
     with ExitStack() as patches:
         for word in name.split("+"):
             if word == "probes":
-                patches.enter_context(patch.object(Drawing, "blind", _unedited))
+                patches.enter_context(patch.object(Drawing, "mutations", _unedited))
             elif word == "no-judge":
-                patches.enter_context(patch.object(Gate, "odds", _no_opinion))
+                patches.enter_context(patch.object(Judge, "odds", _no_opinion))
                 patches.enter_context(patch.object(screening, "tag_phrases", _likeliest_nouns))
             elif word not in SETTINGS and Path(word).is_dir():
                 adversary = word
@@ -55,11 +55,11 @@ def arm(name: str, adversary: str | None = None) -> Iterator[Mutator]:
         yield Mutator(adversary, **settings)
 
 
-def _unedited(_: Drawing, scored: Scored, count: int) -> list[Mutation]:
+def _unedited(_: Drawing, scored: ScoredText, count: int) -> list[Mutation]:
     return [Mutation(scored.context)]
 
 
-def _no_opinion(_: Gate, encoded: Encoded, text: str, edits: Sequence[Edit]) -> list[None]:
+def _no_opinion(_: Judge, encoded: Encoded, text: str, edits: Sequence[Edit]) -> list[None]:
     return [None] * len(edits)
 
 

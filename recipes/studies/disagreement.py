@@ -16,7 +16,7 @@ from recipes.studies.study import (
 )
 from tta_edit import Mutator
 from tta_edit.models.reader import Reader, ReaderSettings
-from tta_edit.report.comparison import question_word
+from tta_edit.report.readings import question_word
 
 FEWEST = 30
 

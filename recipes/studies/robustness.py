@@ -16,7 +16,7 @@ from recipes.studies.robustness_tests import CROWD, HALVES, OURS, Row, Tests, lo
 from recipes.studies.rows import write_rows
 from recipes.studies.study import Asked, interval, print_row, scores
 from tta_edit import InputError, Mutation, Mutator
-from tta_edit.hardening.anchoring import anchor_to
+from tta_edit.hardening.job import anchor_to
 from tta_edit.hardening.mixing import Mixer
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.learner import Learner

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from tta_edit import Mutation, Mutator
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.screening import closed_spans
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Span
@@ -70,8 +70,8 @@ def scores(reader: Answerer, asked: Sequence[Asked]) -> np.ndarray:
 
 def closed_in(context: str) -> list[Span]:
     """The sentences about which nothing is invented."""
-    gate = shipped_gate(torch.device("cpu"))
-    spans = ((one.offset, span) for one in passages(context) for span in closed_spans(gate, one))
+    judge = shipped_judge(torch.device("cpu"))
+    spans = ((one.offset, span) for one in passages(context) for span in closed_spans(judge, one))
     return [(start + by, end + by) for by, (start, end) in spans]
 
 

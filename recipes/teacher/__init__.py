@@ -1,1 +1,1 @@
-"""Remaking what the gate knows: the synonym table, the labels, and the fitted heads."""
+"""Remaking what the judge knows: the synonym table, the labels, and the fitted heads."""

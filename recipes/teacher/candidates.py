@@ -1,4 +1,4 @@
-"""The candidates that the gate's labels are about, each under a digest that holds no text."""
+"""The candidates that the judge's labels are about, each under a digest that holds no text."""
 
 import hashlib
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from tta_edit.kinds.registry import find_kind
 
 class Candidate(NamedTuple):
     key: str
-    #: What the gate sees of it.
+    #: What the judge sees of it.
     edit: Edit
     #: For a probe, its filling in every wording and place. A labeller is shown one of them.
     offers: Offers | None = None

@@ -1,4 +1,4 @@
-"""Teach the gate's first head the masked model's opinion of new words in context."""
+"""Teach the judge's first head the masked model's opinion of new words in context."""
 
 import argparse
 import random
@@ -11,8 +11,8 @@ from safetensors.torch import save_file
 
 from recipes.teacher.corpus import add_corpus_flags, read_corpus
 from recipes.teacher.masked_model import MaskedModel
-from tta_edit.adversary.gate import Gate
-from tta_edit.adversary.gate_heads import Substitution
+from tta_edit.adversary.judge import Judge
+from tta_edit.adversary.judge_heads import Substitution
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, span_of
 from tta_edit.kinds.swap import PARTS_OF_SPEECH
@@ -37,7 +37,7 @@ def substitutions(
                 yield from [Substitution(span_of(token), token.text, word)] if word else []
 
 
-def lessons(corpus: list[Passage], gate: Gate) -> tuple[torch.Tensor, ...]:
+def lessons(corpus: list[Passage], judge: Judge) -> tuple[torch.Tensor, ...]:
     """The head's inputs and the teacher's fits, which are scaled to lie near 0."""
     teacher, rng, by_tag = MaskedModel(), random.Random(0), defaultdict(list)
     for token in (token for passage in corpus for token in passage.doc):
@@ -50,7 +50,7 @@ def lessons(corpus: list[Passage], gate: Gate) -> tuple[torch.Tensor, ...]:
             one: (max(fit, -18) + 9) / 4 for one, fit in zip(asked, fits, strict=True) if fit is not None
         }:
             with torch.no_grad():
-                inputs = gate.fit_inputs(gate.normalised(gate.encode(passage.text)), list(known))
+                inputs = judge.fit_inputs(judge.normalised(judge.encode(passage.text)), list(known))
             parts.append((*inputs, torch.tensor(list(known.values()))))
     return tuple(map(torch.cat, zip(*parts, strict=True)))
 
@@ -59,23 +59,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_corpus_flags(parser, 800)
     torch.manual_seed(0)
-    gate = Gate({})
-    *inputs, fits = lessons(read_corpus(parser.parse_args()), gate)
+    judge = Judge({})
+    *inputs, fits = lessons(read_corpus(parser.parse_args()), judge)
     held = len(fits) // 20
-    optimizer = torch.optim.AdamW(gate.fit.parameters(), 3e-3, weight_decay=0.05, fused=True)
+    optimizer = torch.optim.AdamW(judge.fit.parameters(), 3e-3, weight_decay=0.05, fused=True)
     steps = _EPOCHS * -(-(len(fits) - held) // _BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=steps)
     for _ in range(_EPOCHS):
         for batch in (held + torch.randperm(len(fits) - held)).split(_BATCH):
             optimizer.zero_grad()
-            (gate.fit(*(part[batch] for part in inputs))[:, 0] - fits[batch]).square().mean().backward()
+            (judge.fit(*(part[batch] for part in inputs))[:, 0] - fits[batch]).square().mean().backward()
             optimizer.step()
             schedule.step()
-        guesses = gate.fit(*(part[:held] for part in inputs))[:, 0].detach()
+        guesses = judge.fit(*(part[:held] for part in inputs))[:, 0].detach()
         print(
             f"Held-out correlation, n = {held:,}: {torch.stack([guesses, fits[:held]]).corrcoef()[0, 1]:.3f}"
         )
-    save_file(gate.fit.state_dict(), FIT)
+    save_file(judge.fit.state_dict(), FIT)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Fit the gate's second head to the labels, choose its thresholds, and write the gate into the package.
+"""Fit the judge's second head to the labels, choose its thresholds, and write the judge into the package.
 
-With `--kinds`, only those are fitted, and the rest of the shipped gate stays as it is.
+With `--kinds`, only those are fitted, and the rest of the shipped judge stays as it is.
 """
 
 import argparse
@@ -18,8 +18,8 @@ from recipes.teacher.corpus import add_corpus_flags, read_corpus
 from recipes.teacher.distil import FIT
 from recipes.teacher.sheets import read_labels
 from tta_edit import Edit
-from tta_edit.adversary import gate_heads
-from tta_edit.adversary.gate import FOLDER, Gate, shipped_gate
+from tta_edit.adversary import judge_heads
+from tta_edit.adversary.judge import FOLDER, Judge, shipped_judge
 from tta_edit.english.analysis import Passage
 
 #: The least chance of being sound that an edit of each kind needs. They were chosen on the tune files.
@@ -36,13 +36,13 @@ class Labelled(NamedTuple):
     passage: int
 
 
-def gather(corpus: list[Passage], gate: Gate, kinds: Sequence[str]) -> dict[str, list[Labelled]]:
+def gather(corpus: list[Passage], judge: Judge, kinds: Sequence[str]) -> dict[str, list[Labelled]]:
     labels, found = read_labels(), defaultdict(list)
     for number, passage in enumerate(corpus):
         keyed = {key: edit for kind in kinds for key, edit, _ in candidates(passage, kind)}
         if known := {key: edit for key, edit in keyed.items() if key in labels}:
             with torch.no_grad():
-                signs = gate.signs(gate.encode(passage.text), passage.text, list(known.values()))
+                signs = judge.signs(judge.encode(passage.text), passage.text, list(known.values()))
             for (key, edit), row in zip(known.items(), signs, strict=True):
                 found[edit.kind].append(Labelled(edit, row, labels[key], number))
     return found
@@ -53,8 +53,8 @@ def regress(rows: list[Labelled]) -> tuple[dict[int, float], torch.Tensor]:
     truth = torch.tensor([float(row.is_sound) for row in rows])
     # Scaled, so that one penalty suits all weights and the optimizer converges quickly.
     scale = torch.full([signs.shape[1]], _STATE_DECAY**-0.5)
-    scale[-gate_heads.FIT_SIGNS :] = 1
-    traits = [gate_heads.traits(row.edit) for row in rows]
+    scale[-judge_heads.FIT_SIGNS :] = 1
+    traits = [judge_heads.traits(row.edit) for row in rows]
     return ridge(traits, signs, truth, _TRAIT_DECAY[rows[0].edit.kind], scale)
 
 
@@ -95,24 +95,24 @@ def held_out_chances(rows: list[Labelled]) -> torch.Tensor:
         for index, row in enumerate(rows):
             if row.passage % _FOLDS == fold:
                 odds[index] = (
-                    sum(by_trait.get(slot, 0) for slot in gate_heads.traits(row.edit)) + row.signs @ by_sign
+                    sum(by_trait.get(slot, 0) for slot in judge_heads.traits(row.edit)) + row.signs @ by_sign
                 )
     return odds.sigmoid()
 
 
-def refit(gate: Gate, corpus: list[Passage], kinds: Sequence[str]) -> dict[str, list[Labelled]]:
+def refit(judge: Judge, corpus: list[Passage], kinds: Sequence[str]) -> dict[str, list[Labelled]]:
     """Fit these kinds afresh, in place, and return their labels. The other kinds' weights do not change."""
     # All kinds hash their traits into one table, so the slots that the others use are left alone.
     others = [kind for kind in CHANCES if kind not in kinds]
     edits = (one.edit for passage in corpus for kind in others for one in candidates(passage, kind))
-    table = gate.soundness.traits.weight[:, 0]
+    table = judge.soundness.traits.weight[:, 0]
     free = torch.ones_like(table, dtype=torch.bool)
-    free[list({slot for edit in edits for slot in gate_heads.traits(edit)})] = False
-    labelled, fitted = gather(corpus, gate, kinds), torch.zeros_like(table)
+    free[list({slot for edit in edits for slot in judge_heads.traits(edit)})] = False
+    labelled, fitted = gather(corpus, judge, kinds), torch.zeros_like(table)
     for kind in kinds:
-        by_trait, gate.soundness.signs[list(gate.thresholds).index(kind)] = regress(labelled[kind])
+        by_trait, judge.soundness.signs[list(judge.thresholds).index(kind)] = regress(labelled[kind])
         fitted[list(by_trait)] += torch.tensor(list(by_trait.values()))
-        gate.thresholds[kind] = round(torch.tensor(CHANCES[kind]).logit().item(), 2)
+        judge.thresholds[kind] = round(torch.tensor(CHANCES[kind]).logit().item(), 2)
     table[free] = fitted[free]
     return labelled
 
@@ -122,18 +122,18 @@ def main() -> None:
     add_corpus_flags(parser, 800)
     parser.add_argument("--kinds", nargs="+", choices=CHANCES, help="Without it, all are, after `distil`.")
     args = parser.parse_args()
-    gate = shipped_gate(torch.device("cpu"))
+    judge = shipped_judge(torch.device("cpu"))
     if not args.kinds:
-        gate.fit.load_state_dict(load_file(FIT))
-    for kind, rows in refit(gate, read_corpus(args), args.kinds or list(CHANCES)).items():
+        judge.fit.load_state_dict(load_file(FIT))
+    for kind, rows in refit(judge, read_corpus(args), args.kinds or list(CHANCES)).items():
         chances, truth = held_out_chances(rows), torch.tensor([float(row.is_sound) for row in rows])
         print(f"{kind}: {len(rows):,} labels. Held out, by least chance: kept, sound:")
         for least in (0, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93):
             print(f"  {least}: {(chances >= least).float().mean():.0%}, {truth[chances >= least].mean():.1%}")
     save_file(
-        {name: weight.half() for name, weight in gate.state_dict().items()}, FOLDER / "gate.safetensors"
+        {name: weight.half() for name, weight in judge.state_dict().items()}, FOLDER / "gate.safetensors"
     )
-    (FOLDER / "gate.json").write_text(json.dumps({"thresholds": gate.thresholds}, indent=2) + "\n")
+    (FOLDER / "gate.json").write_text(json.dumps({"thresholds": judge.thresholds}, indent=2) + "\n")
 
 
 if __name__ == "__main__":

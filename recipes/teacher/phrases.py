@@ -15,7 +15,7 @@ import torch
 from safetensors.torch import save_file
 
 from recipes.teacher.corpus import parsed
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.phrase_tags import NOUNS, WEIGHTS, PhraseTagger, tagger_inputs
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Span
@@ -89,12 +89,12 @@ def main() -> None:
     parser.add_argument("data", nargs="+", help="The training files that the sentences come from.")
     parser.add_argument("--tags", type=Path, required=True, help="The file of tagged sentences.")
     args = parser.parse_args()
-    gate, labels = shipped_gate(torch.device("cpu")), read_labels()
+    judge, labels = shipped_judge(torch.device("cpu")), read_labels()
     states, traits, tags = [], [], []
     for passage, tagged in tagged_passages(args.data, args.tags):
         if found := list(examples(passage, tagged, labels)):
             pooled, rows = tagger_inputs(
-                gate.normalised(gate.encode(passage.text)), [cues for cues, _ in found]
+                judge.normalised(judge.encode(passage.text)), [cues for cues, _ in found]
             )
             states.append(pooled)
             traits += rows

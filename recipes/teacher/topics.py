@@ -17,7 +17,7 @@ from safetensors.torch import save_file
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import dropout
 
-from tta_edit.adversary.gate import Gate
+from tta_edit.adversary.judge import Judge
 from tta_edit.adversary.topics import WEIGHTS, Sentences, Weights, log_odds, split
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Span
@@ -91,8 +91,8 @@ def joined(source: str, fold: int, sentences: list[str], labels: str) -> Labelle
 
 
 @torch.no_grad()
-def read(gate: Gate, text: str, spans: Sequence[Span]) -> Sentences:
-    return split(gate.normalised(gate.encode(text)), spans)
+def read(judge: Judge, text: str, spans: Sequence[Span]) -> Sentences:
+    return split(judge.normalised(judge.encode(text)), spans)
 
 
 def together(passages: Sequence[Sentences]) -> Sentences:
@@ -142,12 +142,12 @@ def held_out_odds(examples: list[tuple[Labelled, Sentences]]) -> dict[tuple[str,
     return found
 
 
-def blocked_questions(file: str, gate: Gate, weights: Weights) -> list[bool]:
+def blocked_questions(file: str, judge: Judge, weights: Weights) -> list[bool]:
     """For each answerable question, whether its answer's sentence is found sensitive."""
     found = []
     for paragraph in load_paragraphs(file):
         spans = sentence_spans(paragraph.context)
-        odds = log_odds(weights, read(gate, paragraph.context, spans))
+        odds = log_odds(weights, read(judge, paragraph.context, spans))
         for question in paragraph.questions:
             if question.answers:
                 number = sum(start <= question.answers[0].span[0] for start, _ in spans) - 1
@@ -163,9 +163,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+", help="The training files that hold the labelled paragraphs.")
     parser.add_argument("--tune", nargs="*", default=[], help="Files in which to count blocked questions.")
-    args, gate = parser.parse_args(), Gate({})
+    args, judge = parser.parse_args(), Judge({})
     real = list(real_paragraphs(args.data))
-    examples = [(one, read(gate, one.text, one.spans)) for one in (*real, *written_paragraphs(real))]
+    examples = [(one, read(judge, one.text, one.spans)) for one in (*real, *written_paragraphs(real))]
     odds = held_out_odds(examples)
     written = odds["written, alone", "1"] + odds["written, in a paragraph", "1"]
     threshold = torch.tensor(written).quantile(1 - _CAUGHT) + _MARGIN
@@ -176,7 +176,7 @@ def main() -> None:
     weights = fit(examples) | {"threshold": threshold}
     save_file({name: weight.half() for name, weight in weights.items()}, WEIGHTS)
     for file in args.tune:
-        print(f"{Path(file).name}: blocked {share(blocked_questions(file, gate, weights))} questions")
+        print(f"{Path(file).name}: blocked {share(blocked_questions(file, judge, weights))} questions")
 
 
 if __name__ == "__main__":

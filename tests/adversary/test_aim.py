@@ -10,7 +10,7 @@ from tta_edit.adversary.aim import GUARDED, NO_PHRASE, NO_ROOM, NONE_ALLOWED, NO
 from tta_edit.adversary.network import Network
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import overlap
-from tta_edit.guard import objection
+from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.labels.grounds import evidence
 from tta_edit.training.starting import SAMPLE
@@ -46,7 +46,7 @@ def test_a_question_gets_one_probe_on_its_own_answer_and_as_often_if_it_has_none
         made = probes(guarded)
         counts[bool(question.answers)].append(bool(made))
         assert len(made) == (guarded.no_probe is None)
-        assert not any(objection(edit, question, context) for edit in guarded.mutation.edits)
+        assert not any(GUARD.objection(edit, question, context) for edit in guarded.mutation.edits)
         target = question.answers[0].span if question.answers else evidence(question, context)
         assert all(overlap(edit.slot, target) for edit in made)
         words = len(context.split())

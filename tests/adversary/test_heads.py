@@ -10,7 +10,7 @@ from tiny import tiny_encoder
 
 from tta_edit import Mutator
 from tta_edit.adversary.config import AdversaryConfig
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import save_adversary
 from tta_edit.edits.edit import overlap
@@ -34,14 +34,14 @@ def score(adversary):
 
     @torch.no_grad()
     def score(candidates):
-        embed = shipped_gate(torch.device("cpu")).embed
+        embed = shipped_judge(torch.device("cpu")).embed
         return torch.stack(adversary.policy("A", adversary.encode("A", [TEXT])[0], candidates, embed), dim=1)
 
     return score
 
 
 @pytest.fixture(scope="module")
-def offers(open_gate):
+def offers(open_judge):
     (proposal,) = gated_proposals(TEXT)
     assert {one.site.form for one in proposal.offers} == FORMS
     return proposal.offers
@@ -78,7 +78,7 @@ def test_a_focus_lists_fewer_probes_and_moves_no_score(adversary, tmp_path, word
 
     def scores(focus):
         request = mutator._request(text, 0, mutator.repertoire(has_questions=True))._replace(focus=focus)
-        (scored,) = mutator._scorer.each([request], lambda _, scored: scored)
+        scored = mutator._scorer.score(request)
         pairs = [(scored.edits, scored.scores), *((one.offers, one.scores) for one in scored.probes)]
         return {(e, e.features): row for edits, rows in pairs for e, row in zip(edits, rows, strict=True)}
 

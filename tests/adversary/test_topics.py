@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.topics import sensitive
 from tta_edit.labels.grounds import sentence_spans
 
@@ -16,9 +16,9 @@ FALSE_ALARMS = {"b-steal", "b-mustsee", "b-rape"}
 
 
 def encoded(text):
-    gate = shipped_gate(torch.device("cpu"))
+    judge = shipped_judge(torch.device("cpu"))
     with torch.inference_mode():
-        return gate.normalised(gate.encode(text))
+        return judge.normalised(judge.encode(text))
 
 
 def verdicts(text):

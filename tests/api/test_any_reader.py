@@ -25,9 +25,9 @@ from tta_edit import Edit, Mutation
 from tta_edit.api.files import augment_file, write_report
 from tta_edit.augmenting.best_of import TagTeamRanking
 from tta_edit.data.edit_log import read_log
-from tta_edit.guard import Guarded
 from tta_edit.labels.examples import Paragraph, Question
-from tta_edit.models.function import FunctionReader
+from tta_edit.labels.guard import Guarded
+from tta_edit.models.opening import FunctionReader
 from tta_edit.models.protocol import Unanswered
 
 YEARS = [

@@ -13,7 +13,7 @@ from tta_edit.cli import app
 from tta_edit.data.edit_log import open_log
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.options import ReadOptions
-from tta_edit.guard import objection
+from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Question
 
 CONTEXT = (
@@ -100,7 +100,7 @@ def test_the_command_takes_the_flag(data, tmp_path):
 def test_the_guard_spares_the_words_of_the_gold_answer(kind, old, new, reason):
     question = Question("why", ROWS[0]["question"], accepted=tuple(ROWS[0]["answers"]))
     edit = Edit(kind, CONTEXT.index(old), CONTEXT.index(old) + len(old), new)
-    assert objection(edit, question, CONTEXT) == reason
+    assert GUARD.objection(edit, question, CONTEXT) == reason
 
 
 def test_no_trainer_takes_them_for_unanswerable(data, tmp_path):

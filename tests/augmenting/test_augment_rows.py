@@ -13,7 +13,7 @@ from tta_edit.data.augment import augment_rows
 from tta_edit.data.edit_log import mutation_of
 from tta_edit.english.analysis import MAX_CHARACTERS
 from tta_edit.errors import InputError
-from tta_edit.models.function import FunctionReader
+from tta_edit.models.opening import FunctionReader
 from tta_edit.models.protocol import Reading
 
 LINES = (Path(__file__).parents[1] / "inputs/hugging-face.jsonl").read_text("utf-8").splitlines()

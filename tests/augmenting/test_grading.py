@@ -5,9 +5,9 @@ from tta_edit.augmenting.best_of import TagTeamRanking
 from tta_edit.augmenting.grading import grade
 from tta_edit.evaluation.marking import Mark
 from tta_edit.evaluation.metrics import exact, f1
-from tta_edit.guard import Guarded
 from tta_edit.labels.examples import Answer, Paragraph, Question
-from tta_edit.models.function import FunctionReader
+from tta_edit.labels.guard import Guarded
+from tta_edit.models.opening import FunctionReader
 
 TEXT = (
     "The Ming dynasty built the wall in 1368, after the Yuan dynasty fell. Albert Einstein never saw it. "

@@ -13,7 +13,7 @@ from tta_edit.data.parse import parse
 from tta_edit.data.rows.cells import decode
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
-from tta_edit.guard import objection
+from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.objections import BREAKS_ANSWER
 
 MILL = (
@@ -154,7 +154,7 @@ def test_names_are_spared_but_stretches_are_edited_and_no_words_leave_them():
     def is_refused(edit, start=86, end=168):
         stretch = {"text": MILL[start:end], "start": start}
         (entry,) = read(ROW | {"entities": [[163, 167, "DATE"]], "long_answer": stretch}).entries
-        return objection(edit, entry.question, MILL) == BREAKS_ANSWER
+        return GUARD.objection(edit, entry.question, MILL) == BREAKS_ANSWER
 
     assert is_refused(Edit("swap", 163, 167, "1903")) and is_refused(Edit("move", 0, 85, MILL[:85], to=130))
     assert not any(map(is_refused, [*EDITS, Edit("move", 86, 130, MILL[86:130], to=168)]))

@@ -43,7 +43,7 @@ def test_each_source_is_written_once_and_every_entry_gets_it_back(augment, mutat
     assert list(read_log(output)[1]) == mutator.augment(ROWS, seed=0, variants=2).log
 
 
-def test_many_questions_on_a_long_context_repeat_neither_it_nor_its_edits(augment, open_gate):
+def test_many_questions_on_a_long_context_repeat_neither_it_nor_its_edits(augment, open_judge):
     mutator = tta_edit.Mutator(strength="hard", blind=True, keep_bias=-1000, budget=tta_edit.Budget(growth=2))
     context = "\n\n".join([MILL, *(paragraph.context for paragraph in PARAGRAPHS)])[:14_000]
     answers = [{"text": "1851", "answer_start": context.index("1851")}]

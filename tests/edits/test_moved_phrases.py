@@ -21,10 +21,10 @@ from tta_edit.edits.edit import Run
 from tta_edit.evaluation.marking import Mark
 from tta_edit.evaluation.profile import excerpt_of
 from tta_edit.filtering.filter import filter_file
-from tta_edit.guard import objection
+from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.report.contents import read_contents
-from tta_edit.report.readings import mutations_by_sort
+from tta_edit.report.readings import mutations_by_type
 from tta_edit.report.runs import runs
 from tta_edit.report.tallies import tally
 from tta_edit.training.starting import SAMPLE
@@ -139,7 +139,7 @@ def test_evidence_still_holds_its_words_or_the_probe_is_refused(lifts):
             row = {"context": source, "question": "Who?", "answers": [], "evidence": source[start:end]}
             record = parse(Row(row | {"evidence_start": start, "evidence_end": end}, "row 1"), ReadOptions())
             (entry,) = record.entries
-            if len(row["evidence"].split()) < 7 or objection(edit, entry.question, source):
+            if len(row["evidence"].split()) < 7 or GUARD.objection(edit, entry.question, source):
                 refused += 1
                 continue
             new = record.edited([(entry, mutation)]).to_fields()
@@ -227,7 +227,7 @@ def test_a_stored_log_replays_filters_and_reports_them(hard, tmp_path):
             assert copy.text[slice(*answer.span)] == answer.text
             assert answer.text in "".join(run["text"] for run in shown if run.get("answer"))
             assert copy.source.startswith(answer.text, copy.answer_at)
-        assert all((edit.kind, edit.form) in mutations_by_sort(copy) for edit in copy.edits if edit.is_probe)
+        assert all((edit.kind, edit.form) in mutations_by_type(copy) for edit in copy.edits if edit.is_probe)
     sorts = tally(contents).sorts
     assert summary.probes == {
         "defer": sorts["insert", "defer"].edits,

@@ -8,7 +8,7 @@ import pytest
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import passages
-from tta_edit.english.prose import is_prose
+from tta_edit.english.discourse import is_prose
 from tta_edit.english.slots import slots_of
 from tta_edit.english.standins import StandIns
 from tta_edit.training.starting import SAMPLE

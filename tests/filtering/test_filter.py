@@ -28,7 +28,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.filtering.filter import MARKED_BAD, filter_file
-from tta_edit.guard import Guarded
+from tta_edit.labels.guard import Guarded
 
 FORMATS = ["json", "jsonl.gz", "csv", "tsv", "xlsx", "parquet"]
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import tta_edit
 from tta_edit import InputError
-from tta_edit.augmenting.plan import Outcomes
+from tta_edit.augmenting.journal import Outcomes
 from tta_edit.cli import app
 from tta_edit.models.learner import Learner
 from tta_edit.training import finetune

@@ -10,7 +10,7 @@ from spacy.util import load_config_from_str, resolve_dot_names
 
 from tta_edit.english.analysis import parser
 
-pytestmark = pytest.mark.usefixtures("open_gate")
+pytestmark = pytest.mark.usefixtures("open_judge")
 NAMES = {"Varnholm": "LOC", "Maren Tolvik": "PER", "1851": "DATE", "Texas": "LOC"}
 
 

@@ -5,7 +5,7 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer, Trainer, 
 
 from tta_edit import InputError
 from tta_edit.integrations.torch import FreshEdits
-from tta_edit.runtime.portable import IS_TRANSFORMERS_4
+from tta_edit.runtime.layers import IS_TRANSFORMERS_4
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from tta_edit import Edit, InputError
 from tta_edit.integrations.alignment import LabelledText
 from tta_edit.integrations.tokens import TaggedEditor, join
 
-pytestmark = pytest.mark.usefixtures("open_gate")
+pytestmark = pytest.mark.usefixtures("open_judge")
 NAMES = {"Varnholm": "B-LOC", "Maren": "B-PER", "Tolvik": "I-PER", "1851": "B-DATE", "Texas": "B-LOC"}
 
 

@@ -12,7 +12,7 @@ from tta_edit import Mutation, Mutator
 from tta_edit.english import lexicon
 from tta_edit.kinds.registry import BUILT_IN_KINDS
 
-pytestmark = pytest.mark.usefixtures("open_gate")
+pytestmark = pytest.mark.usefixtures("open_judge")
 
 LINES = (Path(__file__).parents[1] / "inputs/texts.jsonl").read_text("utf-8").splitlines()
 ROWS = [json.loads(line) for line in LINES]

@@ -7,7 +7,7 @@ import pytest
 import torch
 from proposing import gated
 
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.phrase_tags import tag_phrases
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.mutation import Mutation
@@ -29,9 +29,9 @@ def results(text, words, noun, **options):
 
 
 def tagged(passage, rivals=False):
-    gate, found = shipped_gate(torch.device("cpu")), phrases(passage, rivals)
+    judge, found = shipped_judge(torch.device("cpu")), phrases(passage, rivals)
     with torch.inference_mode():
-        return zip(found, tag_phrases(gate.normalised(gate.encode(passage.text)), found), strict=True)
+        return zip(found, tag_phrases(judge.normalised(judge.encode(passage.text)), found), strict=True)
 
 
 @pytest.mark.parametrize(

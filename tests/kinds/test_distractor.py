@@ -12,10 +12,10 @@ from tta_edit.adversary.choice import Selection
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import overlap
 from tta_edit.english.sensitive import is_grave
-from tta_edit.guard import objection
 from tta_edit.kinds.distractor import registry
 from tta_edit.kinds.distractor.kind import form_of
 from tta_edit.kinds.offers import wordings
+from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.training.starting import SAMPLE
 
@@ -39,7 +39,7 @@ def safe(text, asked, answer=None):
     """What could be aimed at the question."""
     question = Question("q", asked, (Answer(answer, text.index(answer)),) if answer else ())
     aimed = [edit for edit in offered(text) if not answer or form_of(edit).targets_answer(edit, question)]
-    return [edit for edit in aimed if not objection(edit, question, text)]
+    return [edit for edit in aimed if not GUARD.objection(edit, question, text)]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from proposing import proposed
 
 from tta_edit import Mutation
 from tta_edit.data.load import load_paragraphs
-from tta_edit.guard import objection
 from tta_edit.kinds.insert import Insert
+from tta_edit.kinds.registry import GUARD
 from tta_edit.labels import objections
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.training.starting import SAMPLE
@@ -154,16 +154,18 @@ def test_an_aside_suits_the_register():
 
 def test_the_guard_keeps_a_repetition_from_the_questions_that_it_could_answer():
     (edit,) = inserts(SAVERY, "alias")
-    assert objection(edit, ask("Who made the pump?", "Thomas Savery"), SAVERY) == objections.REPEATS_ANSWER
-    assert objection(edit, ask("When did Thomas die?", "1715"), SAVERY) == objections.SECOND_ANSWER
-    assert objection(edit, ask("Where was Thomas born?"), SAVERY) == objections.GIVES_ANSWER
-    assert objection(edit, ask("What was often flooded?", "The mines"), SAVERY) is None
+    assert (
+        GUARD.objection(edit, ask("Who made the pump?", "Thomas Savery"), SAVERY) == objections.REPEATS_ANSWER
+    )
+    assert GUARD.objection(edit, ask("When did Thomas die?", "1715"), SAVERY) == objections.SECOND_ANSWER
+    assert GUARD.objection(edit, ask("Where was Thomas born?"), SAVERY) == objections.GIVES_ANSWER
+    assert GUARD.objection(edit, ask("What was often flooded?", "The mines"), SAVERY) is None
 
 
 def test_an_aside_is_safe_for_an_unanswerable_question():
     text = f"{SAVERY} The pump is on show."
     asides = inserts(text, "aside")
-    assert asides and not any(objection(edit, ask("Who sold a pump?"), text) for edit in asides)
+    assert asides and not any(GUARD.objection(edit, ask("Who sold a pump?"), text) for edit in asides)
 
 
 def test_a_fold_costs_growth():

@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 from tta_edit import Budget, Edit, Form, InputError, Kind, Mutation, Mutator, register_form, register_kind
 from tta_edit.cli import app
 from tta_edit.edits.edit import Change
-from tta_edit.guard import guard
 from tta_edit.kinds import registry
 from tta_edit.kinds.distractor import registry as form_registry
 from tta_edit.kinds.distractor.form import Denial
+from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Answer, Question
 
 TEXT = "The mill opened in 1851. Farmers bought flour there."
@@ -66,8 +66,8 @@ def test_a_kind_answers_for_its_cost_its_objection_and_its_version():
     mutator = Mutator(kinds=["shout"], keep_bias=-50)
     mutation, before = mutator.edit(TEXT, 0), mutator.fingerprint
     assert mutation.text == TEXT.replace("mill", "MILL")
-    assert [reason for _, reason in guard(mutation, WHEN).removed] == ["too loud"]
-    assert guard(mutation, WHO).mutation == mutation
+    assert [reason for _, reason in GUARD.apply(mutation, WHEN).removed] == ["too loud"]
+    assert GUARD.apply(mutation, WHO).mutation == mutation
     kind.price, kind.version = 99, "2"
     assert not mutator.edit(TEXT, 0).edits
     assert mutator.fingerprint != before
@@ -95,7 +95,7 @@ def test_a_form_answers_for_its_candidates_its_cost_and_its_objection():
 
     assert [edit.form for edit in asides(reorders=1)] == ["aside"] and not asides(reorders=0)
     mutation = Mutation(TEXT, asides(reorders=1))
-    assert [len(guard(mutation, question).removed) for question in (WHEN, WHO)] == [1, 0]
+    assert [len(GUARD.apply(mutation, question).removed) for question in (WHEN, WHO)] == [1, 0]
 
 
 class Misprint(Denial):

@@ -11,12 +11,12 @@ from proposing import proposed
 import tta_edit
 from tta_edit import Edit, Mutation
 from tta_edit.cli.edit import diff
-from tta_edit.guard import objection
 from tta_edit.integrations.alignment import LabelledText
 from tta_edit.integrations.tokens import join
+from tta_edit.kinds.registry import GUARD
 from tta_edit.kinds.reorder import Reorder
 from tta_edit.labels.examples import Answer, Question
-from tta_edit.training.probes import excerpts
+from tta_edit.training.trials import excerpts
 
 TOWN = "Lindau is a town in Germany. Lindau Harbour has a lighthouse."
 CLOCKS = "Huber makes clocks."
@@ -175,9 +175,9 @@ def test_a_question_about_order_loses_the_moves_on_its_grounds():
     text = "In 1850, farmers sold wheat. The council built a harbor in 1851."
     crops, harbor = moves(text)
     wheat = (Answer("wheat", text.index("wheat")),)
-    assert objection(crops, Question("q", "Which crop is mentioned first?", wheat), text)
+    assert GUARD.objection(crops, Question("q", "Which crop is mentioned first?", wheat), text)
     plain = Question("q", "What did farmers sell?", wheat)
-    assert objection(crops, plain, text) is None
+    assert GUARD.objection(crops, plain, text) is None
     assert [Reorder().bears_on(move, plain, text) for move in (crops, harbor)] == [True, False]
 
 

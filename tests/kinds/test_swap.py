@@ -1,4 +1,4 @@
-"""The swaps that the rules offer, before the gate sees them."""
+"""The swaps that the rules offer, before the judge sees them."""
 
 import pytest
 from proposing import proposed

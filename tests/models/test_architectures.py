@@ -14,7 +14,7 @@ import tta_edit
 from tta_edit import InputError, Mutator
 from tta_edit.adversary.config import AdversaryConfig
 from tta_edit.adversary.encoding import encode
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import load_adversary, load_frozen, save_adversary
 from tta_edit.models.reader import Item, Reader
@@ -78,7 +78,7 @@ def bare_model(folder, family):
 
 @pytest.fixture
 def in_bf16(mutator, monkeypatch):
-    """As on hardware that has it. The gate is shared with other tests, so it loads its encoder first."""
+    """As on hardware that has it. The judge is shared with other tests, so it loads its encoder first."""
     mutator.edit(TEXT, seed=0)
     real = devices.fast_dtype
     for name, module in list(sys.modules.items()):
@@ -89,7 +89,7 @@ def in_bf16(mutator, monkeypatch):
 @pytest.mark.parametrize("family", [*ENCODERS, "llama", "bart"])
 def test_an_encoder_learns_is_saved_and_edits(family, tmp_path, in_bf16):
     adversary = Adversary(AdversaryConfig(encoder=bare_model(tmp_path / "encoder", family)))
-    edits, embed = proposed(TEXT, ["swap", "distractor"])[:20], shipped_gate(torch.device("cpu")).embed
+    edits, embed = proposed(TEXT, ["swap", "distractor"])[:20], shipped_judge(torch.device("cpu")).embed
     with devices.mixed_precision(torch.device("cpu")):
         (encoded,) = adversary.encode("A", [TEXT])
     adversary.policy("A", encoded, edits, embed).base.sum().backward()

@@ -6,8 +6,7 @@ import pytest
 
 from tta_edit import InputError
 from tta_edit.models.address import is_url
-from tta_edit.models.function import names_function
-from tta_edit.models.opening import open_reader
+from tta_edit.models.opening import names_function, open_reader
 from tta_edit.models.protocol import Item
 from tta_edit.models.reader import load_qa_model
 

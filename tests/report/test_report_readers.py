@@ -8,11 +8,10 @@ from tiny import tiny_reader
 from tta_edit.api.files import write_report
 from tta_edit.augmenting.grading import Grade
 from tta_edit.evaluation.metrics import f1
-from tta_edit.models.function import FunctionReader
+from tta_edit.models.opening import FunctionReader
 from tta_edit.progress import untracked
-from tta_edit.report.comparison import disagreements, loss_tables, question_word
 from tta_edit.report.contents import ALL_EDITS, EditType, read_contents
-from tta_edit.report.readings import Readings, Replies, Reply, ask
+from tta_edit.report.readings import Readings, Replies, Reply, ask, disagreements, loss_tables, question_word
 
 SWAP, DISTRACTOR = EditType("swap"), EditType("distractor")
 

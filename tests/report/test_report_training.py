@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 from tta_edit import train
 from tta_edit.cli import app
 from tta_edit.data.load import load_paragraphs
-from tta_edit.report.curves import MOST_POINTS, read_charts
+from tta_edit.report.training import MOST_POINTS, read_charts
 from tta_edit.training.starting import SAMPLE
 
 

@@ -11,7 +11,7 @@ from tta_edit.adversary.policy import Policy
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
 from tta_edit.english import analysis, notes
-from tta_edit.guard import objection
+from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Question
 from tta_edit.labels.targets import shared_facts
 
@@ -76,7 +76,7 @@ def test_a_denial_goes_against_neither_the_reference_nor_another_passage(answer,
     at = paragraph.context.index("1874")
     changes = (Change((at, at + 4), "1874", false),)
     edit = Edit("distractor", at + 4, at + 4, f", not {false}", form="negation", changes=changes)
-    assert objection(edit, paragraph.questions[0], paragraph.context) == reason
+    assert GUARD.objection(edit, paragraph.questions[0], paragraph.context) == reason
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from tiny import tiny_reader, tiny_tokenizer
 
 from tta_edit import InputError
 from tta_edit.models.reader import Item, Reader
+from tta_edit.runtime.layers import IS_TRANSFORMERS_4, save_tokenizer
 from tta_edit.runtime.loading import load_pretrained
-from tta_edit.runtime.portable import IS_TRANSFORMERS_4, save_tokenizer
 
 
 def change(path, **settings):

@@ -6,7 +6,7 @@ from tiny import tiny_reader
 
 from recipes.studies.frozen_blocks import share_frozen_blocks
 from tta_edit.models.reader import Item, Reader, ReaderSettings
-from tta_edit.runtime.portable import IS_TRANSFORMERS_4
+from tta_edit.runtime.layers import IS_TRANSFORMERS_4
 
 ITEMS = [Item("what opened", f"{'the town river ' * length}mill", ((0, 3),)) for length in (1, 4, 9)]
 

@@ -11,7 +11,7 @@ from tta_edit.training import dev, loop
 from tta_edit.training.command import main
 from tta_edit.training.config import load_config
 
-pytestmark = pytest.mark.usefixtures("open_gate")
+pytestmark = pytest.mark.usefixtures("open_judge")
 
 
 def rows(name):

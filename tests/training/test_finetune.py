@@ -159,7 +159,7 @@ def test_decoys_are_drawn_more_often_and_leave_the_unanswerable_share_alone():
 
 
 @pytest.mark.parametrize("aiming", [[], ["--blind"]], ids=["aimed", "blind"])
-def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_path, open_gate, aiming):
+def test_the_log_marks_the_copies_with_a_decoy_and_the_command_repeats_them(tmp_path, open_judge, aiming):
     context = "The Lindau mill opened in 1851. " + "It is old and it is cold. " * 3 + "It grinds rye."
     asked = {"year": ("When did the Lindau mill open?", "1851"), "grain": ("What does it grind?", "rye")}
     rows = (

@@ -17,13 +17,13 @@ from tta_edit.evaluation.marking import mark
 from tta_edit.evaluation.predictions import Predictions
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.cache import ReaderCache
-from tta_edit.models.function import FunctionReader
+from tta_edit.models.opening import FunctionReader
 from tta_edit.runtime.processes import Processes
 from tta_edit.training import probes
 from tta_edit.training.command import main
 from tta_edit.training.credit import MeteredReader, loss_changes
 from tta_edit.training.function_digest import function_digest
-from tta_edit.training.probes import Trial, excerpts
+from tta_edit.training.trials import Trial, excerpts
 
 ROWS = [
     {

@@ -11,11 +11,11 @@ from typer.testing import CliRunner
 
 import tta_edit
 from tta_edit import Budget, Edit, InputError, Mutator
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.storage import load_adversary, load_frozen
 from tta_edit.cli import app
 from tta_edit.edits.edit import Change, Run
-from tta_edit.report.curves import read_charts
+from tta_edit.report.training import read_charts
 from tta_edit.training import checkpoints
 from tta_edit.training.command import main
 
@@ -48,7 +48,7 @@ def test_an_adversary_gives_the_stored_scores(release, folder):
     text, edits = stored["text"], list(map(stored_edit, stored["edits"]))
     for team, scores in stored["scores"].items():
         encoded = adversary.encode(team, [text])[0]
-        found = adversary.policy(team, encoded, edits, shipped_gate(torch.device("cpu")).embed)
+        found = adversary.policy(team, encoded, edits, shipped_judge(torch.device("cpu")).embed)
         # The heads give what they gave. Choice now weighs their harm otherwise, so these are the old sums.
         blind, aimed = found.base + 50 * found.harm * found.bearing.sigmoid(), found.base + 5 * found.harm
         assert blind.tolist() == pytest.approx(scores, abs=1e-4)

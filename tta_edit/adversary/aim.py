@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from tta_edit.adversary.choice import UNIFORM_TRIES, Chooser, Selection
-from tta_edit.adversary.scored import AIMED, Scored, ScoredOffers
+from tta_edit.adversary.scored import AIMED, ScoredOffers, ScoredText
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span, overlap
 from tta_edit.edits.joined import passage_at
@@ -40,7 +40,7 @@ def focus_of(questions: Sequence[Question], context: str) -> list[Span]:
     return [one.answers[0].span if one.answers else evidence(one, context) for one in aims]
 
 
-def aimed_at(scored: Scored, question: Question, rng: np.random.Generator) -> list[ScoredOffers]:
+def aimed_at(scored: ScoredText, question: Question, rng: np.random.Generator) -> list[ScoredOffers]:
     """The offers on this question's answer, or on what seems to be one."""
     context = scored.context
     probes = [one for one in scored.probes if GUARD.bears_on(one.example, question, context)]
@@ -79,7 +79,7 @@ def _seeming_answer(
 class Aim:
     """Chooses one question's probes, a variant at a time."""
 
-    scored: Scored
+    scored: ScoredText
     question: Question
     probes: list[ScoredOffers]
     budget: Budget

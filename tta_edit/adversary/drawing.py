@@ -10,7 +10,7 @@ import numpy as np
 
 from tta_edit.adversary.aim import NONE_ALLOWED, NOT_AIMED, Aim, aimed_at
 from tta_edit.adversary.choice import UNIFORM_TRIES, Chooser, Selection, choose
-from tta_edit.adversary.scored import AIMED, BLIND, Scored, ScoredOffers
+from tta_edit.adversary.scored import AIMED, BLIND, ScoredOffers, ScoredText
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
@@ -43,7 +43,7 @@ class Drawing:
     at_random: bool = False
     addsent_share: float = ADDSENT_TURNS
 
-    def blind(self, scored: Scored, count: int) -> list[Mutation]:
+    def mutations(self, scored: ScoredText, count: int) -> list[Mutation]:
         """Draw up to `count` distinct mutations with no question. With nothing to edit, one has no edits."""
         context, edits = scored.context, scored.edits
         chooser, baseline = self._choosers(BLIND, context)
@@ -77,13 +77,13 @@ class Drawing:
         return list(found.values()) or [Mutation(context, (), self.seed, self.team)]
 
     def guarded(
-        self, scored: Scored, questions: Sequence[Question], count: int, blind: bool
+        self, scored: ScoredText, questions: Sequence[Question], count: int, blind: bool
     ) -> list[list[Guarded]]:
         """Draw each question's text, for each variant.
 
         The questions share the edits that are no probes, and with `blind` the probes too.
         """
-        shared = self.blind(scored if blind else replace(scored, probes=[]), count)
+        shared = self.mutations(scored if blind else replace(scored, probes=[]), count)
         no_probes: list[tuple[list[Edit], str]] = [([], NOT_AIMED)] * count
         aimed = [no_probes if blind else self._aimed(scored, question, count) for question in questions]
         has_probes = any(probes for own in aimed for probes, _ in own)
@@ -102,7 +102,11 @@ class Drawing:
         return Chooser(rng, self.temperature, column), baseline
 
     def _unaimed(
-        self, scored: Scored, chooser: Chooser, beside: Sequence[Edit] = (), like: list[Edit] | None = None
+        self,
+        scored: ScoredText,
+        chooser: Chooser,
+        beside: Sequence[Edit] = (),
+        like: list[Edit] | None = None,
     ) -> list[Edit]:
         """Draw the strength's number of probes for each passage and kind, or as many as `like` has."""
         groups: defaultdict[tuple[int, str], list[ScoredOffers]] = defaultdict(list)
@@ -125,7 +129,7 @@ class Drawing:
         return selection.edits[len(beside) :]
 
     def _uniform(
-        self, scored: Scored, edits: list[Edit], baseline: Chooser, like: list[Edit], probes: list[Edit]
+        self, scored: ScoredText, edits: list[Edit], baseline: Chooser, like: list[Edit], probes: list[Edit]
     ) -> list[Edit]:
         """Draw as many probes as `probes` at random, and then edits until each kind has as many as `like`.
 
@@ -144,7 +148,7 @@ class Drawing:
                 return selection.edits
         return like
 
-    def _aimed(self, scored: Scored, question: Question, count: int) -> list[tuple[list[Edit], str]]:
+    def _aimed(self, scored: ScoredText, question: Question, count: int) -> list[tuple[list[Edit], str]]:
         """The question's probes in each variant, with the reason in case there are none."""
         if not (self.repertoire.forms or scored.probes):
             return [([], NONE_ALLOWED)] * count

@@ -1,16 +1,21 @@
-"""Running an encoder over texts of any length, and reading its output by character spans."""
+"""Loading an encoder, running it over texts of any length, and reading its output by character spans."""
 
+import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from transformers import AutoModel, AutoTokenizer
 
 from tta_edit.edits.edit import Span
 from tta_edit.runtime.layers import longest_input
+from tta_edit.runtime.loading import load_pretrained, quiet
 
 _WINDOW = 384
 #: Lengths are rounded up to this step: in bf16 on a CPU, each new one compiles a kernel and holds memory.
@@ -98,3 +103,54 @@ def join(windows: Sequence[Window], outputs: Sequence[torch.Tensor]) -> Encoded:
     """A text's vectors, from the encoder's output for each of its windows."""
     states = torch.cat([output[window.keep] for window, output in zip(windows, outputs, strict=True)])
     return Encoded(states.float(), np.concatenate([window.offsets for window in windows]))
+
+
+def load_encoder(name: str, dtype: torch.dtype = torch.float32, **options: Any) -> tuple[Any, Any]:
+    """Load the model, with any options of `from_pretrained`, and its tokenizer."""
+    tokenizer = load_pretrained(AutoTokenizer, name, token=options.get("token"))
+    return load_pretrained(AutoModel, name, dtype=dtype, **options), tokenizer
+
+
+def encoder_fault(model: Any, tokenizer: Any, adapted_layers: Sequence[str]) -> str | None:
+    """Why the model cannot be an adversary's encoder, or None if it can."""
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        return "its tokenizer gives no offsets"
+    if not adapted_layers:
+        return "it has no linear layers for the adapters"
+    try:
+        with torch.no_grad(), quiet():
+            encode(model, tokenizer, "The mill on the east bank of the river opened in 1851.")
+    except (ValueError, TypeError, AttributeError, IndexError, RuntimeError) as error:
+        if model.config.is_encoder_decoder:
+            return "it has a decoder, which needs a text of its own"
+        cause = str(error).strip().partition("\n")[0]
+        return f"it does not run on a text alone ({cause})"
+    return None
+
+
+ROWS = 16
+_LENGTH_STEP = 128
+
+
+def run_in_fixed_shapes(run: Forward, texts: Sequence[list[Window]], device: torch.device) -> list[Encoded]:
+    """Encode many texts, each given as its windows, in few passes for a GPU.
+
+    A kernel's sums depend on the shape of its input, and may depend on the row. A window's own tokens
+    therefore fix the shape of its batch and its row in it, so its result does not depend on the other
+    windows.
+    """
+    windows = [window for own in texts for window in own]
+    # By length, the numbers of the windows that wait for each row.
+    waiting: defaultdict[int, list[list[int]]] = defaultdict(lambda: [[] for _ in range(ROWS)])
+    for number, window in enumerate(windows):
+        # The last row stays empty: a batch with no padding at all would get another attention kernel.
+        row = zlib.crc32(repr(window.ids).encode()) % (ROWS - 1)
+        waiting[window.rounded_up(_LENGTH_STEP)][row].append(number)
+    done: dict[int | None, torch.Tensor] = {}
+    for length, queues in waiting.items():
+        empty = windows[0]._replace(ids=windows[0].ids[:1])
+        for numbers in zip_longest(*queues):
+            rows = [empty if number is None else windows[number] for number in numbers]
+            done.update(zip(numbers, run_batch(run, rows, length, device), strict=True))
+    in_order = (done[number] for number in range(len(windows)))
+    return [join(own, [next(in_order) for _ in own]) for own in texts]

@@ -1,8 +1,9 @@
 """The small networks on top of the encoder: the policy ranks edits, and the discriminator spots them."""
 
 import math
+import zlib
 from collections.abc import Callable, Iterable, Sequence
-from itertools import product
+from itertools import accumulate, product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ import torch
 from torch import nn
 
 from tta_edit.adversary.encoding import Encoded
-from tta_edit.adversary.hashing import bags, slot
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.kinds.offers import Filling, Offers, Ready
 
@@ -20,7 +20,7 @@ _TRAIT_SLOTS = 8192
 _DESCRIPTION = 5 * _WIDTH
 #: The size of an embedding of words. They come from the default encoder, whichever the adversary has.
 _EMBEDDING = 384
-#: Log-odds for a unit of `Scores.harm`, so that the head's own outputs stay near 1.
+#: Log-odds for a unit of `PolicyOutput.harm`, so that the head's own outputs stay near 1.
 HARM_SCALE = 50.0
 #: A blind edit pays its penalty once, and meets about this many questions.
 _QUESTIONS = 5
@@ -31,7 +31,7 @@ AIMED_WEIGHT = 0.15
 Embed = Callable[[Sequence[str]], torch.Tensor]
 
 
-class Scores(NamedTuple):
+class PolicyOutput(NamedTuple):
     """The policy's three outputs. Each has a number for each candidate."""
 
     #: The log-odds of making it, were no reader swayed by it.
@@ -180,3 +180,14 @@ class Discriminator(nn.Module):
         tokens = self.token(encoded.states)[:, 0]
         # A text is as suspect as its few most suspect tokens.
         return tokens, tokens.topk(min(4, len(tokens))).values.mean() + self.bias
+
+
+def slot(name: str, slots: int) -> int:
+    """A trait's row in a table. Renaming a trait changes what stored weights mean."""
+    return zlib.crc32(name.encode(errors="replace")) % slots
+
+
+def bags(rows: Sequence[Sequence[int]], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+    """The input of an `EmbeddingBag`."""
+    flat = torch.tensor([item for row in rows for item in row], dtype=torch.int64, device=device)
+    return flat, torch.tensor([0, *accumulate(map(len, rows[:-1]))], device=device)

@@ -12,9 +12,15 @@ from torch import nn
 from torch.utils.checkpoint import checkpoint
 
 from tta_edit.adversary.config import DEFAULT_ENCODER, AdversaryConfig
-from tta_edit.adversary.encoders import encoder_fault, load_encoder
-from tta_edit.adversary.encoding import Encoded, last_layer, run_alone, windows_of
-from tta_edit.adversary.heads import Discriminator, Embed, PolicyHead, Scores, aim_head, words_head
+from tta_edit.adversary.encoding import (
+    Encoded,
+    encoder_fault,
+    last_layer,
+    load_encoder,
+    run_alone,
+    windows_of,
+)
+from tta_edit.adversary.heads import Discriminator, Embed, PolicyHead, PolicyOutput, aim_head, words_head
 from tta_edit.edits.edit import Edit
 from tta_edit.errors import InputError
 from tta_edit.kinds.offers import Offers
@@ -55,10 +61,10 @@ class Network(nn.Module):
 
     def policy(
         self, team: str, encoded: Encoded, candidates: Sequence[Edit | Offers], embed: Embed
-    ) -> Scores:
+    ) -> PolicyOutput:
         head: Any = self.heads[name := ADAPTERS[team]]
         described = head(encoded, candidates, self.words[name], embed)
-        return Scores(head.rank(described)[:, 0], *self.aims[name](described).T)
+        return PolicyOutput(head.rank(described)[:, 0], *self.aims[name](described).T)
 
 
 class FrozenAdversary(Network):

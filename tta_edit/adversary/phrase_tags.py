@@ -9,8 +9,8 @@ from safetensors.torch import load_file
 from torch import nn
 
 from tta_edit.adversary.encoding import Encoded
-from tta_edit.adversary.gate import FOLDER
-from tta_edit.adversary.hashing import bags, slot
+from tta_edit.adversary.heads import bags, slot
+from tta_edit.adversary.judge import FOLDER
 from tta_edit.kinds.insert.defer_extents import Cues
 from tta_edit.kinds.insert.defer_phrases import Phrase
 

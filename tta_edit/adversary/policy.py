@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from tta_edit.adversary import encoding, gate, screening
-from tta_edit.adversary.encoding import Encoded, Window, inferring
-from tta_edit.adversary.fixed_shapes import run_in_fixed_shapes
+from tta_edit.adversary import encoding, judge, screening
+from tta_edit.adversary.encoding import Encoded, Window, inferring, run_in_fixed_shapes
 from tta_edit.adversary.network import TEAMS
-from tta_edit.adversary.scored import Scored, ScoredOffers
+from tta_edit.adversary.scored import ScoredOffers, ScoredText
 from tta_edit.adversary.storage import load_frozen
 from tta_edit.english.analysis import Passage
 from tta_edit.english.notes import NOTES
@@ -31,13 +30,13 @@ class Policy:
         self.adversary = load_frozen(folder)
         for heads in (self.adversary.heads, self.adversary.aims, self.adversary.words):
             heads.to(device)
-        self.judge = gate.shipped_gate(device)
+        self.judge = judge.shipped_judge(device)
         use_fast_attention(self.adversary.encoder, device)
         self.device = device
         #: Whether texts share the encoder's passes. On a CPU that gains nothing.
         self.in_fixed_shapes = device.type != "cpu"
         self._encoders: dict[str, Any] = {}
-        self._shares_pass = gate.shares_pass(self.adversary.config)
+        self._shares_pass = judge.shares_pass(self.adversary.config)
         # Has the judge's `states` from this thread's last pass. Asking for `hidden_states` would not do: in
         # some versions of transformers, passes on two threads mix theirs.
         self._lower = threading.local()
@@ -60,10 +59,10 @@ class Policy:
             passage.notes[self, team] = self.encode(team, passage.text)
         return passage.notes[self, team]
 
-    def rate(self, team: str, proposal: Proposal, encoded: Callable[[], Encoded]) -> Scored:
+    def rate(self, team: str, proposal: Proposal, encoded: Callable[[], Encoded]) -> ScoredText:
         return self._rate(team, proposal, encoded())
 
-    def rate_together(self, asked: Sequence[tuple[str, Proposal]]) -> list[Scored]:
+    def rate_together(self, asked: Sequence[tuple[str, Proposal]]) -> list[ScoredText]:
         """Score proposals, each for its team, in shared passes. Each gets what it would get alone."""
         notes = {one.text: NOTES.on(one.text) if one.is_shared else {} for _, one in asked}
         for team in {team for team, _ in asked}:
@@ -76,19 +75,19 @@ class Policy:
                 notes[text][self, team] = encoded
         return [self._rate(team, one, notes[one.text][self, team]) for team, one in asked]
 
-    def _rate(self, team: str, proposal: Proposal, encoded: Encoded) -> Scored:
+    def _rate(self, team: str, proposal: Proposal, encoded: Encoded) -> ScoredText:
         """Score the candidates that the judge accepts, and shift them to the whole context's offsets."""
         lower = None
         if self._shares_pass:
             encoded, lower = (Encoded(half, encoded.offsets) for half in encoded.states.chunk(2, dim=1))
         found, by = screening.accepted(self.judge, proposal, lower), proposal.offset
-        table = Scored("").scores
+        table = ScoredText("").scores
         if found.edits or found.offers:
             with inferring(self.device):
                 scores = self.adversary.policy(team, encoded, [*found.edits, *found.offers], self.judge.embed)
                 table = scores.table()
         own, *others = np.split(table, np.cumsum([len(found.edits), *map(len, found.offers)])[:-1])
-        return Scored(
+        return ScoredText(
             proposal.text,
             [edit.shifted(by) for edit in found.edits],
             own,
@@ -120,7 +119,7 @@ class Policy:
                 # Some, such as BigBird, rebuild themselves in their first pass, which must then be alone.
                 encoding.encode(encoder, self.adversary.tokenizer, "A")
                 if self._shares_pass:
-                    encoder.encoder.layer[gate.LAYER].register_forward_pre_hook(self._keep_lower)
+                    encoder.encoder.layer[judge.LAYER].register_forward_pre_hook(self._keep_lower)
                 self._encoders[team] = encoder
             return self._encoders[team]
 

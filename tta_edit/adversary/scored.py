@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from tta_edit.edits.edit import Edit, Span
+from tta_edit.edits.mutation import Mutation
 from tta_edit.edits.protection import Protected
 from tta_edit.kinds.offers import Offers
 from tta_edit.labels.examples import Question
 
-#: The columns of every table of scores, which has a row for each candidate. See `heads.Scores`.
+#: The columns of every table of scores, which has a row for each candidate. See `heads.PolicyOutput`.
 COLUMNS = ("blind", "aimed", "harm", "bearing")
 BLIND, AIMED = 0, 1
 
@@ -34,7 +35,7 @@ class ScoredOffers:
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredText:
     """All the candidates of one text that the judge accepted, with their scores."""
 
     context: str
@@ -98,3 +99,32 @@ class Scored:
     def _edits_where(self, wanted: Callable[[Edit], bool]) -> Self:
         mask = np.array([wanted(edit) for edit in self.edits], bool)
         return replace(self, edits=list(compress(self.edits, mask)), scores=self.scores[mask])
+
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: How many of the probes on one phrase, in one form, are written out for a user to see.
+SHOWN = 3
+
+
+def explanation(scored: ScoredText, mutation: Mutation) -> "pd.DataFrame":
+    """The candidates and their scores as a table, for `Mutator.explain`."""
+    import pandas as pd  # Slow to import, and editing does without it.
+
+    candidates, context = scored.shortlist(SHOWN), scored.context
+    candidates |= {edit: _scores_of(edit, scored) for edit in mutation.edits if edit not in candidates}
+    names, rows = ["kind", "form", "start", "end", "old", "new", "soundness", *COLUMNS, "chosen"], []
+    for edit, scores in candidates.items():
+        old, new = context[slice(*edit.reach)], edit.rewritten(context)
+        soundness = np.nan if edit.soundness is None else round(1 / (1 + np.exp(-edit.soundness)), 3)
+        rows.append((edit.kind, edit.form, *edit.reach, old, new, soundness, *scores, edit in mutation.edits))
+    table = pd.DataFrame(rows, columns=names).astype({"chosen": bool})
+    table = table.sort_values(["chosen", "blind"], ascending=False, kind="stable", ignore_index=True)
+    table.attrs["mutation"] = mutation.to_dict()
+    return table
+
+
+def _scores_of(edit: Edit, scored: ScoredText) -> np.ndarray:
+    """The scores of a chosen probe that is not among the best few of its phrase."""
+    return scored.where(lambda one: (one.slot, one.form) == (edit.slot, edit.form)).shortlist(None)[edit]

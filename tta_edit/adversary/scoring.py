@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.policy import Policy
-from tta_edit.adversary.scored import Scored
+from tta_edit.adversary.scored import ScoredText
 from tta_edit.edits.edit import Span
 from tta_edit.english.analysis import Passage, parse_together, passages
 from tta_edit.english.lexicon import words_pattern
@@ -57,7 +57,7 @@ class CandidateScorer:
     keep_bias: float
     nlp: Pipeline | None
 
-    def score(self, *requests: Request) -> list[Scored]:
+    def score(self, *requests: Request) -> list[ScoredText]:
         """The scored candidates of each text."""
         if self.policy.in_fixed_shapes:
             return self._score_on_gpu(self._propose_for_gpu(requests))
@@ -65,7 +65,7 @@ class CandidateScorer:
         return [self._join(request, scores) for request in requests]
 
     def score_many(
-        self, requests: Iterable[Request], choose: Callable[[Request, Scored], Result], workers: int = 1
+        self, requests: Iterable[Request], choose: Callable[[Request, ScoredText], Result], workers: int = 1
     ) -> Generator[Result, None, None]:
         """Score texts in batches, and yield `choose(request, scored)` for each, in order.
 
@@ -105,7 +105,7 @@ class CandidateScorer:
             if not proposal.is_empty:
                 yield request, proposal
 
-    def _score_on_cpu(self, group: Group) -> list[tuple[Request, Scored]]:
+    def _score_on_cpu(self, group: Group) -> list[tuple[Request, ScoredText]]:
         """The network runs on other cores, if torch may use any, while this one parses and proposes."""
         distinct = {(request.team, passage.text): passage for request, passage in group}
         with closing(Tasks(BATCH)) as tasks:
@@ -123,16 +123,16 @@ class CandidateScorer:
         found = [pair for group in self._cut(requests) for pair in self._parse_and_propose(group)]
         return [(one, [proposal for owner, proposal in found if owner is one]) for one in requests]
 
-    def _score_on_gpu(self, texts: list[Proposed]) -> list[Scored]:
-        scores: list[tuple[Request, Scored]] = []
+    def _score_on_gpu(self, texts: list[Proposed]) -> list[ScoredText]:
+        scores: list[tuple[Request, ScoredText]] = []
         for group in batched(((one, proposal) for one, own in texts for proposal in own), GPU_BATCH):
             rated = self.policy.rate_together([(request.team, proposal) for request, proposal in group])
             scores += zip((request for request, _ in group), rated, strict=True)
         return [self._join(request, scores) for request, _ in texts]
 
-    def _join(self, request: Request, scores: list[tuple[Request, Scored]]) -> Scored:
+    def _join(self, request: Request, scores: list[tuple[Request, ScoredText]]) -> ScoredText:
         """Put a text's passages together, less the edits that would change what the user protects."""
-        scored = Scored.joined(request.context, [part for owner, part in scores if owner is request])
+        scored = ScoredText.joined(request.context, [part for owner, part in scores if owner is request])
         pattern = words_pattern(self.keep_words)
         kept = [match.span() for match in pattern.finditer(request.context)] if pattern else []
         if spans := [*request.protect, *kept]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import compress
 
 from tta_edit.adversary.encoding import Encoded, inferring
-from tta_edit.adversary.gate import Gate
+from tta_edit.adversary.judge import Judge
 from tta_edit.adversary.phrase_tags import tag_phrases
 from tta_edit.adversary.statements import LEAST_ODDS, statement_odds
 from tta_edit.adversary.topics import sensitive
@@ -21,7 +21,7 @@ from tta_edit.labels.examples import Question
 from tta_edit.runtime.loading import MODEL_LOCK
 
 
-def accepted(judge: Gate, proposal: Proposal, encoded: Encoded | None = None) -> Proposal:
+def accepted(judge: Judge, proposal: Proposal, encoded: Encoded | None = None) -> Proposal:
     """Add a proposal's deferrals, drop what is unsound or unsafe, and note the soundness of the rest."""
     with MODEL_LOCK, inferring(judge.device):
         encoded = judge.normalised(encoded or judge.encode(proposal.text))
@@ -49,7 +49,7 @@ def sound_statements(edits: Sequence[Edit]) -> list[Edit]:
 
 
 def harmless_statements(
-    judge: Gate, edits: Sequence[Edit], question: Question, closed: Sequence[Span]
+    judge: Judge, edits: Sequence[Edit], question: Question, closed: Sequence[Span]
 ) -> list[Edit]:
     """The first that rests on no closed sentence, unless it or its question is on a sensitive topic.
 
@@ -61,7 +61,7 @@ def harmless_statements(
     return []
 
 
-def closed_spans(judge: Gate, passage: Passage) -> tuple[Span, ...]:
+def closed_spans(judge: Judge, passage: Passage) -> tuple[Span, ...]:
     """The sentences about which nothing may be invented, for a caller that has not encoded the passage."""
     sentences = tuple((sentence.start, sentence.end) for sentence in passage.sentences)
     by_words = (sentences[index] for index in closed_sentences(passage))
@@ -69,7 +69,7 @@ def closed_spans(judge: Gate, passage: Passage) -> tuple[Span, ...]:
 
 
 @lru_cache(maxsize=16)
-def _flagged(judge: Gate, text: str, sentences: tuple[Span, ...]) -> list[Span]:
+def _flagged(judge: Judge, text: str, sentences: tuple[Span, ...]) -> list[Span]:
     with MODEL_LOCK, inferring(judge.device):
         return list(compress(sentences, sensitive(judge.normalised(judge.encode(text)), sentences)))
 
@@ -79,7 +79,7 @@ def _deferrals(proposal: Proposal, encoded: Encoded) -> Iterator[Offers]:
         yield from filter(len, deferrals(phrase, *tag, stilted=proposal.stilted)) if tag else ()
 
 
-def _with_sound_fillings(judge: Gate, offers: Offers, odds: Iterator[float | None]) -> Offers:
+def _with_sound_fillings(judge: Judge, offers: Offers, odds: Iterator[float | None]) -> Offers:
     fillings = [filling._replace(soundness=next(odds)) for filling in offers.fillings]
     sound = tuple(one for one in fillings if judge.passes(offers.site.kind, one.soundness))
     return replace(offers, fillings=sound)

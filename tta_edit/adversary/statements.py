@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 from safetensors.numpy import load_file
 
-from tta_edit.adversary.gate import FOLDER
-from tta_edit.adversary.hashing import slot
+from tta_edit.adversary.heads import slot
+from tta_edit.adversary.judge import FOLDER
 from tta_edit.edits.edit import Edit
 
 WEIGHTS = FOLDER / "gate.statements.safetensors"

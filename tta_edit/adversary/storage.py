@@ -17,7 +17,7 @@ from tta_edit.adversary.config import ASSETS, AdversaryConfig
 from tta_edit.adversary.network import Adversary, FrozenAdversary, Network
 from tta_edit.atomic import write_whole
 from tta_edit.errors import InputError
-from tta_edit.runtime.hub import cached_folder, refusal
+from tta_edit.runtime.loading import cached_folder, refusal
 
 FORMAT_VERSION = 4
 CONFIG_FILE = "adversary.json"

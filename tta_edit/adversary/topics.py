@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from torch.nn.functional import linear
 
 from tta_edit.adversary.encoding import Encoded
-from tta_edit.adversary.gate import FOLDER
+from tta_edit.adversary.judge import FOLDER
 from tta_edit.edits.edit import Span
 
 WEIGHTS = FOLDER / "gate.topics.safetensors"

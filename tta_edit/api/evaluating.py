@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from tta_edit.api import arguments
 from tta_edit.api.arguments import AdversarySource
 from tta_edit.data.convert import NO_OFFSET, convert
-from tta_edit.data.formats import kind_of, write_records
+from tta_edit.data.formats import format_of, write_records
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.load import Data, load_paragraphs, name_of, records_in
 from tta_edit.data.options import ReadOptions
@@ -24,8 +24,7 @@ from tta_edit.evaluation.result import CachedMetric, Evaluation, score_readers
 from tta_edit.evaluation.scoring import numbered
 from tta_edit.labels.examples import Paragraph
 from tta_edit.models.endpoint import TRIAL_REQUESTS, EndpointReader
-from tta_edit.models.function import import_function, names_function
-from tta_edit.models.opening import ReaderSource
+from tta_edit.models.opening import ReaderSource, import_function, names_function
 from tta_edit.models.reader_settings import DEFAULT_READERS, AnyReaderSettings
 from tta_edit.progress import Track, progress_bar
 from tta_edit.runtime.forks import check_workers
@@ -98,7 +97,7 @@ def evaluate(
     result = score_readers([*opened, *stored], cases, own.worst_case, own.seed, track, [*adversaries], score)
     if outputs:
         (path,) = outputs.paths
-        layout = Layout(kind_of(path), separator="\t" if ".tsv" in path.name.lower() else ",")
+        layout = Layout(format_of(path), separator="\t" if ".tsv" in path.name.lower() else ",")
         with outputs.open() as (stream,):
             write_records(stream, path, layout, (Record("", (), row) for row in result.rows()))
     return result
@@ -186,7 +185,7 @@ def edit_cases(
 
 def checked_outputs(path: Path, sources: Sequence[Data], overwrite: bool) -> Outputs:
     """Refuse a file that could not be written, before any work is done."""
-    kind_of(path)
+    format_of(path)
     outputs = Outputs(arguments.paths_among(sources), [path], overwrite)
     outputs.check()
     return outputs

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 import torch
 
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.screening import closed_spans, harmless_statements, sound_statements
 from tta_edit.attacks.attack import Attack, NoAttack
 from tta_edit.attacks.placing import Position, parsed, place
@@ -55,9 +55,9 @@ class AddSent(Attack):
             edits = statements(passage, own, rng, fixed)
         except NoStatement as reason:
             raise NoAttack(str(reason)) from None
-        gate = shipped_gate(torch.device("cpu"))
+        judge = shipped_judge(torch.device("cpu"))
         sound = sound_statements(edits)
-        harmless = harmless_statements(gate, sound or edits, question, closed_spans(gate, passage))
+        harmless = harmless_statements(judge, sound or edits, question, closed_spans(judge, passage))
         if not (harmless and sound):
             raise NoAttack(UNSOUND if harmless else SENSITIVE)
         return place("addsent", harmless[0].text, context, question, self.position, rng)

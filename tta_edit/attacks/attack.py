@@ -9,8 +9,8 @@ from typing import Any
 from tta_edit.augmenting.copy_maker import Made, Outcome, describe, draw_seed
 from tta_edit.data.ids import digest
 from tta_edit.edits.mutation import Mutation
-from tta_edit.guard import Guarded
 from tta_edit.labels.examples import Paragraph, Question
+from tta_edit.labels.guard import Guarded
 
 
 class NoAttack(Exception):

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from tta_edit.augmenting.grading import Grade, grade
 from tta_edit.data.records import moved
 from tta_edit.evaluation.marking import mark_answerable
-from tta_edit.guard import Guarded
 from tta_edit.labels.examples import Paragraph
+from tta_edit.labels.guard import Guarded
 from tta_edit.models.protocol import Answerer
 
 logger = logging.getLogger(__name__)

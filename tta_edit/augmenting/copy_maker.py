@@ -8,9 +8,9 @@ from itertools import tee
 from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict
 
 from tta_edit.errors import InputError
-from tta_edit.guard import Guarded
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph, Question
+from tta_edit.labels.guard import Guarded
 
 if TYPE_CHECKING:
     from tta_edit.augmenting.best_of import TagTeamRanking

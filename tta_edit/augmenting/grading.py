@@ -9,8 +9,7 @@ from enum import IntEnum
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.terms import SENTENCE_END, terms_of
-from tta_edit.evaluation.containment import NUMBER, holds, is_one_of, tokens_of
-from tta_edit.evaluation.given_answer import given_answer, gives_gold
+from tta_edit.evaluation.given_answer import NUMBER, given_answer, gives_gold, holds, is_one_of, tokens_of
 from tta_edit.evaluation.marking import Mark
 from tta_edit.labels.examples import Question
 

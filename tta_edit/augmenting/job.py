@@ -13,7 +13,7 @@ from tta_edit.augmenting.summary import AugmentSummary
 from tta_edit.data.augment import within_limit
 from tta_edit.data.convert import convert
 from tta_edit.data.edit_log import reading_note
-from tta_edit.data.formats import kind_of, write_records
+from tta_edit.data.formats import format_of, write_records
 from tta_edit.data.ids import Ids
 from tta_edit.data.load import read_records
 from tta_edit.data.log_file import log_path, writing_log
@@ -99,7 +99,7 @@ class Job:
         return summary
 
     def _checked_outputs(self) -> Outputs:
-        kind_of(self.output)
+        format_of(self.output)
         if self.journal.exists() and not (self.resume or self.overwrite):
             raise InputError(
                 f"{self.journal}: a run was cut short: pass --resume, or --overwrite to start again"

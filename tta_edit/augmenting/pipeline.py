@@ -10,7 +10,7 @@ from tta_edit.augmenting.copy_maker import CopyMaker, draw_seed
 from tta_edit.augmenting.journal import Outcomes, question_key
 from tta_edit.augmenting.summary import AugmentSummary
 from tta_edit.data.augment import Augmented, within_limit
-from tta_edit.data.edit_log import copy_entry, edit_of, skipped_entry
+from tta_edit.data.edit_log import copy_entry, skipped_entry
 from tta_edit.data.formats.json_files import items_of
 from tta_edit.data.ids import Ids, digest
 from tta_edit.data.load import Data, name_of, records_in
@@ -20,6 +20,7 @@ from tta_edit.data.outputs import set_aside_rows
 from tta_edit.data.records import Entry, Record, moved
 from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey
+from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
@@ -111,7 +112,7 @@ class Augmentation:
         outcome = self.outcomes.get(context, source)
         assert outcome is not None
         for variant in outcome["copies"]:
-            edits = tuple(map(edit_of, variant["edits"]))
+            edits = tuple(map(Edit.from_dict, variant["edits"]))
             mutation = Mutation(context, edits, variant["seed"], variant["team"])
             if self.originals and self.contexts.has(mutation.text, moved(source, mutation)):
                 continue

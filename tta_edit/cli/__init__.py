@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from tta_edit import __version__
-from tta_edit.cli import attack, augment, edit, evaluate, filter, finetune, harden, report, split, train
+from tta_edit.cli import attack, augment, edit, evaluate, filter, report, split, train
 from tta_edit.errors import InputError
 
 
@@ -50,8 +50,8 @@ app.command()(augment.augment)
 app.command()(evaluate.evaluate)
 app.command()(split.split)
 app.command()(train.train)
-app.command()(finetune.finetune)
-app.command()(harden.harden)
+app.command()(train.finetune)
+app.command()(train.harden)
 app.command()(report.report)
 app.command("filter")(filter.filter_copies)
 app.add_typer(attack.app, name="attack")

@@ -6,8 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from tta_edit.data.documents import document_name
-from tta_edit.data.formats import kind_of
+from tta_edit.data.families import document_name
+from tta_edit.data.formats import format_of
 from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.streams import suffix_of
 from tta_edit.data.records import Entry, Record
@@ -33,7 +33,7 @@ Spelling = Callable[[list[Fields] | None], Fields]
 
 def convert(layout: Layout, records: Iterable[Record], path: Path) -> tuple[Layout, Iterable[Record]]:
     """The input's own layout if `path` has its extension. Otherwise the usual one for that extension."""
-    kind, suffix = kind_of(path), suffix_of(path)
+    kind, suffix = format_of(path), suffix_of(path)
     if suffix == layout.suffix or kind == layout.kind in ("lines", "arrow"):
         return layout, records
     records, separator = with_article_ids(records), "\t" if suffix == ".tsv" else ","

@@ -62,7 +62,6 @@ def skipped_entry(
 
 
 #: Keys that are no field of an edit, such as `old` and `reason`, are passed over.
-edit_of = Edit.from_dict
 
 
 def mutation_of(entry: LogEntry) -> Mutation:
@@ -74,7 +73,7 @@ def mutation_of(entry: LogEntry) -> Mutation:
     Returns:
         The `Mutation`, whose text is the copy's context.
     """
-    return Mutation(entry["source"], tuple(map(edit_of, entry["edits"])), entry["seed"], entry["team"])
+    return Mutation(entry["source"], tuple(map(Edit.from_dict, entry["edits"])), entry["seed"], entry["team"])
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,10 @@ class EditLog:
         unlogged = dict(questions)
         for line, entry in unchecked_entries(self.output):
             with reporting_damage(self.output, line):
-                name, reasons = entry["id"], [edit["reason"] for edit in entry["removed"] if edit_of(edit)]
+                name, reasons = (
+                    entry["id"],
+                    [edit["reason"] for edit in entry["removed"] if Edit.from_dict(edit)],
+                )
                 texts = (entry["skipped"] if name is None else name, *reasons)
                 if not all(isinstance(text, str) for text in texts):
                     raise TypeError("a reason or an id is not text")

@@ -1,13 +1,103 @@
-"""Which contexts belong together: a document, its mutated copies and its near-duplicates."""
+"""Which contexts belong together: those that name one document, their copies and near-duplicates."""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
+from itertools import product
+from typing import Any, NamedTuple
 
-from tta_edit.data.documents import TITLE, Name, without_titles
 from tta_edit.data.ids import find_originals
 from tta_edit.data.records import Record
+from tta_edit.data.rows.cells import as_text, decode, is_blank
+from tta_edit.data.rows.columns import plain
+
+TITLE = "title"
+#: The fields that name a document, by what they hold. Document 3 has nothing to do with article 3.
+SORTS = {
+    TITLE: r"((doc|document|article|source)_)?titles?",
+    "url": r"((doc|document|article|source|file|page)_)?(url|uri|link)s?",
+    "document": r"doc(ument)?s?(_?(id|name|path)s?)?",
+    "article": r"articles?(_?(id|name)s?)?",
+    "source": r"(source|file|source_(file|doc|document))s?(_?(id|name|path)s?)?",
+}
+#: A change of layout puts one of these before a name that is taken.
+LEVEL = "(paragraph_|article_)?"
+PLACEHOLDERS = ("untitled", "none", "null", "n/a", "unknown")
+MOST_CATEGORIES = 5
+
+
+class Name(NamedTuple):
+    #: A dotted path, such as `metadata.doc_id`.
+    field: str
+    sort: str
+    value: str
+
+
+def document_names(records: Sequence[Record], column: str | None) -> list[set[Name]]:
+    """Each record's names, less those that name no document: the whole data set's name, or a category."""
+    names = [names_in(record, column) for record in records]
+    asked = [own for own, record in zip(names, records, strict=True) if record.entries]
+    common = set.intersection(*asked) if asked else set()
+    return without_categories([own - common for own in names])
+
+
+def without_categories(names: list[set[Name]]) -> list[set[Name]]:
+    """A `source` with a few one-word values, such as "news", gives way to titles that it merely sorts."""
+    sources = {name for own in names for name in own if plain(name.field).endswith("source")}
+    pairs = {pair for own in names for pair in product(own - without_titles(own), own & sources)}
+    # Documents share titles such as "Introduction". Categories do not.
+    sorts_titles = len(pairs) == len({title for title, _ in pairs}) > len(sources)
+    if sorts_titles and len(sources) <= MOST_CATEGORIES and all(name.value.isalpha() for name in sources):
+        return [own - sources if own - without_titles(own) else own for own in names]
+    return names
+
+
+def names_in(record: Record, column: str | None) -> set[Name]:
+    """`column` is the one field to go by, if the user gave one."""
+    levels = [(entry.fields, tuple(entry.columns)) for entry in record.entries if not entry.problem]
+    levels += [(record.paragraph or {}, (record.context_column,))]
+    levels += [(record.article.fields if record.article else {}, ())]
+    if column and record.packing and record.paragraph is None:
+        levels.append((record.to_fields(), ()))  # Label Studio's `data.url` is found as well as `url`.
+    cells = [(key, x) for fields, roles in levels for key, x in fields.items() if column or key not in roles]
+    return {name for key, cell in cells for name in names_at(str(key), cell, column)}
+
+
+def names_at(path: str, cell: Any, column: str | None) -> Iterator[Name]:
+    value, sort = decode(cell), sort_of(path, column)
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from names_at(f"{path}.{key}", inner, column)
+    elif isinstance(value, list):
+        # The addresses in a list of entities, say, are not those of the row's document.
+        for item in value if sort or column else ():
+            yield from names_at(path, item, column)
+    elif sort and (name := document_name(value)):
+        yield Name(path, sort, name)
+
+
+@lru_cache(maxsize=1024)
+def sort_of(path: str, column: str | None) -> str | None:
+    if column:
+        return "document" if plain(path) == plain(column) else None
+    keys = path.split(".")
+    endings = plain(keys[-1]), plain("_".join(keys[-2:]))  # `document.id` reads as `document_id`.
+    sorts = (sort for x in endings for sort, names in SORTS.items() if re.fullmatch(LEVEL + names, x))
+    return next(sorts, None)
+
+
+def document_name(value: Any) -> str | None:
+    is_none = is_blank(value) or isinstance(value, bool)
+    name = "" if is_none else unicodedata.normalize("NFKC", as_text(value)).strip().casefold()
+    return name if name and name not in PLACEHOLDERS else None
+
+
+def without_titles(names: set[Name]) -> set[Name]:
+    """Many documents have an "Introduction", so a title gives way to any other name."""
+    return {name for name in names if name.sort != TITLE}
+
 
 #: Unless the user says, near-duplicates share this much of their three-word phrases.
 SIMILARITY = 0.3

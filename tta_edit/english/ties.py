@@ -108,8 +108,8 @@ def is_pronoun(word: Token) -> bool:
 
 @lru_cache(maxsize=4)
 def is_personal(doc: Tokens) -> bool:
-    """Whether the writer says "I" or "we" outside quotations, as in a review or a post."""
-    pronouns = (word for word in doc if word.lower_ in FIRST_PERSON and is_pronoun(word))
+    """Whether the writer says "I" outside quotations, as in a review. Textbooks say "we" too."""
+    pronouns = (word for word in doc if word.lower_ in ("i", "my", "me") and is_pronoun(word))
     starts = [word.idx for word in pronouns if word.dep_ not in ("nummod", "appos", "compound")]
     quoted = verbatim_mask(doc.text) if starts else bytearray()
     return not all(quoted[start] for start in starts)

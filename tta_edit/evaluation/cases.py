@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 from tta_edit.data.ids import digest, find_originals
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
-from tta_edit.guard import bears_on
-from tta_edit.kinds.registry import is_aimed
+from tta_edit.kinds.registry import GUARD, is_aimed
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
 from tta_edit.runtime.forks import worker_count
@@ -105,7 +104,7 @@ class Case:
     def met_probe(self) -> bool:
         """Whether the first adversary made a probe, or another invention, that bears on the question."""
         probes = (edit for mutation in self.variants for edit in mutation.edits if is_aimed(edit))
-        return any(bears_on(edit, self.question, self.context) for edit in probes)
+        return any(GUARD.bears_on(edit, self.question, self.context) for edit in probes)
 
     @property
     def clean_and_trials(self) -> list[Trial]:

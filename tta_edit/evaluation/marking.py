@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from tta_edit.edits.mutation import Mutation
 from tta_edit.evaluation import metrics
-from tta_edit.evaluation.containment import edits_taken, holds
-from tta_edit.evaluation.given_answer import given_answer, gives_gold
+from tta_edit.evaluation.given_answer import edits_taken, given_answer, gives_gold, holds
 from tta_edit.labels.examples import Question
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.protocol import Answerer, Item, Reading, Unanswered
 from tta_edit.models.refusals import is_refusal
-from tta_edit.models.thoughts import UNFINISHED, without_thoughts
+from tta_edit.models.replies import UNFINISHED, without_thoughts
 from tta_edit.progress import Track, untracked
 
 BATCH_SIZE = 256

@@ -8,10 +8,10 @@ from tta_edit.edits.edit import Edit
 from tta_edit.edits.joined import PASSAGE_END, TITLE_END
 from tta_edit.edits.mutation import Mutation
 from tta_edit.evaluation.cases import Case, Trial
-from tta_edit.evaluation.containment import edits_taken
+from tta_edit.evaluation.given_answer import edits_taken
 from tta_edit.evaluation.intervals import Estimate, bootstrap
 from tta_edit.evaluation.marking import Mark
-from tta_edit.guard import bears_on
+from tta_edit.kinds.registry import GUARD
 
 #: A failure takes at least this much from an answer's score.
 FAILED_FROM = 0.5
@@ -85,7 +85,7 @@ def _example(marked: Sequence[MarkedTrial], metric: str) -> Example | None:
     case, trial, before, after = failures[0]
     question, mutation = trial.question or case.question, trial.mutation
     taken = edits_taken(after.text, mutation.edits, question, case.context)
-    bearing = (edit for edit in mutation.edits if bears_on(edit, question, case.context))
+    bearing = (edit for edit in mutation.edits if GUARD.bears_on(edit, question, case.context))
     excerpt = trial.note or excerpt_of(mutation, taken[0] if taken else next(bearing))
     return Example(question.id, question.text, excerpt, question.golds, before.reply, after.reply)
 

@@ -14,9 +14,8 @@ from tta_edit.edits.joined import PASSAGE_END, is_joined, passage_at, passage_sp
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.terms import terms_of
 from tta_edit.evaluation.cases import Case, Settings, Trial, by_paragraph
-from tta_edit.evaluation.containment import holds
-from tta_edit.guard import bears_on
-from tta_edit.kinds.registry import find_kind, kind_of
+from tta_edit.evaluation.given_answer import holds
+from tta_edit.kinds.registry import GUARD, find_kind, kind_of
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.labels.grounds import evidence, is_about_text
 from tta_edit.labels.targets import shared_facts, targets
@@ -61,7 +60,7 @@ def add_skill_trials(
                 trials = list(case.trials)
                 for skill, version in versions.items():
                     mutation = version[number].mutation
-                    if any(bears_on(edit, case.question, case.context) for edit in mutation.edits):
+                    if any(GUARD.bears_on(edit, case.question, case.context) for edit in mutation.edits):
                         trials.append(Trial(mutation, skill, rank=rank_of(skill)))
                 trials += passage_trials(case, corpus, seed)
                 done[case.place] = replace(case, trials=tuple(trials))

@@ -9,13 +9,21 @@ from tta_edit.atomic import write_whole
 from tta_edit.data.survey import counted
 from tta_edit.errors import InputError
 from tta_edit.evaluation.verdict import FEWEST
-from tta_edit.hardening.anchoring import anchor_to
-from tta_edit.hardening.mixing import Mixer
+from tta_edit.hardening.mixing import Mixed, Mixer
 from tta_edit.hardening.result import CONTROL, HARDENED, Hardening
 from tta_edit.hardening.settings import ATTACKS, CLEAN, RESTATED
 from tta_edit.hardening.sides import Sides
+from tta_edit.models.anchor import Anchor
+from tta_edit.models.reader import Item, Reader
 from tta_edit.training.checkpoints import Unfinished, data_digest
 from tta_edit.training.finetune import Finetuning
+
+
+def anchor_to(control: Path, mixed: Mixed, job: Finetuning, weight: float) -> Anchor | None:
+    """It is the control, and not the starting reader, which may know nothing yet of the user's data."""
+    items = (Item.of(copy.questions[0].text, copy.context) for copy in mixed.paragraphs)
+    mutations = dict(zip(((item.question, item.context) for item in items), mixed.mutations, strict=True))
+    return Anchor(Reader(control, job.reading, job.processes.device), mutations, weight) if weight else None
 
 
 def harden(sides: Sides, job: Finetuning, mixer: Mixer, work: Unfinished, sources: list[Path]) -> Hardening:

@@ -15,11 +15,10 @@ from tta_edit.attacks.addsent import passage_of
 from tta_edit.attacks.attack import NoAttack
 from tta_edit.attacks.placing import place
 from tta_edit.augmenting.copy_maker import MutatedCopies
-from tta_edit.augmenting.journal import locked
-from tta_edit.augmenting.plan import Outcomes
-from tta_edit.data.edit_log import edit_of
+from tta_edit.augmenting.journal import Outcomes, locked
 from tta_edit.data.ids import digest
 from tta_edit.data.records import moved
+from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import Case, choose_cases
@@ -162,7 +161,9 @@ def restated(context: str, question: Question, rng: random.Random) -> tuple[Muta
 def _recalled(case: Case, outcomes: Outcomes) -> Mutation:
     outcome = outcomes.get(case.context, case.question)
     assert outcome is not None
-    return Mutation(case.context, tuple(edit_of(edit) for one in outcome["copies"] for edit in one["edits"]))
+    return Mutation(
+        case.context, tuple(Edit.from_dict(edit) for one in outcome["copies"] for edit in one["edits"])
+    )
 
 
 def _form_of(mutation: Mutation) -> str:

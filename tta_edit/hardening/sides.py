@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tta_edit.augmenting.plan import within_limit
+from tta_edit.data.augment import within_limit
 from tta_edit.data.ids import find_originals
 from tta_edit.data.load import Data, name_of, paragraphs_of, records_in, surveyed, with_ids
 from tta_edit.data.options import ReadOptions

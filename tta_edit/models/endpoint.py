@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tta_edit.errors import InputError
-from tta_edit.models import thoughts
+from tta_edit.models import replies
 from tta_edit.models.address import KEY_VARIABLE, Address
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.protocol import Item, Reading, Unanswered
@@ -114,21 +114,21 @@ class EndpointReader:
             self._ask_all([request for request in new if request not in self._known], cache)
         for request in requests.values():
             if request in self._known and self._is_cut_thought(self._known[request]):
-                self._failed[request] = thoughts.IN_THOUGHT
+                self._failed[request] = replies.IN_THOUGHT
         if reasons := {item: self._failed[x] for item, x in requests.items() if x in self._failed}:
             if not self._known and len(self._failed) >= TRIAL_REQUESTS:
                 raise InputError(f"{self.name} answered no request: {next(iter(reasons.values()))}")
             raise Unanswered(self.name, reasons)
         readings = (self._known[requests[item]] for item in items)
-        return [one._replace(text=thoughts.without_thoughts(one.text) or "") for one in readings]
+        return [one._replace(text=replies.without_thoughts(one.text) or "") for one in readings]
 
     def _remember(self, readings: dict[Item, Reading]) -> None:
         self._known.update(readings)
-        if any(thoughts.began_in_thought(one.text) for one in readings.values()):
+        if any(replies.began_in_thought(one.text) for one in readings.values()):
             self._starts_in_thought = True
 
     def _is_cut_thought(self, reading: Reading) -> bool:
-        return reading.is_cut and self._starts_in_thought and thoughts.is_untagged(reading.text)
+        return reading.is_cut and self._starts_in_thought and replies.is_untagged(reading.text)
 
     def _recall(self, items: Sequence[Item], cache: ReaderCache) -> None:
         found = cache.find(self.cache_key, items)
@@ -146,10 +146,10 @@ class EndpointReader:
             try:
                 reading = self._reply(item)
                 if self._is_cut_thought(reading):
-                    raise thoughts.Unusable(thoughts.IN_THOUGHT)
+                    raise replies.Unusable(replies.IN_THOUGHT)
                 self._remember({item: reading})
                 cache.keep(self.cache_key, {item: reading})
-            except thoughts.Unusable as fault:
+            except replies.Unusable as fault:
                 self._failed[item] = f"{fault}{self._address.quote(fault.said)}"
             except Rejected as fault:
                 rejected[item] = f"{fault}: shorten the context, or mend the request with --request"
@@ -158,7 +158,7 @@ class EndpointReader:
         if rejected and self._known:
             # If it now rejects a request that it answered before, the fault is not in the questions.
             try:
-                with suppress(thoughts.Unusable):
+                with suppress(replies.Unusable):
                     self._reply(min(self._known.copy(), key=lambda item: len(item.context)))
             except Rejected as fault:
                 raise self._failure(str(fault), "it now rejects what it answered before") from None
@@ -173,7 +173,7 @@ class EndpointReader:
             response = self._client.chat.completions.with_raw_response.create(
                 model=self.model, messages=[{"role": "user", "content": prompt}], extra_body=fields
             )
-            reading = thoughts.read_completion(json.loads(response.text), prompt, fields)
+            reading = replies.read_completion(json.loads(response.text), prompt, fields)
             return reading._replace(text=self._address.without_key(reading.text))
         except openai.APIStatusError as error:
             fault = self._status_fault(error.status_code, error.body)

@@ -14,7 +14,7 @@ from transformers import (
 )
 
 from tta_edit.errors import InputError
-from tta_edit.models import thoughts
+from tta_edit.models import replies
 from tta_edit.models.protocol import Item, Reading, Unanswered
 from tta_edit.models.reader import LocalReader, require_finite
 from tta_edit.models.reader_settings import NO_ANSWER, default_prompt, fill_prompt, load_prompt
@@ -49,7 +49,7 @@ class GenerativeReader(LocalReader):
         self._is_plain = not (self._has_encoder or self._is_chat)
         self._markers = [x.content for x in self.tokenizer.added_tokens_decoder.values() if x.special]
         after_prompt = self._chat("{question}").rpartition("{question}")[2] if self._is_chat else ""
-        self._opens_thought = thoughts.without_thoughts(after_prompt) is None
+        self._opens_thought = replies.without_thoughts(after_prompt) is None
         self._pad = self.tokenizer.pad_token_id or self.tokenizer.eos_token_id or 0
         kept = {marker: getattr(self.model.generation_config, marker, None) for marker in _MARKERS}
         self.model.generation_config = GenerationConfig(
@@ -147,15 +147,15 @@ class GenerativeReader(LocalReader):
         tokens = list(takewhile(lambda x: x not in (ends if isinstance(ends, list) else [ends]), written))
         is_cut = len(tokens) == len(written)
         # The tags of a thought may be special tokens, so those are taken out last.
-        said = thoughts.without_thoughts(self.tokenizer.decode(tokens), self._opens_thought)
+        said = replies.without_thoughts(self.tokenizer.decode(tokens), self._opens_thought)
         if said is None:
-            return f"{thoughts.UNFINISHED}, while it thought: raise --longest-reply"
+            return f"{replies.UNFINISHED}, while it thought: raise --longest-reply"
         for marker in self._markers:
             said = said.replace(marker, "").strip()
         if self._is_plain and "\n" in said:  # A plain model does not stop at its answer.
             said, is_cut = said.partition("\n")[0], False
         if not said and is_cut:
-            return f"{thoughts.UNFINISHED}: raise --longest-reply"
+            return f"{replies.UNFINISHED}: raise --longest-reply"
         return Reading(said, is_cut=is_cut) if said else "the reply has no content: try another --prompt"
 
     def _decoder_opening(self) -> Tokens:

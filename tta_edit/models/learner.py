@@ -17,9 +17,14 @@ from tta_edit.models.model_folder import drafted
 from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model, require_finite
 from tta_edit.models.windows import batches_by_length, label_windows
 from tta_edit.runtime.devices import mixed_precision, seeded
-from tta_edit.runtime.layers import takes_mixed_precision, upper_blocks, upper_linear_layers
+from tta_edit.runtime.layers import (
+    save_tokenizer,
+    set_dropout,
+    takes_mixed_precision,
+    upper_blocks,
+    upper_linear_layers,
+)
 from tta_edit.runtime.loading import quiet
-from tta_edit.runtime.portable import save_tokenizer, set_dropout
 from tta_edit.runtime.processes import Processes
 
 #: On a CPU, padding costs more than small batches do.

@@ -16,14 +16,13 @@ from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenize
 
 from tta_edit.errors import InputError
 from tta_edit.models.address import is_url
-from tta_edit.models.function import names_function
+from tta_edit.models.opening import names_function
 from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import TokenizedContext, Window, Windower, batches_by_length, decode
 from tta_edit.runtime.devices import fast_dtype, pick_device
-from tta_edit.runtime.layers import head_parts, loads_in_16_bits, longest_input
+from tta_edit.runtime.layers import drop_unused_types, head_parts, loads_in_16_bits, longest_input
 from tta_edit.runtime.loading import load_pretrained, use_fast_attention
-from tta_edit.runtime.portable import drop_unused_types
 
 #: Enough to sort into batches with little padding, and few enough to keep memory flat.
 ITEMS_AT_ONCE = 4096

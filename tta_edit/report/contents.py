@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tta_edit.data.edit_log import edit_of, mutation_of, open_log
+from tta_edit.data.edit_log import mutation_of, open_log
 from tta_edit.data.log_file import LogEntry
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Edit
@@ -94,7 +94,7 @@ def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
         return known.setdefault((edit, edit.form), edit)
 
     for entry in log:
-        removed = tuple((shared(edit_of(one)), sys.intern(one["reason"])) for one in entry["removed"])
+        removed = tuple((shared(Edit.from_dict(one)), sys.intern(one["reason"])) for one in entry["removed"])
         contents.removed += removed
         if entry["id"] is None:
             contents.skipped[entry["skipped"]] += 1

@@ -1,8 +1,11 @@
-"""What readers answer before and after the edits, and under each type of edit alone."""
+"""The report's Readers tab: each reader's loss of F1 by type of edit, and where readers disagree."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ from tta_edit.augmenting.grading import Grade, grade
 from tta_edit.data.survey import counted
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
+from tta_edit.evaluation.intervals import Estimate, Points, mean_of, minus
 from tta_edit.evaluation.marking import Mark, mark_groups
 from tta_edit.evaluation.predictions import Predictions
 from tta_edit.models.protocol import Answerer
@@ -65,7 +69,7 @@ def ask(reader: Answerer, copies: Sequence[Copy], chosen: Sequence[int], track: 
     edited, groups, cut_short = {}, [], 0
     for number in chosen:
         if (copy := copies[number]).question.golds or reader.can_abstain:
-            edited[number] = mutations_by_sort(copy) if readings.read_alone else {ALL_EDITS: copy.mutation()}
+            edited[number] = mutations_by_type(copy) if readings.read_alone else {ALL_EDITS: copy.mutation()}
             original = copy.source, replace(copy.question, id=copy.source_id)
             groups.append([original, *((one.text, copy.question) for one in edited[number].values())])
     for number, marks in zip(edited, mark_groups(reader, groups, track), strict=True):
@@ -99,7 +103,7 @@ def paired(readers: Sequence[Readings]) -> Sequence[Readings]:
     return readers
 
 
-def mutations_by_sort(copy: Copy) -> dict[EditType, Mutation]:
+def mutations_by_type(copy: Copy) -> dict[EditType, Mutation]:
     """Apply all of the copy's edits, then each kind alone, and each form of probe, which is a skill apart.
 
     The guard passes or removes each edit on its own, so any part of them keeps the label too.
@@ -112,3 +116,102 @@ def mutations_by_sort(copy: Copy) -> dict[EditType, Mutation]:
 def is_split(replies: Iterable[Reply]) -> bool:
     """Whether one reader is right and another wrong."""
     return {Grade.RIGHT, Grade.WRONG} <= {reply.grade for reply in replies}
+
+
+QUESTION_WORD = re.compile(r"\b(how many|how much|how|what|when|where|which|why|who)(?:m|se)?\b")
+
+
+@dataclass
+class Loss:
+    """A reader's F1 on each copy that has one type of edit, without those edits and with them."""
+
+    seed: int
+    before: Points = field(default_factory=dict)
+    after: Points = field(default_factory=dict)
+    #: On how many of these copies the edits fooled the reader.
+    fooled: int = 0
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return mean_of(minus(self.before, self.after), self.seed)
+
+    def __sub__(self, other: "Loss") -> "Loss":
+        return Loss(self.seed, minus(self.before, other.before), minus(self.after, other.after))
+
+
+class LossTable(NamedTuple):
+    """One reader's losses or, with `minus`, their paired difference from another's."""
+
+    reader: int
+    minus: int | None
+    answerable: bool
+    rows: dict[EditType, Loss]
+
+    def clearest(self, kind: str = "") -> EditType | None:
+        """Find the kind of edit that most surely took something, or that one of a given kind's forms.
+
+        It goes by the low end of the interval, so that a rare edit does not lead by chance.
+        """
+        types = [one for one in self.rows if one.kind and (one.kind if one.form else "") == kind]
+        clear = [one for one in types if self.rows[one].estimate.low > 0]
+        return max(clear, key=lambda one: self.rows[one].estimate.low, default=None)
+
+
+class Disagreement(NamedTuple):
+    """Shares of questions, in percent, on which one reader is right and another wrong."""
+
+    questions: str
+    before: Estimate
+    after: Estimate
+    #: For each reader, how often it is the one that is right, after the edits.
+    wins: list[int]
+
+
+def loss_tables(copies: Sequence[Copy], readers: Sequence[Readings], seed: int) -> Iterator[LossTable]:
+    """Keep unanswerable questions apart: on them, a reader gains from an edit that makes it abstain."""
+    for answerable in (True, False):
+        tables = [losses_of(reader, copies, answerable, seed) for reader in readers]
+        yield from (LossTable(number, None, answerable, rows) for number, rows in enumerate(tables) if rows)
+        for number, rows in enumerate(tables[1:], 1):
+            if gaps := {edits: loss - rows[edits] for edits, loss in tables[0].items() if edits in rows}:
+                yield LossTable(0, number, answerable, gaps)
+
+
+def losses_of(reader: Readings, copies: Sequence[Copy], answerable: bool, seed: int) -> dict[EditType, Loss]:
+    losses: dict[EditType, Loss] = defaultdict(lambda: Loss(seed))
+    for number, replies in reader.replies.items():
+        if bool(copies[number].question.golds) == answerable:
+            for edits, reply in replies.edited.items():
+                loss, key = losses[edits], (copies[number].paragraph, number)
+                loss.before[key], loss.after[key] = replies.before.f1, reply.f1
+                loss.fooled += edits in replies.fooled_by
+    return dict(sorted(losses.items()))
+
+
+def ranking(tables: Sequence[LossTable]) -> list[LossTable]:
+    """Order the readers from the one that lost most, on the answerable questions if there are any."""
+    own = [table for table in tables if table.minus is None and table.answerable == tables[0].answerable]
+    return sorted(own, key=lambda table: -table.rows[ALL_EDITS].estimate.mean)
+
+
+def question_word(question: str) -> str:
+    found = QUESTION_WORD.search(question.lower())
+    return found[1] if found else "other"
+
+
+def disagreements(copies: Sequence[Copy], readers: Sequence[Readings], seed: int) -> Iterator[Disagreement]:
+    """Give a row for all the questions that two or more readers answered, then one for each question word."""
+    by_word = defaultdict(list)
+    for number, copy in enumerate(copies):
+        if len(replies := [reader.replies[number] for reader in readers if number in reader.replies]) > 1:
+            for word in ("all", question_word(copy.question.text)):
+                by_word[word].append(((copy.paragraph, number), replies))
+    for word, own in sorted(by_word.items(), key=lambda item: (-len(item[1]), item[0])):
+        before: Points = {key: 100 * is_split(one.before for one in replies) for key, replies in own}
+        after: Points = {key: 100 * is_split(one.after for one in replies) for key, replies in own}
+        split = {number for (_, number), share in after.items() if share}
+        wins = [
+            sum(one.after.grade is Grade.RIGHT for number, one in reader.replies.items() if number in split)
+            for reader in readers
+        ]
+        yield Disagreement(word, mean_of(before, seed), mean_of(after, seed), wins)

@@ -1,10 +1,102 @@
-"""What a run's log says: how the adversary that it kept scored, and what each chart means."""
+"""The report's Training tab: a run's log as charts, and how the adversary that it kept scored."""
 
+import math
+from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from tta_edit.data.formats.json_files import loads
+from tta_edit.data.formats.streams import numbered_lines
 from tta_edit.errors import InputError
-from tta_edit.report.curves import ADVERSARIES, DEV, Chart, read_charts, read_series
+
+MOST_POINTS = 100
+DEV, ADVERSARIES = "On held-out questions", "Adversaries"
+#: A step and a value.
+Point = tuple[float, float]
+
+
+class Chart(NamedTuple):
+    title: str
+    lines: dict[str, list[Point]]
+    #: The ends of the two axes.
+    steps: tuple[float, float]
+    values: tuple[float, float]
+
+    def place(self, point: Point) -> Point:
+        """Where a point falls, from 0 to 1 on each axis."""
+        (first, last), (low, high) = self.steps, self.values
+        return (point[0] - first) / (last - first), (point[1] - low) / (high - low)
+
+
+def read_charts(path: Path) -> dict[str, list[Chart]]:
+    """Chart a log, by the part of the run. All charts span the same steps, so that they can be compared."""
+    series = read_series(path)
+    steps = [step for points in series.values() for step, _ in points]
+    span = min(steps), max(max(steps), min(steps) + 1)
+    grouped: dict[tuple[str, str], dict[str, list[Point]]] = defaultdict(dict)
+    for key in sorted(series):
+        part, title, line = placing(key)
+        grouped[part, title][line] = thinned(series[key])
+    charts = defaultdict(list)
+    # The held-out scores come first, and in each part the losses.
+    order = sorted(grouped, key=lambda key: (key[0] != DEV, key[0], key[1] != "loss", "loss" not in key[1]))
+    for part, title in order:
+        values = [value for points in grouped[part, title].values() for _, value in points]
+        charts[part].append(Chart(title, grouped[part, title], span, rounded_out(min(values), max(values))))
+    return dict(charts)
+
+
+def read_series(path: Path) -> dict[str, list[Point]]:
+    series = defaultdict(list)
+    for number, line in numbered_lines(path, "utf-8"):
+        if not line.endswith(("\n", "}")):
+            break  # The run is writing this line now, or was killed while it did.
+        values = loads(line, path, number)
+        if not isinstance(values, dict) or not is_number(step := values.pop("step", None)):
+            raise InputError(f"{path}, line {number}: it has no step: give a training run's --output-dir")
+        for key, value in values.items():
+            if key != "format_version" and is_number(value):
+                series[key].append((step, value))
+    if not series:
+        raise InputError(f"{path}: no step is logged in it yet: let the run go on, or leave out --run")
+    return series
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and abs(value) < 1e300
+
+
+def placing(key: str) -> tuple[str, str, str]:
+    """A key's part, chart and line: `A/loss` shares a chart with `B/loss`, `A/edits/swap` with A's others."""
+    owner, *names = key.replace("_", " ").split("/")
+    if not names:
+        return "Other", owner, owner
+    if owner in ("dev", "held out"):
+        title, _, end = names[0].rpartition(" ")
+        return (DEV, title, f"{end} end") if end in ("low", "high") else (DEV, names[0], "checkpoint")
+    is_team, family = owner in ("A", "B"), owner.rstrip("0123456789")
+    part = ADVERSARIES if is_team else family.capitalize() + "s" * (family != owner)
+    owner = f"team {owner}" if is_team else owner
+    if len(names) > 1:
+        return part, f"{' '.join(names[:-1])}, {owner}", names[-1]
+    return part, names[0], owner
+
+
+def thinned(points: list[Point]) -> list[Point]:
+    """Shorten a long line by averaging neighbouring steps."""
+    parts = np.array_split(np.array(points, float), min(len(points), MOST_POINTS))
+    return [(float(step), float(value)) for step, value in (part.mean(axis=0) for part in parts)]
+
+
+def rounded_out(low: float, high: float) -> tuple[float, float]:
+    """Find round ends for an axis that holds both values."""
+    if math.isclose(low, high, abs_tol=1e-9):
+        low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+    unit = 10 ** math.floor(math.log10((high - low) / 2))
+    return math.floor(low / unit) * unit, math.ceil(high / unit) * unit
+
 
 #: By a chart's part, and its title up to any comma.
 MEANINGS = {

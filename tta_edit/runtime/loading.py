@@ -1,22 +1,47 @@
-"""Loading Hugging Face models."""
+"""Loading Hugging Face models, from the cache where it has them."""
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub.errors import HFValidationError
+from huggingface_hub import try_to_load_from_cache
+from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, PreTrainedTokenizerBase
 from transformers.utils import logging
 
 from tta_edit.errors import InputError
 from tta_edit.runtime.devices import fast_dtype
-from tta_edit.runtime.hub import cached_folder, refusal
-from tta_edit.runtime.portable import IS_TRANSFORMERS_4, check_understood
+from tta_edit.runtime.layers import IS_TRANSFORMERS_4, check_understood
+
+_LOG_IN = "log in with `hf auth login`"
+
+
+def cached_folder(name: str, files: Sequence[str], revision: str | None = None) -> Path | None:
+    """The cached copy of a repository, if it has all these files. It makes no request."""
+    with suppress(HFValidationError):
+        found = [try_to_load_from_cache(name, file, revision=revision) for file in files]
+        if all(isinstance(path, str) for path in found):
+            return Path(str(found[0])).parent
+    return None
+
+
+def refusal(error: BaseException | None) -> str | None:
+    """The cause and the cure, if the hub wanted a login. Libraries wrap its error in their own."""
+    while error is not None:
+        if isinstance(error, GatedRepoError):
+            return f"it is gated; ask for access on its page at huggingface.co, and {_LOG_IN}"
+        if isinstance(error, HfHubHTTPError) and error.response.status_code == HTTPStatus.UNAUTHORIZED:
+            # To a stranger, a private model and a missing one look the same.
+            return f"no such folder, and huggingface.co answers 401; check the name, or {_LOG_IN}"
+        error = error.__cause__
+    return None
+
 
 #: Loading changes process-wide settings, and a fast tokenizer cannot be called from two threads at once.
 MODEL_LOCK = threading.RLock()

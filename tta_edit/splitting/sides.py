@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from tta_edit.data.documents import Name, document_names, names_in
-from tta_edit.data.families import SIMILARITY, find_families
+from tta_edit.data.families import SIMILARITY, Name, document_names, find_families, names_in
 from tta_edit.data.formats.json_files import to_json
 from tta_edit.data.ids import digest, find_originals
 from tta_edit.data.options import setting

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import IO
 
 from tta_edit.data.convert import convert
-from tta_edit.data.documents import without_titles
 from tta_edit.data.edit_log import EditLog, log_of, questions_of, reading_note
-from tta_edit.data.formats import kind_of, write_records
+from tta_edit.data.families import without_titles
+from tta_edit.data.formats import format_of, write_records
 from tta_edit.data.formats.streams import is_gzipped
 from tta_edit.data.load import read_records, with_ids
 from tta_edit.data.log_file import LogEntry, log_path, writing_log
@@ -65,7 +65,7 @@ def split_file(
     settings, options = settings or SplitSettings(), options or ReadOptions()
     files = [Path(train), Path(test), mutated_path(Path(test))]
     for path in files:
-        kind_of(path)
+        format_of(path)
     paths = [*files, *map(log_path, files), set_aside_path(files[TRAIN])]
     outputs = Outputs([Path(source), log_path(source)], paths, overwrite, optional=paths[MUTATED:])
     outputs.check()

@@ -9,8 +9,7 @@ from tta_edit.edits.mutation import Mutation
 from tta_edit.evaluation.cases import Case, choose_cases, mutate_cases
 from tta_edit.evaluation.intervals import Estimate, bootstrap
 from tta_edit.evaluation.marking import Mark, mark
-from tta_edit.guard import bears_on
-from tta_edit.kinds.registry import BUILT_IN_KINDS, is_aimed
+from tta_edit.kinds.registry import BUILT_IN_KINDS, GUARD, is_aimed
 from tta_edit.kinds.strength import repertoire
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.cache import ReaderCache
@@ -35,7 +34,9 @@ class Attempt(NamedTuple):
     @property
     def edit(self) -> Edit | None:
         """The probe on the question's answer, or else the edit that most likely swayed the reader."""
-        edits = (one for one in self.mutation.edits if bears_on(one, self.case.question, self.case.context))
+        edits = (
+            one for one in self.mutation.edits if GUARD.bears_on(one, self.case.question, self.case.context)
+        )
         return max(edits, key=lambda edit: (is_aimed(edit), self.after.text in edit.text), default=None)
 
     @property

@@ -4,8 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
-from tta_edit.data.documents import document_names
-from tta_edit.data.families import SIMILARITY, find_families, near_duplicates
+from tta_edit.data.families import SIMILARITY, document_names, find_families, near_duplicates
 from tta_edit.data.ids import digest, find_originals
 from tta_edit.data.records import Record
 from tta_edit.data.survey import counted

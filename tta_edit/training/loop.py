@@ -17,9 +17,9 @@ from tta_edit.models.protocol import Item
 from tta_edit.training.checkpoints import save_checkpoint
 from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.credit import loss_changes
-from tta_edit.training.probes import edited_item
 from tta_edit.training.starting import Run, Sources
 from tta_edit.training.team import Turn
+from tta_edit.training.trials import edited_item
 
 #: A trained adversary's learning rate rises over this many steps, while Adam's moments are still unreliable.
 WARM_UP_STEPS = 10

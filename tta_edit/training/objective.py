@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from tta_edit.adversary.heads import AIMED_WEIGHT, HARM_SCALE, Scores
+from tta_edit.adversary.heads import AIMED_WEIGHT, HARM_SCALE, PolicyOutput
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.probes import Candidates
+from tta_edit.training.trials import Candidates
 
 #: A trial is far noisier than a penalty. Any more, and its noise would swamp the layers that both share.
 _TRIAL_WEIGHT = 0.012
@@ -33,7 +33,7 @@ def judge_penalties(found: Candidates, detected: np.ndarray, mu: float) -> np.nd
 
 
 def team_loss(
-    scores: Scores, found: Candidates, readers: np.ndarray, judge: np.ndarray, config: TrainConfig
+    scores: PolicyOutput, found: Candidates, readers: np.ndarray, judge: np.ndarray, config: TrainConfig
 ) -> torch.Tensor:
     """Fit a team's scores to the `reader_costs` and the `judge_penalties`."""
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import CONFIG_FILE, find_folder, load_adversary
 from tta_edit.atomic import write_whole
@@ -25,10 +25,9 @@ from tta_edit.labels.examples import Paragraph
 from tta_edit.models.address import is_url
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.endpoint import NO_CACHE
-from tta_edit.models.function import names_function
 from tta_edit.models.learner import Learner
 from tta_edit.models.model_folder import check_unused
-from tta_edit.models.opening import ReaderSource, open_reader
+from tta_edit.models.opening import ReaderSource, names_function, open_reader
 from tta_edit.models.protocol import Answerer
 from tta_edit.models.reader import Reader
 from tta_edit.models.reader_settings import AnyReaderSettings
@@ -40,8 +39,8 @@ from tta_edit.training.credit import MeteredReader
 from tta_edit.training.dev import DevSet
 from tta_edit.training.held_out import check_dev, hold_out, with_questions
 from tta_edit.training.log import RunLog
-from tta_edit.training.probes import find_candidates
 from tta_edit.training.team import TagTeam
+from tta_edit.training.trials import find_candidates
 from tta_edit.training.watch import Watch
 
 logger = logging.getLogger(__name__)
@@ -93,8 +92,8 @@ class Run:
         self.watch = self._watch(dev) if dev and processes.is_first else None
         # Counting requests finds every paragraph's candidates, so those are all kept.
         has_requests = any(isinstance(reader, MeteredReader) for reader in self.readers)
-        gate = shipped_gate(processes.device)
-        find = partial(find_candidates, both_abstain=both_abstain, config=config, gate=gate)
+        judge = shipped_judge(processes.device)
+        find = partial(find_candidates, both_abstain=both_abstain, config=config, judge=judge)
         self.candidates = lru_cache(None if has_requests else _MOST_REMEMBERED)(find)
         #: What a checkpoint must agree with.
         self.settings = self.config.flat() | {

@@ -7,10 +7,10 @@ import torch
 from numpy.random import Generator
 
 from tta_edit.adversary.drawing import Drawing
-from tta_edit.adversary.gate import shipped_gate
-from tta_edit.adversary.heads import Scores
+from tta_edit.adversary.heads import PolicyOutput
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.network import ADAPTERS, TEAMS, Adversary
-from tta_edit.adversary.scored import Scored, ScoredOffers
+from tta_edit.adversary.scored import ScoredOffers, ScoredText
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.kinds.offers import Ready
@@ -24,7 +24,7 @@ from tta_edit.runtime.processes import Processes
 from tta_edit.training import discriminator, objective
 from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.log import RunLog
-from tta_edit.training.probes import Candidates
+from tta_edit.training.trials import Candidates
 
 #: Some weights learn this many times faster: a trait's, which meet few examples, and the judge's adapter,
 #: whose labels have no noise.
@@ -33,7 +33,7 @@ _FAST = 5
 _WARM_START_LOGIT = -5.0
 
 #: A team's scores for a paragraph, and the means to draw mutations from them.
-Turn = tuple[Drawing, Scored]
+Turn = tuple[Drawing, ScoredText]
 
 
 class TagTeam:
@@ -53,13 +53,13 @@ class TagTeam:
         groups = [{"params": [self.weights[name]]} for name in self._names]
         self.optimizer = torch.optim.AdamW(groups, weight_decay=0.1, fused=True)
 
-    def scores(self, team: str, found: Candidates) -> Scores:
+    def scores(self, team: str, found: Candidates) -> PolicyOutput:
         """The team reads the text and the edits, and never a question or an answer."""
         with mixed_precision(self.processes.device):
             encoded = self.adversary.encode(team, [proposal.text for proposal in found.proposals])
-        embed, pairs = shipped_gate(self.processes.device).embed, zip(encoded, found.proposals, strict=True)
+        embed, pairs = shipped_judge(self.processes.device).embed, zip(encoded, found.proposals, strict=True)
         parts = [self.adversary.policy(team, states, proposal.edits, embed) for states, proposal in pairs]
-        return Scores(*map(torch.cat, zip(*parts, strict=True)))
+        return PolicyOutput(*map(torch.cat, zip(*parts, strict=True)))
 
     def warm_start(self, batch: Sequence[Candidates]) -> None:
         """Both teams learn to keep their input."""
@@ -113,10 +113,10 @@ class TagTeam:
             return self.config.lora_learning_rate * (_FAST if ".judge." in name else 1)
         return self.config.learning_rate * (_FAST if ".traits." in name else 1)
 
-    def _mutate(self, drawing: Drawing, scored: Scored, paragraph: Paragraph, rng: Generator) -> Mutation:
+    def _mutate(self, drawing: Drawing, scored: ScoredText, paragraph: Paragraph, rng: Generator) -> Mutation:
         """Half the time as `edit` would, and otherwise as `augment` would for one of the questions."""
         if self.config.blind or rng.random() < 0.5:
-            return drawing.blind(scored, 1)[0]
+            return drawing.mutations(scored, 1)[0]
         question = paragraph.questions[rng.integers(len(paragraph.questions))]
         return drawing.guarded(scored, [question], 1, blind=False)[0][0].mutation
 
@@ -151,11 +151,11 @@ class TagTeam:
         self.log.note(f"{team}/edits", **{kind: kinds.count(kind) for kind in self.config.kinds})
 
 
-def as_scored(context: str, edits: list[Edit], table: np.ndarray) -> Scored:
+def as_scored(context: str, edits: list[Edit], table: np.ndarray) -> ScoredText:
     """The sampled edits and their scores, in the shape that mutations are drawn from."""
     is_probe = np.array([is_aimed(edit) for edit in edits], bool)
     probes = [ScoredOffers(Ready.of(edits[row]), table[[row]]) for row in np.flatnonzero(is_probe)]
-    return Scored(context, [edits[row] for row in np.flatnonzero(~is_probe)], table[~is_probe], probes)
+    return ScoredText(context, [edits[row] for row in np.flatnonzero(~is_probe)], table[~is_probe], probes)
 
 
 def _with_mean_for_nan(values: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import pytest
 
 from tta_edit import Budget, Mutator
 
-pytestmark = pytest.mark.usefixtures("open_gate")
+pytestmark = pytest.mark.usefixtures("open_judge")
 
 
 @pytest.fixture(scope="module")

@@ -26,7 +26,7 @@ FORMATS: dict[str, tuple[Kind, Callable[..., tuple[Layout, Iterator[Row]]], Call
 }
 
 
-def kind_of(path: Path) -> Kind:
+def format_of(path: Path) -> Kind:
     """The format that a file's extension names. An unknown one is an error."""
     if suffix_of(path) not in FORMATS:
         raise InputError(f"{path}: the extension names no format that we know: use {', '.join(FORMATS)}")
@@ -39,7 +39,7 @@ def open_source(source: str | Path, options: ReadOptions) -> tuple[Layout, Itera
         return arrow.read_dataset(str(source), options)
     if not path.is_file():
         raise InputError(f"{source}: there is no such file: check the path")
-    kind_of(path)
+    format_of(path)
     _, read, _ = FORMATS[suffix_of(path)]
     try:
         if not (size := unpacked_size(path)):

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
-from tta_edit.english.discourse import open_gaps
-from tta_edit.english.prose import is_prose
+from tta_edit.english.discourse import is_prose, open_gaps
 from tta_edit.english.sensitive import closed_sentences, is_avoided
 from tta_edit.english.ties import is_personal
 from tta_edit.kinds.base import Kind
@@ -34,7 +33,7 @@ class Distractor(Kind):
         return tuple(name for name, form in forms().items() if form.is_default)
 
     def candidates(self, passage: Passage) -> Iterator[Edit | Offers]:
-        """Propose every wanted form for each sentence. The gate later drops those on sensitive topics."""
+        """Propose every wanted form for each sentence. The judge later drops those on sensitive topics."""
         gaps, closed, personal = open_gaps(passage), closed_sentences(passage), is_personal(passage.doc)
         wanted = [form for name, form in forms().items() if passage.wants(name)]
         for index, sentence in enumerate(passage.sentences):

@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from tta_edit.english.analysis import Sentence, Token, Tokens
 from tta_edit.english.clauses import Clause
-from tta_edit.english.discourse import POINTERS, PRONOUNS, backward_words
-from tta_edit.english.prose import follows_stop, has_stop
+from tta_edit.english.discourse import POINTERS, PRONOUNS, backward_words, follows_stop, has_stop
 from tta_edit.english.render import render
 from tta_edit.english.slots import Slot
 from tta_edit.english.ties import is_person

@@ -9,8 +9,14 @@ from tta_edit.edits.edit import Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.clauses import finite_part
-from tta_edit.english.discourse import DEMONSTRATIVES, POINTERS, backward_words
-from tta_edit.english.prose import follows_stop, has_stop, is_prose
+from tta_edit.english.discourse import (
+    DEMONSTRATIVES,
+    POINTERS,
+    backward_words,
+    follows_stop,
+    has_stop,
+    is_prose,
+)
 from tta_edit.english.render import render, uncapitalised, words_of
 from tta_edit.english.scope import is_in_scope, scopes
 from tta_edit.english.sensitive import is_avoided

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from tta_edit.edits.edit import Edit, Run
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token, Tokens, span_of
-from tta_edit.english.prose import follows_stop, has_stop, is_prose
+from tta_edit.english.discourse import follows_stop, has_stop, is_prose
 from tta_edit.english.render import uncapitalised
 from tta_edit.english.ties import subject_of, tense_of
 

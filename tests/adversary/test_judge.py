@@ -9,7 +9,7 @@ from tiny import tiny_encoder
 
 from tta_edit import Mutator
 from tta_edit.adversary.config import AdversaryConfig
-from tta_edit.adversary.gate import shipped_gate
+from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import save_adversary
 from tta_edit.data.load import load_paragraphs
@@ -21,8 +21,8 @@ TEXTS = [paragraph.context for paragraph in load_paragraphs(SAMPLE)[:6]]
 
 
 def odds_of(word, text):
-    (proposal,), gate = proposals(text, ["swap"]), shipped_gate(torch.device("cpu"))
-    odds = gate.odds(gate.encode(text), text, proposal.edits)
+    (proposal,), judge = proposals(text, ["swap"]), shipped_judge(torch.device("cpu"))
+    odds = judge.odds(judge.encode(text), text, proposal.edits)
     return next(value for edit, value in zip(proposal.edits, odds, strict=True) if edit.text.endswith(word))
 
 
@@ -39,12 +39,12 @@ def test_one_swap_is_likelier_in_its_right_sense():
     ],
 )
 def test_a_swap_in_the_wrong_sense_is_proposed_but_rejected(mutator, word, text):
-    assert odds_of(word, text) < shipped_gate(torch.device("cpu")).thresholds["swap"]
+    assert odds_of(word, text) < shipped_judge(torch.device("cpu")).thresholds["swap"]
     assert not any(edit.text.endswith(word) for edit in mutator.candidates(text))
 
 
 def test_candidates_are_those_that_the_judge_accepts():
-    gate, rejected = shipped_gate(torch.device("cpu")), Counter()
+    judge, rejected = shipped_judge(torch.device("cpu")), Counter()
     mutator = Mutator(strength="hard", forms=["defer", *BUILT_IN_FORMS])
     for text in TEXTS:
         (proposal,), (accepted,) = proposals(text), gated_proposals(text)
@@ -55,12 +55,12 @@ def test_candidates_are_those_that_the_judge_accepts():
             (e.form, e.slot, e.changes) for e in filled
         }
         # A deferral is held to its tag instead.
-        assert all(e.soundness >= gate.thresholds[e.kind] for e in candidates if e.form != "defer")
+        assert all(e.soundness >= judge.thresholds[e.kind] for e in candidates if e.form != "defer")
         rejected["edits"] += len(proposal.edits) - len(accepted.edits)
         rejected["false answers"] += sum(len(one.fillings) for one in proposal.offers)
         rejected["false answers"] -= sum(edit.kind == "distractor" for edit in filled)
     assert min(rejected.values()) > 0
-    assert set(gate.thresholds) == set(BUILT_IN_KINDS)
+    assert set(judge.thresholds) == set(BUILT_IN_KINDS)
 
 
 def test_an_adversary_on_another_encoder_has_the_same_judge(mutator, tmp_path):

@@ -14,11 +14,10 @@ import torch
 from safetensors.torch import load_file
 from torch import nn
 
-from tta_edit.adversary import gate_heads
+from tta_edit.adversary import judge_heads
 from tta_edit.adversary.config import ASSETS, DEFAULT_ENCODER, AdversaryConfig
-from tta_edit.adversary.encoders import load_encoder
-from tta_edit.adversary.encoding import Encoded, encode
-from tta_edit.adversary.hashing import bags
+from tta_edit.adversary.encoding import Encoded, encode, load_encoder
+from tta_edit.adversary.heads import bags
 from tta_edit.edits.edit import Edit
 from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention
@@ -34,14 +33,14 @@ def shares_pass(config: AdversaryConfig) -> bool:
     return config.encoder == DEFAULT_ENCODER and config.lora_layers <= 2
 
 
-class Gate(nn.Module):
+class Judge(nn.Module):
     """The judge. `thresholds` has the least log-odds for each kind that it knows; it accepts all others."""
 
     def __init__(self, thresholds: dict[str, float]) -> None:
         super().__init__()
         self.thresholds = thresholds
-        self.fit = gate_heads.FitHead(_HIDDEN)
-        self.soundness = gate_heads.SoundnessHead(_HIDDEN, len(thresholds))
+        self.fit = judge_heads.FitHead(_HIDDEN)
+        self.soundness = judge_heads.SoundnessHead(_HIDDEN, len(thresholds))
         self.embedding = lru_cache(maxsize=50_000)(self._embedding)
 
     def odds(self, encoded: Encoded, text: str, edits: Sequence[Edit]) -> list[float | None]:
@@ -54,7 +53,7 @@ class Gate(nn.Module):
             return [None] * len(edits)
         numbers = {kind: number for number, kind in enumerate(self.thresholds)}
         kinds = torch.tensor([numbers[edit.kind] for edit in known], device=self.device)
-        traits = bags([gate_heads.traits(edit) for edit in known], self.device)
+        traits = bags([judge_heads.traits(edit) for edit in known], self.device)
         found = iter(self.soundness(self.signs(encoded, text, known), kinds, traits).tolist())
         return [round(next(found), 2) if edit.kind in self.thresholds else None for edit in edits]
 
@@ -69,15 +68,15 @@ class Gate(nn.Module):
     def signs(self, encoded: Encoded, text: str, edits: Sequence[Edit]) -> torch.Tensor:
         """For each edit, the states at its places and the fit of its new word."""
         encoded = self.normalised(encoded)
-        seen = encoded.pool(encoded.states, [span for edit in edits for span in gate_heads.places(edit)])
-        fits = torch.zeros(len(edits), gate_heads.FIT_SIGNS, device=self.device)
-        found = {row: one for row, edit in enumerate(edits) if (one := gate_heads.substitution(edit, text))}
+        seen = encoded.pool(encoded.states, [span for edit in edits for span in judge_heads.places(edit)])
+        fits = torch.zeros(len(edits), judge_heads.FIT_SIGNS, device=self.device)
+        found = {row: one for row, edit in enumerate(edits) if (one := judge_heads.substitution(edit, text))}
         if found:
             fits[list(found)] = self.fit(*self.fit_inputs(encoded, list(found.values())))
         return torch.cat([seen.view(len(edits), -1), fits], dim=1)
 
     def fit_inputs(
-        self, encoded: Encoded, substitutions: Sequence[gate_heads.Substitution]
+        self, encoded: Encoded, substitutions: Sequence[judge_heads.Substitution]
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         states = encoded.pool(encoded.states, [one.span for one in substitutions])
         words = torch.stack([self.embedding(one.new) for one in substitutions])
@@ -111,13 +110,13 @@ class Gate(nn.Module):
 
 
 @cache
-def shipped_gate(device: torch.device) -> Gate:
+def shipped_judge(device: torch.device) -> Judge:
     with torch.random.fork_rng(devices=[]):
-        judge = Gate(json.loads((FOLDER / "gate.json").read_bytes())["thresholds"])
+        judge = Judge(json.loads((FOLDER / "gate.json").read_bytes())["thresholds"])
     judge.load_state_dict(load_file(FOLDER / "gate.safetensors"))
     return judge.requires_grad_(False).to(device)
 
 
 @cache
-def gate_digest() -> str:
+def judge_digest() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("gate.*")))).hexdigest()

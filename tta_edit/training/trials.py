@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tta_edit.adversary.gate import Gate
-from tta_edit.adversary.hashing import slot
+from tta_edit.adversary.heads import slot
+from tta_edit.adversary.judge import Judge
 from tta_edit.adversary.screening import accepted
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
 from tta_edit.english.analysis import passages
 from tta_edit.english.lexicon import words_pattern
-from tta_edit.guard import objection
 from tta_edit.kinds.proposals import Proposal, proposal_for
-from tta_edit.kinds.registry import BUILT_IN_KINDS, kind_of
+from tta_edit.kinds.registry import BUILT_IN_KINDS, GUARD, kind_of
 from tta_edit.kinds.strength import full_repertoire
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.labels.grounds import evidence
@@ -55,11 +54,13 @@ class Candidates:
     trials: list[Trial] = field(default_factory=list)
 
 
-def find_candidates(paragraph: Paragraph, both_abstain: bool, config: TrainConfig, gate: Gate) -> Candidates:
+def find_candidates(
+    paragraph: Paragraph, both_abstain: bool, config: TrainConfig, judge: Judge
+) -> Candidates:
     """Unless both readers can abstain, only the answerable questions count."""
     context = paragraph.context
     questions = [question for question in paragraph.questions if question.answers or both_abstain]
-    proposals = list(sampled_proposals(context, config, gate))
+    proposals = list(sampled_proposals(context, config, judge))
     edits = [edit.shifted(proposal.offset) for proposal in proposals for edit in proposal.edits]
     found = Candidates(paragraph, len(questions), proposals, edits, *np.zeros((2, len(edits))))
     for question in questions if edits else ():
@@ -67,7 +68,7 @@ def find_candidates(paragraph: Paragraph, both_abstain: bool, config: TrainConfi
         for row, edit in enumerate(edits):
             if not kind_of(edit).bears_on(edit, question, context):
                 continue
-            reason = objection(edit, question, context)
+            reason = GUARD.objection(edit, question, context)
             # Even with the guard off, a reader has no loss on an answer whose words are gone.
             if reason and (config.guard or reason == BREAKS_ANSWER):
                 found.rejected[row] += 1 / len(questions)
@@ -84,14 +85,14 @@ def find_candidates(paragraph: Paragraph, both_abstain: bool, config: TrainConfi
     return found
 
 
-def sampled_proposals(context: str, config: TrainConfig, gate: Gate) -> Iterator[Proposal]:
+def sampled_proposals(context: str, config: TrainConfig, judge: Judge) -> Iterator[Proposal]:
     """Every plain edit, and one probe drawn from each phrase's offers.
 
     The heads add up a probe's parts, so what they learn from a few combinations serves for all.
     """
     repertoire = full_repertoire(sorted(config.kinds))
     for passage in passages(context, words_pattern(config.avoid_words)):
-        proposal = accepted(gate, proposal_for(passage, repertoire))
+        proposal = accepted(judge, proposal_for(passage, repertoire))
         # Drawn by the offers' own words, so that a change in other candidates spoils few cached losses.
         drawn = (one[slot(f"{one.site} {one.site.slot} {one.shape}", len(one))] for one in proposal.offers)
         if edits := tuple(dict.fromkeys((*proposal.edits, *drawn))):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from tta_edit.adversary.hashing import slot
+from tta_edit.adversary.heads import slot
 from tta_edit.edits.edit import Edit, Span
 
 _RANK = 64
