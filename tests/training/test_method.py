@@ -15,7 +15,7 @@ from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import find_folder, load_adversary
 from tta_edit.data.load import load_paragraphs
 from tta_edit.models.protocol import Item, Reading
-from tta_edit.training import probes
+from tta_edit.training import trials
 from tta_edit.training.config import TrainConfig
 from tta_edit.training.discriminator import read_candidates
 from tta_edit.training.loop import train
@@ -95,7 +95,7 @@ def on_the_sample(tmp_path_factory, encoder):
         return train(config, readers=(Distance(), Length()), data=data)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(probes, "sampled_proposals", cache_by_context(probes.sampled_proposals))
+        patch.setattr(trials, "sampled_proposals", cache_by_context(trials.sampled_proposals))
         yield run, paragraphs[16:]
 
 

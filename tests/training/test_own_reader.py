@@ -19,7 +19,7 @@ from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.opening import FunctionReader
 from tta_edit.runtime.processes import Processes
-from tta_edit.training import probes
+from tta_edit.training import trials
 from tta_edit.training.command import main
 from tta_edit.training.credit import MeteredReader, loss_changes
 from tta_edit.training.function_digest import function_digest
@@ -75,10 +75,10 @@ def stored(folder):
 
 
 def test_a_function_is_asked_what_was_announced_and_nothing_twice(run, capsys, monkeypatch):
-    asked, failing_at, analysed, analyse = [], [5], [], probes.sampled_proposals
+    asked, failing_at, analysed, analyse = [], [5], [], trials.sampled_proposals
     with pytest.raises(ConnectionError):
         run(counting(asked, failing_at))
-    monkeypatch.setattr(probes, "sampled_proposals", lambda *given: analysed.append(1) or analyse(*given))
+    monkeypatch.setattr(trials, "sampled_proposals", lambda *given: analysed.append(1) or analyse(*given))
     folder = run(counting(asked, []), resume=True)
     assert announced(capsys) == [len(asked), len(asked) - 5] and len(set(asked)) == len(asked)
     assert len(analysed) == len(ROWS)
