@@ -12,7 +12,7 @@ import spacy
 from proposing import proposals
 
 from tta_edit import Edit, InputError, Mutator, register_kind
-from tta_edit.adversary.encoding import ROWS
+from tta_edit.adversary.encoding import ROWS, windows_of
 from tta_edit.data.load import load_paragraphs
 from tta_edit.english.analysis import parse_together, parser, passages
 from tta_edit.kinds import registry
@@ -113,7 +113,7 @@ def test_in_fixed_shapes_a_text_meets_the_same_shape_and_row_whatever_its_neighb
         seen.append((inputs["input_ids"].shape, rows.index(ids) if ids in rows else None))
 
     with as_on_a_gpu._encoder("A").register_forward_pre_hook(watch, with_kwargs=True):
-        (alone,), among = as_on_a_gpu.rate_together(asked[5:6]), as_on_a_gpu.rate_together(asked)
+        (alone,), among = as_on_a_gpu.score_together(asked[5:6]), as_on_a_gpu.score_together(asked)
     assert seen.count(seen[0]) == 2 and seen[0][0] == (ROWS, 128) and len(seen) - 1 < len(asked) / 2
     ours, theirs = (np.concatenate([s.scores, *(one.scores for one in s.probes)]) for s in (alone, among[5]))
     assert len(ours) and np.array_equal(ours, theirs)
@@ -122,12 +122,13 @@ def test_in_fixed_shapes_a_text_meets_the_same_shape_and_row_whatever_its_neighb
 def test_in_fixed_shapes_the_main_process_encodes_and_the_edits_are_the_same(mutator, monkeypatch):
     monkeypatch.setattr("tta_edit.adversary.encoding.ROWS", 3)
     texts = [*SHORT[:3], "", " ".join(TEXTS[:5]), "\n\n".join(SHORT[3:5])]
-    assert len(mutator._policy._windows("A", texts[4])) > 1
+    adversary = mutator._policy.adversary
+    assert len(windows_of(adversary.encoder, adversary.tokenizer, texts[4])) > 1
     usual = list(mutator.edit_many(texts, 0))
     policy, encoders = mutator._policy, []
     monkeypatch.setattr(policy, "in_fixed_shapes", True)
     monkeypatch.setattr(policy, "encode", None)
-    rate = policy.rate_together
-    monkeypatch.setattr(policy, "rate_together", lambda asked: encoders.extend(asked) or rate(asked))
+    rate = policy.score_together
+    monkeypatch.setattr(policy, "score_together", lambda asked: encoders.extend(asked) or rate(asked))
     assert list(mutator.edit_many(texts, 0, workers=2)) == usual
     assert {texts[1], texts[4]} <= {proposal.text for _, proposal in encoders}

@@ -33,11 +33,11 @@ def datasets(mutator: Mutator) -> Job:
 
 
 def torch(mutator: Mutator) -> Job:
-    """Items are read in order. A shuffled loader comes to each paragraph once for every question."""
+    """One item for each paragraph: a shuffled loader comes to each of its questions apart."""
     from tta_edit.integrations.torch import FreshEdits
 
     def epoch(batch: list[Paragraph]) -> object:
-        data = FreshEdits(rows_of(batch), mutator)
+        data = FreshEdits([rows_of([p])[0] for p in batch], mutator)
         return [data[index] for index in range(len(data))]
 
     return epoch

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from tta_edit import Edit
-from tta_edit.adversary.policy import Policy
+from tta_edit.adversary import encoding
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
 from tta_edit.english import analysis, notes
@@ -83,11 +83,16 @@ def test_a_denial_goes_against_neither_the_reference_nor_another_passage(answer,
 def work(monkeypatch):
     """How often each text is parsed and encoded."""
     parsed, encoded, nlp = Counter(), Counter(), analysis.parser()
-    pipe, windows = nlp.pipe, Policy._windows
+    pipe, windows = nlp.pipe, encoding.windows_of
     monkeypatch.setattr(notes.NOTES, "_by_text", type(notes.NOTES._by_text)())
     monkeypatch.setattr(notes.NOTES, "characters", 0)
     monkeypatch.setattr(nlp, "pipe", lambda texts: parsed.update(texts) or pipe(texts))
-    monkeypatch.setattr(Policy, "_windows", lambda *args: encoded.update(args[2:]) or windows(*args))
+
+    def counted(encoder, tokenizer, text):
+        encoded.update({text} & {*OTHERS, *PASSAGES})  # The judge also reads `addsent`'s sentences.
+        return windows(encoder, tokenizer, text)
+
+    monkeypatch.setattr(encoding, "windows_of", counted)
     return parsed, encoded
 
 

@@ -15,11 +15,13 @@ from transformers import AutoModel, AutoTokenizer
 
 from tta_edit.edits.edit import Span
 from tta_edit.runtime.layers import longest_input
-from tta_edit.runtime.loading import load_pretrained, quiet
+from tta_edit.runtime.loading import MODEL_LOCK, load_pretrained, quiet
 
 _WINDOW = 384
 #: Lengths are rounded up to this step: in bf16 on a CPU, each new one compiles a kernel and holds memory.
 PADDING_STEP = 16
+#: On a GPU, every batch has this many rows, and a length that is a multiple of this step.
+ROWS, _LENGTH_STEP = 16, 128
 
 #: A pass of an encoder: from a batch of token ids, and their mask, to a vector for each token.
 Forward = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
@@ -75,13 +77,17 @@ def last_layer(encoder: Any, input_ids: torch.Tensor, mask: torch.Tensor) -> tor
     return encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
 
 
-def encode(encoder: Any, tokenizer: Any, text: str) -> Encoded:
-    return run_alone(partial(last_layer, encoder), windows_of(encoder, tokenizer, text), encoder.device)
+def encode(encoder: Any, tokenizer: Any, text: str, run: Callable[..., torch.Tensor] = last_layer) -> Encoded:
+    """Encode a text, with `run(encoder, input_ids, mask)` for each of its windows."""
+    step = 1 if encoder.dtype == torch.float32 else PADDING_STEP  # fp32 compiles no kernels.
+    return run_alone(partial(run, encoder), windows_of(encoder, tokenizer, text), encoder.device, step)
 
 
 def windows_of(encoder: Any, tokenizer: Any, text: str) -> list[Window]:
     limit, windows = longest_input(encoder, tokenizer, _WINDOW), []
-    for one in tokenizer(text, truncation=True, max_length=limit, return_overflowing_tokens=True).encodings:
+    with MODEL_LOCK:  # A tokenizer keeps its settings between calls, so threads must take turns.
+        found = tokenizer(text, truncation=True, max_length=limit, return_overflowing_tokens=True)
+    for one in found.encodings:
         keep = [index for index, is_special in enumerate(one.special_tokens_mask) if not is_special] or [0]
         windows.append(Window(one.ids, keep, np.array(one.offsets)[keep], tokenizer.pad_token_id or 0, limit))
     return windows
@@ -126,10 +132,6 @@ def encoder_fault(model: Any, tokenizer: Any, adapted_layers: Sequence[str]) -> 
         cause = str(error).strip().partition("\n")[0]
         return f"it does not run on a text alone ({cause})"
     return None
-
-
-ROWS = 16
-_LENGTH_STEP = 128
 
 
 def run_in_fixed_shapes(run: Forward, texts: Sequence[list[Window]], device: torch.device) -> list[Encoded]:

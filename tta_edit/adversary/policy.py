@@ -1,7 +1,7 @@
 """A trained adversary, set up for quick and repeatable scoring."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache, partial
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from tta_edit.adversary import encoding, judge, screening
-from tta_edit.adversary.encoding import Encoded, Window, inferring, run_in_fixed_shapes
+from tta_edit.adversary.encoding import Encoded, inferring, run_in_fixed_shapes
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.scored import ScoredOffers, ScoredText
 from tta_edit.adversary.storage import load_frozen
@@ -47,35 +47,28 @@ class Policy:
             for team in TEAMS:
                 tasks.start(self._encoder, team)()
 
-    def encode(self, team: str, text: str) -> Encoded:
-        """Encode a text in passes of its own, as on a CPU."""
-        encoder, windows = self._encoder(team), self._windows(team, text)
-        step = 1 if encoder.dtype == torch.float32 else encoding.PADDING_STEP  # fp32 compiles no kernels.
-        with inferring(self.device):
-            return encoding.run_alone(partial(self._run, encoder), windows, self.device, step)
-
-    def encode_once(self, team: str, passage: Passage) -> Encoded:
+    def encode(self, team: str, passage: Passage) -> Encoded:
+        """Encode a passage in passes of its own, as on a CPU, unless its notes have the result."""
         if (self, team) not in passage.notes:
-            passage.notes[self, team] = self.encode(team, passage.text)
+            encoder, tokenizer = self._encoder(team), self.adversary.tokenizer
+            with inferring(self.device):
+                passage.notes[self, team] = encoding.encode(encoder, tokenizer, passage.text, self._run)
         return passage.notes[self, team]
 
-    def rate(self, team: str, proposal: Proposal, encoded: Callable[[], Encoded]) -> ScoredText:
-        return self._rate(team, proposal, encoded())
-
-    def rate_together(self, asked: Sequence[tuple[str, Proposal]]) -> list[ScoredText]:
+    def score_together(self, asked: Sequence[tuple[str, Proposal]]) -> list[ScoredText]:
         """Score proposals, each for its team, in shared passes. Each gets what it would get alone."""
         notes = {one.text: NOTES.on(one.text) if one.is_shared else {} for _, one in asked}
         for team in {team for team, _ in asked}:
             new = (one.text for own, one in asked if own == team and (self, team) not in notes[one.text])
-            texts = {text: self._windows(team, text) for text in dict.fromkeys(new)}
-            run = partial(self._run, self._encoder(team))
+            encoder, tokenizer = self._encoder(team), self.adversary.tokenizer
+            texts = {text: encoding.windows_of(encoder, tokenizer, text) for text in dict.fromkeys(new)}
             with inferring(self.device):
-                found = run_in_fixed_shapes(run, list(texts.values()), self.device)
+                found = run_in_fixed_shapes(partial(self._run, encoder), list(texts.values()), self.device)
             for text, encoded in zip(texts, found, strict=True):
                 notes[text][self, team] = encoded
-        return [self._rate(team, one, notes[one.text][self, team]) for team, one in asked]
+        return [self.score(team, one, notes[one.text][self, team]) for team, one in asked]
 
-    def _rate(self, team: str, proposal: Proposal, encoded: Encoded) -> ScoredText:
+    def score(self, team: str, proposal: Proposal, encoded: Encoded) -> ScoredText:
         """Score the candidates that the judge accepts, and shift them to the whole context's offsets."""
         lower = None
         if self._shares_pass:
@@ -96,10 +89,6 @@ class Policy:
             [(start + by, end + by) for start, end in found.closed],
             fixed=[(start + by, end + by) for start, end in found.fixed],
         )
-
-    def _windows(self, team: str, text: str) -> list[Window]:
-        with MODEL_LOCK:
-            return encoding.windows_of(self._encoder(team), self.adversary.tokenizer, text)
 
     def _run(self, encoder: Any, input_ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         """The last layer's vectors, with the judge's beside them if this pass serves it too."""

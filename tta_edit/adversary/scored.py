@@ -14,6 +14,11 @@ from tta_edit.edits.protection import Protected
 from tta_edit.kinds.offers import Offers
 from tta_edit.labels.examples import Question
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: How many of the probes on one phrase, in one form, are written out for a user to see.
+SHOWN = 3
 #: The columns of every table of scores, which has a row for each candidate. See `heads.PolicyOutput`.
 COLUMNS = ("blind", "aimed", "harm", "bearing")
 BLIND, AIMED = 0, 1
@@ -99,13 +104,6 @@ class ScoredText:
     def _edits_where(self, wanted: Callable[[Edit], bool]) -> Self:
         mask = np.array([wanted(edit) for edit in self.edits], bool)
         return replace(self, edits=list(compress(self.edits, mask)), scores=self.scores[mask])
-
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-#: How many of the probes on one phrase, in one form, are written out for a user to see.
-SHOWN = 3
 
 
 def explanation(scored: ScoredText, mutation: Mutation) -> "pd.DataFrame":

@@ -58,7 +58,7 @@ class CandidateScorer:
     nlp: Pipeline | None
 
     def score(self, *requests: Request) -> list[ScoredText]:
-        """The scored candidates of each text."""
+        """Parse each text, propose its candidates and score them."""
         if self.policy.in_fixed_shapes:
             return self._score_on_gpu(self._propose_for_gpu(requests))
         scores = [score for group in self._cut(requests) for score in self._score_on_cpu(group)]
@@ -108,16 +108,14 @@ class CandidateScorer:
     def _score_on_cpu(self, group: Group) -> list[tuple[Request, ScoredText]]:
         """The network runs on other cores, if torch may use any, while this one parses and proposes."""
         distinct = {(request.team, passage.text): passage for request, passage in group}
+
+        def score(request: Request, proposal: Proposal) -> tuple[Request, ScoredText]:
+            return request, self.policy.score(request.team, proposal, encoded[request.team, proposal.text]())
+
         with closing(Tasks(BATCH)) as tasks:
-            encodings = {
-                (team, text): cache(tasks.start(self.policy.encode_once, team, passage))
-                for (team, text), passage in distinct.items()
-            }
-            started = [
-                (one, tasks.start(self.policy.rate, one.team, proposal, encodings[one.team, proposal.text]))
-                for one, proposal in self._parse_and_propose(group)
-            ]
-            return [(request, result()) for request, result in started]
+            encoded = {key: cache(tasks.start(self.policy.encode, key[0], p)) for key, p in distinct.items()}
+            started = [tasks.start(score, *proposed) for proposed in self._parse_and_propose(group)]
+            return [result() for result in started]
 
     def _propose_for_gpu(self, requests: Sequence[Request]) -> list[Proposed]:
         found = [pair for group in self._cut(requests) for pair in self._parse_and_propose(group)]
@@ -126,8 +124,8 @@ class CandidateScorer:
     def _score_on_gpu(self, texts: list[Proposed]) -> list[ScoredText]:
         scores: list[tuple[Request, ScoredText]] = []
         for group in batched(((one, proposal) for one, own in texts for proposal in own), GPU_BATCH):
-            rated = self.policy.rate_together([(request.team, proposal) for request, proposal in group])
-            scores += zip((request for request, _ in group), rated, strict=True)
+            found = self.policy.score_together([(request.team, proposal) for request, proposal in group])
+            scores += zip((request for request, _ in group), found, strict=True)
         return [self._join(request, scores) for request, _ in texts]
 
     def _join(self, request: Request, scores: list[tuple[Request, ScoredText]]) -> ScoredText:
