@@ -106,7 +106,7 @@ def test_workers_know_a_kind_that_was_registered_here(monkeypatch):
 
 def test_in_fixed_shapes_a_text_meets_the_same_shape_and_row_whatever_its_neighbours(as_on_a_gpu):
     asked = [("A", proposals(text)[0]) for text in SHORT[:8]]
-    ids, seen = as_on_a_gpu._windows("A", SHORT[5])[0].ids, []
+    ids, seen = as_on_a_gpu.adversary.tokenizer(SHORT[5]).input_ids, []
 
     def watch(_encoder, _arguments, inputs):
         rows = inputs["input_ids"][:, : len(ids)].tolist()
