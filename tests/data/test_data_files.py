@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tta_edit.data.formats.base import Row
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
+from tta_edit.data.records import Row
 from tta_edit.errors import InputError
 
 INPUTS = Path(__file__).parents[1] / "inputs"

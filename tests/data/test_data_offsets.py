@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tta_edit.data.formats.base import Row
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
+from tta_edit.data.records import Row
 from tta_edit.data.rows.cells import BadRow, decode, encode
 from tta_edit.data.rows.offsets import locate
 from tta_edit.edits.edit import Edit

@@ -7,9 +7,9 @@ import re
 
 import pytest
 
-from tta_edit.data.formats.base import Row
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
+from tta_edit.data.records import Row
 from tta_edit.data.rows.cells import decode
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation

@@ -9,9 +9,8 @@ from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.augmenting.job import Job
 from tta_edit.cli import app
-from tta_edit.data.edit_log import mutation_of, read_log
+from tta_edit.data.edit_log import MOST_SPELLED_OUT, log_path, mutation_of, read_log
 from tta_edit.data.load import load_paragraphs
-from tta_edit.data.log_file import MOST_SPELLED_OUT, log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 from tta_edit.report.contents import read_contents

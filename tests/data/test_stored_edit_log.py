@@ -8,8 +8,7 @@ import pytest
 
 from tta_edit.api.files import augment_file
 from tta_edit.augmenting.decoys import decoy_ids
-from tta_edit.data.edit_log import mutation_of, read_log
-from tta_edit.data.log_file import log_path
+from tta_edit.data.edit_log import log_path, mutation_of, read_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 from tta_edit.filtering.filter import filter_file

@@ -21,9 +21,8 @@ from typer.testing import CliRunner
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
 from tta_edit.cli import app
-from tta_edit.data.edit_log import open_log, read_log
+from tta_edit.data.edit_log import log_path, open_log, read_log
 from tta_edit.data.load import read_records
-from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation

@@ -11,9 +11,8 @@ import tta_edit
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
 from tta_edit.cli import app
-from tta_edit.data.edit_log import read_log
+from tta_edit.data.edit_log import log_path, read_log
 from tta_edit.data.load import load_paragraphs
-from tta_edit.data.log_file import log_path
 from tta_edit.errors import InputError
 from tta_edit.splitting.sides import SplitSettings
 from tta_edit.splitting.split import mutated_path, split_file

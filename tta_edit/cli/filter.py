@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tta_edit.cli.options import Output, Overwrite, settings_as_flags
-from tta_edit.data.log_file import log_path
+from tta_edit.data.edit_log import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.survey import counted
 from tta_edit.filtering.filter import filter_file

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from tta_edit.data.edit_log import LogEntry
 from tta_edit.data.load import Data
-from tta_edit.data.log_file import LogEntry
 from tta_edit.data.records import Record
 from tta_edit.english.analysis import MAX_CHARACTERS
 

@@ -2,21 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import groupby, tee
 from pathlib import Path
 from typing import Any
 
 from tta_edit.data.families import document_name
 from tta_edit.data.formats import format_of
-from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.streams import suffix_of
-from tta_edit.data.records import Entry, Record
+from tta_edit.data.records import Entry, Layout, Record
 from tta_edit.data.rows import mrqa
 from tta_edit.data.rows.answers import answer_value, is_structured, text_name
 from tta_edit.data.rows.cells import Fields, as_columns, as_rows, as_text, decode, is_blank, without
 from tta_edit.data.rows.columns import QUESTION_LISTS, START_NAMES, Columns, find_name, plain
+from tta_edit.data.rows.packed import Lists
 from tta_edit.data.rows.passages import as_listed
-from tta_edit.data.rows.question_lists import Lists
 from tta_edit.edits.joined import is_joined
 
 TABLES = ("csv", "excel")
@@ -87,24 +86,23 @@ def extras_of(record: Record, entry: Entry | None) -> Fields:
     return extras
 
 
-def with_article_ids(records: Iterable[Record]) -> Iterator[Record]:
+def with_article_ids(records: Iterable[Record]) -> Iterable[Record]:
     """Give each untitled article an id, unless it is the only one and just holds rows that had no title."""
-    rest, first = iter(records), []
-    for record in rest:
-        first.append(record)
-        fields = record.article.fields if record.article else {}
-        if record.article != first[0].article or not find_name(fields, "title") or is_titled(fields):
-            break
-    else:
-        yield from first
-        return
-    for record in chain(first, rest):
-        if (article := record.article) and not is_titled(article.fields):
-            levels = [article.fields, record.paragraph or {}, *(entry.fields for entry in record.entries)]
-            if not any(find_name(fields, ARTICLE_ID) for fields in levels):
-                fields = {**article.fields, ARTICLE_ID: f"article-{article.number}"}
-                record = replace(record, article=replace(article, fields=fields))
-        yield record
+    records, ahead = tee(records)
+    for count, (article, _) in enumerate(groupby(record.article for record in ahead), 1):
+        if count > 1 or not article or not find_name(article.fields, "title") or is_titled(article.fields):
+            return map(with_article_id, records)
+    return records
+
+
+def with_article_id(record: Record) -> Record:
+    if not (article := record.article) or is_titled(article.fields):
+        return record
+    levels = [article.fields, record.paragraph or {}, *(entry.fields for entry in record.entries)]
+    if any(find_name(fields, ARTICLE_ID) for fields in levels):
+        return record
+    fields = {**article.fields, ARTICLE_ID: f"article-{article.number}"}
+    return replace(record, article=replace(article, fields=fields))
 
 
 def is_titled(fields: Fields) -> bool:

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tta_edit.data.formats import open_source
-from tta_edit.data.formats.base import Layout
 from tta_edit.data.formats.json_files import rows_of
 from tta_edit.data.ids import Ids
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
-from tta_edit.data.records import Record
+from tta_edit.data.records import Layout, Record
 from tta_edit.data.rows.cells import as_rows
 from tta_edit.data.scratch import scratch_database
 from tta_edit.data.survey import Survey

@@ -1,17 +1,13 @@
 """How to read a user's file, where the file itself cannot tell."""
 
 import codecs
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass
 
 from tta_edit.errors import InputError
+from tta_edit.flags import help_from_docstring
 
 
-def setting(text: str, default: Any = None, metavar: str | None = "NAME") -> Any:
-    """A dataclass field that is also a command's flag, with `text` as its help."""
-    return field(default=default, metadata={"help": text, "metavar": metavar})
-
-
+@help_from_docstring
 @dataclass(frozen=True)
 class ReadOptions:
     """The settings for reading a data set.
@@ -20,30 +16,30 @@ class ReadOptions:
     is not named here is found by its usual names.
 
     Args:
-        split: The split of a hub data set or a data set folder. By default "train".
-        subset: The configuration of a hub data set that has several.
-        sheet: The Excel sheet to read, if several hold questions.
-        encoding: The encoding of a text file, such as "cp1252".
-        context_column: The column or field with the paragraph.
-        question_column: The one with the question.
-        answer_column: The one with the answer.
-        start_column: The one with the answer's offset.
-        id_column: The one with the question's id.
-        empty_answers: What a blank answer means: "unlabelled" or "unanswerable".
-        free_form: Whether to admit answers that are no span of their context. Training refuses it.
+        split (NAME): The split of a hub data set or a data set folder. By default "train".
+        subset (NAME): The configuration of a hub data set that has several.
+        sheet (NAME): The Excel sheet to read, if several hold questions.
+        encoding (NAME): The encoding of a text file, such as cp1252 or utf-16.
+        context_column (NAME): The column or field with the paragraph.
+        question_column (NAME): The column or field with the question.
+        answer_column (NAME): The column or field with the answer.
+        start_column (NAME): The column or field with the answer's offset.
+        id_column (NAME): The column or field with the question's id.
+        empty_answers (unlabelled|unanswerable): What a blank answer means.
+        free_form: Admit answers that are no span of their context. Training refuses it.
     """
 
-    split: str | None = setting("The split of a hub data set or data set folder (default: train).")
-    subset: str | None = setting("The configuration of a hub data set that has several.")
-    sheet: str | None = setting("The Excel sheet to read, if several hold questions.")
-    encoding: str = setting("The encoding of a text file, such as cp1252 or utf-16.", "utf-8")
-    context_column: str | None = setting("The column or field with the paragraph.")
-    question_column: str | None = setting("The column or field with the question.")
-    answer_column: str | None = setting("The column or field with the answer.")
-    start_column: str | None = setting("The column or field with the answer's offset.")
-    id_column: str | None = setting("The column or field with the question's id.")
-    empty_answers: str = setting("What a blank answer means.", "unlabelled", "unlabelled|unanswerable")
-    free_form: bool = setting("Admit answers that are no span of the context. Not for training.", False, None)
+    split: str | None = None
+    subset: str | None = None
+    sheet: str | None = None
+    encoding: str = "utf-8"
+    context_column: str | None = None
+    question_column: str | None = None
+    answer_column: str | None = None
+    start_column: str | None = None
+    id_column: str | None = None
+    empty_answers: str = "unlabelled"
+    free_form: bool = False
 
     def __post_init__(self) -> None:
         if self.empty_answers not in ("unlabelled", "unanswerable"):

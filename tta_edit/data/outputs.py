@@ -18,9 +18,8 @@ def set_aside_path(output: Path) -> Path:
 
 
 def same_file(first: Path, second: Path) -> bool:
-    return (
-        first.samefile(second) if first.exists() and second.exists() else first.resolve() == second.resolve()
-    )
+    both_exist = first.exists() and second.exists()
+    return first.samefile(second) if both_exist else first.resolve() == second.resolve()
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,16 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from tta_edit.data.formats.base import Row
 from tta_edit.data.ids import digest
 from tta_edit.data.options import ReadOptions, SpansOnly
-from tta_edit.data.records import Entry, Record, entry_sites, paragraph_sites
-from tta_edit.data.rows import answers, gold, label_studio, mrqa, passages, question_lists
+from tta_edit.data.records import Entry, Record, Row, entry_sites, paragraph_sites
+from tta_edit.data.rows import answers, gold, mrqa, packed, passages
 from tta_edit.data.rows.cells import BadRow, Fields, as_flag, as_list, as_text, decode, is_blank
 from tta_edit.data.rows.columns import QUESTION_LISTS, Columns, find_name, no_such_column
 from tta_edit.data.rows.offsets import everywhere, locate
 from tta_edit.data.spans.sites import spared_spans
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.joined import is_joined
-from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Answer, Question
 
 
@@ -31,7 +29,7 @@ def parse(row: Row, options: ReadOptions) -> Record:
 def read_record(row: Row, options: ReadOptions) -> Record:
     if row.problem or not isinstance(row.fields, dict):
         raise BadRow(row.problem or "this is not an object with a context and a question: remove it")
-    task, fields = label_studio.unpack(row.fields, options)
+    task, fields = packed.unpack_task(row.fields, options)
     columns = gold.columns_of(fields, options)
     column = columns.context or "context"
     if has_no_questions(fields, columns):
@@ -45,8 +43,8 @@ def read_record(row: Row, options: ReadOptions) -> Record:
             questions = [questions]
         if not isinstance(questions, list):
             raise BadRow(f'"{name}" is not a list: write the questions as a list')
-    elif not task and question_lists.has_list(fields, columns):
-        lists, paragraph, questions = question_lists.unpack(fields, columns)
+    elif not task and packed.has_question_list(fields, columns):
+        lists, paragraph, questions = packed.unpack_lists(fields, columns)
     else:
         entry = EntryParser(context, keep, tokens, options).parse(fields, row.place)
         return Record(context, (entry,), None, row.article, column, task)
@@ -81,7 +79,7 @@ def read_text(fields: Fields, column: str | None, role: str, options: ReadOption
 
 def missing_column(row: Fields, options: ReadOptions) -> tuple[str, Fields] | None:
     """The role that no field of a flat row could fill, with the fields that were looked at."""
-    _, fields = label_studio.unpack(row, options)
+    _, fields = packed.unpack_task(row, options)
     columns = gold.columns_of(fields, options)
     if not (columns.context and columns.question):
         return "question" if columns.context else "context", fields
@@ -103,7 +101,7 @@ def without_apostrophe(record: Record) -> Record:
     spans = [span for q in questions for span in (*q.keep, *(answer.span for answer in q.answers))]
     if any(start == 0 for start, _ in spans) or record.paragraph is None and record.entries[0].problem:
         return record
-    return record.shifted(Mutation(record.context, (Edit("delete", 0, 1, ""),)))
+    return record.shifted(Edit("delete", 0, 1, ""))
 
 
 class EntryParser:
@@ -165,7 +163,7 @@ class EntryParser:
         if mrqa.ANSWERS in fields:
             moved = mrqa.move_answers(fields, context, self.answer, self.tokens)
         elif gold.has_annotations(fields) and not columns.answer:
-            moved = label_studio.move_answers(fields, context, self.answer)
+            moved = packed.move_annotations(fields, context, self.answer)
         elif answers.is_drop_answer(value):
             given = filter(answers.is_drop_answer, [value, *as_list(fields.get(answers.VALIDATED))])
             self.loose += filter(None, map(answers.drop_answer_text, given))

@@ -1,21 +1,21 @@
 """A file's rows with all their fields, and how an edit carries over to those fields."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from tta_edit.data.rows import mrqa, passages
 from tta_edit.data.rows.answers import VALIDATED, answer_value, is_drop_answer, is_structured, move_answers
 from tta_edit.data.rows.cells import Changes, Fields, as_list, with_changes
 from tta_edit.data.rows.columns import QUESTION_LISTS, TEXT_NAMES, Columns, plain
-from tta_edit.data.rows.label_studio import Task
-from tta_edit.data.rows.question_lists import Lists
+from tta_edit.data.rows.packed import Lists, Task
 from tta_edit.data.spans.candidates import names_in
 from tta_edit.data.spans.sites import Site, changes_for, find_sites
-from tta_edit.edits.edit import Span
+from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.joined import is_joined
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Answer, Question
 
+Format = Literal["json", "lines", "csv", "excel", "arrow"]
 #: Not searched for offsets. HotpotQA's numbers count sentences, DROP's are answers, and `mrqa` moves its own.
 NOT_SEARCHED = ("supporting_facts", VALIDATED, mrqa.ANSWERS, mrqa.TOKENS)
 
@@ -28,6 +28,35 @@ class Article:
     fields: Fields = field(compare=False)
     #: Whether it is an object that holds its paragraphs by their ids, as in DROP.
     is_keyed: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    """A flat row or a paragraph, unchecked."""
+
+    fields: Any
+    place: str
+    article: Article | None = None
+    #: The context opens with an apostrophe that keeps it from being a formula. The offsets count that.
+    is_escaped: bool = False
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What it takes to write rows back as they came."""
+
+    kind: Format
+    #: The file's extension, which need not match its kind: a .json file may hold JSON Lines.
+    suffix: str = ""
+    #: What surrounds the rows: the object around `data` in JSON, or the header line of JSON Lines.
+    envelope: dict[str, Any] | None = None
+    #: A table's fields, each with its heading, which may be blank or repeated.
+    headings: dict[str, str] = field(default_factory=dict)
+    separator: str = ","
+    encoding: str = "utf-8"
+    sheet: str = "data"
+    schema: Any = None
 
 
 @dataclass(frozen=True)
@@ -89,8 +118,9 @@ class Record:
         """A copy that holds these entries alone. Their mutations all give the same text."""
         return self.mutated(changes[0][1], changes, may_empty=True)
 
-    def shifted(self, mutation: Mutation) -> "Record":
+    def shifted(self, edit: Edit) -> "Record":
         """The same row, with an apostrophe put before its context or taken off. No field is emptied."""
+        mutation = Mutation(self.context, (edit,))
         return self.mutated(mutation, [(entry, mutation) for entry in self.entries], may_empty=False)
 
     def mutated(self, mutation: Mutation, changes: list[tuple[Entry, Mutation]], may_empty: bool) -> "Record":

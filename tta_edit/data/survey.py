@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from tta_edit.data.records import Record
-from tta_edit.data.rows.gold import choice_of_gold
+from tta_edit.data.rows.gold import gold_note
 from tta_edit.edits.joined import is_joined
 from tta_edit.errors import InputError
 
@@ -31,8 +31,8 @@ class Survey:
     has_loose: bool = False
     #: The place and the cure for each of the first rows that were set aside.
     problems: list[str] = field(default_factory=list)
-    #: Where rows left a choice: the column that was taken as gold, then those that were not.
-    gold_choices: list[tuple[str, ...]] = field(default_factory=list)
+    #: Which column was taken as gold, where rows left a choice.
+    gold_notes: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, name: str, records: Iterable[Record]) -> Self:
@@ -46,9 +46,8 @@ class Survey:
             survey.set_aside += entry.problem is not None
             if entry.problem and survey.set_aside <= MOST_NAMED:
                 survey.problems.append(f"{name}, {entry.place}: {entry.problem}")
-            choice = choice_of_gold(entry.fields, entry.columns)
-            if choice and choice not in survey.gold_choices:
-                survey.gold_choices.append(choice)
+            if (note := gold_note(entry.fields, entry.columns)) and note not in survey.gold_notes:
+                survey.gold_notes.append(note)
         return survey
 
     def require_usable(self, allow_unlabelled: bool = False) -> Self:
@@ -61,21 +60,14 @@ class Survey:
             fault = f"{self.name}: every answer is blank: label them, or pass --empty-answers unanswerable"
         else:
             fault = f"{self.name}: there are no questions in it: check that it is the right file"
-        raise InputError(". ".join([fault, *self.gold_lines()[:1]]))
+        raise InputError(". ".join([fault, *self.gold_notes[:1]]))
 
     def warn(self) -> None:
         for problem in self.problems:
             logger.warning("Set aside %s", problem)
 
-    def gold_lines(self) -> list[str]:
-        return [
-            f"Took {taken!r} as the gold answer{''.join(f', not {name!r}' for name in others)}: "
-            "--answer-column names another."
-            for taken, *others in self.gold_choices
-        ]
-
     def lines(self) -> list[str]:
-        lines = self.gold_lines()
+        lines = list(self.gold_notes)
         if self.set_aside:
             lines.append(f"Set aside {counted(self.set_aside, 'row')}.")
         if self.mended:

@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tta_edit.data.convert import convert
-from tta_edit.data.edit_log import EditLog, Questions, open_log, reading_note, skipped_entry
+from tta_edit.data.edit_log import EditLog, LogEntry, Questions, log_path, open_log, skipped_entry
 from tta_edit.data.formats import format_of, write_records
-from tta_edit.data.formats.delimited import find_table
 from tta_edit.data.formats.json_files import loads
+from tta_edit.data.formats.tables import find_table
 from tta_edit.data.ids import digest
 from tta_edit.data.load import read_records, with_ids
-from tta_edit.data.log_file import LogEntry, log_path, writing_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
 from tta_edit.data.records import Record
@@ -29,14 +28,13 @@ from tta_edit.labels.examples import Question
 #: What may stand between two objects: also an array's brackets and commas, and a BOM.
 BETWEEN = re.compile(r"[\s\ufeff,\[\]]*")
 EXAMPLE = '{"id": "q1-tta1", "verdict": "bad"}'
+MARKED_BAD = "its copies were marked bad"
 
 
 class ReviewMark(NamedTuple):
     id: str
     #: "good", "bad", or "" for none.
     word: str
-    #: The `copy_digest` of the text that was reviewed, or "" if it is not given.
-    digest: str
     place: str
 
 
@@ -45,7 +43,7 @@ def copy_digest(question: Question, context: str) -> str:
     return digest(question.text, context).hex()[:16]
 
 
-def read_marks(path: Path) -> list[ReviewMark]:
+def read_marks(path: Path, questions: Questions) -> list[ReviewMark]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file: give the marks that the report downloaded")
     content = path.read_bytes()
@@ -55,7 +53,7 @@ def read_marks(path: Path) -> list[ReviewMark]:
         raise InputError(f"{path}: it is not UTF-8 text: save it as JSON Lines or CSV, in UTF-8") from None
     lines = io.StringIO(text, newline=None).readlines()
     rows = table_rows(path, lines) if path.suffix.lower() in (".csv", ".tsv") else objects(path, lines)
-    marks = [mark_of(fields, f"{path}, {line}") for line, fields in rows]
+    marks = [mark_of(fields, f"{path}, {line}", questions) for line, fields in rows]
     if not any(mark.word for mark in marks):
         raise InputError(f"{path}: it holds no verdict: mark some copies in the report, and download again")
     return marks
@@ -82,17 +80,21 @@ def table_rows(path: Path, lines: list[str]) -> Iterator[tuple[str, dict[str, st
     return ((line, dict(zip_longest(header, cells))) for line, cells in body if not all(map(is_blank, cells)))
 
 
-def mark_of(fields: Any, place: str) -> ReviewMark:
+def mark_of(fields: Any, place: str, questions: Questions) -> ReviewMark:
+    """The mark on one line, once it is known to be about one of these questions as it is now."""
     names = [find_name(fields, x) if isinstance(fields, dict) else None for x in ("id", "verdict", "digest")]
     name, word, seen = ("" if x is None or is_blank(fields[x]) else as_text(fields[x]) for x in names)
     if not name or names[1] is None:
         raise InputError(f"{place}: it lacks an id or a verdict: write each line as {EXAMPLE}")
     if (word := word.strip().casefold()) not in ("good", "bad", ""):
         raise InputError(f"{place}: the verdict is {shorten(word)}: write good or bad")
-    return ReviewMark(name, word, seen.strip().casefold(), place)
-
-
-MARKED_BAD = "its copies were marked bad"
+    name, seen = name if name in questions else name.strip(), seen.strip().casefold()
+    cure = "give the file that was reviewed, or remove the line"
+    if name not in questions:
+        raise InputError(f"{place}: the augmented file has no question {shorten(name)}: {cure}")
+    if seen and seen != copy_digest(*questions[name]):
+        raise InputError(f"{place}: it is about another text than {shorten(name)} has now: {cure}")
+    return ReviewMark(name, word, place)
 
 
 @dataclass(frozen=True)
@@ -133,10 +135,9 @@ def filter_file(
     format_of(output)
     outputs = Outputs([augmented, log_path(augmented), *files], [output, log_path(output)], overwrite)
     outputs.check()
-    marks = [mark for file in files for mark in read_marks(file)]
     log, questions = open_log(augmented, options)
     copies = {entry["id"] for entry in log if entry["id"] is not None}
-    last = dict(checked(mark, questions, augmented) for mark in marks)
+    last = {mark.id: mark for file in files for mark in read_marks(file, questions)}
     bad, good = ({name for name, mark in last.items() if mark.word == word} for word in ("bad", "good"))
     if name := min(bad - copies, default=None):
         fault = f"{shorten(name)} is an original, which is never dropped"
@@ -146,24 +147,11 @@ def filter_file(
     if problems := Survey.of(str(augmented), records := list(unread)).problems:
         raise InputError(problems[0])  # `augment` writes no such row, and none may be lost.
     written, kept = convert(layout, without(with_ids(records), bad), output)
-    header = log.header | reading_note(log.reading, written)
-    with outputs.open() as (stream, log_stream), writing_log(log_stream, header) as writer:
+    with outputs.open() as (stream, log_stream):
         escaped = write_records(stream, output, written, kept)
-        for entry in entries_without(log, bad):
-            writer.add(entry)
+        log.write(log_stream, written, entries_without(log, bad))
     unmarked, originals = len(copies - bad - good), len(questions) - len(copies)
     return FilterSummary(len(bad), len(good & copies), unmarked, originals, escaped)
-
-
-def checked(mark: ReviewMark, questions: Questions, augmented: Path) -> tuple[str, ReviewMark]:
-    """The mark with its question's id, once it is known to be about this file."""
-    name = mark.id if mark.id in questions else mark.id.strip()
-    cure = "give the file that was reviewed, or remove the line"
-    if name not in questions:
-        raise InputError(f"{mark.place}: {augmented} has no question {shorten(name)}: {cure}")
-    if mark.digest and mark.digest != copy_digest(*questions[name]):
-        raise InputError(f"{mark.place}: it is about another text than {shorten(name)} has now: {cure}")
-    return name, mark
 
 
 def without(records: Iterable[Record], names: Container[str]) -> Iterator[Record]:

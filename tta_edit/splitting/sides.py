@@ -8,32 +8,33 @@ from typing import Literal
 from tta_edit.data.families import SIMILARITY, Name, document_names, find_families, names_in
 from tta_edit.data.formats.json_files import to_json
 from tta_edit.data.ids import digest, find_originals
-from tta_edit.data.options import setting
 from tta_edit.data.records import Record
 from tta_edit.errors import InputError
+from tta_edit.flags import help_from_docstring
 
 #: The files of a split, in their order.
 TRAIN, TEST, MUTATED = range(3)
 
 
+@help_from_docstring
 @dataclass(frozen=True)
 class SplitSettings:
     """The settings of `split_file`.
 
     Args:
-        test_size: The share of the questions to test on.
+        test_size (SHARE): The share of the questions to test on.
         by: What stays together besides copies and near-duplicates: a "document" or a "paragraph".
-        document_column: The one field that names a row's document, such as "metadata.doc_id". By default all
-            such fields count.
-        similarity: The share of their three-word phrases that near-duplicates have in common.
-        seed: Another seed gives another split.
+        document_column (NAME): The one field that names a row's document, such as metadata.doc_id. By default
+            all such fields count.
+        similarity (SHARE): The share of their three-word phrases that near-duplicates have in common.
+        seed (N): Another seed gives another split.
     """
 
-    test_size: float = setting("The share of the questions to test on.", 0.2, "SHARE")
-    by: Literal["document", "paragraph"] = setting("What stays together besides copies.", "document", None)
-    document_column: str | None = setting("The one field that names a document, such as metadata.doc_id.")
-    similarity: float = setting("The share of three-word phrases in near-duplicates.", SIMILARITY, "SHARE")
-    seed: int = setting("Another seed gives another split.", 0, "N")
+    test_size: float = 0.2
+    by: Literal["document", "paragraph"] = "document"
+    document_column: str | None = None
+    similarity: float = SIMILARITY
+    seed: int = 0
 
     def __post_init__(self) -> None:
         if not 0 < self.test_size < 1:
@@ -90,9 +91,8 @@ def deal(
 
 def choose_tested(source: str | Path, sizes: Counter[str], settings: SplitSettings) -> set[str]:
     if len(sizes) < 2:
-        cure = (
-            "pass --document-column or --by paragraph" if settings.by == "document" else "raise --similarity"
-        )
+        by_document = settings.by == "document"
+        cure = "pass --document-column or --by paragraph" if by_document else "raise --similarity"
         raise InputError(f"{source}: all of it is one document or its near-duplicates: {cure}")
     order = sorted(sizes, key=lambda name: digest(settings.seed, name))
     tested: set[str] = set()

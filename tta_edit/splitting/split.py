@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from tta_edit.data.convert import convert
-from tta_edit.data.edit_log import EditLog, log_of, questions_of, reading_note
+from tta_edit.data.edit_log import log_of, log_path, questions_of
 from tta_edit.data.families import without_titles
 from tta_edit.data.formats import format_of, write_records
 from tta_edit.data.formats.streams import is_gzipped
 from tta_edit.data.load import read_records, with_ids
-from tta_edit.data.log_file import LogEntry, log_path, writing_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.records import Record
@@ -82,7 +80,9 @@ def split_file(
             written, converted = convert(layout, parts[side], path)
             escaped += write_records(streams[side], path, written, converted)
             if log:
-                write_log_part(streams[len(files) + side], log, reading_note(options, written), homes, side)
+                # An entry goes with its copy, or else its question. One that names no row goes with train.
+                entries = (x for x in log if homes.get(x["id"] or x["source_id"], TRAIN) == side)
+                log.write(streams[len(files) + side], written, entries)
         write_set_aside(streams[-1], records)
     train_size, test_size, mutated = (sum(len(record.entries) for record in part) for part in parts)
     logs = list(map(log_path, used)) if log else []
@@ -99,11 +99,3 @@ def split_records(
     labelled = [named for _, named in kept]
     families = family_names(source, [record for record, _ in kept], settings)
     return labelled, families, deal(source, labelled, families, settings)
-
-
-def write_log_part(stream: IO[bytes], log: EditLog, note: LogEntry, homes: dict[str, int], side: int) -> None:
-    """An entry goes with its copy, or else with its question. One that names no row goes with train."""
-    with writing_log(stream, log.header | note) as writer:
-        for entry in log:
-            if homes.get(entry["id"] or entry["source_id"], TRAIN) == side:
-                writer.add(entry)

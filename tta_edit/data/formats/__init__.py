@@ -4,29 +4,29 @@ import gzip
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from tta_edit.data.formats import arrow, delimited, excel, json_files
-from tta_edit.data.formats.base import Kind, Layout, Row
+from tta_edit.data.formats import arrow, json_files, tables
 from tta_edit.data.formats.streams import is_gzipped, suffix_of, unpacked_size
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.records import Record
+from tta_edit.data.records import Format, Layout, Record, Row
 from tta_edit.errors import InputError
 
 #: For each extension: its kind, its reader and its writer.
-FORMATS: dict[str, tuple[Kind, Callable[..., tuple[Layout, Iterator[Row]]], Callable[..., int | None]]] = {
+FORMATS: dict[str, tuple[Format, Callable[..., tuple[Layout, Iterator[Row]]], Callable[..., int | None]]] = {
     ".json": ("json", json_files.read_json, json_files.write_json),
     ".jsonl": ("lines", json_files.read_json, json_files.write_json),
     ".ndjson": ("lines", json_files.read_json, json_files.write_json),
-    ".csv": ("csv", delimited.read_csv, delimited.write_csv),
-    ".tsv": ("csv", delimited.read_csv, delimited.write_csv),
-    ".xlsx": ("excel", excel.read_excel, excel.write_excel),
+    ".csv": ("csv", tables.read_csv, tables.write_csv),
+    ".tsv": ("csv", tables.read_csv, tables.write_csv),
+    ".xlsx": ("excel", tables.read_excel, tables.write_excel),
     ".parquet": ("arrow", arrow.read_parquet, arrow.write_parquet),
 }
 
 
-def format_of(path: Path) -> Kind:
+def format_of(path: Path) -> Format:
     """The format that a file's extension names. An unknown one is an error."""
     if suffix_of(path) not in FORMATS:
         raise InputError(f"{path}: the extension names no format that we know: use {', '.join(FORMATS)}")
@@ -44,7 +44,8 @@ def open_source(source: str | Path, options: ReadOptions) -> tuple[Layout, Itera
     try:
         if not (size := unpacked_size(path)):
             raise InputError(f"{source}: the file is empty: export it again")
-        return read(path, size, options)
+        layout, rows = read(path, size, options)
+        return replace(layout, suffix=suffix_of(path)), rows
     except PermissionError as error:
         raise InputError(f"{source}: {error.strerror}: make it readable") from error
 

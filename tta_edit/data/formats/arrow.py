@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.json_files import items_of, rows_of
-from tta_edit.data.formats.streams import open_bytes, suffix_of
+from tta_edit.data.formats.streams import open_bytes
 from tta_edit.data.formats.tables import as_cell
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.records import Record
+from tta_edit.data.records import Layout, Record, Row
 from tta_edit.data.rows.cells import as_text
 from tta_edit.data.rows.columns import shorten
 from tta_edit.errors import InputError
@@ -36,7 +35,7 @@ def read_parquet(path: Path, size: int, options: ReadOptions) -> tuple[Layout, I
                 ) from None
 
     parts = schema_then_items()
-    return Layout("arrow", suffix_of(path), schema=next(parts)), rows_of(parts)
+    return Layout("arrow", schema=next(parts)), rows_of(parts)
 
 
 def read_dataset(source: str, options: ReadOptions) -> tuple[Layout, Iterator[Row]]:

@@ -6,10 +6,9 @@ from itertools import chain, count, groupby
 from pathlib import Path
 from typing import IO, Any
 
-from tta_edit.data.formats.base import Layout, Row
 from tta_edit.data.formats.streams import MOST_LINE, check_fits_memory, numbered_lines, open_text, suffix_of
 from tta_edit.data.options import ReadOptions
-from tta_edit.data.records import Article, Record
+from tta_edit.data.records import Article, Layout, Record, Row
 from tta_edit.data.rows.cells import MOST_DEPTH, Fields, without
 from tta_edit.data.rows.columns import USUAL_NAMES, find_name
 from tta_edit.errors import InputError
@@ -25,12 +24,12 @@ def read_json(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iter
         header = first[1] if list(first[1]) == ["header"] else None
         rest = items if header else chain([first], items)
         rows = (row for n, item in rest for row in rows_in(item, n, f"line {n}"))
-        return Layout("lines", suffix_of(path), header), rows
+        return Layout("lines", envelope=header), rows
     check_fits_memory(path, size)
     with open_text(path, options.encoding) as stream:
         document = loads(stream.read(), path)
     if is_keyed(document):  # One object, which is written back as one line.
-        return Layout("lines", suffix_of(path)), rows_in(document, 1, "object 1")
+        return Layout("lines"), rows_in(document, 1, "object 1")
     envelope = None
     if isinstance(document, dict) and "data" in document:
         envelope, document = {**document, "data": None}, document["data"]
@@ -38,7 +37,7 @@ def read_json(path: Path, size: int, options: ReadOptions) -> tuple[Layout, Iter
         document = [document]
     if not isinstance(document, list):
         raise InputError(f'{path}: there is no "data" list in it: give SQuAD JSON, or a list of rows')
-    return Layout("json", suffix_of(path), envelope), rows_of(document)
+    return Layout("json", envelope=envelope), rows_of(document)
 
 
 def holds_lines(path: Path, options: ReadOptions) -> bool:

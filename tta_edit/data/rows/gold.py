@@ -69,12 +69,13 @@ def has_label(fields: Fields, columns: Columns, context: str | None) -> bool:
     )
 
 
-def choice_of_gold(fields: Fields, columns: Columns) -> tuple[str, ...]:
-    """The answer's column and those passed over, if the row has any of `GOLD_NAMES`."""
+def gold_note(fields: Fields, columns: Columns) -> str | None:
+    """Say which column was taken as gold and which were not, if the row has any of `GOLD_NAMES`."""
     if columns.answer is None or not find_name(fields, *GOLD_NAMES):
-        return ()
+        return None
     others = (name for name in fields if name not in columns and plain(name) in GOLD_NAMES + OUTPUT_NAMES)
-    return columns.answer, *others
+    passed_over = "".join(f", not {name!r}" for name in others)
+    return f"Took {columns.answer!r} as the gold answer{passed_over}: --answer-column names another."
 
 
 def offsets_field(fields: Fields, columns: Columns) -> str | None:
@@ -115,7 +116,6 @@ def spans_at(fields: Fields, name: str) -> list[Candidate]:
         for x in found
         if len(x.addresses) == 2
         and (len(x.names) == 1 or x.shape == "named" and len(x.names) == 2)
-        and (x.shape != "loose" or x.in_one_cell)
         and hint_of(x.names) not in ("tokens", "measure", "other text")
     ]
 
