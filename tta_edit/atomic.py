@@ -31,24 +31,20 @@ def written_whole(
     drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in paths}
     try:
         with ExitStack() as stack:
-            streams = [
-                stack.enter_context(open_draft(draft, path, sources)) for path, draft in drafts.items()
-            ]
+            streams = [stack.enter_context(open_draft(drafts[path], path, sources)) for path in drafts]
             yield streams
             for stream in streams:
                 stream.flush()
                 os.fsync(stream.fileno())
         if not overwrite:
             require_free(paths)
-        wanted = {
-            path: draft for path, draft in drafts.items() if path not in optional or draft.stat().st_size
-        }
         with ExitStack() as undo:
-            for path in reversed(paths):
-                if path in wanted and overwrite:
-                    wanted[path].replace(path)
-                elif path in wanted:
-                    move_to_free(wanted[path], path)
+            for path, draft in reversed(drafts.items()):
+                is_wanted = path not in optional or draft.stat().st_size > 0
+                if is_wanted and overwrite:
+                    draft.replace(path)
+                elif is_wanted:
+                    move_to_free(draft, path)
                     undo.callback(path.unlink)
                 elif overwrite:
                     path.unlink(missing_ok=True)
@@ -67,31 +63,30 @@ def write_whole(path: Path, content: bytes) -> None:
 
 @contextmanager
 def folder_written_whole(folder: Path, last: str = "") -> Iterator[Path]:
-    """A draft to fill, which then becomes `folder`. An empty folder is filled in place, with `last` last.
-
-    A folder that is in use by then raises `FileExistsError`, and the draft, its `filename2`, is kept.
-    """
-    draft = draft_folder(folder)
+    """A draft to fill, which then becomes `folder`. One that is in use by then raises `FileExistsError`."""
+    # A folder that exists may be a mount point, with no room or right to write beside it.
+    draft = folder / _INNER_DRAFT if folder.is_dir() else folder.with_name(f".{folder.name}.part")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
     try:
         yield draft
-    except BaseException:
+        if in_use(folder):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(folder))
+        move_folder(draft, folder, last)
+    finally:
         shutil.rmtree(draft, ignore_errors=True)
-        raise
-    if in_use(folder):
-        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(folder), None, str(draft))
-    if draft.parent != folder:
-        draft.replace(folder)
-        return
-    for path in sorted(draft.iterdir(), key=lambda path: path.name == last):
-        path.rename(folder / path.name)
-    draft.rmdir()
 
 
-def draft_folder(folder: Path) -> Path:
-    """Where `folder` is drafted: inside it if it exists, since a mount point cannot be replaced."""
-    return folder / _INNER_DRAFT if folder.is_dir() else folder.with_name(f".{folder.name}.part")
+def move_folder(draft: Path, folder: Path, last: str) -> None:
+    """Rename a draft to `folder`. If that exists, move the draft's files into it, the one named `last` last.
+
+    A folder that exists may be a mount point, which cannot be replaced.
+    """
+    if folder.exists():
+        for path in sorted(draft.glob("*"), key=lambda path: path.name == last):
+            shutil.move(path, folder / path.name)
+    else:
+        draft.rename(folder)
 
 
 def in_use(folder: Path) -> bool:

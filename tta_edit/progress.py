@@ -13,14 +13,9 @@ def untracked(steps: Any, _job: str) -> Iterable[Any]:
 
 def progress_bar(steps: Any, job: str) -> Iterable[Any]:
     """Show a bar while the steps last, if standard error is a terminal."""
-    from rich import progress
-    from rich.console import Console
-    from rich.markup import escape
+    from tqdm import tqdm
 
-    console = Console(stderr=True)
-    if not console.is_terminal:  # Even when disabled, the bar of rich 13 leaves an empty line.
-        return steps
-    return progress.track(steps, escape(job), console=console, transient=True)
+    return tqdm(steps, job, leave=False, disable=None)  # None hides it anywhere but on a terminal.
 
 
 def timed_bar(steps: Any, job: str) -> Iterable[Any]:

@@ -25,6 +25,7 @@ from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader import Item, Reader, ReaderSettings
+from tta_edit.runtime.processes import Processes
 from tta_edit.training.finetune import Finetuning, balanced
 from tta_edit.training.finetune_settings import FinetuneSettings
 
@@ -98,12 +99,15 @@ def test_a_seed_fixes_the_model(tmp_path):
     assert first == again != other
 
 
-def test_gradients_from_two_processes_reach_the_right_cells_of_transposed_weights(tmp_path):
+def test_gradients_from_two_processes_reach_the_right_cells_of_transposed_weights(tmp_path, monkeypatch):
+    # Processes with the same batch have their own gradient as the mean.
+    monkeypatch.setattr("tta_edit.runtime.processes.reduce", lambda gradients, _: gradients)
+
     def step(folder, processes):
         learner = Learner(str(folder), ReaderSettings(), LearnerSettings(), torch.device("cpu"), 0)
         learner.learn([Item("what opened", "the mill opened", ((4, 8),))], 0)
-        # Processes with the same batch have their own gradient as the mean.
-        group = SimpleNamespace(count=processes, mean=lambda gradients: gradients)
+        group = Processes("cpu")
+        group.count, group._state = processes, SimpleNamespace(device="cpu")
         learner.update(1, 1, group)
         return learner.weights
 

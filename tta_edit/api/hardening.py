@@ -8,7 +8,6 @@ from tta_edit.api.arguments import AdversarySource, grouped, open_adversary, pat
 from tta_edit.data.load import Data
 from tta_edit.errors import InputError
 from tta_edit.hardening.settings import HARDEN_GROUPS
-from tta_edit.runtime.forks import check_workers
 
 if TYPE_CHECKING:
     from tta_edit.hardening.result import Hardening
@@ -50,8 +49,6 @@ def harden(
     """
     own, mix, learning, reading, options = grouped(settings, *HARDEN_GROUPS)
     options = options.require_spans()
-    if workers is not None:
-        check_workers(workers)
     if avoid_words and not isinstance(adversary, str | Path):
         raise InputError("avoid_words is for an adversary that is given by name: give them to your Mutator")
     from tta_edit.hardening import job, mixing, sides
@@ -59,9 +56,9 @@ def harden(
     from tta_edit.training.checkpoints import Unfinished
     from tta_edit.training.finetune import Finetuning
 
-    work = Unfinished(Path(output), resume)
+    work = Unfinished(Path(output), paths_among([data, dev]), resume)
     chosen = sides.choose_sides(data, dev, own, options)
     finetuning = Finetuning(str(reader), own.finetuning, learning, reading, Processes(device))
     mutator = open_adversary(adversary, avoid_words=avoid_words, device=device)
     mixer = mixing.Mixer(mutator, mix, own.seed, work.folder, workers)
-    return job.harden(chosen, finetuning, mixer, work, paths_among([data, dev]))
+    return job.harden(chosen, finetuning, mixer, work)

@@ -86,11 +86,11 @@ def finetune(
     from tta_edit.training.held_out import unseen
 
     spans_only, sources = options.require_spans(), listed_data(data)
-    work = Unfinished(Path(output), resume, may_restart=True)
+    work = Unfinished(Path(output), paths_among(sources), resume, may_restart=True)
     paragraphs = [one for source in sources for one in load_paragraphs(source, options=spans_only)]
     decoys = {name for source in sources for name in decoy_ids(source, options)}
     held_out = []
     if dev is not None:
         held_out = unseen(load_paragraphs(dev, options=spans_only), paragraphs, name_of(dev))
     job = Finetuning(str(reader), schedule, learning, reading, Processes(device))
-    return job.run(work, paragraphs, held_out, decoys, paths_among(sources))
+    return job.run(work, paragraphs, held_out, decoys)

@@ -11,14 +11,18 @@ from tta_edit.errors import InputError
 from tta_edit.kinds.registry import kind_of
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.labels.guard import Guarded
+from tta_edit.runtime.forks import batched
 
 if TYPE_CHECKING:
     from tta_edit.augmenting.best_of import TagTeamRanking
     from tta_edit.mutator import Mutator
+    from tta_edit.runtime.processes import Processes
 
 NOTHING_TO_EDIT = "nothing to edit"
 ALL_REMOVED = "the guard removed every edit"
 NONE_CHOSEN = "the ally answered no variant"
+#: How many times longer a round is if each process has workers, since they are forked anew for each.
+_LONGER_WITH_WORKERS = 4
 
 
 class Outcome(TypedDict):
@@ -81,6 +85,35 @@ class MutatedCopies:
         removed = [edit for variant in drawn for edit in describe(variant)["removed"]]
         skipped = ALL_REMOVED if removed else NOTHING_TO_EDIT
         return Outcome(copies=[], skipped=skipped, removed=removed, no_probe=no_probe)
+
+
+class SharedCopies:
+    """Shares a `CopyMaker`'s work among the processes of a launch: `share` paragraphs each in a round."""
+
+    def __init__(self, maker: CopyMaker, processes: "Processes", share: int) -> None:
+        self.maker, self.settings, self.processes, self.share = maker, maker.settings, processes, share
+
+    def each(self, paragraphs: Iterable[Paragraph], seed: int, workers: int = 1) -> Made:
+        count = self.processes.count
+        size = self.share * count * (1 if workers == 1 else workers * _LONGER_WITH_WORKERS)
+        for batch in batched(paragraphs, size):
+            shares = self.edit_round(*self.processes.gather((batch, seed, workers, self.settings))[0])
+            for share in shares:
+                if isinstance(share, InputError):
+                    raise share
+            yield from ((paragraph, shares[n % count][n // count]) for n, paragraph in enumerate(batch))
+
+    def edit_round(self, batch: list[Paragraph], seed: int, workers: int, settings: Any) -> list[Any]:
+        """Edit this process's share. Returns each process's outcomes, or the error that it met."""
+        index, count = self.processes.index, self.processes.count
+        mine: Any
+        try:
+            if self.settings != settings:
+                raise InputError(f"process {index} has another adversary or other flags: give all the same")
+            mine = [outcomes for _, outcomes in self.maker.each(batch[index::count], seed, workers)]
+        except InputError as error:
+            mine = error
+        return self.processes.gather(mine)
 
 
 def draw_seed() -> int:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
-from tta_edit.augmenting.copy_maker import CopyMaker
-from tta_edit.augmenting.journal import open_journal
-from tta_edit.augmenting.pipeline import SAVE_EVERY, Augmentation, ContextIndex
+from tta_edit.augmenting.copy_maker import CopyMaker, SharedCopies
+from tta_edit.augmenting.journal import SAVE_EVERY, open_journal
+from tta_edit.augmenting.pipeline import Augmentation, ContextIndex
 from tta_edit.augmenting.summary import AugmentSummary
 from tta_edit.data.augment import within_limit
 from tta_edit.data.convert import convert
@@ -24,7 +24,7 @@ from tta_edit.data.scratch import scratch_database, spooled
 from tta_edit.data.survey import Survey
 from tta_edit.errors import InputError
 from tta_edit.progress import Track, untracked
-from tta_edit.runtime.forks import WorkerDied, check_workers
+from tta_edit.runtime.forks import WorkerDied, worker_count
 from tta_edit.runtime.launchers import current_launch
 
 
@@ -61,15 +61,35 @@ class Job:
 
     def run(self) -> AugmentSummary | None:
         """Write the outputs, and return the summary. In a launch, only the first process does either."""
-        if self.workers is not None:
-            check_workers(self.workers)
-        if current_launch():
-            from tta_edit.augmenting.launch import run_in_launch
+        return self._run_in_launch() if current_launch() else self._read_edit_write()
 
-            return run_in_launch(self)
-        return self.read_edit_write()
+    def _run_in_launch(self) -> AugmentSummary | None:
+        """The first process runs the job. The others edit the rounds that it sends, until it sends None."""
+        from tta_edit.runtime.processes import Processes
 
-    def read_edit_write(self) -> AugmentSummary:
+        processes, summary = Processes(self.device), None
+
+        def load_shared() -> SharedCopies:
+            return SharedCopies(self.load_maker(), processes, self.save_every)
+
+        if processes.is_first:
+            workers = 1 if self.workers is None else self.workers  # The launcher has shared out the cores.
+            try:
+                summary = replace(self, load_maker=load_shared, workers=workers)._read_edit_write()
+            except InputError:  # Other errors may leave the processes out of step: the launcher ends them.
+                processes.gather(None)
+                processes.finish()
+                raise
+            summary.processes *= processes.count
+            processes.gather(None)
+        else:
+            shared = load_shared()
+            while task := processes.gather(None)[0]:
+                shared.edit_round(*task)
+        processes.finish()
+        return summary
+
+    def _read_edit_write(self) -> AugmentSummary:
         self._checked_outputs()
         layout, unread = read_records(self.source, self.options)
         with spooled(within_limit(unread)) as records, scratch_database() as database:
@@ -81,11 +101,12 @@ class Job:
             with open_journal(self.journal, self.resume, maker.settings | given) as (outcomes, seed):
                 kept = records if self.sample is None else _draw_sample(records, self.sample, seed)
                 contexts, summary = ContextIndex(database, kept), AugmentSummary(seed, survey)
-                augmentation = Augmentation(contexts, ids, outcomes, summary, self.originals, self.suffix)
+                summary.processes = workers = worker_count(self.workers, len(contexts))
                 try:
-                    augmentation.edit(maker, self.workers, self.track, self.save_every)
+                    outcomes.fill(maker, self.track(contexts, "Editing"), seed, workers, self.save_every)
                 except WorkerDied as error:
                     raise WorkerDied(f"{error}, and pass --resume") from error
+                augmentation = Augmentation(contexts, ids, outcomes, summary, self.originals, self.suffix)
                 # In another layout, DROP's answers need the flag.
                 reading = replace(self.options, free_form=self.options.free_form or survey.has_loose)
                 note = reading_note(reading, convert(layout, (), self.output)[0])

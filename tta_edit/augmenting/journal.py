@@ -3,13 +3,13 @@
 import json
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from tta_edit.atomic import OWNER
-from tta_edit.augmenting.copy_maker import Outcome, draw_seed
+from tta_edit.augmenting.copy_maker import CopyMaker, Outcome, draw_seed
 from tta_edit.data.ids import digest
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
@@ -17,6 +17,8 @@ from tta_edit.labels.examples import Paragraph, Question
 logger = logging.getLogger(__name__)
 
 VERSION = 2
+#: How many paragraphs each process edits between two saves of the outcomes.
+SAVE_EVERY = 16
 
 
 def question_key(context: str, question: Question) -> bytes:
@@ -32,13 +34,25 @@ class Outcomes:
         self.database = database
         database.execute("create table if not exists outcomes (key blob unique, outcome text)")
 
-    def get(self, context: str, question: Question) -> Outcome | None:
+    def get(self, context: str, question: Question) -> Outcome:
+        """The question's outcome, which is empty if it has not been edited yet."""
         query = "select outcome from outcomes where key = ?"
         row = self.database.execute(query, [question_key(context, question)]).fetchone()
-        return row and json.loads(row[0])
+        return json.loads(row[0] if row else "{}")
 
-    def has(self, paragraph: Paragraph) -> bool:
-        return all(self.get(paragraph.context, question) for question in paragraph.questions)
+    def fill(
+        self, maker: CopyMaker, data: Iterable[Paragraph], seed: int, workers: int, every: int = SAVE_EVERY
+    ) -> None:
+        """Edit the paragraphs that lack an outcome, saving after `every` of them for each worker."""
+        waiting = (one for one in data if not all(self.get(one.context, q) for q in one.questions))
+        with closing(waiting), closing(maker.each(waiting, seed, workers)) as made:
+            try:
+                for number, (paragraph, outcomes) in enumerate(made, 1):
+                    self.add(paragraph, outcomes)
+                    if number % (every * workers) == 0:
+                        self.database.commit()
+            finally:
+                self.database.commit()
 
     def add(self, paragraph: Paragraph, outcomes: list[Outcome]) -> None:
         for question, outcome in zip(paragraph.questions, outcomes, strict=True):

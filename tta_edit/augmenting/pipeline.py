@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,12 +22,9 @@ from tta_edit.data.survey import Survey
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Paragraph, Question
-from tta_edit.progress import Track, untracked
 from tta_edit.runtime.forks import worker_count
 
 ALREADY_THERE = "its copy is already in the input"
-#: How many paragraphs each process edits between two saves of the outcomes.
-SAVE_EVERY = 16
 
 Log = Callable[[LogEntry], Any]
 
@@ -67,7 +63,7 @@ def _usable_questions(records: Iterable[Record]) -> dict[bytes, Question]:
 
 @dataclass
 class Augmentation:
-    """One run over some records: call `edit`, then read `output`. Both fill in the summary."""
+    """Makes the output from the records and their outcomes, and counts it in the summary."""
 
     contexts: ContextIndex
     ids: Ids
@@ -76,21 +72,6 @@ class Augmentation:
     originals: bool
     #: What a copy's id has between its source's id and its number.
     suffix: str = "tta"
-
-    def edit(
-        self, maker: CopyMaker, workers: int | None, track: Track = untracked, save_every: int = SAVE_EVERY
-    ) -> None:
-        """Edit the contexts that have no outcomes yet, saving after `save_every` of them for each worker."""
-        count = self.summary.processes = worker_count(workers, len(self.contexts))
-        waiting = (one for one in track(self.contexts, "Editing") if not self.outcomes.has(one))
-        with closing(waiting), closing(maker.each(waiting, self.summary.seed, count)) as made:
-            try:
-                for number, (paragraph, outcomes) in enumerate(made, 1):
-                    self.outcomes.add(paragraph, outcomes)
-                    if number % (save_every * count) == 0:
-                        self.outcomes.database.commit()
-            finally:
-                self.outcomes.database.commit()
 
     def output(self, log: Log) -> Iterator[Record]:
         """Each record, followed by its copies with new ids. `log` is given the edit log's entries."""
@@ -110,7 +91,6 @@ class Augmentation:
     def _copies(self, context: str, entry: Entry, log: Log) -> list[tuple[Entry, Mutation]]:
         source, summary, copies = entry.question, self.summary, []
         outcome = self.outcomes.get(context, source)
-        assert outcome is not None
         for variant in outcome["copies"]:
             edits = tuple(map(Edit.from_dict, variant["edits"]))
             mutation = Mutation(context, edits, variant["seed"], variant["team"])
@@ -153,8 +133,9 @@ def augment_in_memory(
     result, summary = Augmented(), AugmentSummary(draw_seed() if seed is None else seed, survey)
     result.summary, result.log, result.set_aside = summary, [], list(set_aside_rows(records))
     with scratch_database() as database:
-        contexts, ids = ContextIndex(database, records), Ids(database, records)
-        augmentation = Augmentation(contexts, ids, Outcomes(database), summary, originals)
-        augmentation.edit(maker, workers)
+        contexts, outcomes = ContextIndex(database, records), Outcomes(database)
+        summary.processes = worker_count(workers, len(contexts))
+        outcomes.fill(maker, contexts, summary.seed, summary.processes)
+        augmentation = Augmentation(contexts, Ids(database, records), outcomes, summary, originals)
         result += items_of(augmentation.output(result.log.append))
     return result

@@ -38,19 +38,17 @@ class AugmentSummary:
             f"(seed {self.seed})."
         )
         tallies = {
-            ("Could not mutate", "question"): self.skipped,
-            ("Made", "edit"): self.edits,
-            ("These include", "probe"): self.probes,
-            ("Made no probe for", "question"): self.no_probe,
-            ("The guard removed", "edit"): self.removed,
+            ("Could not mutate {}", "question"): self.skipped,
+            ("Made {}", "edit"): self.edits,
+            ("These include {}", "probe"): self.probes,
+            ("Made no probe for {}", "question"): self.no_probe,
+            ("The guard removed {}", "edit"): self.removed,
+            ("In copies, emptied {} that could not follow the edits", "offset"): self.emptied,
         }
-        for (verb, noun), tally in tallies.items():
+        for (sentence, noun), tally in tallies.items():
             if tally:
                 parts = ", ".join(f"{name} ({number:,})" for name, number in tally.most_common())
-                lines.append(f"{verb} {counted(tally.total(), noun)}: {parts}.")
-        if self.emptied:
-            parts = ", ".join(f"{name} ({number:,})" for name, number in sorted(self.emptied.items()))
-            lines.append(f"In copies, emptied offsets that could not follow the edits: {parts}.")
+                lines.append(f"{sentence.format(counted(tally.total(), noun))}: {parts}.")
         if self.escaped:
             lines.append(f"Escaped {counted(self.escaped, 'cell')} that a spreadsheet would run as formulas.")
         if self.processes > 1:

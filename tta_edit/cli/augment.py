@@ -14,13 +14,13 @@ from tta_edit.cli.options import (
     Seed,
     Source,
     Variants,
-    flag,
     resumable,
     settings_as_flags,
 )
 from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
+from tta_edit.flags import help_from_docstring
 from tta_edit.models.reader_settings import AnyReaderSettings
 
 Workers = Annotated[
@@ -31,13 +31,20 @@ Workers = Annotated[
 ]
 
 
+@help_from_docstring
 @dataclass(frozen=True)
 class BestOfOptions:
-    best_of: int | None = flag(
-        "Draw N variants, and keep what the ally still answers and the enemy finds hardest.", "N"
-    )
-    ally: str | None = flag("With --best-of: the reader that must still answer.", "NAME|MODULE:FUNCTION|URL")
-    enemy: str | None = flag("With --best-of: the reader to fool.", "NAME|MODULE:FUNCTION|URL")
+    """The flags with which two readers choose the copies.
+
+    Args:
+        best_of (N): Draw N variants, and keep what the ally still answers and the enemy finds hardest.
+        ally (NAME|MODULE:FUNCTION|URL): With --best-of: the reader that must still answer.
+        enemy (NAME|MODULE:FUNCTION|URL): With --best-of: the reader to fool.
+    """
+
+    best_of: int | None = None
+    ally: str | None = None
+    enemy: str | None = None
 
 
 @settings_as_flags

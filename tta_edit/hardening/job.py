@@ -20,14 +20,14 @@ from tta_edit.training.finetune import Finetuning
 
 
 def anchor_to(control: Path, mixed: Mixed, job: Finetuning, weight: float) -> Anchor | None:
-    """It is the control, and not the starting reader, which may know nothing yet of the user's data."""
+    """Anchor to the control, since the starting reader may know nothing yet of the user's data."""
     items = (Item.of(copy.questions[0].text, copy.context) for copy in mixed.paragraphs)
     mutations = dict(zip(((item.question, item.context) for item in items), mixed.mutations, strict=True))
     return Anchor(Reader(control, job.reading, job.processes.device), mutations, weight) if weight else None
 
 
-def harden(sides: Sides, job: Finetuning, mixer: Mixer, work: Unfinished, sources: list[Path]) -> Hardening:
-    """Nobody can read the model who cannot read all `sources`."""
+def harden(sides: Sides, job: Finetuning, mixer: Mixer, work: Unfinished) -> Hardening:
+    """Run the stages that are not done yet, and move the hardened reader to its output folder."""
     if job.processes.count > 1:
         raise InputError("harden runs in one process: start it without `accelerate launch`")
     identity = job.identity("harden") | asdict(mixer.mix) | {"adversary": mixer.adversary}
@@ -35,7 +35,7 @@ def harden(sides: Sides, job: Finetuning, mixer: Mixer, work: Unfinished, source
         # The steps were counted on all the data, of which `sides` may hold only the part that they meet.
         job = replace(job, settings=replace(job.settings, max_steps=sides.steps))
         result = work.state.get("result") or _run_stages(sides, job, mixer, work)
-        work.finish(result, sources)
+        work.finish(result)
     return Hardening.from_dict(result)
 
 

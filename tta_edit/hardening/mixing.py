@@ -119,15 +119,11 @@ class Mixer:
         mutator = copy.copy(self.mutator)
         mutator.forms = tuple(sorted(forms))
         notes = self.notes / f"edits-{mutator.fingerprint[:12]}-{self.seed}.sqlite"
+        workers = worker_count(self.workers, len(paragraphs))
         try:
             with closing(locked(notes)) as database:
                 outcomes = Outcomes(database)
-                waiting = [paragraph for paragraph in paragraphs if not outcomes.has(paragraph)]
-                workers = worker_count(self.workers, len(waiting))
-                with closing(MutatedCopies(mutator).each(waiting, self.seed, workers)) as made:
-                    for _ in timed_bar(waiting, label):
-                        outcomes.add(*next(made))
-                        database.commit()
+                outcomes.fill(MutatedCopies(mutator), timed_bar(paragraphs, label), self.seed, workers, 1)
                 return [_recalled(case, outcomes) for case in choose_cases(paragraphs)]
         except sqlite3.DatabaseError as error:
             raise InputError(f"{notes}: {error}: free some space or remove it; then --resume") from error
@@ -159,11 +155,8 @@ def restated(context: str, question: Question, rng: random.Random) -> tuple[Muta
 
 
 def _recalled(case: Case, outcomes: Outcomes) -> Mutation:
-    outcome = outcomes.get(case.context, case.question)
-    assert outcome is not None
-    return Mutation(
-        case.context, tuple(Edit.from_dict(edit) for one in outcome["copies"] for edit in one["edits"])
-    )
+    edits = (edit for one in outcomes.get(case.context, case.question)["copies"] for edit in one["edits"])
+    return Mutation(case.context, tuple(map(Edit.from_dict, edits)))
 
 
 def _form_of(mutation: Mutation) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 from tta_edit.data.options import ReadOptions
-from tta_edit.models.learner_settings import TINY, LearnerSettings, check_ranges, setting
+from tta_edit.models.learner_settings import TINY, LearnerSettings, RangeChecked, setting
 from tta_edit.models.reader_settings import ReaderSettings
 from tta_edit.splitting.sides import SplitSettings
 from tta_edit.training.finetune_settings import FinetuneSettings, Schedule
@@ -13,7 +13,7 @@ CLEAN, ATTACKS, LEFT_OUT, ADDSENT, RESTATED = "clean", "attacks", "left_out", "a
 
 
 @dataclass(frozen=True)
-class Mix:
+class Mix(RangeChecked):
     """What the questions are trained on. Each has one text: its own, or one copy."""
 
     distractor_share: float = setting(0.75, "The largest share of questions that get a probe.", TINY, 1)
@@ -23,9 +23,6 @@ class Mix:
     anchor_weight: float = setting(1.0, "How firmly the reader is held to the control on unedited words.", 0)
     leave_out: str = setting("plan", "The form of probe to test but never train on.", name="FORM|none")
 
-    def __post_init__(self) -> None:
-        check_ranges(self)
-
 
 @dataclass(frozen=True)
 class HardenSettings(SplitSettings, Schedule):
@@ -33,8 +30,8 @@ class HardenSettings(SplitSettings, Schedule):
     seed: int = setting(0, "Fixes the split, the copies and the training.", name="N")
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        check_ranges(self)
+        SplitSettings.__post_init__(self)
+        Schedule.__post_init__(self)
 
     @property
     def finetuning(self) -> FinetuneSettings:

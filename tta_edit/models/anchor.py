@@ -12,7 +12,6 @@ from itertools import islice
 import numpy as np
 import torch
 
-from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.joined import readable
 from tta_edit.edits.mutation import Mutation
 from tta_edit.models.reader import Item, Reader
@@ -70,17 +69,11 @@ class Anchor:
         return self.weight * TEMPERATURE**2 * (theirs.exp() * (theirs - ours)).sum(dim=0).mean()
 
 
-def written_spans(mutation: Mutation, edit: Edit) -> list[Span]:
-    """Where the text that this edit wrote is, in the edited text. Text that it only moved is not counted."""
-    pieces = (piece for piece in mutation.pieces if piece.edit == edit and piece.is_new(mutation.source))
-    return [(piece.offset, piece.offset + len(piece.text)) for piece in pieces]
-
-
 def _is_new(mutation: Mutation) -> np.ndarray:
     """For each character of the edited text, whether an edit wrote it or a probe moved it."""
     is_new = np.zeros(len(mutation.text), bool)
     for edit in mutation.edits:
-        for start, end in written_spans(mutation, edit) + ([mutation.locate(edit)] if edit.is_probe else []):
+        for start, end in mutation.written(edit) + ([mutation.locate(edit)] if edit.is_probe else []):
             is_new[start:end] = True
     return is_new
 

@@ -1,7 +1,7 @@
 """A reader that is being trained."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,10 @@ import torch
 from peft import LoraConfig, get_peft_model
 from torch import nn
 
+from tta_edit.atomic import folder_written_whole
 from tta_edit.errors import InputError
 from tta_edit.models.anchor import Anchor
 from tta_edit.models.learner_settings import LearnerSettings
-from tta_edit.models.model_folder import drafted
 from tta_edit.models.reader import Item, Reader, ReaderSettings, load_qa_model, require_finite
 from tta_edit.models.windows import batches_by_length, label_windows
 from tta_edit.runtime.devices import mixed_precision, seeded
@@ -116,7 +116,7 @@ class Learner(Reader):
 
     def update(self, step: int, steps: int, processes: Processes) -> None:
         """Apply the processes' mean gradient. The rate rises for a tenth of the steps, then falls to 0."""
-        average_gradients(self.weights.values(), processes, step)
+        processes.average_gradients(self.weights.values(), step)
         rise = step / max(1, _WARM_UP_SHARE * steps)
         self.optimizer.param_groups[0]["lr"] = self.learning.peak_rate * min(rise, 1 - (step - 1) / steps)
         nn.utils.clip_grad_norm_(self.weights.values(), 1.0)
@@ -124,21 +124,8 @@ class Learner(Reader):
         self.optimizer.zero_grad()
 
     def save(self, folder: Path) -> None:
-        """As an ordinary Hugging Face model, with any adapter merged."""
+        """Save an ordinary Hugging Face model, with any adapter merged. It cannot load until it is whole."""
         model = copy.deepcopy(self._adapted).merge_and_unload() if self._adapted else self.model
-        with drafted(folder) as draft, quiet():
+        with folder_written_whole(folder, last="config.json") as draft, quiet():
             model.save_pretrained(draft)
             save_tokenizer(self.tokenizer, draft)
-
-
-def average_gradients(parameters: Iterable[nn.Parameter], processes: Processes, step: int) -> None:
-    """Done by hand, since DistributedDataParallel cannot follow adapters that switch within a step."""
-    weights = list(parameters)
-    gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
-    if processes.count > 1:
-        flat = processes.mean(torch.cat([gradient.flatten() for gradient in gradients]))
-        gradients = list(flat.split([weight.numel() for weight in weights]))
-    if not nn.utils.get_total_norm(gradients).isfinite():
-        raise InputError(f"the loss is not finite at step {step}: check the learning rates and the readers")
-    for weight, gradient in zip(weights, gradients, strict=True):
-        weight.grad = gradient.view_as(weight)

@@ -19,24 +19,25 @@ def setting(default: Any, text: str, least: float | None = None, most: float = H
     return field(default=default, metadata={"help": text, "metavar": name, "least": least, "most": most})
 
 
-def check_ranges(settings: Any) -> None:
-    for entry in fields(settings):
-        value = getattr(settings, entry.name)
-        least, most = entry.metadata.get("least"), entry.metadata.get("most", HUGE)
-        if value is not None and least is not None and not least <= value <= most:
-            allowed = f"from {least} to {most}" if most < HUGE else f"of {least} or more"
-            raise InputError(f"{entry.name} is {value}: give a number {allowed}")
+@dataclass(frozen=True)
+class RangeChecked:
+    """Settings that refuse a number outside the range that `setting` gave it."""
+
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            value = getattr(self, entry.name)
+            least, most = entry.metadata.get("least"), entry.metadata.get("most", HUGE)
+            if value is not None and least is not None and not least <= value <= most:
+                allowed = f"from {least} to {most}" if most < HUGE else f"of {least} or more"
+                raise InputError(f"{entry.name} is {value}: give a number {allowed}")
 
 
 @dataclass(frozen=True)
-class LearnerSettings:
+class LearnerSettings(RangeChecked):
     reader_lora_rank: int = setting(0, "Train a reader through LoRA of this rank; 0 trains it in full.", 0)
     reader_learning_rate: float | None = setting(None, f"By default {FULL_RATE}; {LORA_RATE} with LoRA.", 0)
     reader_layers: int | None = setting(None, "Train only this many top layers, which is quicker.", 1)
     reader_dropout: float | None = setting(None, "By default the model's own.", 0, 1 - TINY)
-
-    def __post_init__(self) -> None:
-        check_ranges(self)
 
     @property
     def peak_rate(self) -> float:

@@ -3,15 +3,12 @@
 import os
 from typing import NamedTuple
 
+_ENDINGS = ("SIZE", "RANK", "LOCAL_SIZE", "LOCAL_RANK")
+#: Each launcher's names for the fields of `Launch`: torch's, Open MPI's, MVAPICH's and MPICH's.
 _VARIABLES = (
     ("WORLD_SIZE", "RANK", "LOCAL_WORLD_SIZE", "LOCAL_RANK"),
-    (
-        "OMPI_COMM_WORLD_SIZE",
-        "OMPI_COMM_WORLD_RANK",
-        "OMPI_COMM_WORLD_LOCAL_SIZE",
-        "OMPI_COMM_WORLD_LOCAL_RANK",
-    ),
-    ("MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_LOCAL_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"),
+    tuple(f"OMPI_COMM_WORLD_{name}" for name in _ENDINGS),
+    tuple(f"MV2_COMM_WORLD_{name}" for name in _ENDINGS),
     ("PMI_SIZE", "PMI_RANK", "MPI_LOCALNRANKS", "MPI_LOCALRANKID"),
 )
 

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+from collections.abc import Collection
 from datetime import timedelta
 from typing import TypeVar
 
@@ -52,11 +53,21 @@ class Processes:
         """Each process's value, in order."""
         return gather_object([value]) if self.count > 1 else [value]
 
-    def mean(self, values: torch.Tensor) -> torch.Tensor:
-        if self.count == 1:
-            return values
-        # A group that the caller started may talk through another kind of device.
-        return reduce(values.to(self._state.device), "mean").to(values.device)
+    def average_gradients(self, weights: Collection[torch.nn.Parameter], step: int) -> None:
+        """Give each weight the mean of its gradients in all the processes.
+
+        DistributedDataParallel would do this, but cannot follow adapters that switch within a step.
+        """
+        gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
+        if self.count > 1:
+            flat = torch.cat([gradient.flatten() for gradient in gradients])
+            # A group that the caller started may talk through another kind of device.
+            mean = reduce(flat.to(self._state.device), "mean").to(flat.device)
+            gradients = list(mean.split([weight.numel() for weight in weights]))
+        if not torch.nn.utils.get_total_norm(gradients).isfinite():
+            raise InputError(f"the loss is not finite at step {step}: check the learning rates and readers")
+        for weight, gradient in zip(weights, gradients, strict=True):
+            weight.grad = gradient.view_as(weight)
 
     def wait(self) -> None:
         if self.count > 1:

@@ -24,11 +24,10 @@ from torch.nn import Module
 from torch.optim import Optimizer
 
 from tta_edit.adversary import storage
-from tta_edit.atomic import UNFINISHED, folder_written_whole, in_use, narrow, write_whole
+from tta_edit.atomic import UNFINISHED, folder_written_whole, in_use, move_folder, narrow, write_whole
 from tta_edit.errors import InputError
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.models.learner import Learner
-from tta_edit.models.model_folder import check_unused, check_writable
 from tta_edit.training.config import TrainConfig
 
 if TYPE_CHECKING:
@@ -171,14 +170,21 @@ def load_learner(path: Path, learner: Learner) -> list[float]:
     return losses
 
 
+def check_unused(folder: Path) -> None:
+    """A model is never replaced: it may be the only copy of the one that is being trained."""
+    if in_use(folder):
+        raise InputError(f"{folder} is already in use: give a new folder")
+
+
 class Unfinished:
     """The folder where a run works until its model is whole. An `output` that is in use is refused.
 
+    Weights can memorise their data, so nobody can read the model who cannot read all `sources`.
     With `may_restart` and no `resume`, other settings drop the earlier work.
     """
 
-    def __init__(self, output: Path, resume: bool, may_restart: bool = False) -> None:
-        self.output, self._restarts = output.resolve(), may_restart and not resume
+    def __init__(self, output: Path, sources: list[Path], resume: bool, may_restart: bool = False) -> None:
+        self.output, self._sources, self._restarts = output.resolve(), sources, may_restart and not resume
         beside = Path(f"{self.output}{UNFINISHED}")
         # A folder that exists may be a mount point, with no room or right to write beside it.
         self.folder = self.output / UNFINISHED if output.is_dir() and not beside.exists() else beside
@@ -198,14 +204,15 @@ class Unfinished:
     @contextmanager
     def opened(self, settings: dict[str, Any]) -> Iterator[None]:
         """Lock the folder against a second run. Afterwards it stays only if there is work in it."""
-        check_writable(self.output)
         if self.folder.is_file() or (self._work() and not self.state):
             raise InputError(f"{self.folder} is in the way and holds no run: move it, or give another folder")
-        self.folder.mkdir(mode=0o700, exist_ok=True)  # It may quote the data.
         try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # It may quote the data.
             lock = FileLock(self.folder / "run.lock").acquire(blocking=False)
         except Timeout as error:
             raise InputError(f"another run is writing {self.output}: wait for it to end") from error
+        except OSError as error:
+            raise InputError(f"cannot write to {self.output} ({error.strerror}): choose another") from error
         try:
             with lock:
                 self._begin(settings)
@@ -214,23 +221,16 @@ class Unfinished:
             if not self._work():
                 shutil.rmtree(self.folder, ignore_errors=True)
 
-    def finish(self, result: dict[str, Any], sources: Sequence[Path]) -> None:
-        """Move the model to `output`. After a kill at any point, a second call completes the first.
-
-        Weights can memorise their data, so nobody can read them who cannot read all `sources`.
-        """
-        files = sorted(self.model.glob("*"), key=lambda path: path.name == "config.json")
-        narrow(files, self.folder.parent, sources)
+    def finish(self, result: dict[str, Any]) -> None:
+        """Move the model to `output`. After a kill at any point, a second call completes the first."""
+        files = list(self.model.glob("*"))
+        narrow(files, self.folder.parent, self._sources)
         is_taken = "result" not in self.state and in_use(self.output)
         if is_taken or any((self.output / path.name).exists() for path in files):
             raise InputError(f"{self.output} is now in use, so the trained model is in {self.model}")
         self._write(self.state | {"result": result})
         self.clear(keep=self.model)
-        if files and not self.output.exists():
-            self.model.rename(self.output)
-        else:
-            for path in files:
-                shutil.move(path, self.output / path.name)
+        move_folder(self.model, self.output, last="config.json")
         self.clear()
 
     def clear(self, keep: Path | None = None) -> None:

@@ -15,7 +15,7 @@ from tta_edit.edits.budget import Budget
 from tta_edit.edits.protection import in_fixed_order, split_commas
 from tta_edit.errors import InputError
 from tta_edit.models.endpoint import NO_CACHE
-from tta_edit.models.learner_settings import LearnerSettings, check_ranges, setting
+from tta_edit.models.learner_settings import LearnerSettings, RangeChecked, setting
 from tta_edit.models.reader_settings import DEFAULT_READERS, EndpointSettings, ReaderSettings
 from tta_edit.runtime import DEVICE_HELP
 
@@ -25,7 +25,7 @@ COMMA_LISTS = ("kinds", "avoid_words", "log_with")
 
 
 @dataclass(frozen=True)
-class TrainConfig:
+class TrainConfig(RangeChecked):
     data: tuple[str, ...] = setting((), "Files or hub data sets. By default the bundled sample.", name="DATA")
     dev: str | None = setting(None, "Held-out data, on which the best checkpoint is chosen.", name="DATA")
     dev_questions: int = setting(300, "The most to score. Without --dev, up to 60 are held out, or 0.", 0)
@@ -78,7 +78,7 @@ class TrainConfig:
     files: ReadOptions = ReadOptions()
 
     def __post_init__(self) -> None:
-        check_ranges(self)
+        super().__post_init__()
         self.files.require_spans()
         if len(self.reader) not in (1, 2):
             raise InputError(f"there are two teams, and {len(self.reader)} readers: give one or two")

@@ -16,7 +16,6 @@ from tta_edit.adversary.network import Adversary
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
-from tta_edit.models.anchor import written_spans
 
 _JUDGED_SHARE = 0.85
 #: Room for a dozen edits, so that one pass reads them all.
@@ -72,7 +71,7 @@ def _token_loss(real: torch.Tensor, edited: torch.Tensor) -> torch.Tensor:
 
 def _judged_spans(mutation: Mutation, edit: Edit) -> list[Span]:
     """Where the edit's new words are. One that only moves words is judged by those."""
-    spans = [(a, b) for a, b in written_spans(mutation, edit) if re.search(r"\w", mutation.text[a:b])]
+    spans = [(a, b) for a, b in mutation.written(edit) if re.search(r"\w", mutation.text[a:b])]
     return spans or [mutation.locate(edit)]
 
 

@@ -58,7 +58,6 @@ class Finetuning:
         paragraphs: Sequence[Paragraph],
         dev: Sequence[Paragraph],
         decoy_ids: Container[str],
-        sources: Sequence[Path],
     ) -> Losses:
         """The `finetune` command: train, score on `dev`, and move the model to its output folder."""
         processes = self.processes
@@ -73,7 +72,7 @@ class Finetuning:
                 if dev and "dev" not in result:
                     readers = {"before": self.reader, "after": str(work.model)}
                     result["dev"] = self.compare(readers, {"dev": choose_cases(dev)}, paragraphs).to_dict()
-                work.finish(result, sources)
+                work.finish(result)
         processes.finish()
         losses = Losses(result["losses"])
         losses.dev = Comparison.from_dict(result["dev"]) if "dev" in result else None

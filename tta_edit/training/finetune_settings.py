@@ -4,20 +4,17 @@ import math
 from dataclasses import dataclass
 
 from tta_edit.data.options import ReadOptions
-from tta_edit.models.learner_settings import TINY, LearnerSettings, check_ranges, setting
+from tta_edit.models.learner_settings import TINY, LearnerSettings, RangeChecked, setting
 from tta_edit.models.reader_settings import ReaderSettings
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Schedule(RangeChecked):
     epochs: float = setting(1.0, "Passes over the questions.", TINY)
     max_steps: int | None = setting(None, "Steps to take, in place of --epochs.", 1)
     batch_size: int = setting(8, "Questions a step, in each process.", 1)
     save_minutes: float = setting(2.0, "Minutes between checkpoints, for --resume.", 0, math.inf)
     seed: int = setting(0, "Fixes the order of the data, dropout and new weights.")
-
-    def __post_init__(self) -> None:
-        check_ranges(self)
 
     def steps(self, questions: int, processes: int = 1) -> int:
         return self.max_steps or math.ceil(self.epochs * questions / (self.batch_size * processes))

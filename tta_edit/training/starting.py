@@ -26,14 +26,13 @@ from tta_edit.models.address import is_url
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.endpoint import NO_CACHE
 from tta_edit.models.learner import Learner
-from tta_edit.models.model_folder import check_unused
 from tta_edit.models.opening import ReaderSource, names_function, open_reader
 from tta_edit.models.protocol import Answerer
 from tta_edit.models.reader import Reader
 from tta_edit.models.reader_settings import AnyReaderSettings
 from tta_edit.progress import progress_bar, untracked
 from tta_edit.runtime.processes import Processes
-from tta_edit.training.checkpoints import Checkpoint, data_digest, numbered
+from tta_edit.training.checkpoints import Checkpoint, check_unused, data_digest, numbered
 from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.credit import MeteredReader
 from tta_edit.training.dev import DevSet
@@ -128,7 +127,8 @@ class Run:
 
     def _metered(self, readers: Sequence[Answerer], resume: bool) -> list[Answerer]:
         """Wrap each reader that has no loss. The config gets their names, since a URL may hold a token."""
-        if all(getattr(reader, "has_loss", True) for reader in readers):
+        without_loss = [n for n, reader in enumerate(readers) if not getattr(reader, "has_loss", True)]
+        if not without_loss:
             return list(readers)
         # Nobody can tell all that a function's answers depend on, so they serve this run alone.
         path, processes = self.folder / "run-id.txt", self.processes
@@ -137,12 +137,8 @@ class Run:
         run_id = processes.gather(path.read_text("ascii") if processes.is_first else "")[0]
         names = tuple(reader.name for reader in readers[-len(self.config.reader) :])
         self.config = replace(self.config, reader=names)
-        return [
-            one
-            if getattr(one, "has_loss", True)
-            else MeteredReader(one, f"{run_id} {n}", processes, self.cache)
-            for n, one in enumerate(readers)
-        ]
+        metered = {n: MeteredReader(readers[n], f"{run_id} {n}", processes, self.cache) for n in without_loss}
+        return [metered.get(n, reader) for n, reader in enumerate(readers)]
 
     def _watch(self, dev: list[Paragraph]) -> Watch:
         config, team = self.config, self.team.adversary.config.team

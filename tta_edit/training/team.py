@@ -17,7 +17,6 @@ from tta_edit.kinds.offers import Ready
 from tta_edit.kinds.registry import is_aimed
 from tta_edit.kinds.strength import repertoire
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.learner import average_gradients
 from tta_edit.runtime.devices import mixed_precision
 from tta_edit.runtime.loading import use_fast_attention
 from tta_edit.runtime.processes import Processes
@@ -100,7 +99,7 @@ class TagTeam:
 
     def update(self, rate: float, step: int) -> None:
         """Apply the processes' mean gradient, at `rate` times the learning rates."""
-        average_gradients(self.weights.values(), self.processes, step)
+        self.processes.average_gradients(self.weights.values(), step)
         for role in ADAPTERS:
             torch.nn.utils.clip_grad_norm_(self.adversary.weights(role).values(), 1.0)
         for group, name in zip(self.optimizer.param_groups, self._names, strict=True):
