@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from tta_edit import Budget, Edit, Mutation
 from tta_edit.cli import app
-from tta_edit.cli.edit import ADDED, MOVED, REMOVED, diff
+from tta_edit.cli.edit import STYLES, diff
 from tta_edit.english.analysis import MAX_CHARACTERS
 
 MILL = "The large mill in Bregenz opened in 1851. Anna Roth bought the mill in 1874. It employed 300 workers."
@@ -44,7 +44,7 @@ def test_the_diff_marks_each_edit_and_reads_no_markup():
     shown = diff(Mutation("[red] A big mill. It shut.", edits))
     assert shown.plain == "It shut. [red] A biglarge mill."
     marks = {shown.plain[span.start : span.end]: span.style for span in shown.spans}
-    assert marks == {"It shut.": MOVED, "big": REMOVED, "large": ADDED}
+    assert marks == {"It shut.": STYLES["moved"], "big": STYLES["removed"], "large": STYLES["added"]}
 
 
 @pytest.mark.parametrize(

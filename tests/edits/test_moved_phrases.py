@@ -11,7 +11,7 @@ from tta_edit import Budget, Edit, Mutation, Mutator
 from tta_edit.adversary.choice import Selection
 from tta_edit.api.files import augment_file
 from tta_edit.augmenting.grading import grade
-from tta_edit.cli.edit import ADDED, MOVED, REMOVED, diff
+from tta_edit.cli.edit import STYLES, diff
 from tta_edit.data.edit_log import mutation_of, read_log
 from tta_edit.data.formats.base import Row
 from tta_edit.data.load import load_paragraphs
@@ -160,9 +160,9 @@ def test_the_diff_and_the_notebook_mark_the_phrase_as_moved_and_the_rest_as_new(
         assert shown.plain == "".join(html.itertext()) == mutation.text
         added = words(" ".join(run.text for run in edit.new_words(mutation.source)))
         for style, tag, expected in (
-            (MOVED, "em", words(edit.text)),
-            (ADDED, "ins", added),
-            (REMOVED, "del", []),
+            (STYLES["moved"], "em", words(edit.text)),
+            (STYLES["added"], "ins", added),
+            (STYLES["removed"], "del", []),
         ):
             assert (
                 words(" ".join(shown.plain[x.start : x.end] for x in shown.spans if x.style == style))

@@ -69,11 +69,8 @@ def paths_among(sources: "Sequence[Data | None]") -> list[Path]:
 
 def grouped(settings: dict[str, Any], *groups: Any) -> list[Any]:
     """Make one of each dataclass from the keywords, which are named as the flags are."""
-    names = [[setting.name for setting in fields(group)] for group in groups]
-    known = [name for own in names for name in own]
+    known = [setting.name for group in groups for setting in fields(group)]
     if unknown := [name for name in settings if name not in known]:
         raise InputError(f"unknown setting {unknown[0]!r}: use one of {', '.join(known)}")
-    return [
-        group(**{name: settings[name] for name in own if name in settings})
-        for group, own in zip(groups, names, strict=True)
-    ]
+    given = ({x.name: settings[x.name] for x in fields(group) if x.name in settings} for group in groups)
+    return [group(**own) for group, own in zip(groups, given, strict=True)]

@@ -45,14 +45,9 @@ def download() -> None:
     download_all()
 
 
-app.command()(edit.edit)
-app.command()(augment.augment)
-app.command()(evaluate.evaluate)
-app.command()(split.split)
-app.command()(train.train)
-app.command()(train.finetune)
-app.command()(train.harden)
-app.command()(report.report)
+_DATA_COMMANDS = (edit.edit, augment.augment, evaluate.evaluate, split.split)
+for command in (*_DATA_COMMANDS, train.train, train.finetune, train.harden, report.report):
+    app.command()(command)
 app.command("filter")(filter.filter_copies)
 app.add_typer(attack.app, name="attack")
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from tta_edit.cli.options import Json, MutatorOptions, Seed, settings_as_flags
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Each differs by more than colour, for terminals that have none.
-REMOVED, ADDED, MOVED = "red strike", "green underline", "blue italic"
+STYLES = {"removed": "red strike", "added": "green underline", "moved": "blue italic", "kept": ""}
 #: Each score's column in `Mutator.explain`, and its heading here.
 _SCORES = {"soundness": "sound", "blind": "blind", "aimed": "aimed", "harm": "harm", "bearing": "bears"}
 #: The most words shown at each end of a long text. A deferral's new words stand at its two ends.
@@ -113,26 +113,14 @@ def without_line_end(paragraph: str) -> str:
 
 
 def diff(mutation: Mutation) -> Text:
-    """The mutated text, with each replaced word struck out before its replacement."""
-    moves = [edit for edit in mutation.edits if edit.to is not None]
-    shown = Text()
-    for piece in mutation.pieces:
-        if not piece.is_new(mutation.source):
-            moved = any(move.carries(piece.start, piece.end) for move in moves)
-            shown.append(piece.text, MOVED if moved else None)
-        else:
-            shown.append(mutation.source[piece.start : piece.end], REMOVED)
-            shown.append(piece.text, ADDED)
-    return shown
+    """Style the edited text for a terminal, with each replaced word struck out before its replacement."""
+    return Text.assemble(*((text, STYLES[mark]) for text, mark, _ in mutation.diff()))
 
 
 def candidate_table(candidates: "pd.DataFrame") -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, caption="* chosen")
-    table.add_column("")
-    table.add_column("edit", no_wrap=True)
-    table.add_column("old -> new", overflow="fold")
-    for heading in _SCORES.values():
-        table.add_column(heading, justify="right", no_wrap=True)
+    scores = [Column(heading, justify="right", no_wrap=True) for heading in _SCORES.values()]
+    columns = [Column(), Column("edit", no_wrap=True), Column("old -> new", overflow="fold"), *scores]
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, caption="* chosen")
     for row in candidates.fillna({"form": ""}).to_dict("records"):
         old, new = shortened(row["old"]), shortened(row["new"])
         table.add_row(

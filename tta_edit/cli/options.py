@@ -1,9 +1,4 @@
-"""Flags that several commands share.
-
-@settings_as_flags
-def command(source: Path, editing: MutatorOptions, seed: Seed = None) -> None:
-    mutator = editing.build()
-"""
+"""Flags that several commands share, and turning a dataclass of settings into flags."""
 
 import functools
 import sys

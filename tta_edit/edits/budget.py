@@ -1,13 +1,15 @@
 """How much a text may change."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tta_edit.errors import InputError
+from tta_edit.flags import help_from_docstring
 
 _LEAST_GROWTH = 12
 
 
+@help_from_docstring
 @dataclass(frozen=True)
 class Budget:
     """The limits on how much a text may change.
@@ -21,21 +23,15 @@ class Budget:
         retractions: The largest share of the allowed growth that retractions may use.
     """
 
-    swap: float = field(default=0.15, metadata={"help": "Largest share of the words to replace."})
-    growth: float = field(
-        default=0.4, metadata={"help": "Most words to add, as a share; at least 12 unless this is 0."}
-    )
-    reorders: int = field(default=2, metadata={"help": "Most moves, of sentences or of parts of one."})
-    retractions: float = field(
-        default=0.75, metadata={"help": "Largest share of the added words that retractions may use."}
-    )
+    swap: float = 0.15
+    growth: float = 0.4
+    reorders: int = 2
+    retractions: float = 0.75
 
     def __post_init__(self) -> None:
         shares = 0 <= self.swap <= 1 and 0 <= self.retractions <= 1
         if not (shares and 0 <= self.growth < float("inf") and self.reorders >= 0):
-            raise InputError(
-                f"{self} is out of range: swap and retractions are from 0 to 1, the others 0 or more"
-            )
+            raise InputError(f"{self} is out of range: give 0 or more, and at most 1 for swap or retractions")
 
     def allowance(self, text: str) -> Counter[str]:
         """The limits for one text, as counts of words or moves."""

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -13,9 +13,12 @@ from typing import Any, NamedTuple
 from tta_edit.edits.edit import Edit, Run, Span, overlap
 
 # Translucent, so that they suit light and dark themes. Each differs by more than colour.
-_REMOVED = 'style="background:#e5484d33"'
-_ADDED = 'style="background:#30a46c33"'
-_MOVED = 'style="background:#3e63dd33"'
+_HTML = {
+    "removed": '<del style="background:#e5484d33">{text}</del>',
+    "added": '<ins style="background:#30a46c33" title="{kind}">{text}</ins>',
+    "moved": '<em style="background:#3e63dd33" title="moved">{text}</em>',
+    "kept": "{text}",
+}
 
 
 class Piece(NamedTuple):
@@ -75,22 +78,25 @@ class Mutation:
         return f"<Mutation {text!r}: {kinds or 'no edits'}; seed={self.seed}, team={self.team!r}>"
 
     def _repr_html_(self) -> str:
-        """The edited text for a notebook, with each replaced word struck out before its replacement."""
-        moved = [self.locate(edit) for edit in self.edits if edit.to is not None]
-        marked = ""
-        for piece in self.pieces:
-            text = escape(piece.text)
-            if piece.edit is not None and piece.is_new(self.source):
-                old = escape(self.source[piece.start : piece.end])
-                marked += old and f"<del {_REMOVED}>{old}</del>"
-                marked += text and f'<ins {_ADDED} title="{escape(piece.edit.kind)}">{text}</ins>'
-            elif any(start <= piece.offset < end for start, end in moved):
-                marked += f'<em {_MOVED} title="moved">{text}</em>'
-            else:
-                marked += text
+        """Show the edited text in a notebook, with its edits marked."""
+        parts = (_HTML[mark].format(text=escape(text), kind=escape(kind)) for text, mark, kind in self.diff())
+        marked = "".join(parts)
         # The classes keep a notebook from setting what stands between two dollar signs as mathematics.
         html = f'<p class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap">{marked}</p>'
         return html.encode(errors="replace").decode()  # Half of a UTF-16 pair could not be sent.
+
+    def diff(self) -> Iterator[tuple[str, str, str]]:
+        """Yield the edited text as `(text, mark, kind of edit)`, with old words before their replacement.
+
+        The mark is "kept", "moved", "removed" or "added". Only the last two come with a kind.
+        """
+        for piece in self.pieces:
+            if piece.edit and piece.is_new(self.source):
+                versions = {"removed": self.source[piece.start : piece.end], "added": piece.text}
+                yield from ((text, mark, piece.edit.kind) for mark, text in versions.items() if text)
+            else:
+                is_moved = any(edit.carries(piece.start, piece.end) for edit in self.edits)
+                yield piece.text, "moved" if is_moved else "kept", ""
 
     @cached_property
     def text(self) -> str:

@@ -15,10 +15,8 @@ def checked_spans(protect: Iterable[Span], context: str) -> list[Span]:
         raise InputError("protect must be a list of (start, end) pairs, such as [(12, 16)]") from None
     for start, end in spans:
         if not 0 <= start <= end <= len(context):
-            raise InputError(
-                f"protected span ({start}, {end}) is not within the text's {len(context)} characters: "
-                "give (start, end) as Python string indices"
-            )
+            fault = f"protected span ({start}, {end}) is not within the text's {len(context)} characters"
+            raise InputError(f"{fault}: give (start, end) as Python string indices")
     return spans
 
 

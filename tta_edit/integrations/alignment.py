@@ -4,14 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from tta_edit.edits.edit import Edit, Span, overlap
 from tta_edit.edits.mutation import Mutation, Piece
 from tta_edit.kinds.registry import kind_of
-
-if TYPE_CHECKING:
-    from tta_edit.mutator import Mutator
+from tta_edit.mutator import Mutator
 
 _TOKEN = re.compile(r"\w+(?:[-'’.]\w+)*|\S")
 #: How many mutations to try, where the first has no edit that can be labelled.
@@ -35,9 +33,9 @@ class LabelledText:
         self.text, self.tokens, self.labelled = text, tokens, labelled
         self._edges = {edge for token in tokens for edge in token}
         #: A word that is a whole entity in one place may be one in another.
-        self._labelled_words = {text[start:end].lower() for start, end in labelled}
+        self._entities = {text[start:end].lower() for start, end in labelled}
 
-    def edit(self, mutator: "Mutator", seed: int, allowed: Callable[[Edit], bool]) -> Mutation:
+    def edit(self, mutator: Mutator, seed: int, allowed: Callable[[Edit], bool]) -> Mutation:
         """Edit around the labelled spans, keeping only the allowed edits that leave tokens whole."""
         for mutation in mutator.variants(self.text, _TRIES, seed, self.labelled):
             if edits := [edit for edit in mutation.edits if self._fits_tokens(edit) and allowed(edit)]:
@@ -45,12 +43,8 @@ class LabelledText:
         return Mutation(self.text)
 
     def _fits_tokens(self, edit: Edit) -> bool:
-        if not self._edges >= {
-            edit.start,
-            edit.end,
-            *edit.reach,
-            *(at for run in edit.runs for at in run[:2]),
-        }:
+        run_edges = (edge for run in edit.runs for edge in (run.start, run.end))
+        if not self._edges >= {edit.start, edit.end, *edit.reach, *run_edges}:
             return False
         is_swap = edit.to is None and not edit.is_addition
         return not is_swap or len(edit.text.split()) == len(self._inside(*edit.reach))
@@ -61,16 +55,14 @@ class LabelledText:
         if edit.changes or (edit.is_addition and not kind_of(edit).keeps_meaning):
             return False
         if edit.to is None and not edit.is_addition:
-            return self._labelled_words.isdisjoint(edit.text.lower().split())
+            return self._entities.isdisjoint(edit.text.lower().split())
         if edit.is_addition and edit.origin and self._cuts_label(edit.origin):
             return False
         alone = Mutation(self.text, (edit,))
         written = (token for piece in alone.pieces if piece.edit for token in self._tokens_of(piece))
         # A deferral's words come from a table. Their capitals open sentences, and mark no names.
         added = [x.text.lower() if edit.form == "defer" else x.text for x in written if x.how == "added"]
-        if any(
-            word != word.lower() or re.search(r"\d", word) or word in self._labelled_words for word in added
-        ):
+        if any(word != word.lower() or re.search(r"\d", word) or word in self._entities for word in added):
             return False
         return edit.is_addition or not self._joins_labels(alone)
 

@@ -84,7 +84,10 @@ class AugmentBatch:
 
 
 def typed_table(columns: dict[str, list[Any]], source: Features) -> pa.Table:
-    """Given lists, `map` casts a first batch's ids "0" and "1" back to numbers, then fails on "2-tta1"."""
+    """Make a table with the source's column types, except where numbers have become text.
+
+    Given plain lists, `map` would cast a first batch's ids "0" and "1" to numbers, then fail on "2-tta1".
+    """
     typed = {name: TypedSequence(x, try_type=with_text(source.get(name), x)) for name, x in columns.items()}
     return pa.table({name: pa.array(values) for name, values in typed.items()})
 
@@ -101,7 +104,7 @@ def with_text(feature: Any, values: list[Any]) -> Any:
 
 
 def plain(value: Any) -> Any:
-    """Ray hands over NumPy arrays, also inside a cell."""
+    """Turn the NumPy arrays that Ray hands over into lists, also inside a cell."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, dict):
         return {name: plain(item) for name, item in value.items()}

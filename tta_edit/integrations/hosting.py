@@ -5,16 +5,15 @@ import random
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from tta_edit.api.arguments import open_adversary
 from tta_edit.errors import InputError
-
-if TYPE_CHECKING:
-    from tta_edit.mutator import Mutator
+from tta_edit.kinds.registry import check_kinds, find_kind
+from tta_edit.mutator import Mutator
 
 #: A ready `Mutator`, a folder, a hub id or "uniform". None and "shipped" are the shipped adversary.
-Adversary: TypeAlias = "Mutator | str | Path | None"
+Adversary = Mutator | str | Path | None
 
 
 @contextmanager
@@ -27,10 +26,8 @@ def needs_extra(extra: str) -> Iterator[None]:
         raise type(error)(f"cannot import {extra} ({error}): {cure}", name=error.name) from error
 
 
-def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | None = None) -> "Mutator":
+def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | None = None) -> Mutator:
     """Get a toolkit's `Mutator`. It is loaded on `device` unless the settings name another."""
-    from tta_edit.mutator import Mutator
-
     if isinstance(adversary, Mutator) and (fixed := [name for name in settings if name != "strength"]):
         raise InputError(f"a ready Mutator keeps its own settings: give {', '.join(fixed)} when making it")
     return open_adversary("shipped" if adversary is None else adversary, **{"device": device, **settings})
@@ -38,10 +35,8 @@ def load_mutator(adversary: Adversary, settings: dict[str, Any], device: str | N
 
 def label_keeping_mutator(
     adversary: Adversary, kinds: Iterable[str] | None = None, **settings: Any
-) -> "Mutator":
+) -> Mutator:
     """Load a mutator for texts with no question, where an invented statement could change a label."""
-    from tta_edit.kinds.registry import check_kinds, find_kind
-
     mutator = copy.copy(load_mutator(adversary, settings))
     named = set(mutator.forms or ()) if "forms" in settings else set()
     own = map(find_kind, mutator.kinds)
@@ -54,7 +49,7 @@ def label_keeping_mutator(
 
 
 class Seeds:
-    """A new seed for each call. Without a `seed` they follow `random.seed`, which is what hosts set."""
+    """A new seed for each call. Without a `seed` they follow `random.seed`, which the toolkits set."""
 
     def __init__(self, seed: int | None) -> None:
         self._own = None if seed is None else random.Random(int(seed))

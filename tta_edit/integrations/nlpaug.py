@@ -38,19 +38,14 @@ class TagTeamAug(Augmenter):
         self._seeds = Seeds(seed)
 
     def augment(self, data: str | list[str], n: int = 1, num_thread: int = 1) -> list[str]:
-        """One text for each of a list, or `n` for a string: distinct ones, as far as the text allows."""
+        """Edit each text of a list once, or a string `n` times, in distinct ways as far as it allows.
+
+        `num_thread` is ignored: threads would take turns at the model, and draw the seeds in any order.
+        """
         if data and isinstance(data, str):
             variants = self.mutator.variants(data, n, self._seeds.draw())
             return [mutation.text for mutation in islice(cycle(variants), n)]
-        # Threads would take turns at the model, and draw the seeds in any order.
-        return super().augment(data, n)
-
-    def substitute(self, data: str) -> str:
-        return self.mutator.edit(data, self._seeds.draw()).text
-
-    @classmethod
-    def clean(cls, data: Any) -> Any:
-        return data
+        return [self.mutator.edit(text, self._seeds.draw()).text for text in data or ()]
 
     @classmethod
     def is_duplicate(cls, dataset: list[Any], data: Any) -> bool:

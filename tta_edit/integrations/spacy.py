@@ -180,7 +180,7 @@ def carry_spans(doc: Doc, new: Doc, tokens: list[NewToken]) -> None:
 
 
 def carry_user_data(doc: Doc, new: Doc) -> None:
-    """spaCy files a token's or a span's custom attributes under its character offsets."""
+    """Copy the custom attributes. spaCy keys those of a token or a span by its character offsets."""
     pairs = list(zip(doc, new, strict=True))
     starts = {old.idx: token.idx for old, token in pairs}
     ends = {old.idx + len(old): token.idx + len(token) for old, token in pairs}

@@ -44,13 +44,10 @@ class TagTeamTransformation(Transformation):
         self, mutator: Adversary = None, *, seed: int | None = None, variants: int = 10, **settings: Any
     ) -> None:
         self.mutator = label_keeping_mutator(mutator, **settings)
-        self.kinds, self.variants = self.mutator.kinds, variants
+        self.variants = variants
         # One seed for good, because an Attack caches what a transformation gives.
         self.seed = Seeds(seed).draw()
         self._latest: dict[str, list[Edit]] = {}
-
-    def extra_repr_keys(self) -> list[str]:
-        return ["kinds", "variants"]
 
     def _get_transformations(self, current_text: AttackedText, indices_to_modify: set[int]) -> list[Any]:
         chain = current_text.attack_attrs.get(_CHAIN) or Chain.start(current_text)

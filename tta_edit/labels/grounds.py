@@ -112,7 +112,7 @@ def evidence(question: Question, context: str) -> Span:
 
 @lru_cache(maxsize=256)
 def grounds(question: Question, context: str) -> tuple[Span, ...]:
-    """Every stretch that the label depends on."""
+    """Find every span of the context that the label depends on."""
     if compares_all(question, context):
         return ((0, len(context)),)
     spans = [_best_match(question, context), *(answer.span for answer in question.answers)]

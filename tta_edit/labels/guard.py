@@ -1,7 +1,7 @@
 """The label guard, which keeps from a question the edits that could change its answer."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.edits.joined import is_joined, passage_spans
@@ -12,15 +12,8 @@ from tta_edit.labels.examples import Question
 from tta_edit.labels.grounds import is_about_text
 from tta_edit.labels.targets import targets, with_facts
 
-
-class Rules(Protocol):
-    """What the guard asks of an edit's kind. `Kind` explains each."""
-
-    keeps_meaning: bool
-
-    def objection(self, edit: Edit, question: Question, context: str) -> str | None: ...
-    def bears_on(self, edit: Edit, question: Question, context: str) -> bool: ...
-    def is_decoy(self, edit: Edit, question: Question) -> bool: ...
+if TYPE_CHECKING:
+    from tta_edit.kinds.base import Kind
 
 
 class Guarded(NamedTuple):
@@ -35,7 +28,7 @@ class Guarded(NamedTuple):
 class Guard(NamedTuple):
     """The checks that hold for every edit, followed by those of the edit's own kind."""
 
-    rules_for: Callable[[Edit], Rules]
+    kind_of: Callable[[Edit], "Kind"]
 
     def apply(self, mutation: Mutation, question: Question) -> Guarded:
         """Remove the edits that are unsafe for the question, however hard they make it."""
@@ -53,26 +46,26 @@ class Guard(NamedTuple):
             return objections.ABOUT_TEXT
         if _may_contradict(edit, context):
             return objections.CONTRADICTS
-        rules = self.rules_for(edit)
+        kind = self.kind_of(edit)
         if not question.is_free_form:
-            return rules.objection(edit, question, context)
+            return kind.objection(edit, question, context)
         facts = with_facts(question, context)
         if any(edit.breaks(answer.span) for answer in facts.answers):
             return objections.BREAKS_ANSWER
         if self.denies_rival(edit, question, context):
             if any(map(terms_of(" ".join(question.golds)).shares_word, _false_answers(edit))):
                 return objections.REPEATS_ANSWER
-            return rules.objection(edit, facts, context)
-        if not rules.keeps_meaning:
+            return kind.objection(edit, facts, context)
+        if not kind.keeps_meaning:
             return objections.NO_SPAN
         # With no span to go by, the kinds hold it to their rules for an unanswerable question.
         reason = objections.against_free_form(edit, question, context)
-        reason = reason or rules.objection(edit, question, context)
+        reason = reason or kind.objection(edit, question, context)
         return objections.CHANGES_EVIDENCE if reason == objections.GIVES_ANSWER else reason
 
     def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
         """Whether the edit could sway a reader at any of the places that have the answer."""
-        return any(self.rules_for(edit).bears_on(edit, one, context) for one in targets(question, context))
+        return any(self.kind_of(edit).bears_on(edit, one, context) for one in targets(question, context))
 
     def denies_rival(self, edit: Edit, question: Question, context: str) -> bool:
         """Whether a probe offers a rival to a fact of a free-form answer, and says that the rival is false.
@@ -81,7 +74,7 @@ class Guard(NamedTuple):
         """
         facts = with_facts(question, context)
         is_rival = edit.is_probe and edit.changes and facts.answers and self.bears_on(edit, question, context)
-        return bool(is_rival) and not self.rules_for(edit).is_decoy(edit, facts)
+        return bool(is_rival) and not self.kind_of(edit).is_decoy(edit, facts)
 
 
 def _false_answers(edit: Edit) -> list[Terms]:

@@ -36,9 +36,8 @@ def touches_grounds(edit: Edit, question: Question, context: str) -> bool:
     low, high = edit.reach if whole or not edit.is_addition else (edit.start - 1, edit.end + 1)
     if any(overlap((low, high), span) for span in grounds(question, context)):
         return True
-    return not edit.is_addition and terms_of(question.text).names_any(
-        map(terms_of, (context[edit.start : edit.end], edit.text))
-    )
+    old_and_new = map(terms_of, (context[edit.start : edit.end], edit.text))
+    return not edit.is_addition and terms_of(question.text).names_any(old_and_new)
 
 
 def repeats_answer(text: str, question: Question) -> bool:

@@ -14,7 +14,7 @@ from tta_edit.english.terms import terms_of
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.labels.grounds import NUMBER_WORD, evidence
 
-#: Why a question got no probe. A verdict counts these.
+#: Why a question got no probe. `evaluate` counts these.
 UNTOUCHED = "its answer is in a table, a step or other text that is never edited"
 
 _WORD = re.compile(r"\d+(?:[.,:]\d+)*\w*|\w+")
@@ -29,7 +29,7 @@ def is_retrieved(question: Question, context: str) -> bool:
 
 @lru_cache(maxsize=256)
 def targets(question: Question, context: str) -> tuple[Question, ...]:
-    """The question with one occurrence of its answer, for each; first, those that are nearest its words."""
+    """Copy the question for each occurrence of its answer. Those nearest the question's words come first."""
     found = shared_facts(question, context) if question.is_free_form else question.answers
     if not (found and is_retrieved(question, context)):
         return (question,)

@@ -18,7 +18,10 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS readings_v2 (key BLOB PRIMARY KEY, answer 
 
 
 class ReaderCache:
-    """Holds no question and no context, and an answer only if `read` asked for it. It is safe to delete."""
+    """An SQLite file of readings, which is safe to delete.
+
+    It holds no question and no context, and an answer only if `read` asked for it.
+    """
 
     def __init__(self, path: Path | None) -> None:
         """Without a path, it lasts only until it is closed."""

@@ -17,13 +17,13 @@ from tta_edit.models import replies
 from tta_edit.models.address import KEY_VARIABLE, Address
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.protocol import Item, Reading, Unanswered
-from tta_edit.models.reader_settings import AnyReaderSettings, default_prompt, fill_prompt, load_prompt
+from tta_edit.models.reader_settings import AnyReaderSettings, default_prompt, fill_prompt
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 NO_CACHE = "none"
-#: If it rejects this many before it answers any, the fault is not in the questions.
+#: If a server rejects this many before it answers any, the fault is not in the questions.
 TRIAL_REQUESTS = 8
 #: The fault may lie in this one request, such as in its length.
 _REJECTED = (400, 413, 422)
@@ -83,9 +83,7 @@ class EndpointReader:
         self.model = self._address.model or settings.only_model
         self.name = f"{self.model} at {self._address.host}"
         self.can_abstain = settings.abstain != "never"
-        self.prompt = load_prompt(
-            default_prompt(self.can_abstain) if settings.prompt is None else settings.prompt
-        )
+        self.prompt = settings.own_prompt() or default_prompt(self.can_abstain)
         facts = [self._address.base, self._address.query, self.model, self.prompt, settings.request_fields]
         self.fingerprint = self.cache_key = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
         try:
@@ -101,7 +99,7 @@ class EndpointReader:
             http_client=openai.DefaultHttpxClient(event_hooks={"response": [_restore_status]}),
         )
         self._cache = None if settings.cache == NO_CACHE else Path(settings.cache or default_cache())
-        #: With the tags of their thoughts, which show whether the server's chat template opens one.
+        #: The replies keep their reasoning tags, which show whether the server's chat template opens one.
         self._known: dict[Item, Reading] = {}
         self._failed: dict[Item, str] = {}
         self._starts_in_thought = self._told_of_cache = False

@@ -1,23 +1,17 @@
 """A Hugging Face model that writes its answers: sequence-to-sequence, chat or plain."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice, takewhile
 from typing import Any
 
 import torch
-from transformers import (
-    AutoConfig,
-    AutoModelForCausalLM,
-    AutoModelForSeq2SeqLM,
-    BatchEncoding,
-    GenerationConfig,
-)
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, GenerationConfig
 
 from tta_edit.errors import InputError
 from tta_edit.models import replies
 from tta_edit.models.protocol import Item, Reading, Unanswered
 from tta_edit.models.reader import LocalReader, require_finite
-from tta_edit.models.reader_settings import NO_ANSWER, default_prompt, fill_prompt, load_prompt
+from tta_edit.models.reader_settings import NO_ANSWER, default_prompt, fill_prompt
 from tta_edit.models.refusals import is_refusal
 from tta_edit.models.windows import pad_batch
 from tta_edit.runtime.loading import load_pretrained, quiet
@@ -31,7 +25,7 @@ class GenerativeReader(LocalReader):
     """It reads each context whole, and answers greedily."""
 
     def _load(self, dtype: torch.dtype | str = "auto") -> Any:
-        self._own_prompt = None if self.settings.prompt is None else load_prompt(self.settings.prompt)
+        self._own_prompt = self.settings.own_prompt()
         self._has_encoder = load_pretrained(AutoConfig, self.name).is_encoder_decoder
         auto_class = AutoModelForSeq2SeqLM if self._has_encoder else AutoModelForCausalLM
         model, report = load_pretrained(auto_class, self.name, dtype=dtype, output_loading_info=True)
@@ -123,7 +117,7 @@ class GenerativeReader(LocalReader):
         tokens = self._tokens(" " * self._is_plain + gold.encode(errors="replace").decode())
         return tokens[: self.settings.longest_reply] or [self._pad]
 
-    def _padded(self, rows: Sequence[Tokens]) -> BatchEncoding:
+    def _padded(self, rows: Sequence[Tokens]) -> Mapping[str, torch.Tensor]:
         """A decoder goes on from the last token, so its padding is on the left."""
         return pad_batch(rows, self._pad, "right" if self._has_encoder else "left").to(self.device)
 

@@ -44,13 +44,10 @@ def import_function(name: str) -> Callable[..., Any]:
     found = getattr(module, "__file__", None) or wanted
     if file and Path(found).resolve() != file.resolve():
         raise InputError(f"cannot import {file}, since {found} has that name: rename the file")
-    try:
-        function = attrgetter(attribute)(module)
-    except AttributeError:
-        function = None
-    if not callable(function):
-        raise InputError(f"{found} has no function {attribute}: check its name")
-    return function
+    with suppress(AttributeError):
+        if callable(function := attrgetter(attribute)(module)):
+            return function
+    raise InputError(f"{found} has no function {attribute}: check its name")
 
 
 class FunctionReader:
@@ -80,9 +77,7 @@ class FunctionReader:
         else:
             answer = self.answer(item.question, item.context)
         if not isinstance(answer, str):
-            raise InputError(
-                f'{self.name} returned {type(answer).__name__}: return text, or "" for no answer'
-            )
+            raise InputError(f'{self.name} returned {type(answer).__name__}: return text, or "" for none')
         return answer
 
 

@@ -19,7 +19,7 @@ from tta_edit.models.address import is_url
 from tta_edit.models.opening import names_function
 from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
-from tta_edit.models.windows import TokenizedContext, Window, Windower, batches_by_length, decode
+from tta_edit.models.windows import TokenizedContext, Window, Windower, batches_by_length
 from tta_edit.runtime.devices import fast_dtype, pick_device
 from tta_edit.runtime.layers import drop_unused_types, head_parts, loads_in_16_bits, longest_input
 from tta_edit.runtime.loading import load_pretrained, use_fast_attention
@@ -142,7 +142,7 @@ class Reader(LocalReader):
         readings, longest = [], self.settings.longest_answer
         for item, windows in zip(items, cuts, strict=True):
             scored = [(window, next(logits)) for window in windows]
-            readings.append(decode(passages[item.context], scored, item.answers, longest, threshold))
+            readings.append(passages[item.context].read(scored, item.answers, longest, threshold))
         return readings
 
     def logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
@@ -177,12 +177,9 @@ def load_qa_model(name: str, new_head: bool = False, dtype: torch.dtype = torch.
         raise InputError(f"'{name}' is generative: train an extractive reader, or leave --co-train out")
     model, info = load_pretrained(AutoModelForQuestionAnswering, name, dtype=dtype, output_loading_info=True)
     may_be_new = head_parts(model) if new_head else {}
-    missing = [key for key in info["missing_keys"] if key.partition(".")[0] not in may_be_new]
-    if missing:
-        raise InputError(
-            f"'{name}' is not trained to answer questions (it has no {min(missing)}): "
-            f"use an extractive QA model, such as {DEFAULT_READERS[0]}"
-        )
+    if missing := [key for key in info["missing_keys"] if key.partition(".")[0] not in may_be_new]:
+        cure = f"use an extractive QA model, such as {DEFAULT_READERS[0]}"
+        raise InputError(f"'{name}' is not trained to answer questions (it has no {min(missing)}): {cure}")
     return model.eval().requires_grad_(False)
 
 

@@ -62,6 +62,18 @@ class ReaderSettings:
         for name, choices in (("abstain", get_args(Abstain)), ("precision", get_args(Precision))):
             self._require(name, getattr(self, name) in choices, f"one of {', '.join(choices)}")
 
+    def own_prompt(self) -> str | None:
+        """Return the user's prompt if there is one, reading it from the file if it names one."""
+        prompt = self.prompt
+        if prompt and not _FIELD.search(prompt) and len(prompt) < 256 and Path(prompt).is_file():
+            try:
+                prompt = Path(prompt).read_text("utf-8-sig").strip()
+            except UnicodeError:
+                raise InputError(f"{prompt}: it is not UTF-8 text: save it as UTF-8") from None
+        if prompt is not None and len(set(_FIELD.findall(prompt))) < 2:
+            raise InputError("the prompt must hold {context} and {question}: give such a text or file")
+        return prompt
+
     def _require(self, name: str, is_valid: bool, wanted: str) -> None:
         if not is_valid:
             raise InputError(f"the reader's {name} is {getattr(self, name)!r}: give {wanted}")
@@ -134,18 +146,6 @@ def default_prompt(can_abstain: bool) -> str:
     if can_abstain:
         task += f' If the text does not say, reply "{NO_ANSWER}".'
     return "{context}\n\n" + task + "\n\nQuestion: {question}"
-
-
-def load_prompt(prompt: str) -> str:
-    """Return the user's prompt, reading it from the file if it names one."""
-    if not _FIELD.search(prompt) and len(prompt) < 256 and Path(prompt).is_file():
-        try:
-            prompt = Path(prompt).read_text("utf-8-sig").strip()
-        except UnicodeError:
-            raise InputError(f"{prompt}: it is not UTF-8 text: save it as UTF-8") from None
-    if len(set(_FIELD.findall(prompt))) < 2:
-        raise InputError("the prompt must hold {context} and {question}: give such a text or file")
-    return prompt
 
 
 def fill_prompt(prompt: str, **texts: str) -> str:

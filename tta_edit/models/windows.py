@@ -31,6 +31,10 @@ class Window(NamedTuple):
         return slice(self.offset, self.offset + self.last - self.first)
 
 
+#: Windows, each with its start and end logits, of shape (2, length).
+WindowLogits = Sequence[tuple[Window, np.ndarray]]
+
+
 class Windower:
     """Lays pairs out as the tokenizer would.
 
@@ -146,39 +150,32 @@ class TokenizedContext:
         inside = np.flatnonzero((self.ends > span[0]) & (self.starts < span[1]) & (self.blank == 0))
         return (inside[0], inside[-1]) if len(inside) else None
 
+    def read(self, scored: WindowLogits, answers: Sequence[Span], longest: int, threshold: float) -> Reading:
+        """Find the answer and the loss in the logits of one question's windows.
 
-def decode(
-    passage: TokenizedContext,
-    windows: Sequence[tuple[Window, np.ndarray]],
-    answers: Sequence[Span],
-    longest: int,
-    threshold: float,
-) -> Reading:
-    """Read one question's windows, each with its start and end logits, of shape (2, length).
+        The windows compete in one softmax, so a distractor costs the same in any of them. A token has its
+        highest logit, and "no answer" its lowest, since each window without the answer rightly votes for it.
+        """
+        merged = np.full((2, len(self.ids) + 1), -np.inf, np.float32)
+        merged[:, -1] = min((logits[:, window.null] for window, logits in scored), key=sum)
+        best = (-np.inf, 0, 0)
+        for window, logits in scored:
+            tokens = slice(window.first, window.last)
+            inside = logits[:, window.context] + self.blank[tokens]
+            merged[:, tokens] = np.maximum(merged[:, tokens], inside)
+            if inside.size:
+                score, first, last = best_span(inside[0], inside[1], longest)
+                best = max(best, (score, window.first + first, window.first + last))
 
-    The windows compete in one softmax, so a distractor costs the same in any of them. A token has its highest
-    logit, and "no answer" its lowest, because every window that lacks the answer rightly votes for it.
-    """
-    merged = np.full((2, len(passage.ids) + 1), -np.inf, np.float32)
-    merged[:, -1] = min((logits[:, window.null] for window, logits in windows), key=sum)
-    best = (-np.inf, 0, 0)
-    for window, logits in windows:
-        tokens = slice(window.first, window.last)
-        inside = logits[:, window.context] + passage.blank[tokens]
-        merged[:, tokens] = np.maximum(merged[:, tokens], inside)
-        if inside.size:
-            score, first, last = best_span(inside[0], inside[1], longest)
-            best = max(best, (score, window.first + first, window.first + last))
+        golds = [gold for span in answers if (gold := self.tokens_of(span))] or [(-1, -1)]
+        surprise = np.logaddexp.reduce(merged, axis=1, keepdims=True) - merged
+        loss = float(min(surprise[0, first] + surprise[1, last] for first, last in golds)) / 2
 
-    golds = [gold for span in answers if (gold := passage.tokens_of(span))] or [(-1, -1)]
-    surprise = np.logaddexp.reduce(merged, axis=1, keepdims=True) - merged
-    loss = float(min(surprise[0, first] + surprise[1, last] for first, last in golds)) / 2
-
-    score, first, last = best
-    if score == -np.inf or merged[:, -1].sum() - score > threshold:
-        return Reading("", None, loss)
-    start, end = int(passage.starts[first]), int(passage.ends[last])
-    return Reading(passage.text[start:end], (start, end), loss)
+        score, first, last = best
+        if score == -np.inf or merged[:, -1].sum() - score > threshold:
+            return Reading("", None, loss)
+        start, end = int(self.starts[first]), int(self.ends[last])
+        return Reading(self.text[start:end], (start, end), loss)
 
 
 def best_span(starts: np.ndarray, ends: np.ndarray, longest: int) -> tuple[float, int, int]:

@@ -31,18 +31,16 @@ def _default_type() -> str:
     use_cpu = os.environ.get(USE_CPU, "")
     if use_cpu.lower() not in _TRUE + _FALSE:
         raise InputError(f"{USE_CPU} is {use_cpu!r}: set it to true or false")
-    if use_cpu.lower() in _TRUE or torch.cuda._is_in_bad_fork() or not torch.cuda.is_available():
-        return "cpu"
-    return "cuda"
+    must_use_cpu = use_cpu.lower() in _TRUE or torch.cuda._is_in_bad_fork()
+    return "cpu" if must_use_cpu or not torch.cuda.is_available() else "cuda"
 
 
 def _numbered(device: torch.device) -> torch.device:
     """Of several processes, each takes the GPU that Accelerate gives it."""
     if device.type == "cpu" or device.index is not None or (launch := current_launch()) is None:
         return device
-    return torch.device(
-        device.type, launch.local_rank % max(1, torch.get_device_module(device).device_count())
-    )
+    count = max(1, torch.get_device_module(device).device_count())
+    return torch.device(device.type, launch.local_rank % count)
 
 
 def own_device(name: str | torch.device | None = None) -> torch.device:
@@ -93,6 +91,5 @@ def _cpu_has_bf16() -> bool:
 
 def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
     """For training: bf16 where the hardware has it. fp16 would need its gradients scaled, so is not used."""
-    return torch.autocast(
-        device.type, torch.bfloat16, enabled=enabled and fast_dtype(device) == torch.bfloat16
-    )
+    has_bf16 = fast_dtype(device) == torch.bfloat16
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled and has_bf16)

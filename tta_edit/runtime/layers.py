@@ -54,11 +54,8 @@ def upper_blocks(model: Any, count: int | None) -> tuple[str, ...]:
 
 def upper_linear_layers(model: Any, count: int | None) -> list[str]:
     blocks = upper_blocks(model, count)
-    return [
-        name
-        for name, part in model.named_modules()
-        if isinstance(part, nn.Linear) and name.startswith(blocks)
-    ]
+    linear = (name for name, part in model.named_modules() if isinstance(part, nn.Linear))
+    return [name for name in linear if name.startswith(blocks)]
 
 
 def head_parts(model: Any) -> dict[str, nn.Module]:

@@ -52,6 +52,7 @@ if hasattr(os, "register_at_fork"):
 #: The last three are how transformers 4 meets a tokenizer's files that it cannot read.
 _BAD_MODEL = (OSError, ValueError, RuntimeError, SafetensorError, AttributeError, TypeError, ImportError)
 _NO_TOKENIZER = "its tokenizer files are missing"
+_NOT_FOUND = "no such folder, and no such model on huggingface.co; check the name and the network"
 
 
 def use_fast_attention(model: Any, device: torch.device) -> None:
@@ -73,12 +74,8 @@ def load_pretrained(auto_class: Any, name: str | Path, **options: Any) -> Any:
         try:
             return _load(auto_class, name, options)
         except _BAD_MODEL as error:
-            if is_folder or not isinstance(error, OSError | HFValidationError):
-                problem = _fault_in_files(auto_class, error)
-            else:
-                problem = refusal(error) or (
-                    "no such folder, and no such model on huggingface.co; check the name and the network"
-                )
+            was_found = is_folder or not isinstance(error, OSError | HFValidationError)
+            problem = _fault_in_files(auto_class, error) if was_found else refusal(error) or _NOT_FOUND
             raise InputError(f"cannot load model '{name}': {problem}") from error
 
 

@@ -43,7 +43,7 @@ def test_the_example(ours, run_example):
 
 
 def test_the_budget_holds_however_much_the_augmenter_asks_for(ours, host, eager, review):
-    assert "distractor" not in ours.TagTeamTransformation(eager).kinds
+    assert "distractor" not in ours.TagTeamTransformation(eager).mutator.kinds
     transformation = ours.TagTeamTransformation(eager, kinds=["swap"], seed=0)
     augmenter = host.augmentation.Augmenter(
         transformation, pct_words_to_swap=1, transformations_per_example=2
