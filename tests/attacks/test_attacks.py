@@ -8,7 +8,8 @@ import pytest
 from tiny import tiny_reader
 from typer.testing import CliRunner
 
-from tta_edit.attacks.addany import BATCH, WORDS, AddAny, Moves
+from tta_edit.api.files import attack_file
+from tta_edit.attacks.addany import BATCH, WORDS, AddAny, Sampler
 from tta_edit.attacks.addsent import AddSent
 from tta_edit.attacks.attack import NoAttack
 from tta_edit.attacks.placing import move_distractors
@@ -34,6 +35,10 @@ def question(text, answer, name="q"):
 
 WHEN = question("When did Maria Keller found the Ashford mill?", "1937")
 WHO = question("Who founded the Ashford mill?", "Maria Keller")
+
+
+def variants(addsent, asked, count):
+    return [addsent.variant(CONTEXT, asked, 0, number) for number in range(count)]
 
 
 def attack(*arguments):
@@ -72,7 +77,7 @@ def test_the_sentence_changes_the_names_and_never_gives_the_gold_answer():
 
 def test_fixed_answers_repeat_and_varied_ones_do_not():
     def subjects(addsent):
-        return {m.edits[0].text.split(" founded")[0] for m in addsent.variants(CONTEXT, WHO, 6, seed=0)}
+        return {m.edits[0].text.split(" founded")[0] for m in variants(addsent, WHO, 6)}
 
     assert len(subjects(AddSent())) == 1
     assert len(subjects(AddSent(false_answers="varied")) - subjects(AddSent())) > 3
@@ -81,17 +86,17 @@ def test_fixed_answers_repeat_and_varied_ones_do_not():
 @pytest.mark.parametrize(
     ("asked", "reason"),
     [
-        (question("What did it make?", "paper"), "nothing in it"),
-        (question("Besides Lisbon, what did it make?", "paper"), "nothing in it"),
-        (question("Name the product of Ashford.", "paper"), "no question word"),
-        (question("Who sold paper to Ashford?", "paper"), "repeats the answer"),
+        (question("What did it make?", "paper"), "nothing"),
+        (question("Besides Lisbon, what did it make?", "paper"), "nothing"),
+        (question("Name the product of Ashford.", "paper"), "question word"),
+        (question("Who sold paper to Ashford?", "paper"), "repeats"),
         (Question("q", "Who sold the Ashford mill?"), "unanswerable"),
     ],
 )
 def test_a_label_at_risk_gets_no_copy(asked, reason):
     assert AddSent()(CONTEXT, WHO, seed=0) and AddSent()(CONTEXT, asked) is None
     with pytest.raises(NoAttack, match=reason):
-        AddSent().variants(CONTEXT, asked, 1)
+        variants(AddSent(), asked, 1)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +108,7 @@ def test_a_broken_question_gets_no_copy(text):
 
 def test_random_gaps_split_no_answer_and_part_no_pronoun_from_its_noun():
     def gaps(asked):
-        return {m.edits[0].start for m in AddSent("random").variants(CONTEXT, asked, 30, seed=0)}
+        return {m.edits[0].start for m in variants(AddSent("random"), asked, 30)}
 
     town, floods = CONTEXT.index("The town"), CONTEXT.index("Floods")
     assert gaps(WHO) == {0, town, floods, len(CONTEXT)}
@@ -121,7 +126,7 @@ def test_the_file_has_originals_and_copies_that_evaluate_can_pair(attacked):
     assert {copy.question.id.removeprefix(x.question.id) for copy, x in pairs} == {"-addsent1", "-addsent2"}
     assert all(copy.context.startswith(x.context) and copy.question.answers for copy, x in pairs)
     assert len({x.place for _, x in pairs}) > 0.3 * sum(bool(case.question.answers) for case in sources)
-    assert f"answer it ({sum(not case.question.answers for case in sources)})" in printed
+    assert f"({sum(not case.question.answers for case in sources)})" in printed
 
 
 def test_addsent_fools_a_real_reader(attacked, reader):
@@ -155,6 +160,12 @@ def test_another_layout_keeps_its_fields_and_gets_right_offsets(tmp_path):
     assert attack(*command, "--overwrite").exit_code == 0 and output.read_text() == first
 
 
+def test_no_variants_is_an_error_and_writes_nothing(tmp_path):
+    with pytest.raises(InputError, match="variants"):
+        attack_file(SAMPLE, tmp_path / "out.json", AddSent(), variants=0)
+    assert not (tmp_path / "out.json").exists()
+
+
 def test_moving_distractors_keeps_the_words_and_the_answers(attacked):
     paragraphs = load_paragraphs(attacked[0])
     moved = move_distractors(paragraphs, seed=0)
@@ -172,16 +183,16 @@ def test_a_copy_with_no_appended_sentence_is_left_out_with_a_warning(caplog):
     original = Paragraph(CONTEXT, (WHO,))
     other = Paragraph(CONTEXT.replace("paper", "cloth"), (replace(WHO, id="q-1"),))
     assert move_distractors([original, other]) == [original]
-    assert "Left out 1 attacked question" in caplog.text
+    assert [record.levelname for record in caplog.records] == ["WARNING"] and " 1 " in caplog.text
 
 
 def test_addany_never_draws_a_gold_word():
-    moves = Moves(
+    sampler = Sampler(
         question("Which mills did the floods close in Ashford?", "the Ashford mill"), random.Random(0)
     )
-    tries = [moves.start()]
+    tries = [sampler.start()]
     for _ in range(2000):
-        tries.append(moves.step(tries[-1]))
+        tries.append(sampler.step(tries[-1]))
     drawn = {word.lower() for words in tries for word in words}
     assert {len(words) for words in tries} == {WORDS}
     assert "floods" in drawn and not drawn & {"ashford", "mill", "mills"}

@@ -228,9 +228,9 @@ def test_a_stored_log_replays_filters_and_reports_them(hard, tmp_path):
             assert answer.text in "".join(run["text"] for run in shown if run.get("answer"))
             assert copy.source.startswith(answer.text, copy.answer_at)
         assert all((edit.kind, edit.form) in mutations_by_type(copy) for edit in copy.edits if edit.is_probe)
-    sorts = tally(contents).sorts
+    types = tally(contents).types
     assert summary.probes == {
-        "defer": sorts["insert", "defer"].edits,
-        "correction": sorts["distractor", "correction"].edits,
+        "defer": types["insert", "defer"].edits,
+        "correction": types["distractor", "correction"].edits,
     }
-    assert all(" … " in wording for wording in sorts["insert", "defer"].wordings)
+    assert all(" … " in wording for wording in types["insert", "defer"].wordings)

@@ -51,7 +51,7 @@ def common_words() -> list[str]:
     return [word for word, _ in counts.most_common() if word.isalpha() and len(word) > 1][:COMMON_WORDS]
 
 
-class Moves:
+class Sampler:
     """Draws word sequences for one question. None holds a word of a gold answer, in any inflection."""
 
     def __init__(self, question: Question, rng: random.Random) -> None:
@@ -68,14 +68,14 @@ class Moves:
     def word(self) -> str:
         return self.rng.choice(self.rng.choice([self.own or self.common, self.baits, self.common]))
 
-    def run(self, longest: int) -> list[str]:
+    def phrase(self, longest: int) -> list[str]:
         """Draw neighbouring words of the question, which attract a reader more than the same words apart."""
         length = min(len(self.own), self.rng.randint(max(1, longest - 3), longest))
         start = self.rng.randint(0, len(self.own) - length)
         return self.own[start : start + length]
 
     def start(self) -> Words:
-        words = self.run(WORDS - 2)
+        words = self.phrase(WORDS - 2)
         at = self.rng.choice((0, len(words), len(words), self.rng.randint(0, len(words))))
         words[at:at] = self.rng.choices(self.baits, k=2)
         return (*(self.word() for _ in range(WORDS - len(words))), *words)
@@ -83,8 +83,8 @@ class Moves:
     def step(self, parent: Words) -> Words:
         words, at, move = list(parent), self.rng.randrange(WORDS), self.rng.random()
         if move < 0.2:
-            run = self.run(4)
-            words[at : at + len(run)] = run
+            phrase = self.phrase(4)
+            words[at : at + len(phrase)] = phrase
         elif move < 0.4:
             del words[self.rng.randrange(WORDS)]
             words.insert(at, self.word())
@@ -127,14 +127,16 @@ class AddAny(Attack):
     def draw(self, context: str, question: Question, rng: random.Random) -> Mutation:
         if self.ask(context, question, [()])[0].f1 == 0:
             raise NoAttack("the reader already gets it wrong")
-        moves, budget = Moves(question, rng), self.queries - 1
+        sampler, budget = Sampler(question, rng), self.queries - 1
         tries: list[Try] = []
         while len(tries) < budget and not (tries and tries[0].f1 == 0):
             seen, size = {done.words for done in tries}, min(BATCH, budget - len(tries))
             batch: list[Words] = []
             while len(batch) < size:
                 fresh = len(tries) < 2 * BATCH or rng.random() < 0.1
-                words = moves.start() if fresh else moves.step(min(rng.choices(tries[:PARENTS], k=2)).words)
+                words = (
+                    sampler.start() if fresh else sampler.step(min(rng.choices(tries[:PARENTS], k=2)).words)
+                )
                 if words not in seen and words not in batch:
                     batch.append(words)
             tries = sorted(tries + self.ask(context, question, batch))

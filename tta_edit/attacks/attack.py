@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from tta_edit.augmenting.copy_maker import Made, Outcome, describe, draw_seed
+from tta_edit.augmenting.copy_maker import Made, Outcome, check_variants, describe, draw_seed
 from tta_edit.data.ids import digest
 from tta_edit.edits.mutation import Mutation
 from tta_edit.labels.examples import Paragraph, Question
@@ -42,31 +42,18 @@ class Attack(ABC):
             The attacked context as a `Mutation`, or None if the question cannot be attacked.
         """
         try:
-            return self.variants(context, question, 1, seed)[0]
+            return self.variant(context, question, draw_seed() if seed is None else seed)
         except NoAttack:
             return None
 
-    def variants(
-        self, context: str, question: Question, count: int, seed: int | None = None
-    ) -> list[Mutation]:
-        """Draw up to `count` distinct attacked contexts, or raise `NoAttack` if there is none."""
+    def variant(self, context: str, question: Question, seed: int, number: int = 0) -> Mutation:
+        """Draw the seed's variant with this number, or raise `NoAttack`."""
         if question.is_free_form:
             raise NoAttack("its answer is no span, so added words cannot be checked")
         if not question.answers:
             raise NoAttack("it is unanswerable, and added words might answer it")
-        seed = draw_seed() if seed is None else seed
-        found: dict[str, Mutation] = {}
-        refusal = NoAttack("no variants were asked for")
-        for number in range(count):
-            rng = random.Random(digest(seed, number, context, question.text))
-            try:
-                drawn = self.draw(context, question, rng)
-                found.setdefault(drawn.text, Mutation(context, drawn.edits, seed))
-            except NoAttack as reason:
-                refusal = reason
-        if not found:
-            raise refusal
-        return list(found.values())
+        rng = random.Random(digest(seed, number, context, question.text))
+        return Mutation(context, self.draw(context, question, rng).edits, seed)
 
 
 @dataclass(frozen=True)
@@ -74,7 +61,7 @@ class AttackedCopies:
     """Runs an attack in a `Job`, which reads and writes the files."""
 
     attack: Attack
-    variants: int = 1
+    variants: int
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -85,8 +72,12 @@ class AttackedCopies:
         return ((one, [self.outcome(one.context, q, seed) for q in one.questions]) for one in paragraphs)
 
     def outcome(self, context: str, question: Question, seed: int) -> Outcome:
-        try:
-            mutations = self.attack.variants(context, question, self.variants, seed)
-        except NoAttack as reason:
-            return Outcome(copies=[], skipped=str(reason), removed=[])
-        return Outcome(copies=[describe(Guarded(m, ())) for m in mutations], skipped=None, removed=[])
+        """Draw up to `variants` distinct copies. With none, the last draw's refusal is the reason."""
+        copies, skipped = {}, None
+        for number in range(check_variants(self.variants)):
+            try:
+                mutation = self.attack.variant(context, question, seed, number)
+                copies.setdefault(mutation.text, describe(Guarded(mutation, ())))
+            except NoAttack as reason:
+                skipped = str(reason)
+        return Outcome(copies=list(copies.values()), skipped=None if copies else skipped, removed=[])

@@ -138,11 +138,6 @@ _DISMISSES = re.compile(
 )
 
 
-class Quote(NamedTuple):
-    span: Span
-    is_marked: bool
-
-
 def given_answer(reply: str, question: Question, context: str) -> str:
     """The part of a reply that is scored. A reply without the gold answer's words is left as it is."""
     if not question.golds or is_one_of(reply, question.golds):
@@ -150,7 +145,7 @@ def given_answer(reply: str, question: Question, context: str) -> str:
     golds = spellings(question, context)
     if not holds(reply, golds):
         return reply
-    finder = _Finder(question.text, golds, context)
+    finder = _AnswerFinder(question.text, golds, context)
     return finder.asserted(finder.unquoted(finder.declared(reply)))
 
 
@@ -164,7 +159,7 @@ def _is_bare(text: str) -> bool:
     return len(tokens_of(text)) <= SHORTEST_QUOTE and all(map(terms_of, tokens_of(text)))
 
 
-class _Finder(NamedTuple):
+class _AnswerFinder(NamedTuple):
     question: str
     golds: Sequence[str]
     context: str
@@ -181,14 +176,14 @@ class _Finder(NamedTuple):
         """Keep the reply's own answer, before or after its quotations. With none, they are the answer."""
         if (gold := self._stated_by(reply)) or not (quotes := self._quotes(reply)):
             return gold or reply
-        first, ends = quotes[0], [0, *(at for quote in quotes for at in quote.span), len(reply)]
+        first, ends = min(quotes), [0, *(at for span in sorted(quotes) for at in span), len(reply)]
         before, *later = (self._said(reply[a:b]) for a, b in zip(ends[::2], ends[1::2], strict=True))
         opening = before[slice(*self._pieces(before, _CLAUSE)[0])]
         # A sentence that merely comes before words of the context may be no answer, so it must be short.
         is_short = len(tokens_of(opening)) <= SHORTEST_QUOTE and (
             self._answers(opening) or (_is_bare(opening) and holds(self.context, self._own_words(opening)))
         )
-        if holds(before, self.golds) or is_short or (first.is_marked and self._answers(before)):
+        if holds(before, self.golds) or is_short or (quotes[first] and self._answers(before)):
             return before
         after = "\n".join(later).strip()
         if holds(after, self.golds) or (
@@ -196,7 +191,7 @@ class _Finder(NamedTuple):
         ):
             return after
         is_alone = len(quotes) == 1 and not after
-        return (is_alone and self._stated_by(reply[slice(*first.span)])) or reply
+        return (is_alone and self._stated_by(reply[slice(*first)])) or reply
 
     def _stated_by(self, text: str) -> str | None:
         """If the text is one whole sentence of the context, give the gold answer that it holds."""
@@ -227,24 +222,26 @@ class _Finder(NamedTuple):
         cuts = [x.span() for x in boundary.finditer(text) if not any(overlap(x.span(), y) for y in whole)]
         return [(one[1], other[0]) for one, other in pairwise([(0, 0), *cuts, (len(text), len(text))])]
 
-    def _quotes(self, reply: str) -> list[Quote]:
+    def _quotes(self, reply: str) -> dict[Span, bool]:
+        """Find where the reply quotes the context, and for each place whether it is marked as a quotation."""
+
         def is_evidence(span: Span) -> bool:
             """Whether the span has more words than the answer alone."""
             text = reply[slice(*span)]
             longest = max((len(tokens_of(gold)) for gold in self.golds if holds(text, [gold])), default=0)
             return len(tokens_of(text)) >= max(SHORTEST_QUOTE, longest + 2)
 
-        known, quotes = set(tokens_of(self.context)), []
+        known, quotes = set(tokens_of(self.context)), {}
         for found in _MARKED.finditer(reply):
             span = found.span(found.lastindex or 0)
             words = tokens_of(reply[slice(*span)])
             if is_evidence(span) and sum(word in known for word in words) >= FAITHFUL_FROM * len(words):
-                quotes.append(Quote(span, True))
+                quotes[span] = True
         for span in self._pieces(reply, _SENTENCE):
-            is_new = not any(overlap(span, quote.span) for quote in quotes)
+            is_new = not any(overlap(span, quote) for quote in quotes)
             if is_new and is_evidence(span) and holds(self.context, [reply[slice(*span)]]):
-                quotes.append(Quote(span, False))
-        return sorted(quotes)
+                quotes[span] = False
+        return quotes
 
     def _answers(self, text: str) -> bool:
         """Whether it has the gold answer, or words of its own that could stand in its place."""

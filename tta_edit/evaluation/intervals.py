@@ -33,7 +33,7 @@ def bootstrap(values: Iterable[float], groups: Iterable[Hashable], seed: int = 0
 
     Args:
         values: A score for each question. For a paired comparison, pass the differences.
-        groups: Each value's group, such as its paragraph, whose questions stand and fall together.
+        groups: Each value's group, such as its paragraph, whose questions' scores are correlated.
         seed: Fixes the resamples.
 
     Returns:

@@ -1,10 +1,11 @@
 """Asking a reader and marking its answers. Every score in the package and the studies comes from here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tta_edit.edits.mutation import Mutation
+from tta_edit.errors import InputError
 from tta_edit.evaluation import metrics
 from tta_edit.evaluation.given_answer import edits_taken, given_answer, gives_gold, holds
 from tta_edit.labels.examples import Question
@@ -17,6 +18,7 @@ from tta_edit.progress import Track, untracked
 BATCH_SIZE = 256
 #: Contexts, each with a question.
 Asked = Sequence[tuple[str, Question]]
+Key = TypeVar("Key")
 
 
 class Mark(NamedTuple):
@@ -66,32 +68,39 @@ def mark_answerable(
     """
     items = [_item(reader, context, question, with_loss) for context, question in asked]
     distinct = sorted(dict.fromkeys(items), key=lambda item: len(item.context))
-    readings: dict[Item, Reading] = {}
-    reasons: dict[Item, str] = {}
+    results: dict[Item, Reading | str] = {}
     for first in track(range(0, len(distinct), BATCH_SIZE), reader.name):
-        batch = distinct[first : first + BATCH_SIZE]
-        while rest := [item for item in batch if item not in readings and item not in reasons]:
+        while rest := [item for item in distinct[first : first + BATCH_SIZE] if item not in results]:
             try:
                 read = cache.read(reader, rest) if cache else reader.read(rest)
-                readings.update(zip(rest, read, strict=True))
+                results.update(zip(rest, read, strict=True))
             except Unanswered as error:
                 if error.reasons.keys().isdisjoint(rest):
                     raise
-                reasons.update(error.reasons)
-                readings.update(error.readings)
-    return [
-        reasons.get(item) or _marked(readings[item], item, question)
-        for item, (_, question) in zip(items, asked, strict=True)
-    ]
+                results |= {**error.readings, **error.reasons}
+    return [_marked(results[item], item, question) for item, (_, question) in zip(items, asked, strict=True)]
 
 
-def mark_groups(reader: Answerer, groups: Sequence[Asked], track: Track) -> Iterator[list[Mark] | str]:
-    """Mark groups of texts that are to be compared. If one text fails, its group gets only the reason."""
-    marks = iter(mark_answerable(reader, [pair for group in groups for pair in group], track))
-    for group in groups:
-        own = list(islice(marks, len(group)))
-        reasons = [one for one in own if isinstance(one, str)]
-        yield reasons[0] if reasons else [one for one in own if isinstance(one, Mark)]
+def mark_groups(
+    reader: Answerer, groups: Mapping[Key, Asked], track: Track
+) -> tuple[dict[Key, list[Mark]], dict[Key, str]]:
+    """Mark groups of texts that are to be compared. If one text fails, its whole group is left out.
+
+    Returns:
+        The marks of each group that was answered, and the reason for each that was not.
+    """
+    results = iter(mark_answerable(reader, [pair for group in groups.values() for pair in group], track))
+    marks, reasons = {}, {}
+    for key, group in groups.items():
+        own = list(islice(results, len(group)))
+        if failures := [one for one in own if isinstance(one, str)]:
+            reasons[key] = failures[0]
+        else:
+            marks[key] = [one for one in own if isinstance(one, Mark)]
+    if reasons and not marks:
+        key, reason = next(iter(reasons.items()))
+        raise InputError(f"{reader.name} can answer no question, such as {groups[key][0][1].id!r}: {reason}")
+    return marks, reasons
 
 
 def with_false_answers(one: Mark, question: Question, mutation: Mutation) -> Mark:
@@ -109,15 +118,16 @@ def _item(reader: Answerer, context: str, question: Question, with_loss: bool) -
     return Item.of(question.text, context, spans, name, with_loss and not question.is_free_form)
 
 
-def _marked(reading: Reading, item: Item, question: Question) -> Mark | str:
-    """Mark one reply. If it is all reasoning, return the reason why it does not count."""
+def _marked(reading: Reading | str, item: Item, question: Question) -> Mark | str:
+    """Mark one reply. For a failure, or a reply that is all reasoning, return the reason instead."""
+    if isinstance(reading, str):
+        return reading
     reply, golds = reading.text, question.golds
     is_written = bool(reply) and reading.span is None
-    text: str | None = reply
+    text = reply
     # Words of the context are an answer, whatever they look like: "unknown", or a tag.
-    if is_written and reply.strip() not in item.context and not (text := without_thoughts(reply)):
+    if is_written and reply.strip() not in item.context and not (text := without_thoughts(reply) or ""):
         return f"{UNFINISHED}, in a thought: let the reader write more"
-    text = text or ""
     contains = gives_gold(given_answer(text, question, item.context), question, item.context)
     if is_written and not contains and is_refusal(text, question.text) and not holds(item.context, [text]):
         text, contains = "", not golds

@@ -20,7 +20,7 @@ def exact(prediction: str, golds: Iterable[str]) -> float:
     Returns:
         1 if it is one of them, apart from case, punctuation and articles, or else 0.
     """
-    return float(words_of(prediction) in gold_words(golds))
+    return float(words_of(prediction) in _gold_words(golds))
 
 
 def f1(prediction: str, golds: Iterable[str]) -> float:
@@ -33,20 +33,19 @@ def f1(prediction: str, golds: Iterable[str]) -> float:
     Returns:
         Its word overlap with the nearest of them, from 0 to 1.
     """
-    predicted = words_of(prediction)
-    return max(overlap(predicted, gold) for gold in gold_words(golds))
+    return max(_f1(words_of(prediction), gold) for gold in _gold_words(golds))
 
 
 def words_of(answer: str) -> list[str]:
-    """Unlike the official script, it does not matter how accents are stored."""
+    """Normalize and split an answer as the official script does, but ignore how accents are stored."""
     return ARTICLES.sub(" ", unicodedata.normalize("NFC", answer).lower().translate(PUNCTUATION)).split()
 
 
-def gold_words(golds: Iterable[str]) -> list[list[str]]:
+def _gold_words(golds: Iterable[str]) -> list[list[str]]:
     return [words for gold in golds if (words := words_of(gold))] or [[]]
 
 
-def overlap(predicted: list[str], gold: list[str]) -> float:
+def _f1(predicted: list[str], gold: list[str]) -> float:
     if not predicted or not gold:
         return float(predicted == gold)
     shared = (Counter(predicted) & Counter(gold)).total()

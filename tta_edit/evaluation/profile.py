@@ -1,4 +1,4 @@
-"""Where a reader fails: for each skill, what that skill's edits alone take from it."""
+"""Where a reader fails: its drop under each skill's edits alone."""
 
 from collections import defaultdict
 from collections.abc import Sequence

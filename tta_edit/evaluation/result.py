@@ -1,12 +1,10 @@
 """Scoring readers on cases, and the result that users get."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tta_edit.edits.joined import readable
-from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import CLEAN, Case, Place
 from tta_edit.evaluation.marking import Mark, mark_groups, with_false_answers
 from tta_edit.evaluation.printing import summary
@@ -134,18 +132,13 @@ def score_readers(
     marks: list[dict[Place, list[MarkedTrial]]] = []
     left_out: list[LeftOut] = []
     for reader, name in zip(readers, numbered([reader.name for reader in readers]), strict=True):
-        marked, failed = {}, defaultdict(list)
-        groups = list(mark_groups(reader, [case.asked for case in cases], track))
-        for case, own in zip(track(cases, "Scoring") if metric else cases, groups, strict=True):
-            if isinstance(own, str):
-                failed[own].append(case.question.id)
-            else:
-                marked[case.place] = list(_marked_trials(case, own, metric))
-        marks.append(marked)
-        left_out += [LeftOut(name, reason, ids) for reason, ids in failed.items()]
-        if not (cases := [case for case in cases if case.place in marked]):
-            _, reason, ids = left_out[-1]
-            raise InputError(f"{name} can answer no question, such as {ids[0]!r}: {reason}")
+        answered, reasons = mark_groups(reader, {case.place: case.asked for case in cases}, track)
+        for reason in dict.fromkeys(reasons.values()):
+            ids = [case.question.id for case in cases if reasons.get(case.place) == reason]
+            left_out.append(LeftOut(name, reason, ids))
+        cases = [case for case in cases if case.place in answered]
+        steps = track(cases, "Scoring") if metric else cases
+        marks.append({case.place: list(_marked_trials(case, answered[case.place], metric)) for case in steps})
     kept = [[one for case in cases for one in marked[case.place]] for marked in marks]
     return Evaluation(cases, readers, kept, adversaries, left_out, worst_case, seed)
 

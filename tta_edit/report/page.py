@@ -56,15 +56,9 @@ def data_fields(contents: Contents, readers: Sequence[Readings], sample_size: in
 
 
 def render(data: Fields, training: Training | None) -> Iterator[bytes]:
-    """Write the page, bit by bit. `data` is from `data_fields`, or empty."""
+    """Yield the page in parts. `data` is from `data_fields`, or empty."""
     script = "\n".join(asset(f"{name}.js") for name in SCRIPTS)
     script_digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    fields = {"contents": None, "training": training, "script": script, "script_digest": script_digest}
-    # Half of a UTF-16 pair, as in a file's name, has no UTF-8 and is spelled out.
-    return (part.encode(errors="backslashreplace") for part in template().generate(fields | data))
-
-
-def template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(asset),
         autoescape=True,
@@ -77,7 +71,10 @@ def template() -> jinja2.Template:
     environment.globals |= {"style": asset("page.css"), "most_points": MOST_POINTS, "all_edits": ALL_EDITS}
     environment.globals |= {"fooled_tag": fooled_tag, "meaning": meaning}
     environment.tests["nan"] = math.isnan
-    return environment.get_template("page.html")
+    fields = {"contents": None, "training": training, "script": script, "script_digest": script_digest}
+    parts = environment.get_template("page.html").generate(fields | data)
+    # Half of a UTF-16 pair, as in a file's name, has no UTF-8 and is spelled out.
+    return (part.encode(errors="backslashreplace") for part in parts)
 
 
 def pack(value: Any) -> str:

@@ -10,9 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from tta_edit.augmenting.grading import Grade, grade
-from tta_edit.data.survey import counted
 from tta_edit.edits.mutation import Mutation
-from tta_edit.errors import InputError
 from tta_edit.evaluation.intervals import Estimate, Points, mean_of, minus
 from tta_edit.evaluation.marking import Mark, mark_groups
 from tta_edit.evaluation.predictions import Predictions
@@ -46,7 +44,7 @@ class Replies(NamedTuple):
 
     @property
     def fooled_by(self) -> list[EditType]:
-        """If the copy turned the answer wrong: all its edits, and each type that is enough to do so."""
+        """List the types of edit that are each enough to make the answer wrong, if the whole copy does."""
         is_fooled = self.before.grade is not Grade.WRONG and self.after.grade is Grade.WRONG
         return [edits for edits, reply in self.edited.items() if is_fooled and reply.grade is Grade.WRONG]
 
@@ -65,24 +63,18 @@ class Readings(NamedTuple):
 
 def ask(reader: Answerer, copies: Sequence[Copy], chosen: Sequence[int], track: Track) -> Readings:
     """Have the reader answer each chosen copy's question: on the original text, and then under its edits."""
-    readings = Readings(reader.name, reader.can_abstain, not isinstance(reader, Predictions), {}, {})
-    edited, groups, cut_short = {}, [], 0
+    read_alone = not isinstance(reader, Predictions)
+    edited, groups = {}, {}
     for number in chosen:
         if (copy := copies[number]).question.golds or reader.can_abstain:
-            edited[number] = mutations_by_type(copy) if readings.read_alone else {ALL_EDITS: copy.mutation()}
+            edited[number] = mutations_by_type(copy) if read_alone else {ALL_EDITS: copy.mutation()}
             original = copy.source, replace(copy.question, id=copy.source_id)
-            groups.append([original, *((one.text, copy.question) for one in edited[number].values())])
-    for number, marks in zip(edited, mark_groups(reader, groups, track), strict=True):
-        if isinstance(marks, str):
-            readings.left_out[number] = marks
-        else:
-            readings.replies[number] = graded(copies[number], edited[number], marks)
-            cut_short += sum(mark.is_cut for mark in marks)
-    if cut_short:
+            groups[number] = [original, *((one.text, copy.question) for one in edited[number].values())]
+    marks, left_out = mark_groups(reader, groups, track)
+    if cut_short := sum(mark.is_cut for own in marks.values() for mark in own):
         logger.warning("%s hit the limit on length in %d of its replies.", reader.name, cut_short)
-    if readings.left_out and not readings.replies:
-        raise InputError(f"{reader.name} answered no question: {next(iter(readings.left_out.values()))}")
-    return readings
+    replies = {number: graded(copies[number], edited[number], own) for number, own in marks.items()}
+    return Readings(reader.name, reader.can_abstain, read_alone, replies, left_out)
 
 
 def graded(copy: Copy, edited: dict[EditType, Mutation], marks: Sequence[Mark]) -> Replies:
@@ -94,17 +86,15 @@ def graded(copy: Copy, edited: dict[EditType, Mutation], marks: Sequence[Mark]) 
 
 
 def paired(readers: Sequence[Readings]) -> Sequence[Readings]:
-    """Take from every reader the copies that any one of them could not be asked."""
+    """Leave out, for every reader, the copies that any one of them failed on. The page lists those."""
     for reader in readers:
-        if reasons := list(reader.left_out.values()):
-            logger.warning("%s: %s left out: %s", reader.name, counted(len(reasons), "question"), reasons[0])
         for number, other in product(reader.left_out, readers):
             other.replies.pop(number, None)
     return readers
 
 
 def mutations_by_type(copy: Copy) -> dict[EditType, Mutation]:
-    """Apply all of the copy's edits, then each kind alone, and each form of probe, which is a skill apart.
+    """Apply all of the copy's edits, then each kind alone, and each form of probe, which tests its own skill.
 
     The guard passes or removes each edit on its own, so any part of them keeps the label too.
     """
@@ -148,7 +138,7 @@ class LossTable(NamedTuple):
     rows: dict[EditType, Loss]
 
     def clearest(self, kind: str = "") -> EditType | None:
-        """Find the kind of edit that most surely took something, or that one of a given kind's forms.
+        """Find the kind of edit with the clearest loss or, given a kind, its form with the clearest.
 
         It goes by the low end of the interval, so that a rare edit does not lead by chance.
         """

@@ -1,4 +1,4 @@
-"""A copy's text, cut wherever its marks change, with what is not in it shown in its place.
+"""Splitting a copy's text into runs with the same highlighting, and notes on what was moved or removed.
 
 The page's script gets no offsets, since JavaScript counts UTF-16 units where Python counts characters.
 """
@@ -13,7 +13,7 @@ from tta_edit.edits.edit import Edit, Span, overlap
 from tta_edit.edits.mutation import Mutation, Piece
 from tta_edit.report.contents import Copy
 
-#: Its `text`, which is "" if it only shows what the copy lacks, and its marks.
+#: A `text` and its highlighting. The text is "" for a note on words that the copy does not have there.
 Run = dict[str, Any]
 
 
@@ -79,13 +79,13 @@ def moved_spans(edit: Edit, source: str) -> list[Span]:
     in_order: list[list[Span]] = [[]]
     for span in worded:
         in_order.append([*max((x for x in in_order if not x or x[-1] < span), key=weight), span])
-    staying = [span for span in max(in_order, key=weight) if not is_put_off(span, edit, source)]
+    staying = [span for span in max(in_order, key=weight) if not is_deferred(span, edit, source)]
     groups = (list(spans) for stays, spans in groupby(sorted(worded), staying.__contains__) if not stays)
     return [(spans[0][0], spans[-1][1]) for spans in groups]
 
 
-def is_put_off(span: Span, edit: Edit, source: str) -> bool:
-    """A sentence's last words pass no others on their way to a new sentence: "a year. It was 1698"."""
+def is_deferred(span: Span, edit: Edit, source: str) -> bool:
+    """Whether the span went to a new sentence, which is a move even if it passed no other words."""
     earlier = takewhile(lambda run: run[:2] != span, edit.layout)
     # What the layout has written by now that stood later in the source, or not at all.
     passed = (run for run in earlier if run.start >= span[0] or run.start == run.end)

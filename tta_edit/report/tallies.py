@@ -27,7 +27,7 @@ class Tally:
     #: Edits in copies that have an answer, and those of them that begin before it.
     with_answer: int = 0
     before_answer: int = 0
-    #: Each edit once for its paragraph, or a paragraph's many questions would look like a habit.
+    #: Here an edit counts once for its paragraph, or its many questions would make a wording look common.
     wordings: Counter[str] = field(default_factory=Counter)
 
     def count(self, edit: Edit, source: str, answer_at: int | None) -> None:
@@ -64,13 +64,13 @@ def patterns_in(wording: str) -> list[str]:
 
 
 class Tallies(NamedTuple):
-    sorts: dict[EditType, Tally]
+    types: dict[EditType, Tally]
     #: The guard's reasons for removing edits.
     reasons: Counter[str]
 
     @property
     def kinds(self) -> dict[str, Tally]:
-        return {kind: tally for (kind, form), tally in self.sorts.items() if not form}
+        return {kind: tally for (kind, form), tally in self.types.items() if not form}
 
 
 def tally(contents: Contents) -> Tallies:

@@ -37,7 +37,7 @@ def read_charts(path: Path) -> dict[str, list[Chart]]:
     span = min(steps), max(max(steps), min(steps) + 1)
     grouped: dict[tuple[str, str], dict[str, list[Point]]] = defaultdict(dict)
     for key in sorted(series):
-        part, title, line = placing(key)
+        part, title, line = chart_position(key)
         grouped[part, title][line] = thinned(series[key])
     charts = defaultdict(list)
     # The held-out scores come first, and in each part the losses.
@@ -49,6 +49,7 @@ def read_charts(path: Path) -> dict[str, list[Chart]]:
 
 
 def read_series(path: Path) -> dict[str, list[Point]]:
+    """Read each of the log's values, by its name, at every step that has it."""
     series = defaultdict(list)
     for number, line in numbered_lines(path, "utf-8"):
         if not line.endswith(("\n", "}")):
@@ -68,8 +69,11 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and abs(value) < 1e300
 
 
-def placing(key: str) -> tuple[str, str, str]:
-    """A key's part, chart and line: `A/loss` shares a chart with `B/loss`, `A/edits/swap` with A's others."""
+def chart_position(key: str) -> tuple[str, str, str]:
+    """Give the section of the page, the chart and the line in which a logged value is drawn.
+
+    `A/loss` shares a chart with `B/loss`, and `A/edits/swap` with team A's other kinds of edit.
+    """
     owner, *names = key.replace("_", " ").split("/")
     if not names:
         return "Other", owner, owner
