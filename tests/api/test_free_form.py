@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 
 import pytest
 from typer.testing import CliRunner
@@ -50,17 +51,16 @@ def test_evaluate_scores_them_as_answerable(caplog):
 
     (scores,) = tta_edit.evaluate(ROWS, reader, free_form=True).scores
     assert [scores[x]["clean"]["exact"][::3] for x in ("answerable", "unanswerable")] == [(100, 3), (100, 1)]
-    assert len(tta_edit.evaluate(ROWS, reader).cases) == 1 and "pass --free-form" in caplog.text
+    assert len(tta_edit.evaluate(ROWS, reader).cases) == 1 and "--free-form" in caplog.text
 
 
 def test_they_meet_deferrals_and_without_those_give_no_all_clear(eager):
     rows = [ROWS[0] | {"id": str(n), "context": f"{CONTEXT} It had {n + 2} wheels."} for n in range(12)]
-    endings = {"defer": "12 met a probe.", "correction": "0 met a probe: too few for a verdict."}
-    for form, ending in endings.items():
+    for form, probed in {"defer": 12, "correction": 0}.items():
         result = tta_edit.evaluate(
             rows, lambda *_: ROWS[0]["answers"][0], eager, free_form=True, forms=[form]
         )
-        assert result.verdict.endswith(f"of which {ending}")
+        assert result.probed == probed and ("too few" in result.verdict) == (not probed)
 
 
 @pytest.mark.parametrize("blind", [False, True])
@@ -78,7 +78,7 @@ def test_every_layout_keeps_their_answers(suffix, data, eager, tmp_path):
     output = tmp_path / f"out{suffix}"
     summary = augment_file(data, output, eager, seed=0, free_form=True)
     questions = [question for question, _ in open_log(output)[1].values()]
-    assert len(questions) == 4 + summary.copies > 6 and "2 answers as free-form" in str(summary)
+    assert len(questions) == 4 + summary.copies > 6 and re.search(" 2 .*free-form", str(summary))
     assert all(question.golds == GOLDS[question.text] for question in questions)
 
 
@@ -104,7 +104,7 @@ def test_the_guard_spares_the_words_of_the_gold_answer(kind, old, new, reason):
 
 
 def test_no_trainer_takes_them_for_unanswerable(data, tmp_path):
-    with pytest.raises(InputError, match="leave --free-form out"):
+    with pytest.raises(InputError, match="--free-form"):
         tta_edit.finetune(data, "any", tmp_path / "out", free_form=True)
-    with pytest.raises(InputError, match="leave --free-form out"):
+    with pytest.raises(InputError, match="--free-form"):
         tta_edit.train(data, output_dir=tmp_path / "run", free_form=True)

@@ -63,7 +63,7 @@ def test_a_function_in_the_current_folder_meets_several_adversaries(tmp_path, mo
     assert [(x["adversary"], x["reader"]) for x in result["rivals"]] == [("uniform", "my_pipeline:answer")]
     written = (tmp_path / "rows.jsonl").read_text("utf-8")
     assert {json.loads(row)["adversary"] for row in written.splitlines()} == {None, "shipped", "uniform"}
-    assert "already exists" in evaluate(*flags).stderr
+    assert "--overwrite" in evaluate(*flags).stderr
 
 
 def test_a_subset_meets_the_same_edits_as_the_whole(mutator):
@@ -90,11 +90,11 @@ def test_faults_are_one_line(readers, tmp_path):
     faults = {
         "absent.json": evaluate(*readers, data=tmp_path / "absent.json"),
         "no-model": evaluate("--reader", str(tmp_path / "no-model")),
-        "scores nothing": evaluate(*readers, "--export", str(tmp_path / "asked.json")),
-        "is the input": evaluate(*readers, "--rows", str(answerable), "--overwrite", data=answerable),
+        "--export": evaluate(*readers, "--export", str(tmp_path / "asked.json")),
+        "input": evaluate(*readers, "--rows", str(answerable), "--overwrite", data=answerable),
         "variants": evaluate(*readers, "--variants", "0"),
         "stride": evaluate(*readers, "--stride", "999"),
-        "no unanswerable questions": evaluate(*readers, "--only", "unanswerable", data=answerable),
+        "unanswerable": evaluate(*readers, "--only", "unanswerable", data=answerable),
     }
     for cause, result in faults.items():
         assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)

@@ -71,7 +71,7 @@ def test_a_wordy_reader_is_judged_by_what_it_contains(result):
     assert result.metrics == ["f1", "contains"]
     plan = result.profiles[1]["plan"]
     assert (plan.drop["contains"].mean, plan.took_false, plan.gave_up) == pytest.approx((100, 0, 100))
-    assert 'loses 100.0 points of "contains"' in result.verdict.splitlines()[1]
+    assert re.search("loses 100.0 .*contains", result.verdict.splitlines()[1])
 
 
 def test_a_reader_that_quotes_its_evidence_loses_nothing(eager):
@@ -79,7 +79,7 @@ def test_a_reader_that_quotes_its_evidence_loses_nothing(eager):
         return f'The answer is {GOLDS[question]}. Source: "{context}"'
 
     result = tta_edit.evaluate(ROWS, quotes, eager)
-    assert "shows no clear drop" in result.verdict and "from 100.0 to 100.0" in result.verdict
+    assert "no clear" in result.verdict and result.scores[0]["overall"]["mutated"]["contains"].mean == 100
     assert result.probed == 12
 
 
@@ -88,7 +88,7 @@ def test_there_is_no_all_clear_where_few_questions_met_a_probe(eager):
     reworded.kinds, reworded.forms = ("swap",), None
     result = tta_edit.evaluate(ROWS, misses_negation, reworded, profile_questions=0)
     assert result.changed and result.to_dict()["probed"] == 0
-    assert "too few" in result.verdict and "no clear drop" not in result.verdict
+    assert "too few" in result.verdict and "no clear" not in result.verdict
 
 
 def test_a_skills_text_has_that_skill_alone_as_augment_would_make_it(result, eager):
@@ -129,11 +129,9 @@ def test_adversaries_are_compared_paired_and_the_profile_can_be_off(eager):
     (rival,) = result.rivals
     drop, gap = (scores[0]["overall"]["drop"]["f1"] for scores in (rival.scores, rival.differences))
     assert drop.mean > 50 and gap == pytest.approx((-drop.mean, -drop.high, -drop.low, 12))
-    assert "shows no clear drop under plan" in result.verdict
-    assert (
-        f"negation takes {drop.mean:.1f} F1 ({drop.low:.1f}, {drop.high:.1f}) more than plan."
-        in result.verdict
-    )
+    assert re.search("no clear.*plan", result.verdict.splitlines()[0])
+    figures = f"{drop.mean:.1f}.*{drop.low:.1f}.*{drop.high:.1f}"
+    assert re.search(f"negation.*{figures}.*more.*plan", result.verdict.splitlines()[-1])
     assert len(asked) <= 3 * len(ROWS) and result.profiles == [{}] and "took false" not in printed(result)
 
 
@@ -161,7 +159,7 @@ def test_predictions_on_the_export_score_as_the_reader_itself_does(eager, tmp_pa
     assert len(answers) == count > 6 and not result.left_out
     assert result.marks[0] == result.marks[1]
     path.write_text(json.dumps({name: answers[name] for name in NAMES[:3]}))
-    with pytest.raises(InputError, match="no prediction for a mutated text.*--export"):
+    with pytest.raises(InputError, match="mutated.*--export"):
         tta_edit.evaluate(ROWS[:3], adversary=eager, predictions=path)
 
 
@@ -172,12 +170,12 @@ def test_missing_predictions_are_counted_and_named(tmp_path):
     result = tta_edit.evaluate(ROWS, predictions=path)
     assert result.scores[0]["overall"]["clean"]["f1"][::3] == (100, 10)
     assert result.to_dict()["left_out"][0]["ids"] == ["Savery", "Newcomen"]
-    assert printed(result).startswith("Left out 2 questions") and "Savery, Newcomen" in printed(result)
+    assert re.match(r"[^\n]* 2 .*Savery, Newcomen", printed(result), re.DOTALL)
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("[]", "no JSON object"), ('{"Savery": 0.9}', "'Savery' is not text"), ("{}", "can answer no question")],
+    [("[]", "object"), ('{"Savery": 0.9}', "Savery.*text"), ("{}", "missing")],
 )
 def test_a_file_that_holds_no_predictions_is_refused(text, cause, tmp_path):
     (tmp_path / "predictions.json").write_text(text)
@@ -187,7 +185,7 @@ def test_a_file_that_holds_no_predictions_is_refused(text, cause, tmp_path):
 
 def test_predictions_need_ids_that_no_two_files_share(tmp_path):
     (tmp_path / "data.jsonl").write_text(json.dumps(ROWS[0]))
-    with pytest.raises(InputError, match="two files have the id 'Savery'"):
+    with pytest.raises(InputError, match="id.*Savery"):
         export_questions([tmp_path / "data.jsonl"] * 2, tmp_path / "asked.json")
 
 

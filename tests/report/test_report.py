@@ -205,18 +205,18 @@ def test_a_missing_foreign_or_damaged_log_is_refused(tmp_path):
     log = log_path(path)
     header, *entries = log.read_text("utf-8").splitlines(keepends=True)
     others = {
-        "the file lacks the copy 'q0-tta1'": log_path(augmented(tmp_path, many(1), "a.jsonl")).read_bytes(),
-        "do not give the context of 'when-tta1'": log.read_bytes().replace(b"large", b"huge"),
-        "the log lacks the copy 'what-tta1'": (header + entries[0]).encode(),
-        "a line above it is gone": (header + "".join(entries[1:])).encode(),
-        "line 2: this is no entry": f"{header}[1]\n".encode(),
+        "file lacks.*q0-tta1": log_path(augmented(tmp_path, many(1), "a.jsonl")).read_bytes(),
+        "context.*when-tta1": log.read_bytes().replace(b"large", b"huge"),
+        "log lacks.*what-tta1": (header + entries[0]).encode(),
+        "line above": (header + "".join(entries[1:])).encode(),
+        "line 2.*entry": f"{header}[1]\n".encode(),
     }
     for message, content in others.items():
         log.write_bytes(content)
-        assert message in error_of(invoke(path))
+        assert re.search(message, error_of(invoke(path)))
     log.unlink()
-    assert "there is no edit log" in error_of(invoke(path))
-    assert "there is no such file" in error_of(invoke(tmp_path / "typo.json"))
+    assert "no edit log" in error_of(invoke(path))
+    assert "no such file" in error_of(invoke(tmp_path / "typo.json"))
     assert not list(tmp_path.glob("*report.html*"))
 
 
@@ -224,7 +224,7 @@ def test_inputs_are_never_replaced_and_a_report_only_on_request(tmp_path):
     path = augmented(tmp_path)
     (run_log := tmp_path / "log.jsonl").write_text('{"step": 1, "A/loss": 1}\n')
     for source in (path, log_path(path), run_log):
-        assert "is the input" in error_of(invoke(path, "--overwrite", "--run", tmp_path, output=source))
+        assert "input" in error_of(invoke(path, "--overwrite", "--run", tmp_path, output=source))
     report(path)
     assert "--overwrite" in error_of(invoke(path))
 

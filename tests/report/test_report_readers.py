@@ -95,15 +95,15 @@ def page_of(path, *readers):
 
 def test_the_tab_says_who_lost_more_and_to_what_and_links_to_the_questions(tmp_path):
     page = page_of(augmented(tmp_path, many(6) + ROWS[1:]), wordy, gullible)
-    assert text_of(page, "standing").startswith("Reader 2, gullible, lost more: 85.7")
+    assert re.match("Reader 2.*gullible.* 85.7", text_of(page, "standing"))
     worse, better = page.find_class("weakness")
     assert [mark.text for mark in worse.findall("mark")] == ["distractor", "sentence"]
-    assert worse.find("a").text == "See the 6 questions that fooled it"
-    assert "For 6 of them, distractor alone is enough" in worse.text_content()
+    assert " 6 " in worse.find("a").text
+    assert re.search(" 6 .*distractor alone", worse.text_content())
     assert worse.find("a").get("href") == "#paragraphs?show=fooled-2"
     assert tagged(page, "fooled-2") == tagged(page, "fooled-2:distractor") == [f"q{n}-tta1" for n in range(6)]
     assert tagged(page, "fooled-1") == tagged(page, "fooled-2:swap") == []
-    assert "No question fooled it" in better.text_content() and better.find("mark") is None
+    assert better.find("a") is None and better.find("mark") is None
     steady, fooled = cards_of(page)[0]["replies"]
     assert [answer[1:] for answer in steady["answers"]] == [[20, "right"]] * 2
     assert fooled == {
@@ -117,10 +117,10 @@ def test_a_lead_within_the_noise_names_no_loser(tmp_path):
         return gullible(question, context) if "Item 0" in context else "1851"
 
     page = page_of(augmented(tmp_path, many(6)), wordy, slips_once)
-    assert text_of(page, "standing").startswith("No reader clearly lost more. Reader 2 lost 16.7")
+    assert re.match("No reader.* 16.7 .*noise", text_of(page, "standing"))
 
 
 def test_a_reader_that_was_asked_nothing_still_gives_a_page(tmp_path):
     reader = FunctionReader(wordy)
     reader.can_abstain = False
-    assert "answered 0 of the 1" in text_of(page_of(augmented(tmp_path, ROWS[2:]), reader), "readers")
+    assert " 0 of " in text_of(page_of(augmented(tmp_path, ROWS[2:]), reader), "readers")

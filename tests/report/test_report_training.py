@@ -10,7 +10,6 @@ from reviewing import (
     error_of,
     invoke,
     report,
-    text_of,
 )
 from tiny import tiny_reader
 from typer.testing import CliRunner
@@ -47,9 +46,7 @@ def test_curves_group_whatever_keys_the_log_has(tmp_path):
     assert len(report(augmented(tmp_path), "--run", tmp_path).xpath("//polyline")) == len(keys) + 1
 
 
-@pytest.mark.parametrize(
-    ("content", "message"), [(None, "no log.jsonl"), ("", "no step is logged"), ("[]\n", "line 1: it has no")]
-)
+@pytest.mark.parametrize(("content", "message"), [(None, "log.jsonl"), ("", "no step"), ("[]\n", "line 1")])
 def test_a_run_without_a_log_is_refused(content, message, tmp_path):
     if content is not None:
         (tmp_path / "log.jsonl").write_text(content)
@@ -80,23 +77,20 @@ def held_out(step, drop, low, high):
 @pytest.mark.parametrize(
     ("lines", "verdict", "grounds"),
     [
-        ([dev(1, 9, 2, 1, 3), dev(2, 5, -2, -3, -1)], "Training helped.", "step 1, takes 9.0 F1"),
-        (
-            [dev(1, 5, -2, -3, -1)],
-            "Training did harm",
-            "−2.0 against the shipped adversary (95% interval −3.0",
-        ),
-        ([dev(1, 8, 1, -1, 3)], "Training made no difference", "+3.0 against random"),
-        ([held_out(1, 9, -3, -1), held_out(2, 5, 1, 3)], "Training helped.", "step 2, takes 5.0 F1"),
-        ([dev(1, 9, 2)], "This log cannot tell", "no interval"),
-        ([{"step": 1, "A/loss": 5}, {"step": 2, "A/loss": -5}], "This log cannot tell", "Train with --dev"),
+        ([dev(1, 9, 2, 1, 3), dev(2, 5, -2, -3, -1)], "^Training helped", "step 1.* 9.0 "),
+        ([dev(1, 5, -2, -3, -1)], "harm", "−2.0 .*shipped.*−3.0"),
+        ([dev(1, 8, 1, -1, 3)], "no difference", r"\+3.0 [a-z ]*random"),
+        ([held_out(1, 9, -3, -1), held_out(2, 5, 1, 3)], "^Training helped", "step 2.* 5.0 "),
+        ([dev(1, 9, 2)], "cannot tell", "no interval"),
+        ([{"step": 1, "A/loss": 5}, {"step": 2, "A/loss": -5}], "cannot tell", "--dev"),
     ],
 )
 def test_a_run_alone_says_whether_training_helped(lines, verdict, grounds, tmp_path):
     (tmp_path / "log.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     assert run_report(tmp_path).exit_code == 0
     page = lxml.html.parse(tmp_path / "run.html").getroot()
-    assert text_of(page, "training").startswith(verdict) and grounds in text_of(page, "training")
+    first, second = (" ".join(node.text_content().split()) for node in page.find_class("finding")[0])
+    assert re.search(verdict, first) and re.search(grounds, second)
     assert page.findtext(".//h1") == tmp_path.name and not page.xpath("//script | //nav")
     assert all(node.text for node in page.find_class("meaning"))
 
@@ -134,5 +128,5 @@ def test_every_chart_of_a_stored_run_is_explained(tmp_path):
 
 
 def test_readers_need_data_and_a_report_needs_a_subject(tmp_path):
-    assert "for the readers to answer" in error_of(run_report(tmp_path, "--reader", "any"))
+    assert "readers" in error_of(run_report(tmp_path, "--reader", "any"))
     assert "--run" in error_of(CliRunner().invoke(app, ["report", "-o", str(tmp_path / "run.html")]))

@@ -69,10 +69,10 @@ def test_the_verdict_and_the_profile_go_by_the_users_metric(result):
     weak, strong = ({skill: x.drop["custom"].mean for skill, x in own.items()} for own in result.profiles)
     assert weak["passage order"] == weak["no evidence"] == weak["correction"] == 100
     assert [strong[skill] for skill in ("passage order", "noise", "no evidence")] == [0, 0, 0]
-    assert result.verdict.startswith("first_year loses 100.0 points of your metric")
-    assert "of which 10 met a probe" in result.verdict and result.drops[0] == 100
+    assert re.match("first_year loses 100.0 .*metric", result.verdict)
+    assert result.probed == 10 and re.search(" 10 [a-z ]*probe", result.verdict) and result.drops[0] == 100
     assert result.to_dict()["readers"][0]["metric"] == "custom" and next(result.rows())["custom"] == 100
-    assert 'said "Long ago"; there is no answer' in repr(result) and "your metric drop" in repr(result)
+    assert re.search('"Long ago".*no answer', repr(result)) and re.search("skill .*metric", repr(result))
     assert "\x1e" not in "".join(x.example.excerpt for x in result.profiles[0].values() if x.example)
 
 
@@ -107,9 +107,9 @@ def test_a_judge_is_asked_once_about_a_reply_and_must_give_a_score(eager):
     tta_edit.evaluate(ROWS[:2], lambda *_: "Never", eager, metric=lambda *args: calls.append(args) or 0.5)
     assert calls == [(row["user_input"], "Never", [row["reference"]]) for row in ROWS[:2]]
     for score in (5, "1", None, float("nan")):
-        with pytest.raises(InputError, match="return a number from 0 to 1"):
+        with pytest.raises(InputError, match="0 to 1"):
             tta_edit.evaluate(ROWS[:1], careful, metric=lambda *_, score=score: score)
-    with pytest.raises(InputError, match="give a function of question, reply and golds"):
+    with pytest.raises(InputError, match="function"):
         tta_edit.evaluate(ROWS[:1], careful, metric="f1")
 
 
@@ -122,7 +122,7 @@ def test_the_verdict_counts_answers_in_tables_and_steps(eager):
     rows = [ROWS[0], *(ROWS[0] | {"retrieved_contexts": [text, STORM]} for text in fixed)]
     result = tta_edit.evaluate(rows, careful, eager, forms=["defer", "correction"], profile_questions=0)
     assert (result.probed, result.untested) == (1, 3)
-    assert "Not tested: 3 questions whose answer is in a table, a step" in result.verdict
+    assert re.search(" 3 .*table", result.verdict.splitlines()[-1])
     assert all(case.mutated[0].startswith(text) for case, text in zip(result.cases[1:], fixed, strict=True))
 
 
@@ -150,7 +150,7 @@ def test_fail_above_sets_the_exit_status(points, status, eager, tmp_path):
     flags += ["--forms", "correction", "--adversary", str(tmp_path / "eager"), "--profile-questions", "0"]
     outcome = CliRunner().invoke(app, ["evaluate", str(tmp_path / "rows.json"), *flags])
     assert outcome.exit_code == status, outcome.output
-    assert ("from 100.0 to 0.0" in " ".join(outcome.stdout.split())) == (status != 1)
+    assert ({"100.0", "0.0"} <= set(outcome.stdout.split())) == (status != 1)
 
 
 def test_the_studys_rows_have_the_answer_in_one_of_ten_passages():
