@@ -73,7 +73,8 @@ class AttackedCopies:
 
     def outcome(self, context: str, question: Question, seed: int) -> Outcome:
         """Draw up to `variants` distinct copies. With none, the last draw's refusal is the reason."""
-        copies, skipped = {}, None
+        copies: dict[str, dict[str, Any]] = {}
+        skipped = None
         for number in range(check_variants(self.variants)):
             try:
                 mutation = self.attack.variant(context, question, seed, number)
