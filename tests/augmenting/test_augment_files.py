@@ -11,9 +11,8 @@ from tta_edit import Budget, Mutator
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
 from tta_edit.cli import app
-from tta_edit.data.edit_log import mutation_of, read_log
+from tta_edit.data.edit_log import log_path, mutation_of, read_log
 from tta_edit.data.load import load_paragraphs
-from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 

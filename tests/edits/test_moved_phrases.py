@@ -13,10 +13,10 @@ from tta_edit.api.files import augment_file
 from tta_edit.augmenting.grading import grade
 from tta_edit.cli.edit import STYLES, diff
 from tta_edit.data.edit_log import mutation_of, read_log
-from tta_edit.data.formats.base import Row
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
+from tta_edit.data.records import Row
 from tta_edit.edits.edit import Run
 from tta_edit.evaluation.marking import Mark
 from tta_edit.evaluation.profile import excerpt_of

@@ -27,8 +27,7 @@ from reviewing import (
 from tta_edit import Edit, Mutation
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
-from tta_edit.data.edit_log import mutation_of, read_log
-from tta_edit.data.log_file import log_path
+from tta_edit.data.edit_log import log_path, mutation_of, read_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Run
 from tta_edit.labels.examples import Question

@@ -10,11 +10,10 @@ from tta_edit.api import arguments
 from tta_edit.api.arguments import AdversarySource
 from tta_edit.data.convert import NO_OFFSET, convert
 from tta_edit.data.formats import format_of, write_records
-from tta_edit.data.formats.base import Layout
 from tta_edit.data.load import Data, load_paragraphs, name_of, records_in
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
-from tta_edit.data.records import Record, moved
+from tta_edit.data.records import Layout, Record, moved
 from tta_edit.edits.joined import is_joined, readable_passages
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import Case, Settings, choose_cases, mutate_cases

@@ -17,7 +17,7 @@ from tta_edit.augmenting.best_of import TagTeamRanking
 from tta_edit.augmenting.copy_maker import MutatedCopies
 from tta_edit.augmenting.job import Job
 from tta_edit.augmenting.summary import AugmentSummary
-from tta_edit.data.log_file import log_path
+from tta_edit.data.edit_log import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs
 from tta_edit.errors import InputError

@@ -5,9 +5,8 @@ A blind adversary gives few questions one, and those teach a reader the most.
 
 from pathlib import Path
 
-from tta_edit.data.edit_log import open_log
+from tta_edit.data.edit_log import log_path, open_log
 from tta_edit.data.load import Data
-from tta_edit.data.log_file import log_path
 from tta_edit.data.options import ReadOptions
 
 

@@ -12,11 +12,10 @@ from tta_edit.augmenting.pipeline import Augmentation, ContextIndex
 from tta_edit.augmenting.summary import AugmentSummary
 from tta_edit.data.augment import within_limit
 from tta_edit.data.convert import convert
-from tta_edit.data.edit_log import reading_note
+from tta_edit.data.edit_log import log_path, reading_note, writing_log
 from tta_edit.data.formats import format_of, write_records
 from tta_edit.data.ids import Ids
 from tta_edit.data.load import read_records
-from tta_edit.data.log_file import log_path, writing_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import Outputs, set_aside_path, write_set_aside
 from tta_edit.data.records import Entry, Record

@@ -9,11 +9,10 @@ from tta_edit.augmenting.copy_maker import CopyMaker, draw_seed
 from tta_edit.augmenting.journal import Outcomes, question_key
 from tta_edit.augmenting.summary import AugmentSummary
 from tta_edit.data.augment import Augmented, within_limit
-from tta_edit.data.edit_log import copy_entry, skipped_entry
+from tta_edit.data.edit_log import LogEntry, copy_entry, skipped_entry
 from tta_edit.data.formats.json_files import items_of
 from tta_edit.data.ids import Ids, digest
 from tta_edit.data.load import Data, name_of, records_in
-from tta_edit.data.log_file import LogEntry
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_rows
 from tta_edit.data.records import Entry, Record, moved

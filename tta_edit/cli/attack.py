@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from tta_edit.cli import options
-from tta_edit.data.log_file import log_path
+from tta_edit.data.edit_log import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
 from tta_edit.models.reader_settings import ReaderSettings

@@ -17,7 +17,7 @@ from tta_edit.cli.options import (
     resumable,
     settings_as_flags,
 )
-from tta_edit.data.log_file import log_path
+from tta_edit.data.edit_log import log_path
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.outputs import set_aside_path
 from tta_edit.flags import help_from_docstring

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tta_edit.data.edit_log import mutation_of, open_log
-from tta_edit.data.log_file import LogEntry
+from tta_edit.data.edit_log import LogEntry, mutation_of, open_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Edit
 from tta_edit.edits.mutation import Mutation
