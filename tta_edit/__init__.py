@@ -10,8 +10,8 @@ from tta_edit.errors import InputError
 
 if TYPE_CHECKING:
     from tta_edit.api.evaluating import evaluate as evaluate
-    from tta_edit.api.hardening import harden as harden
     from tta_edit.api.training import finetune as finetune
+    from tta_edit.api.training import harden as harden
     from tta_edit.api.training import train as train
     from tta_edit.kinds.base import Kind as Kind
     from tta_edit.kinds.distractor.form import Form as Form
@@ -29,7 +29,7 @@ _LAZY = {
     "register_form": "tta_edit.kinds.distractor.registry",
     "evaluate": "tta_edit.api.evaluating",
     "finetune": "tta_edit.api.training",
-    "harden": "tta_edit.api.hardening",
+    "harden": "tta_edit.api.training",
     "register_kind": "tta_edit.kinds.registry",
     "train": "tta_edit.api.training",
 }

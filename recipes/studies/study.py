@@ -17,7 +17,7 @@ from tta_edit.adversary.screening import closed_spans
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Span
 from tta_edit.english.analysis import passages
-from tta_edit.evaluation.cases import mutations_by_question
+from tta_edit.evaluation.cases import choose_cases, mutate_cases
 from tta_edit.evaluation.intervals import bootstrap
 from tta_edit.evaluation.marking import mark
 from tta_edit.labels.examples import Paragraph, Question
@@ -51,13 +51,8 @@ def answerable(paragraphs: Sequence[Paragraph], each: int | None = None) -> list
 
 def mutate(mutator: Mutator, paragraphs: Sequence[Paragraph], seed: int) -> list[Asked]:
     """Each question with the paragraph that `augment` would give it."""
-    return [
-        Asked(question, mutation)
-        for p in paragraphs
-        for question, (mutation,) in zip(
-            p.questions, mutations_by_question(mutator, p, seed=seed), strict=True
-        )
-    ]
+    cases = mutate_cases(choose_cases(paragraphs), paragraphs, mutator, 1, seed)
+    return [Asked(case.question, *case.variants) for case in cases]
 
 
 def scores(reader: Answerer, asked: Sequence[Asked]) -> np.ndarray:

@@ -36,8 +36,9 @@ def open_adversary(source: AdversarySource, strength: str | None = None, **setti
     return mutator
 
 
-def listed_readers(readers: ReaderSource | Sequence[ReaderSource]) -> list[ReaderSource]:
-    return list(readers) if isinstance(readers, Sequence) and not isinstance(readers, str) else [readers]
+def listed(given: Any) -> list[Any]:
+    """Make a list of an argument that may be one thing or several."""
+    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
 def open_readers(
@@ -50,10 +51,6 @@ def open_readers(
     if settings.prompt is not None and not any(hasattr(reader, "prompt") for reader in opened):
         raise InputError("no reader takes a prompt: leave --prompt out, or give a generative one")
     return opened
-
-
-def listed_paths(paths: str | Path | Sequence[str | Path]) -> list[str | Path]:
-    return [paths] if isinstance(paths, str | Path) else list(paths)
 
 
 def listed_data(data: "Data | Sequence[str | Path]") -> "list[Data]":

@@ -73,8 +73,8 @@ def evaluate(
         An `Evaluation`.
     """
     own, reading, options = arguments.grouped(settings, Settings, AnyReaderSettings, ReadOptions)
-    files = arguments.listed_paths(predictions)
-    wanted = arguments.listed_readers((() if files else DEFAULT_READERS) if readers is None else readers)
+    files = arguments.listed(predictions)
+    wanted = arguments.listed((() if files else DEFAULT_READERS) if readers is None else readers)
     if not wanted and not files:
         raise InputError("there is no reader to score: give one or more")
     sources, adversaries = arguments.listed_data(data), named(adversary, own)
@@ -146,8 +146,7 @@ def named(adversary: Adversaries, own: Settings) -> dict[str, Any]:
     if adversary is None:
         is_editing = own.variants > 1 or own.blind or (own.strength, own.forms) != (None, None)
         return {"shipped": "shipped"} if is_editing else {}
-    is_list = isinstance(adversary, Sequence) and not isinstance(adversary, str)
-    sources: Any = adversary if is_list else [adversary]
+    sources = arguments.listed(adversary)
     names = numbered([str(one) if isinstance(one, str | Path) else "adversary" for one in sources])
     return dict(zip(names, sources, strict=True))
 

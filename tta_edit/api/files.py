@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tta_edit.api.arguments import (
     AdversarySource,
     grouped,
-    listed_paths,
-    listed_readers,
+    listed,
     open_adversary,
     open_readers,
 )
@@ -185,7 +184,7 @@ def write_report(
     from tta_edit.report.training import read_training, run_log_path
 
     reading, options = grouped(settings, AnyReaderSettings, ReadOptions)
-    readers, files = listed_readers(readers), listed_paths(predictions)
+    readers, files = listed(readers), listed(predictions)
     if augmented is None and (readers or files or run is None):
         cure = "for the readers to answer" if readers or files else "or a training run with --run"
         raise InputError(f"there is no data to report on: give a file that `tta-edit augment` wrote, {cure}")

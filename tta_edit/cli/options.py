@@ -4,7 +4,7 @@ import functools
 import sys
 from collections.abc import Callable, Container, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
+from dataclasses import Field, dataclass, fields, is_dataclass, replace
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -13,7 +13,7 @@ import typer
 
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.protection import split_commas
-from tta_edit.flags import help_from_docstring
+from tta_edit.flags import help_from_docstring, setting
 from tta_edit.runtime import DEVICE_HELP
 
 if TYPE_CHECKING:
@@ -49,10 +49,6 @@ Readers = Annotated[
 Predictions = Annotated[
     list[str] | None, typer.Option(metavar="FILE", help="Answers by id, in SQuAD's format, as a reader.")
 ]
-
-
-def flag(text: str, metavar: str | None = None) -> Any:
-    return field(default=None, metadata={"help": text, "metavar": metavar})
 
 
 @help_from_docstring
@@ -92,7 +88,7 @@ class MutatorOptions:
     retractions: float | None = None
     keep_words: list[str] | None = None
     avoid_words: list[str] | None = None
-    device: str | None = flag(DEVICE_HELP, "NAME")
+    device: str | None = setting(None, DEVICE_HELP, name="NAME")
 
     def build(self) -> "Mutator":
         from tta_edit.api.arguments import open_adversary
@@ -143,10 +139,10 @@ def settings_as_flags(command: Command) -> Command:
     @functools.wraps(command)
     def run(**values: Any) -> None:
         for name, group in groups.items():
-            values[name] = group(**{setting.name: values.pop(setting.name) for setting in fields(group)})
+            values[name] = group(**{one.name: values.pop(one.name) for one in fields(group)})
         command(**values)
 
-    flags = [as_parameter(setting) for group in groups.values() for setting in fields(group)]
+    flags = [as_parameter(one) for group in groups.values() for one in fields(group)]
     return with_flags(flags, without=groups)(run)
 
 
@@ -164,7 +160,7 @@ def with_flags(flags: list[Parameter], without: Container[str] = ()) -> Callable
     return decorate
 
 
-def as_parameter(setting: Field[Any]) -> Parameter:
-    option = typer.Option(help=setting.metadata.get("help"), metavar=setting.metadata.get("metavar"))
-    annotation = Annotated[setting.type, option]  # type: ignore[name-defined]
-    return Parameter(setting.name, Parameter.KEYWORD_ONLY, default=setting.default, annotation=annotation)
+def as_parameter(one: Field[Any]) -> Parameter:
+    option = typer.Option(help=one.metadata.get("help"), metavar=one.metadata.get("metavar") or None)
+    annotation = Annotated[one.type, option]  # type: ignore[name-defined]
+    return Parameter(one.name, Parameter.KEYWORD_ONLY, default=one.default, annotation=annotation)

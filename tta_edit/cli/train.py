@@ -101,10 +101,10 @@ def harden(
     **flags: Any,
 ) -> None:
     """Train a reader against distractors, and say whether it beats one trained on clean data."""
-    from tta_edit.api import hardening
+    from tta_edit.api import training
 
     settings = given(flags | {"adversary": adversary, "avoid_words": avoid_words, "device": device})
     with resumable():
-        result = hardening.harden(data, reader, output, dev=dev, resume=resume, workers=workers, **settings)
+        result = training.harden(data, reader, output, dev=dev, resume=resume, workers=workers, **settings)
     report = f"{result}\n\nThe hardened reader is in {output}, with this report."
     print(json.dumps(result.to_dict(), indent=2) if as_json else report)

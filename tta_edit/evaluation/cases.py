@@ -4,12 +4,13 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from tta_edit.data.ids import digest, find_originals
 from tta_edit.edits.mutation import Mutation
 from tta_edit.errors import InputError
+from tta_edit.flags import RangeChecked, setting
 from tta_edit.kinds.registry import GUARD, is_aimed
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.progress import Track, untracked
@@ -24,27 +25,21 @@ Place = tuple[int, int]
 CLEAN, MUTATED = "clean", "mutated"
 
 
-def _flag(default: Any, text: str, metavar: str | None = "N") -> Any:
-    return field(default=default, metadata={"help": text, "metavar": metavar})
-
-
 @dataclass(frozen=True)
-class QuestionSettings:
+class QuestionSettings(RangeChecked):
     """Which questions an evaluation asks, and on how many texts. Each is a flag of `tta-edit evaluate`."""
 
-    only: Subset | None = _flag(None, "Score these questions alone.", None)
-    max_questions: int | None = _flag(None, "Score a random N.")
-    profile_questions: int = _flag(500, "Try each skill alone on a random N of them.")
-    worst_case: bool = _flag(False, "Add each question's lowest score over its attacked copies.", None)
-    variants: int = _flag(1, "Mutations of each paragraph.")
-    seed: int = _flag(0, "Fixes the subset, the edits and the intervals.")
+    only: Subset | None = setting(None, "Score these questions alone.")
+    max_questions: int | None = setting(None, "Score a random N.", 1, name="N")
+    profile_questions: int = setting(500, "Try each skill alone on a random N of them.", 0, name="N")
+    worst_case: bool = setting(False, "Add each question's lowest score over its attacked copies.")
+    variants: int = setting(1, "Mutations of each paragraph.", 1, name="N")
+    seed: int = setting(0, "Fixes the subset, the edits and the intervals.", name="N")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.only not in (None, *get_args(Subset)):
             raise InputError(f"only is {self.only!r}: give {' or '.join(get_args(Subset))}")
-        for name, least in (("variants", 1), ("max_questions", 1), ("profile_questions", 0)):
-            if (count := getattr(self, name)) is not None and count < least:
-                raise InputError(f"{name} is {count}: give {least} or more")
 
 
 @dataclass(frozen=True)
@@ -173,10 +168,6 @@ def mutate_cases(
                 trials = trials or [Trial(Mutation(case.context), MUTATED, adversary)]
                 done.append(replace(case, trials=(*case.trials, *trials)))
     return done
-
-
-def mutations_by_question(mutator: "Mutator", paragraph: Paragraph, seed: int = 0) -> list[list[Mutation]]:
-    return [case.variants for case in mutate_cases(choose_cases([paragraph]), [paragraph], mutator, 1, seed)]
 
 
 def by_paragraph(cases: Iterable[Case]) -> list[list[Case]]:

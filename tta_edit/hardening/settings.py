@@ -3,7 +3,8 @@
 from dataclasses import dataclass, fields
 
 from tta_edit.data.options import ReadOptions
-from tta_edit.models.learner_settings import TINY, LearnerSettings, RangeChecked, setting
+from tta_edit.flags import TINY, RangeChecked, setting
+from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import ReaderSettings
 from tta_edit.splitting.sides import SplitSettings
 from tta_edit.training.finetune_settings import FinetuneSettings, Schedule

@@ -14,8 +14,9 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.edits.budget import Budget
 from tta_edit.edits.protection import in_fixed_order, split_commas
 from tta_edit.errors import InputError
+from tta_edit.flags import RangeChecked, setting
 from tta_edit.models.endpoint import NO_CACHE
-from tta_edit.models.learner_settings import LearnerSettings, RangeChecked, setting
+from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import DEFAULT_READERS, EndpointSettings, ReaderSettings
 from tta_edit.runtime import DEVICE_HELP
 

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 from tta_edit.data.options import ReadOptions
-from tta_edit.models.learner_settings import TINY, LearnerSettings, RangeChecked, setting
+from tta_edit.flags import TINY, RangeChecked, setting
+from tta_edit.models.learner_settings import LearnerSettings
 from tta_edit.models.reader_settings import ReaderSettings
 
 
