@@ -95,7 +95,7 @@ def test_an_answer_has_a_false_one(text, answer):
     "text", ["Customer Data in Frankfurt", "Die Firma speichert ihre Daten in Frankfurt."]
 )
 def test_a_heading_or_a_foreign_sentence_has_none(text):
-    assert slots(text) == []
+    assert slots(text) == [] != slots("The firm stores its data in Frankfurt.")
 
 
 @pytest.mark.parametrize("seed", SEEDS)

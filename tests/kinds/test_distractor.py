@@ -13,7 +13,7 @@ from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import overlap
 from tta_edit.english.sensitive import is_grave
 from tta_edit.kinds.distractor import registry
-from tta_edit.kinds.distractor.kind import form_of
+from tta_edit.kinds.distractor.kind import Distractor
 from tta_edit.kinds.offers import wordings
 from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Answer, Question
@@ -38,7 +38,7 @@ def on(text, words):
 def safe(text, asked, answer=None):
     """What could be aimed at the question."""
     question = Question("q", asked, (Answer(answer, text.index(answer)),) if answer else ())
-    aimed = [edit for edit in offered(text) if not answer or form_of(edit).targets_answer(edit, question)]
+    aimed = [edit for edit in offered(text) if not answer or Distractor().bears_on(edit, question, text)]
     return [edit for edit in aimed if not GUARD.objection(edit, question, text)]
 
 

@@ -1,7 +1,6 @@
 """Whether the writer asserts a clause, or only denies, supposes or reports it."""
 
 import re
-from functools import lru_cache
 
 from tta_edit.english.analysis import Token
 from tta_edit.english.ties import NEGATIONS
@@ -37,7 +36,7 @@ def is_asserted(verb: Token, *, with_modal: bool = False) -> bool:
 
     `with_modal` asks about the verb together with its own "may" or "would".
     """
-    if _is_hedged(verb.sent.text) or verb.lemma_ in _ILLUSIONS:
+    if _HEDGE.search(verb.sent.text) or verb.lemma_ in _ILLUSIONS:
         return False
     below = None
     for clause in (verb, *verb.ancestors):
@@ -53,11 +52,6 @@ def is_asserted(verb: Token, *, with_modal: bool = False) -> bool:
 def is_denied_or_supposed(verb: Token) -> bool:
     """Whether a "not" or an "if" hangs on the verb or on one above it."""
     return any(child.left_edge.lower_ in _DOUBTS for up in (verb, *verb.ancestors) for child in up.children)
-
-
-@lru_cache(maxsize=64)
-def _is_hedged(sentence: str) -> bool:
-    return bool(_HEDGE.search(sentence))
 
 
 def _is_reported(clause: Token) -> bool:

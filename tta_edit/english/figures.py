@@ -132,10 +132,8 @@ def _is_plausible(changes: tuple[Change, ...], phrase: Tokens, used: frozenset[s
             return False
     if days:
         pairs = [pair for change, pair in zip(changes, pairs, strict=True) if len(change.old) < 3]
-    # The ends of a range must keep their order, and one that moves must not meet one that stays.
-    kept = {token.lower_ for token in phrase} - {change.old.lower() for change in changes}
-    is_ordered = all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
-    return is_ordered and kept.isdisjoint(change.new for change in changes)
+    # The ends of a range must keep their order.
+    return all((a < b) == (c < d) for (a, c), (b, d) in pairwise(pairs))
 
 
 def _value(number: str) -> float:

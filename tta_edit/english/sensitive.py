@@ -21,7 +21,11 @@ def is_avoided(text: str, passage: Passage) -> bool:
 
 
 def closed_sentences(passage: Passage) -> list[int]:
-    """The numbers of all in a grave passage; else of those with an avoided word, and those that carry on."""
+    """The indices of the sentences about which nothing may be invented.
+
+    In a grave passage that is all of them. Otherwise it is each one with an avoided word, and those that
+    refer back to it.
+    """
     if is_grave(passage.text):
         return list(range(len(passage.sentences)))
     closed: list[int] = []

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, islice
 
 from tta_edit.edits.edit import Change
@@ -61,8 +61,6 @@ class StandIns:
 
     def __init__(self, vocabulary: frozenset[str], rng: random.Random) -> None:
         self.vocabulary, self.rng = vocabulary, rng
-        # A phrase is asked for its names once for each false answer.
-        self._last: tuple[Tokens, list[Tokens]] = (None, [])
 
     def is_used(self, lemma: str) -> bool:
         return lemma in self.vocabulary or lexicon.inflect(lemma, "NNS") in self.vocabulary
@@ -90,9 +88,7 @@ class StandIns:
 
     def names(self, phrase: Tokens, reshaped: bool = False) -> Iterator[Option]:
         """One for each name in the phrase. `reshaped` puts a surname for a full name, a word for initials."""
-        if self._last[0] is not phrase:
-            self._last = phrase, _name_runs(phrase)
-        for run in self._last[1]:
+        for run in _name_runs(phrase):
             sort, old, new = self._name(run, reshaped)
             if new and _is_whole_name(old):
                 yield Option(sort, (Change(span_of(old[0], old[-1]), old.text, new),))
@@ -169,6 +165,7 @@ def is_unit(token: Token) -> bool:
     return not dated and (len(token) <= 2 or not is_word)
 
 
+@lru_cache(maxsize=1)  # A phrase is asked for its names once for each false answer.
 def _name_runs(phrase: Tokens) -> list[Tokens]:
     runs = (list(group) for is_name, group in groupby(phrase, _is_name_word) if is_name)
     return [phrase.doc[run[0].i : run[-1].i + 1] for run in runs]

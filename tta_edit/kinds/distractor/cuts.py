@@ -3,7 +3,8 @@
 import re
 from itertools import pairwise
 
-from tta_edit.english.clauses import FINITE, SUBJECTS, Clause
+from tta_edit.english.clauses import Clause
+from tta_edit.english.ties import FINITE, SUBJECTS
 
 _COMPLEMENTS = ("pobj", "pcomp", "dobj", "attr", "acomp", "oprd", "xcomp", "ccomp")
 #: Participles that serve as prepositions.

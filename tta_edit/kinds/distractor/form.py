@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 
-from tta_edit.edits.edit import Edit, overlap
+from tta_edit.edits.edit import Edit
 from tta_edit.english.terms import terms_of
 from tta_edit.kinds.base import cost_by_effect
 from tta_edit.kinds.distractor.source import Source, Target
@@ -89,11 +89,6 @@ class Form(ABC):
             The reason, or None if the edit is safe.
         """
         return objections.against_statement(edit, question, context)
-
-    def targets_answer(self, edit: Edit, question: Question) -> bool:
-        """Whether the words that it changes in its slot overlap this question's answer."""
-        spans = [change.span for change in edit.changes if not edit.slot or overlap(change.span, edit.slot)]
-        return any(overlap(span, answer.span) for span in spans for answer in question.answers[:1])
 
 
 class Denial(Form):

@@ -50,8 +50,10 @@ class Distractor(Kind):
         return form_of(edit).objection(edit, question, context)
 
     def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
+        """Whether the words that it changes in its slot overlap the question's answer."""
         if question.answers and edit.changes:
-            return form_of(edit).targets_answer(edit, question)
+            changes = (one for one in edit.changes if not edit.slot or overlap(one.span, edit.slot))
+            return any(overlap(change.span, question.answers[0].span) for change in changes)
         return super().bears_on(edit, question, context)
 
     def skill(self, edit: Edit) -> str:

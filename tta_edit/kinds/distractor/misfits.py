@@ -1,4 +1,4 @@
-"""Signs that a false answer does not fit where the true one stood. The judge knows `_MISFITS` by name."""
+"""Signs that a false answer does not fit where the true one stood. The judge knows them by name."""
 
 from tta_edit.edits.edit import Change
 from tta_edit.english import lexicon
@@ -41,9 +41,30 @@ class Swap:
 
 
 def misfits(foil: Option, slot: Slot) -> list[str]:
-    """The names of the signs that the false answer shows."""
-    swaps = [Swap(change, slot) for change in foil.changes]
-    return [sign.__name__ for sign in _MISFITS if any(map(sign, swaps))]
+    """The names of the signs that any of the false answer's changes shows."""
+    signs = [_signs(Swap(change, slot)) for change in foil.changes]
+    return [name for name in signs[0] if any(shown[name] for shown in signs)]
+
+
+def _signs(swap: Swap) -> dict[str, bool]:
+    word = swap.word
+    is_abstract = swap.is_noun and lexicon.noun_field(word.lemma_.lower()) not in CONCRETE
+    return {
+        "is_no_name": _is_no_name(swap),
+        "heads_a_title": _heads_a_title(swap),
+        # A name with no final "s" takes the place of "Thales'".
+        "strands_an_apostrophe": swap.after in ("'", "’") and not swap.new.endswith("s"),
+        "breaks_a_figure": _breaks_a_figure(swap),
+        "breaks_a_term": _breaks_a_term(swap),
+        "is_bound_adjective": _is_bound_adjective(swap),
+        "has_many_senses": swap.is_noun and word.lemma_.lower() in _MANY_SENSES,
+        "is_tied_abstraction": is_abstract and _is_tied(swap),
+        "is_abstract": is_abstract,
+        # With "drab" for "nice" or "old" for "new", a copy contradicts its source.
+        "is_a_verdict": swap.is_common and word.dep_ == "amod" and word.lower_ in _PRAISE,
+        # Neither word of "water boiler" is free to change.
+        "is_in_a_compound": swap.is_noun and any(old.dep_ in ("compound", "nmod") for old in swap.old),
+    }
 
 
 def spoils_copy(foil: Option, slot: Slot, clause: Clause) -> bool:
@@ -71,7 +92,7 @@ def _is_aside(slot: Slot, clause: Clause, swap: Swap) -> bool:
     return explains or governor.head.lower_ == "according"
 
 
-def is_no_name(swap: Swap) -> bool:
+def _is_no_name(swap: Swap) -> bool:
     """A shouted word, a letter, or a common word that only opens its sentence."""
     word = swap.word
     if not swap.is_name or len(swap.old) > 1:
@@ -82,7 +103,7 @@ def is_no_name(swap: Swap) -> bool:
     return bool((shouted or word.is_sent_start and not word.ent_type_) and lexicon.lemmas(word.lower_))
 
 
-def heads_a_title(swap: Swap) -> bool:
+def _heads_a_title(swap: Swap) -> bool:
     """The "Board" of "Board of Directors" says what sort of thing it is."""
     placed = swap.after in ("of", "for") or swap.before in ("'s", "'", "an", "this")
     if not (placed and swap.is_name and len(swap.old) == 1):
@@ -90,7 +111,7 @@ def heads_a_title(swap: Swap) -> bool:
     return bool(lexicon.lemmas(swap.word.lower_)) and not lexicon.lemmas(swap.new.lower())
 
 
-def breaks_a_term(swap: Swap) -> bool:
+def _breaks_a_term(swap: Swap) -> bool:
     """The old word is half of a fixed term, such as "brand new" or "stainless steel"."""
     pairs = {f"{swap.word.lower_} {after}" for after in (swap.after, swap.after.removesuffix("s"))}
     if swap.before not in ("a", "the"):
@@ -98,7 +119,7 @@ def breaks_a_term(swap: Swap) -> bool:
     return swap.is_common and not lexicon.fixed_terms().isdisjoint(pairs)
 
 
-def is_bound_adjective(swap: Swap) -> bool:
+def _is_bound_adjective(swap: Swap) -> bool:
     """Few other adjectives fit in "works great", "razor sharp", "most powerful" or "new to baking"."""
     word = swap.word
     if not swap.is_common or word.pos_ != "ADJ":
@@ -110,53 +131,14 @@ def is_bound_adjective(swap: Swap) -> bool:
     return word.dep_ != "amod" and (is_manner or is_bound and word.lower_ not in ("easy", "difficult"))
 
 
-def breaks_a_figure(swap: Swap) -> bool:
+def _breaks_a_figure(swap: Swap) -> bool:
     """It would give "eleven quarters", "the third and only" or "at tenth glance"."""
     if swap.word.lower_ in ("first", "second"):
         return swap.before in ("at", "in") or swap.after in ("and", "in")
     return swap.word.like_num and swap.after in _FRACTIONS
 
 
-def strands_an_apostrophe(swap: Swap) -> bool:
-    """A name with no final "s" takes the place of "Thales'"."""
-    return swap.after in ("'", "’") and not swap.new.endswith("s")
-
-
-def has_many_senses(swap: Swap) -> bool:
-    return swap.is_noun and swap.word.lemma_.lower() in _MANY_SENSES
-
-
-def is_abstract(swap: Swap) -> bool:
-    return swap.is_noun and lexicon.noun_field(swap.word.lemma_.lower()) not in CONCRETE
-
-
-def is_tied_abstraction(swap: Swap) -> bool:
-    """An abstract noun takes its sense from its modifiers, or from what it is said of."""
+def _is_tied(swap: Swap) -> bool:
+    """The noun takes its sense from its modifiers, or from what it is said of."""
     word = swap.word
-    tied = len(swap.old) > 1 or word.dep_ == "attr" or any(c.dep_ in ("prep", "acl") for c in word.rights)
-    return tied and is_abstract(swap)
-
-
-def is_a_verdict(swap: Swap) -> bool:
-    """With "drab" for "nice" or "old" for "new", a copy quarrels with its source."""
-    return swap.is_common and swap.word.dep_ == "amod" and swap.word.lower_ in _PRAISE
-
-
-def is_in_a_compound(swap: Swap) -> bool:
-    """Neither word of "water boiler" is free to change."""
-    return swap.is_noun and any(word.dep_ in ("compound", "nmod") for word in swap.old)
-
-
-_MISFITS = (
-    is_no_name,
-    heads_a_title,
-    strands_an_apostrophe,
-    breaks_a_figure,
-    breaks_a_term,
-    is_bound_adjective,
-    has_many_senses,
-    is_tied_abstraction,
-    is_abstract,
-    is_a_verdict,
-    is_in_a_compound,
-)
+    return len(swap.old) > 1 or word.dep_ == "attr" or any(c.dep_ in ("prep", "acl") for c in word.rights)

@@ -4,17 +4,16 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from tta_edit.english import discourse
 from tta_edit.english.analysis import Sentence, Token, Tokens
 from tta_edit.english.clauses import Clause
-from tta_edit.english.discourse import POINTERS, PRONOUNS, backward_words, follows_stop, has_stop
 from tta_edit.english.render import render
 from tta_edit.english.slots import Slot
 from tta_edit.english.ties import is_person
 from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.kinds.offers import ABOUT_SOMEBODY, Filling, Offers, Place
 
-_DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
-_CONNECTIVES = (POINTERS - {"this", "these"}) | frozenset("and but or so yet rather both each".split())
+_CONNECTIVES = discourse.POINTERS.union("and but or so yet rather both each".split()) - {"this", "these"}
 _JOINTS = frozenset("while whereas although though but ; :".split())
 #: A preposition after one of these is the end of a longer one, as in "such as" and "due to".
 _HALF_PREPOSITIONS = frozenset(
@@ -26,7 +25,7 @@ _PREPOSITIONS = frozenset(
     "between before within across around about throughout onto inside behind via upon".split()
 )
 _INDEFINITE = frozenset("no any such both either same only ( all each every other too".split())
-_backward_words = lru_cache(maxsize=4)(backward_words)
+_backward_words = lru_cache(maxsize=4)(discourse.backward_words)
 
 
 def copies(target: Target, **fields: str) -> list[Filling]:
@@ -95,7 +94,7 @@ def after_sentence(source: Source, index: int, name: str, frame: str) -> list[Pl
     sentence, is_last = passage.sentences[index], index == len(passage.sentences) - 1
     if not passage.is_free(sentence.end, sentence.end + 1):
         return []
-    if has_stop(sentence) and not passage.text[sentence.end : sentence.end + 1].strip():
+    if discourse.has_stop(sentence) and not passage.text[sentence.end : sentence.end + 1].strip():
         return [Place(name, sentence.end, f" {frame}", capital=True)]
     unclosed = is_last and sentence.tokens.text[-1].isalnum()
     return [Place(name, sentence.end, f". {frame}", capital=True)] * unclosed
@@ -103,7 +102,7 @@ def after_sentence(source: Source, index: int, name: str, frame: str) -> list[Pl
 
 def _places(source: Source, target: Target, links: Sequence[str], new_subject: bool) -> list[Place]:
     """The places for a copy where it would part no pronoun or connective from what that refers to."""
-    sentence, index, last, clause = source.sentence, source.index, source.sentence.tokens[-1], target.clause
+    sentence, index, clause = source.sentence, source.index, target.clause
     assert clause is not None
     nouns = [target.slot.head] * (target.slot.width != "part") + [clause.noun] * new_subject
     following = source.passage.sentences[index + 1 : index + 2]
@@ -120,6 +119,7 @@ def _places(source: Source, target: Target, links: Sequence[str], new_subject: b
     at_end = not any(misleads(one, index + 1) for one in following)
     if at_end and (source.gaps[index + 1] or not any(map(_opens_with_link, following))):
         places += after_sentence(source, index, "1", "{}.")
+    last = sentence.tokens[-1]
     has_plain_stop = last.text in (".", "!") and not last.nbor(-1).text.endswith((".", "!"))
     if not (has_plain_stop and source.passage.is_free(last.idx - 1, last.idx)):
         return places
@@ -136,7 +136,7 @@ def _can_precede(source: Source) -> bool:
     sentence, passage = source.sentence, source.passage
     is_reply = passage.text[: sentence.start].rstrip().endswith("?")
     opens = sentence.tokens.text[0].isalnum() and passage.is_free(sentence.start, sentence.start + 1)
-    return opens and follows_stop(sentence, passage) and not is_reply
+    return opens and discourse.follows_stop(sentence, passage) and not is_reply
 
 
 def _needs_source(clause: Clause, source: Source) -> bool:
@@ -144,7 +144,7 @@ def _needs_source(clause: Clause, source: Source) -> bool:
     noun, root = clause.noun, source.sentence.tokens.root
     main = noun.head == root and noun.i < root.i
     for token in clause.tokens:
-        points = token.lower_ in PRONOUNS or token.lower_ in POINTERS
+        points = token.lower_ in discourse.PRONOUNS or token.lower_ in discourse.POINTERS
         if points and not (main and (token == noun or token.dep_ == "poss" or source.personal)):
             return True
     return not main and clause.subject[0].text == "the" and noun.left_edge.lower_ in ("a", "an")
@@ -159,7 +159,7 @@ def _opens_with_link(sentence: Sentence) -> bool:
 def _is_captured(sentence: Sentence, nouns: list[Token], personal: bool) -> bool:
     """Whether a word of the sentence that points back could mean one of the nouns that a copy brings in."""
     # In a review, "this" is the thing in hand.
-    pointers = _DEMONSTRATIVES - {"this", "these"} if personal else _DEMONSTRATIVES
+    pointers = discourse.DEMONSTRATIVES - {"this", "these"} if personal else discourse.DEMONSTRATIVES
     pronouns = {pronoun for noun in nouns for pronoun in _pronouns_for(noun, personal)}
     return not _backward_words(sentence).isdisjoint(pointers | pronouns)
 
@@ -182,7 +182,7 @@ def governed_phrase(slot: Slot, source: Source) -> Tokens | None:
     if head.dep_ not in ("dobj", "attr", "oprd", "pobj", "acomp") or top.head > top or not _is_plain(phrase):
         return None
     whole = head.doc[phrase.start - (top != head) : phrase.end]
-    if whole.start <= source.sentence.tokens.start or top.head.i > top.i or not is_in_the_open(whole, source):
+    if whole.start <= source.sentence.tokens.start or not is_in_the_open(whole, source):
         return None
     before = whole[0].nbor(-1)
     is_tied = before.pos_ in ("CCONJ", "SCONJ", "DET") or before.pos_ == "ADV" and before.head != top.head

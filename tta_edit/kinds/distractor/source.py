@@ -204,6 +204,11 @@ class Source:
         return [target for target in self.mentioned if self.passage.is_in_focus(target.slot.span)]
 
     @cached_property
+    def retractable(self) -> list[Target]:
+        """The targets whose false answers put no slur on anybody."""
+        return [target for target in self.targets if not target.foil_is_slur]
+
+    @cached_property
     def copyable(self) -> list[tuple[Target, Clause]]:
         """The targets whose clause can be said again with a false answer, and with no slur on anybody."""
         harmless = (one for one in self.targets if one.copy_foils and not one.copy_is_slur)

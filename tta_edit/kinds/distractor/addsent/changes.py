@@ -27,12 +27,12 @@ _PEOPLE = ("my neighbor", "my cousin", "my coworker", "my old roommate", "my lan
 _PRODUCTS = ("a rival model", "a competing model", "another brand's model", "a competitor's version")
 
 
-def other_topics(asked: Asked, stand_ins: StandIns, rng: random.Random, personal: bool) -> list[list[Option]]:
+def other_topics(asked: Asked, stand_ins: StandIns, personal: bool) -> list[list[Option]]:
     """Ways to change the question, best first: all its names, or else one other phrase besides.
 
     A name that stayed would tie the false answer to what the text is about, and might contradict it.
     """
-    doc, core = asked.phrase.doc, _core(asked)
+    doc, core, rng = asked.phrase.doc, _core(asked), stand_ins.rng
     starts = {token.idx for token in core}
     names = [_made_up(name, stand_ins) for name in stand_ins.names(doc[:]) if _differs(name)]
     names = [name for name in names if not _is_title(name, names, doc.text)]

@@ -96,7 +96,7 @@ def statements(
     if not wanted(asked) or not passage.sentences:
         raise NoStatement(NO_RULE)
     used = passage.vocabulary | set(re.findall(r"\w+", question.text.lower()))
-    topics = other_topics(asked, StandIns(used, rng), rng, is_personal(passage.doc))
+    topics = other_topics(asked, StandIns(used, rng), is_personal(passage.doc))
     if not topics:
         raise NoStatement("nothing in it can be changed")
     found = answer_slots(passage, question, asked, StandIns(used, random.Random(0) if fixed else rng))

@@ -199,8 +199,7 @@ def _main_verb(auxiliary: str, clause: Tokens, adverbial: bool) -> Token | None:
 
 
 def _lacks_object(verb: Token, clause: Tokens) -> bool:
-    naming = verb.lower_ in ("called", "named") and verb.nbor().pos_ == "ADP"
-    return naming or verb.i == clause.end - 1 or _stranded(clause[verb.i - clause.start :]) is not None
+    return verb.i == clause.end - 1 or _stranded(clause[verb.i - clause.start :]) is not None
 
 
 def _stranded(tokens: Tokens) -> Token | None:
