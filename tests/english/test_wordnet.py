@@ -23,6 +23,10 @@ RELATIONS = {
 
 
 def spelled(senses):
+    return [(sense.lexname, *sense.words) for sense in senses]
+
+
+def spelled_by_nltk(senses):
     return [(sense.lexname(), *sense.lemma_names()) for sense in senses]
 
 
@@ -39,10 +43,12 @@ def test_it_has_the_same_words():
 def test_senses_come_in_the_same_order_with_the_same_relations(words):
     for word in words:
         ours, known = lexicon.wordnet().synsets(word), theirs.synsets(word)
-        assert spelled(ours) == spelled(known)
+        assert spelled(ours) == spelled_by_nltk(known)
         for sense, other in zip(ours, known, strict=True):
             for symbol, method in RELATIONS.items():
-                assert sorted(spelled(sense.related(symbol))) == sorted(spelled(getattr(other, method)()))
+                assert sorted(spelled(sense.related(symbol))) == sorted(
+                    spelled_by_nltk(getattr(other, method)())
+                )
             if other.pos() == "n":
                 assert sense.classes() == {step.name() for path in other.hypernym_paths() for step in path}
 

@@ -7,13 +7,14 @@ from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token
 from tta_edit.english.pruning import UncuttableError, is_set_off, is_tie, pruned, with_punctuation
 from tta_edit.english.render import Word, words_of
-from tta_edit.english.ties import FINITE, SUBJECTS, subject_of
+from tta_edit.english.ties import FINITE, SUBJECTS, auxiliaries, finite_part, subject_of
 
 _OBJECTS = ("dobj", "dative", "attr", "acomp", "oprd", "xcomp", "ccomp", "agent", "prt")
 _SETTINGS = ("DATE", "GPE", "LOC", "EVENT", "TIME")
 _SPELLED_OUT = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'s": "is"}
 _BARE_ENDS = ("DT", "CC", "TO", "PRP$", "WDT", "WP", "WRB", "HYPH", "MD", ",")
 _STRAY = frozenset('latter former respectively ; : ( ) [ ] — -- ... ! ? " “ ”'.split())
+_BE = frozenset("is are was were am be been being".split())
 _USUAL_WORDS, _MOST_WORDS = 16, 24
 
 
@@ -35,12 +36,12 @@ class Clause:
 
     @property
     def is_passive(self) -> bool:
-        return len(self.verbs) > 1 and self.verb.tag_ in ("VBN", "VBD") and _is_be(self.verbs[-2])
+        return len(self.verbs) > 1 and self.verb.tag_ in ("VBN", "VBD") and self.verbs[-2] in _BE
 
     def agreeing(self, plural: bool) -> tuple[str, ...]:
         """`verbs`, for a new subject in the third person."""
         finite = self.verbs[0]
-        if _is_be(finite):
+        if finite in _BE:
             finite = _be(self.past, plural)
         elif not self.past and (len(self.verbs) == 1 or finite in ("has", "have", "do", "does")):
             lemma = self.verb.lemma_ if len(self.verbs) == 1 else "have" if finite[0] == "h" else "do"
@@ -52,7 +53,7 @@ class Clause:
         if first in ("got", "get", "gets"):
             helper = {"got": "did", "get": "do", "gets": "does"}[first]
             return " ".join((helper, negation.replace("never", "not"), "get", *others))
-        if others or _is_be(first):
+        if others or first in _BE:
             return " ".join((first, negation, *others)).replace("can not", "cannot")
         if negation == "never":
             return f"never {first}"
@@ -63,48 +64,31 @@ class Clause:
         return f"be {self.verbs[-1]}" if self.is_passive else self.verb.lemma_
 
 
-def _is_be(word: str) -> bool:
-    return word in ("is", "are", "was", "were", "am", "be", "been", "being")
-
-
 def _be(past: bool, plural: bool) -> str:
     return (("is", "are"), ("was", "were"))[past][plural]
 
 
-def _helpers(verb: Token) -> list[Token]:
-    return [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
-
-
-def finite_part(verb: Token) -> Token:
-    """The word that would carry the verb's tense: "has" in "has been built"."""
-    return (*_helpers(verb), verb)[0]
-
-
 def clause_around(word: Token, passage: Passage) -> Clause | None:
     """The smallest clause that holds the word, less the asides and the other items of its list."""
-    line = [word, *word.ancestors]
-    path = frozenset(token.i for token in line)
-    for verb in line[1:]:
-        if verb.pos_ not in ("VERB", "AUX"):
-            continue
-        if (noun := _subject_of(verb)) is None:
-            if verb.dep_ in ("relcl", "conj", "ccomp") and verb.tag_ in FINITE:
+    path = frozenset(token.i for token in (word, *word.ancestors))
+    for verb in (above for above in word.ancestors if above.pos_ in ("VERB", "AUX")):
+        if (noun := _subject_of(verb)) is not None:
+            try:
+                clause = _cut(verb, noun, path, tight=False)
+                if len(clause.tokens) > _USUAL_WORDS:
+                    clause = _cut(verb, noun, path, tight=True)
+            except UncuttableError:
                 return None
-            continue
-        try:
-            for tight, limit in ((False, _USUAL_WORDS), (True, _MOST_WORDS)):
-                clause = _cut(verb, noun, path, tight)
-                if len(clause.tokens) <= limit:
-                    return clause if word in clause.tokens and _is_sound(clause, passage) else None
-        except UncuttableError:
-            pass
-        return None
+            fits = len(clause.tokens) <= _MOST_WORDS and word in clause.tokens
+            return clause if fits and _is_sound(clause, passage) else None
+        if verb.dep_ in ("relcl", "conj", "ccomp") and verb.tag_ in FINITE:
+            break
     return None
 
 
 def _subject_of(verb: Token) -> Token | None:
     """The noun that the verb is about, followed through relative words, participles and "and"."""
-    own, helpers = subject_of(verb), _helpers(verb)
+    own, helpers = subject_of(verb), auxiliaries(verb)
     if any(helper.tag_ == "TO" for helper in helpers) or verb.dep_ in ("xcomp", "pcomp", "amod", "prep"):
         return None
     if own is not None and own.tag_ in ("WDT", "WP"):
@@ -173,14 +157,18 @@ def _has_gap(verb: Token, noun: Token) -> bool:
     return any(child.dep_ not in (*SUBJECTS, "advmod") or child.lower_ == "how" for child in relative)
 
 
+def _shares_auxiliaries(verb: Token) -> bool:
+    """As "sold" does in "was built and sold"."""
+    is_bare = verb.dep_ == "conj" and not auxiliaries(verb) and not subject_of(verb)
+    return is_bare and verb.tag_ == verb.head.tag_ and verb.tag_ in ("VB", "VBN", "VBG")
+
+
 def _verbs(verb: Token, plural: bool) -> tuple[tuple[str, ...], bool]:
     """The verb with its auxiliaries, made finite, and whether it is in the past."""
     first = verb
-    while first.dep_ == "conj" and not _helpers(first) and not subject_of(first):
-        if not first.tag_ == first.head.tag_ in ("VB", "VBN", "VBG"):
-            break
+    while _shares_auxiliaries(first):
         first = first.head
-    helpers = _helpers(first)
+    helpers = auxiliaries(first)
     finite, *others = *helpers, verb
     words = [_SPELLED_OUT.get(t.lower_.replace("’", "'"), t.lower_) for t in (finite, *others)]
     hyphenated = any(word.text == "-" for word in verb.doc[max(verb.i - 1, 0) : verb.i + 2])
@@ -268,8 +256,7 @@ def _is_sound(clause: Clause, passage: Passage) -> bool:
                 return False
         elif token.tag_ in ("WDT", "WP", "WP$") and before.text == ",":
             return False
+    words = (*clause.subject, *clause.rest)
     # A "#" is mostly a piece of an HTML escape.
-    return all(
-        word.text not in _STRAY and "#" not in word.text and passage.is_free(word.start, word.start + 1)
-        for word in (*clause.subject, *clause.rest)
-    )
+    has_stray = any(word.text in _STRAY or "#" in word.text for word in words)
+    return not has_stray and all(passage.is_free(word.start, word.start + 1) for word in words)

@@ -1,4 +1,4 @@
-"""Whether a sentence leans on what comes before it, and so where text can be added or moved."""
+"""How a sentence sits among its neighbours: where it starts and stops, and whether it leans on them."""
 
 import re
 
@@ -9,6 +9,27 @@ _ASKS = re.compile(r"""\?[?!"”'’)]*$""")
 _NEW_CLAUSE = re.compile(r"(?:but|so|and (?:I|it|we|they))\b")
 _SUPPOSES = re.compile(r"(?i)\b(?:if|unless|whether)\b[^.!?]*$")
 _LOOKED_BACK = 60
+
+_FORMS = {"he": "he him his", "she": "she her hers", "it": "it its", "they": "they them their theirs"}
+_FAMILIES = {word: subject for subject, forms in _FORMS.items() for word in forms.split()}
+PRONOUNS = frozenset(_FAMILIES)
+DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
+#: Words that point back wherever they stand.
+POINTERS = frozenset(
+    "this these those such latter former same another other others also too again then thus therefore hence "
+    "however instead likewise similarly moreover furthermore nevertheless nonetheless consequently "
+    "subsequently later afterwards afterward thereafter meanwhile otherwise additionally accordingly "
+    "conversely finally eventually here further additional remaining rest anyway respectively".split()
+)
+_OPENERS = frozenset(
+    "and but or so yet nor still indeed next now soon first second third lastly both each either neither "
+    "even rather specifically alternatively example instance addition contrast result fact turn response "
+    "particular comparison words end return effect case examples one some most many".split()
+)
+#: The words that need the very sentence before, at the start of their own and anywhere in it.
+_TIGHT_OPENERS = (_OPENERS | POINTERS) - {"most", "many", "some", "one"}
+_TIGHT = PRONOUNS | DEMONSTRATIVES
+_CONNECTIVES = (POINTERS - DEMONSTRATIVES) | frozenset("and but or so yet rather both each neither".split())
 
 
 def follows_stop(sentence: Sentence, passage: Passage) -> bool:
@@ -43,25 +64,16 @@ def is_prose(sentence: Sentence, passage: Passage) -> bool:
     return opens and closes and (tells or has_stop(sentence) and worded)
 
 
-_SINGULAR = frozenset("he him his she her hers it its".split())
-_PLURAL = frozenset("they them their theirs".split())
-PRONOUNS = _SINGULAR | _PLURAL
-DEMONSTRATIVES = frozenset("this that these those such latter former there here".split())
-#: Words that point back wherever they stand.
-POINTERS = frozenset(
-    "this these those such latter former same another other others also too again then thus therefore hence "
-    "however instead likewise similarly moreover furthermore nevertheless nonetheless consequently "
-    "subsequently later afterwards afterward thereafter meanwhile otherwise additionally accordingly "
-    "conversely finally eventually here further additional remaining rest anyway respectively".split()
-)
-_OPENERS = frozenset(
-    "and but or so yet nor still indeed next now soon first second third lastly both each either neither "
-    "even rather specifically alternatively example instance addition contrast result fact turn response "
-    "particular comparison words end return effect case examples one some most many".split()
-)
-#: The words that need the very sentence before, at the start of their own and anywhere in it.
-_TIGHT_OPENERS = (_OPENERS | POINTERS) - {"most", "many", "some", "one"}
-_TIGHT = PRONOUNS | DEMONSTRATIVES
+def family(word: Token) -> str | None:
+    """The subject form of a pronoun of the third person, such as "he" for "his"; else None."""
+    return _FAMILIES.get(word.lower_)
+
+
+def is_pointer(word: Token) -> bool:
+    """Whether it is one of `POINTERS`, or a "that" or a "there" which is used as they are."""
+    if word.lower_ == "that":
+        return word.tag_ == "DT" and word.dep_ != "mark"
+    return word.dep_ != "expl" if word.lower_ == "there" else word.lower_ in POINTERS
 
 
 def _points_back(token: Token, sentence: Tokens) -> bool:
@@ -73,14 +85,10 @@ def _points_back(token: Token, sentence: Tokens) -> bool:
             return True
         if token.dep_ == "poss" and token.head.dep_ == "pobj" and token.head.head.lower_ in ("against", "of"):
             return True
-        if word in _SINGULAR - {"it", "its"}:
+        if _FAMILIES[word] in ("he", "she"):
             return subject.pos_ != "PROPN" or word in ("him", "her") and token.dep_ != "poss"
-        return (word in _PLURAL) != subject.tag_.endswith("S") or word == "them"
-    if word == "that":
-        return token.tag_ == "DT" and token.dep_ != "mark"
-    if word == "there":
-        return token.dep_ != "expl"
-    return word in POINTERS and not (word == "such" and token.head.lower_ == "as")
+        return (_FAMILIES[word] == "they") != subject.tag_.endswith("S") or word == "them"
+    return is_pointer(token) and not (word == "such" and token.head.lower_ == "as")
 
 
 def backward_words(sentence: Sentence) -> frozenset[str]:
@@ -118,6 +126,17 @@ def _needs_neighbour(sentence: Sentence) -> bool:
     opens_tied = any(token.lower_ in _TIGHT_OPENERS for token in tokens[:3])
     points = any(token.lower_ in _TIGHT and _points_back(token, tokens) for token in tokens)
     return not sentence.statement or opens_tied or points or _has_bare_definite_subject(tokens)
+
+
+def open_pronouns(sentence: Sentence, personal: bool) -> set[str] | None:
+    """Its pronouns that look to an earlier sentence. None if no sentence at all may go just before it."""
+    opening, words = sentence.tokens[:3], backward_words(sentence)
+    answers = any(word.lower_ in ("example", "instance", "result", "contrast") for word in opening)
+    # In a review, "this" is the thing in hand.
+    pointing = words & DEMONSTRATIVES - ({"this", "these"} if personal else set())
+    if answers or pointing or opening[0].lower_ in _CONNECTIVES:
+        return None
+    return {_FAMILIES[word] for word in words & PRONOUNS}
 
 
 def open_gaps(passage: Passage) -> list[bool]:

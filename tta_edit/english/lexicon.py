@@ -57,13 +57,13 @@ class Synonym(NamedTuple):
 
 @cache
 def synonyms(pos: str) -> dict[str, list[Synonym]]:
-    table = {}
-    for lemma, row in _rows(f"synonyms-{pos.lower()}").items():
-        entries = (entry.split("/") for entry in row.split())
-        table[lemma] = [
-            Synonym(word.lstrip("?"), frozenset(frames), word[0] != "?") for word, *frames in entries
-        ]
-    return table
+    rows = _rows(f"synonyms-{pos.lower()}")
+    return {lemma: [_synonym(*entry.split("/")) for entry in row.split()] for lemma, row in rows.items()}
+
+
+def _synonym(word: str, *frames: str) -> Synonym:
+    """In the table, a "?" marks a synonym of the commonest sense alone."""
+    return Synonym(word.lstrip("?"), frozenset(frames), word[0] != "?")
 
 
 def contrast_table(pos: str) -> dict[str, str]:
@@ -75,7 +75,7 @@ def neighbours(lemma: str, pos: str) -> frozenset[str]:
     """WordNet's single words at most one step from a sense of `lemma`: synonyms, like words, hypernyms."""
     found = wordnet().synsets(lemma, "r" if pos == "ADV" else pos[0].lower())
     near = found + [one for sense in found for one in sense.related(SIMILAR, SEE_ALSO, VERB_GROUP, HYPERNYM)]
-    return frozenset(name for sense in near for name in sense.lemma_names() if name.isalpha()) - {lemma}
+    return frozenset(name for sense in near for name in sense.words if name.isalpha()) - {lemma}
 
 
 def contrasts(lemma: str, pos: str) -> list[str]:
@@ -87,25 +87,25 @@ def contrasts(lemma: str, pos: str) -> list[str]:
 def sister_terms(lemma: str) -> list[str]:
     """Contrasts from WordNet, for a technical noun with one sense that the table lacks."""
     found = wordnet().synsets(lemma, "n")
-    if len(found) != 1 or not found[0].lexname().endswith(_CONCRETE):
+    if len(found) != 1 or not found[0].lexname.endswith(_CONCRETE):
         return []
     sisters = {sister for parent in found[0].related(HYPERNYM) for sister in parent.related(HYPONYM)}
-    names = {sister.lemma_names()[0] for sister in sisters - {found[0]}}
+    names = {sister.words[0] for sister in sisters - {found[0]}}
     # Only words that the table vouches for, which keeps out the rare and the offensive.
-    return sorted((names & _vetted_nouns()) - set(found[0].lemma_names()))
+    return sorted((names & _vetted_nouns()) - set(found[0].words))
 
 
 @lru_cache(maxsize=100_000)
 def noun_field(lemma: str) -> str:
     """WordNet's field for the noun's main sense, such as "artifact" or "person"."""
-    return next((sense.lexname().removeprefix("noun.") for sense in wordnet().synsets(lemma, "n")), "")
+    return next((sense.lexname.removeprefix("noun.") for sense in wordnet().synsets(lemma, "n")), "")
 
 
 @lru_cache(maxsize=100_000)
 def main_classes(noun: str) -> frozenset[str]:
     """Every class that the noun's main sense is in. A name counts only as it is spelled."""
     found = wordnet().synsets(noun, "n")[:1]
-    named = [sense for sense in found if noun.islower() or noun.rstrip("s") in sense.lemma_names()]
+    named = [sense for sense in found if noun.islower() or noun.rstrip("s") in sense.words]
     return named[0].classes() if named else frozenset()
 
 
@@ -163,6 +163,7 @@ def is_graded(word: str) -> bool:
     )
 
 
+@lru_cache(maxsize=100_000)
 def inflections(lemma: str) -> set[str]:
     """A word that the dictionary lacks is taken for a noun."""
     found = {form for forms in _inflector().getAllInflections(lemma).values() for form in forms}
@@ -189,15 +190,15 @@ def words_pattern(words: tuple[str, ...]) -> re.Pattern[str] | None:
 @lru_cache(maxsize=100_000)
 def senses(term: str) -> frozenset[str]:
     """The names of a term's commonest WordNet senses. Terms that share one may mean the same."""
-    found = [wordnet().synsets(term.replace(" ", "_"), pos)[:2] for pos in "nvar"]
-    return frozenset(synset.name() for synsets in found for synset in synsets)
+    key = term.replace(" ", "_")
+    return frozenset(sense.name() for pos in "nvar" for sense in wordnet().synsets(key, pos)[:2])
 
 
 @lru_cache(maxsize=100_000)
 def name_classes(name: str) -> tuple[frozenset[str], ...]:
     """For each thing that WordNet knows by this name, every class that it is in."""
     key = name.replace(" ", "_")
-    things = [synset for synset in wordnet().synsets(key, "n") if key in synset.lemma_names()]
+    things = [synset for synset in wordnet().synsets(key, "n") if key in synset.words]
     classes = (thing.classes() for thing in things if thing.related(INSTANCE_OF))
     # "OK", "IN" and "OR" are seldom the states.
     return tuple(found for found in classes if not (name.isupper() and "american_state.n.01" in found))

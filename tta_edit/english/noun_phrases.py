@@ -45,7 +45,7 @@ def relative_pronoun(subject: Token) -> str:
     """The "who" or "which" of a clause that describes the subject. Empty if none fits, or in doubt."""
     if not _takes_clause(subject):
         return ""
-    fields = [sense.lexname() for sense in lexicon.wordnet().synsets(subject.lemma_, "n")]
+    fields = [sense.lexname for sense in lexicon.wordnet().synsets(subject.lemma_, "n")]
     if not is_name(subject):
         if fields[:1] != ["noun.person"] and subject.lower_ not in ("troops", "men"):
             return "which" if fields else ""

@@ -33,12 +33,11 @@ def is_tie(token: Token) -> bool:
 
 def pruned(token: Token, path: frozenset[int], tight: bool = False) -> list[Token]:
     """The token's phrase without its asides. `path` holds the chosen word and all that it hangs on."""
-    whole_list = token.i not in path or _needs_whole_list(token)
     kept = [token]
     for child in token.children:
         dep = child.dep_
         if child.i in path:
-            if dep == "conj" and not whole_list:
+            if dep == "conj" and not _needs_whole_list(token):
                 return _in_place_of(token, child, path, tight)
             if dep == "appos" and is_set_off(child) and child.ent_iob_ != "I":
                 if (token.like_num or token.ent_type_ == "DATE") != (child.ent_type_ == "DATE"):
@@ -48,7 +47,7 @@ def pruned(token: Token, path: frozenset[int], tight: bool = False) -> list[Toke
         elif dep in ("amod", "compound", "nmod", "nummod") and child.i < token.i:
             kept += [word for word in child.subtree if not word.is_space]
         elif dep in ("cc", "conj") and child.ent_iob_ != "I":
-            if whole_list and _is_kept_list(token, tight):
+            if _needs_whole_list(token) or (token.i not in path and not tight and _is_short_list(token)):
                 kept += pruned(child, path, tight)
         elif dep != "punct" and not child.is_space and not _is_spare(child, tight):
             kept += pruned(child, path, tight)
@@ -66,15 +65,11 @@ def _needs_whole_list(token: Token) -> bool:
     return first.dep_ in ("nsubj", "nsubjpass") or first.head.lemma_ in _NEEDS_ALL
 
 
-def _is_kept_list(token: Token, tight: bool) -> bool:
+def _is_short_list(token: Token) -> bool:
     first = _first_item(token)
-    if _needs_whole_list(first):
-        return True
     items = first.conjuncts
     closed = any(child.dep_ == "cc" for item in (first, *items) for child in item.rights)
-    return (
-        closed and not tight and len(items) < 3 and all(item.pos_ == first.pos_ != "VERB" for item in items)
-    )
+    return closed and len(items) < 3 and all(item.pos_ == first.pos_ != "VERB" for item in items)
 
 
 def _in_place_of(first: Token, item: Token, path: frozenset[int], tight: bool) -> list[Token]:
@@ -110,11 +105,6 @@ def _is_spare(child: Token, tight: bool) -> bool:
 
 def with_punctuation(tokens: list[Token]) -> list[Token]:
     """The tokens in order, with the hyphens and commas that stood between two of them."""
-    by_index = {token.i: token for token in tokens}
-    found = []
-    for index in sorted(by_index):
-        token = by_index[index]
-        found.append(token)
-        if index + 1 not in by_index and index + 2 in by_index and token.nbor().is_punct:
-            found.append(token.nbor())
-    return found
+    kept = {token.i for token in tokens}
+    marks = [one.nbor() for one in tokens if one.i + 2 in kept and one.nbor().is_punct]
+    return sorted({*tokens, *marks}, key=lambda token: token.i)

@@ -65,20 +65,15 @@ class Terms:
 
     def share_in(self, other: "Terms") -> float:
         """The share of these words that `other` holds, as they are or as synonyms."""
-        held = sum(
-            other.has_any(_forms(word)) or bool(lexicon.senses(word) & other.senses) for word in self.words
-        )
-        return held / len(self) if self else 1.0
+        held = (other.has_any(_forms(word)) or lexicon.senses(word) & other.senses for word in self.words)
+        return sum(map(bool, held)) / len(self) if self else 1.0
 
     def differences_from(self, context: str) -> list[tuple["Terms", "Terms"]]:
         """What these words replace in the context's most similar sentence, as (old, new) pairs."""
         source = max(map(terms_of, SENTENCE_END.split(context)), key=lambda terms: -len(self.without(terms)))
         steps = SequenceMatcher(None, source.words, self.words, autojunk=False).get_opcodes()
-        return [
-            (Terms(source.words[a:b]), Terms(self.words[c:d]))
-            for step, a, b, c, d in steps
-            if step == "replace"
-        ]
+        replaced = (ends for step, *ends in steps if step == "replace")
+        return [(Terms(source.words[a:b]), Terms(self.words[c:d])) for a, b, c, d in replaced]
 
 
 @lru_cache(maxsize=20_000)

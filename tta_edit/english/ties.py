@@ -5,14 +5,9 @@ from functools import lru_cache
 
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens
-from tta_edit.english.discourse import POINTERS
+from tta_edit.english.discourse import family, is_pointer
 from tta_edit.english.verbatim import verbatim_mask
 
-_FAMILIES = {
-    word: forms.split()[0]
-    for forms in ("he him his", "she her hers", "it its", "they them their theirs")
-    for word in forms.split()
-}
 NEGATIONS = frozenset(
     "not n't n’t nt never no none nothing nobody neither nor cannot hardly barely scarcely rarely "
     "seldom".split()
@@ -22,11 +17,6 @@ _TIMES = ("DATE", "TIME")
 _NEED_NO_INTRODUCTION = ("GPE", "NORP", "LANGUAGE", "DATE")
 SUBJECTS = ("nsubj", "nsubjpass", "expl")
 FINITE = ("VBD", "VBZ", "VBP", "MD")
-
-
-def family(word: Token) -> str | None:
-    """The subject form of a pronoun of the third person, such as "he" for "his"; else None."""
-    return _FAMILIES.get(word.lower_)
 
 
 def subject_of(verb: Token) -> Token:
@@ -42,9 +32,17 @@ def is_negative(words: Iterable[Token]) -> bool:
     return any(word.lower_ in NEGATIONS or word.lower_ in ("without", "few", "only") for word in words)
 
 
+def auxiliaries(verb: Token) -> list[Token]:
+    return [child for child in verb.lefts if child.dep_ in ("aux", "auxpass")]
+
+
+def finite_part(verb: Token) -> Token:
+    """The word that would carry the verb's tense: "has" in "has been built"."""
+    return (*auxiliaries(verb), verb)[0]
+
+
 def tense_of(verb: Token) -> str | None:
-    verbs = (*(word for word in verb.lefts if "aux" in word.dep_), verb)
-    return next((word.tag_ for word in verbs if word.tag_ in FINITE), None)
+    return next((word.tag_ for word in (*auxiliaries(verb), verb) if word.tag_ in FINITE), None)
 
 
 def is_person(noun: Token) -> bool:
@@ -74,12 +72,6 @@ def points_back(word: Token) -> bool:
     if word.lower_ == "former":
         is_definite = word.head.left_edge.lower_ == "the" and word.head.pos_ != "PROPN"
         return is_definite or word.left_edge.lower_ == "the"
-    if word.lower_ == "those" and following in ("who", "with"):
-        return False
-    if word.lower_ == "that":
-        return word.tag_ == "DT" and word.dep_ != "mark"
-    if word.lower_ == "there":
-        return word.dep_ != "expl"
     if word.lower_ in ("one", "ones", "both", "each", "either", "neither", "some", "many", "most", "all"):
         return word.dep_ in (*SUBJECTS, "dobj", "pobj", "attr") and not word.n_rights
     if word.lower_ == "well":
@@ -88,7 +80,7 @@ def points_back(word: Token) -> bool:
         return word.head.pos_ not in ("ADJ", "ADV")
     if word.lower_ == "too":
         return word.head != word.doc[min(word.i + 1, len(word.doc) - 1)]
-    return word.lower_ in POINTERS and (word.lower_, following) != ("such", "as")
+    return is_pointer(word) and f"{word.lower_} {following}" not in ("such as", "those who", "those with")
 
 
 def taken_as_known(words: Iterable[Token]) -> set[str]:
@@ -101,7 +93,7 @@ def taken_as_known(words: Iterable[Token]) -> set[str]:
     }
 
 
-def is_pronoun(word: Token) -> bool:
+def _is_pronoun(word: Token) -> bool:
     """The tagger takes the numeral of "Bohemund I" for one."""
     return word.pos_ == "PRON" and not (word.text == "I" and word.i and word.nbor(-1).pos_ == "PROPN")
 
@@ -109,13 +101,13 @@ def is_pronoun(word: Token) -> bool:
 @lru_cache(maxsize=4)
 def is_personal(doc: Tokens) -> bool:
     """Whether the writer says "I" outside quotations, as in a review. Textbooks say "we" too."""
-    pronouns = (word for word in doc if word.lower_ in ("i", "my", "me") and is_pronoun(word))
+    pronouns = (word for word in doc if word.lower_ in ("i", "my", "me") and _is_pronoun(word))
     starts = [word.idx for word in pronouns if word.dep_ not in ("nummod", "appos", "compound")]
     quoted = verbatim_mask(doc.text) if starts else bytearray()
     return not all(quoted[start] for start in starts)
 
 
-def is_at_hand(word: Token) -> bool:
+def _is_at_hand(word: Token) -> bool:
     """For a personal text: "this" before a thing that can be held."""
     points = word.lower_ in ("this", "these") and word.dep_ == "det"
     return points and lexicon.noun_field(word.head.lemma_) == "artifact"
@@ -134,7 +126,7 @@ def are_tied(earlier: Sequence[Token], later: Sequence[Token]) -> bool:
     compares = any(word.tag_ in ("JJR", "RBR") for word in later) and all(w.lower_ != "than" for w in later)
     if compares or any(_is_clipped(word) for word in later):
         return True
-    if any(points_back(word) and not (is_at_hand(word) and is_personal(word.doc)) for word in later):
+    if any(points_back(word) and not (_is_at_hand(word) and is_personal(word.doc)) for word in later):
         return True
     return bool({word.lemma_.lower() for word in earlier if _is_first_mention(word)} & taken_as_known(later))
 

@@ -28,20 +28,14 @@ class Synset:
 
     _wordnet: "WordNet" = field(repr=False)
     _name: str
-    _lexname: str
-    _words: tuple[str, ...]
+    #: Its field, such as "noun.artifact".
+    lexname: str
+    words: tuple[str, ...]
     _pointers: tuple[_Pointer, ...] = field(repr=False)
 
     def name(self) -> str:
         """Such as "mill.n.02"."""
         return self._name
-
-    def lexname(self) -> str:
-        """Its field, such as "noun.artifact"."""
-        return self._lexname
-
-    def lemma_names(self) -> tuple[str, ...]:
-        return self._words
 
     def related(self, *symbols: str) -> list["Synset"]:
         pointers = (one for one in self._pointers if one.symbol in symbols and not one.source)
@@ -50,13 +44,6 @@ class Synset:
     def classes(self) -> frozenset[str]:
         """Its own name, and that of every sense above it."""
         return frozenset([self._name]).union(*(one.classes() for one in self.related(HYPERNYM, INSTANCE_OF)))
-
-    def pertainyms(self, word: str) -> list[str]:
-        return [
-            self._wordnet.synset_at(one.pos, one.offset).lemma_names()[one.target - 1]
-            for one in self._pointers
-            if one.symbol == _PERTAINYM and one.source and self._words[one.source - 1] == word
-        ]
 
 
 class Lemma(NamedTuple):
@@ -67,7 +54,9 @@ class Lemma(NamedTuple):
 
     def pertainyms(self) -> list[str]:
         """The words that it derives from, as "geologic" does from "geology"."""
-        return self.sense.pertainyms(self.word)
+        sense, number = self.sense, self.sense.words.index(self.word) + 1
+        pointers = (one for one in sense._pointers if one.symbol == _PERTAINYM and one.source == number)
+        return [sense._wordnet.synset_at(one.pos, one.offset).words[one.target - 1] for one in pointers]
 
 
 class WordNet:
@@ -94,21 +83,13 @@ class WordNet:
 
     def synsets(self, word: str, pos: str = "nvar") -> list[Synset]:
         """The senses of a word in any inflection, commonest first. `pos` has a letter for each class."""
-        return [
-            self.synset_at(letter, offset)
-            for letter in pos
-            for base in self._bases(word.lower(), letter)
-            for offset in self._offsets(base, letter)
-        ]
+        bases = ((base, letter) for letter in pos for base in self._bases(word.lower(), letter))
+        return [self.synset_at(letter, at) for base, letter in bases for at in self._offsets(base, letter)]
 
     def lemmas(self, word: str, pos: str = "nvar") -> list[Lemma]:
         """The word in each sense that spells it so, letter case apart."""
-        return [
-            Lemma(name, sense)
-            for sense in self.synsets(word, pos)
-            for name in sense.lemma_names()
-            if name.lower() == word.lower()
-        ]
+        found = (Lemma(name, sense) for sense in self.synsets(word, pos) for name in sense.words)
+        return [lemma for lemma in found if lemma.word.lower() == word.lower()]
 
     def synset_at(self, pos: str, offset: int) -> Synset:
         key = "a" if pos == "s" else pos, offset  # Satellite adjectives are filed with the others.

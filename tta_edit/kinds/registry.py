@@ -74,13 +74,10 @@ def check_kinds(kinds: Iterable[str]) -> tuple[str, ...]:
 
 def check_forms(forms: Iterable[str], kinds: Iterable[str]) -> tuple[str, ...]:
     known = [form for kind in kinds for form in find_kind(kind).forms]
-    for form in (names := in_fixed_order(forms)):
-        if form in known:
-            continue
+    names = in_fixed_order(forms)
+    for form in (name for name in names if name not in known):
         if owner := next((kind.name for kind in _KINDS.values() if form in kind.forms), None):
-            raise InputError(
-                f"the form {form!r} is of the kind {owner}, which is not in use: add it to kinds"
-            )
+            raise InputError(f"form {form!r} is of the kind {owner}, which is not in use: add it to kinds")
         cure = f"use {', '.join(known)}" if known else "the kinds in use have none, so add one that has"
         raise InputError(f"unknown form {form!r}: {cure}")
     return names

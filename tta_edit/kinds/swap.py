@@ -41,17 +41,13 @@ class Swap(Kind):
     def candidates(self, passage: Passage) -> Iterator[Edit]:
         doc = passage.doc
         nouns = Counter(token.lemma_ for token in doc if token.pos_ == "NOUN")
-        phrases = Counter((token.lower_, token.head.lemma_) for token in doc if token.dep_ == "amod")
+        pairs = Counter((token.lower_, token.head.lemma_) for token in doc if token.dep_ == "amod")
         jarring = _FORMAL_WORDS if is_personal(doc) else _CASUAL_WORDS
         for sentence in (one for one in passage.sentences if one.editable):
             for token in (word for word in sentence.tokens if word.pos_ in PARTS_OF_SPEECH):
                 listed = lexicon.synonyms(token.pos_).get(token.lemma_.lower(), ())
                 options = [synonym for synonym in listed if synonym.lemma not in jarring]
-                if (
-                    options
-                    and _is_plain_word(token, sentence, passage)
-                    and not _is_term(token, nouns, phrases)
-                ):
+                if options and _is_plain_word(token, sentence, passage) and not _is_term(token, nouns, pairs):
                     yield from _swaps(token, options, sentence, passage)
 
     def bears_on(self, edit: Edit, question: Question, context: str) -> bool:
@@ -82,10 +78,7 @@ def _swaps(token: Token, options: list[Synonym], sentence: Sentence, passage: Pa
 def _is_taken(new: str, token: Token, passage: Passage) -> bool:
     """Whether the text has the new word, or another that could become it: two things would share a name."""
     rivals = {new, *_words_for(token.pos_)[new]} - {token.lemma_.lower()}
-    return any(not passage.vocabulary.isdisjoint(_inflections(rival)) for rival in rivals)
-
-
-_inflections = cache(lexicon.inflections)
+    return any(not passage.vocabulary.isdisjoint(lexicon.inflections(rival)) for rival in rivals)
 
 
 @cache
@@ -110,7 +103,7 @@ def _is_plain_word(token: Token, sentence: Sentence, passage: Passage) -> bool:
     return token.i == tokens.start and token.is_title and len(tokens) > 1 and tokens[1].is_lower
 
 
-def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]]) -> bool:
+def _is_term(token: Token, nouns: Counter[str], pairs: Counter[tuple[str, str]]) -> bool:
     """Whether the word belongs to an idiom or a technical term, where a synonym would not do."""
     if token.dep_ in ("compound", "nmod") or any(c.dep_ in ("compound", "prt") for c in token.children):
         return True
@@ -122,7 +115,7 @@ def _is_term(token: Token, nouns: Counter[str], phrases: Counter[tuple[str, str]
     if token.pos_ != "VERB" and phrase.dep_ in ("oprd", "appos", "pobj") and governor.lemma_ in _NAMING_WORDS:
         return True
     if token.dep_ == "amod":
-        is_fixed = phrase.pos_ == "PROPN" or phrases[token.lower_, phrase.lemma_] > 1
+        is_fixed = phrase.pos_ == "PROPN" or pairs[token.lower_, phrase.lemma_] > 1
         if is_fixed or any(child.dep_ == "compound" for child in phrase.lefts):
             return True
     if any(child.dep_ == "amod" and lexicon.is_classifier(child.lower_) for child in token.lefts):

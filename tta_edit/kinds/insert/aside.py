@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
-from tta_edit.english.clauses import finite_part
 from tta_edit.english.sensitive import is_grave
-from tta_edit.english.ties import FINITE, subject_of, tense_of, whole
+from tta_edit.english.ties import FINITE, finite_part, subject_of, tense_of, whole
 from tta_edit.kinds.insert.fold import size
 
 #: The wordings for a text in the first person, and for any other.

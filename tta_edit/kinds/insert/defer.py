@@ -48,10 +48,8 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
     facts = {*phrase.facts, f"shape={phrase.shape}", noun, "many" if plural else "one"}
     facts |= {"stilted"} if stilted else set()
     facts |= {"specific"} if noun != "thing" else set()
-    plain = (Filling(fields, soundness=soundness),)
-    rivals = tuple(
-        one._replace(fields=fields | dict(one.fields), soundness=soundness) for one in phrase.rivals
-    )
+    plain = [Filling(fields, soundness=soundness)]
+    rivals = [one._replace(fields={**fields, **one.fields}, soundness=soundness) for one in phrase.rivals]
     places = [place for place in phrase.places if place.name != "later" or tag in phrase.lasting]
     opens, found = phrase.span[0] == phrase.sentence[0], []
     for claim, fillings in [("plain", plain), ("rival", rivals)] if rivals else [("plain", plain)]:
@@ -61,7 +59,7 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
         for sort, names in _PLACES.items():
             suited = tuple(place for place in places if place.name in names)
             if suited and (rows := wordings("defer", claim, sort, *sorted(facts))):
-                found.append(Lifts(site, fillings, rows, suited, opens, phrase.first_word))
+                found.append(Lifts(site, tuple(fillings), rows, suited, opens, phrase.first_word))
     return found
 
 

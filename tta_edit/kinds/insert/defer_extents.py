@@ -93,22 +93,19 @@ def cues_of(tokens: Tokens) -> Cues:
 
 def _subtree(head: Token, end: int | None = None) -> Tokens:
     """The word with all that hangs on it, up to `end`, less any marks at the edges."""
-    doc, start = head.doc, head.left_edge.i
-    end = head.right_edge.i + 1 if end is None else end
-    while start < head.i and (doc[start].is_punct or doc[start].is_space):
-        start += 1
-    while end - 1 > head.i and (doc[end - 1].is_punct or doc[end - 1].is_space):
-        if doc[end - 1].text in ("%", ")"):
-            break
-        end -= 1
-    unclosed = doc[end : end + 1].text == ")" and "(" in doc[start:end].text
-    return doc[start : end + unclosed]
+    doc, first = head.doc, head.left_edge.i
+    last = head.right_edge.i if end is None else end - 1
+    while first < head.i and (doc[first].is_punct or doc[first].is_space):
+        first += 1
+    while last > head.i and (doc[last].is_punct or doc[last].is_space) and doc[last].text not in ("%", ")"):
+        last -= 1
+    unclosed = doc[last + 1 : last + 2].text == ")" and "(" in doc[first : last + 1].text
+    return doc[first : last + 1 + unclosed]
 
 
 def _noun_phrases(head: Token) -> Iterator[Tokens]:
     """The whole phrase, then the same without what a comma adds to it, or an amount without its "of"."""
-    whole = _subtree(head)
-    yield whole
+    yield _subtree(head)
     for child in head.rights:
         edge = child.left_edge
         comma = edge.text == "," or edge.nbor(-1).text == ","
@@ -117,8 +114,7 @@ def _noun_phrases(head: Token) -> Iterator[Tokens]:
         added = added and not (child.dep_ == "appos" and child.left_edge.pos_ in ("PROPN", "NUM"))
         measured = child.lower_ == "of" and head.ent_type_ in ("PERCENT", "QUANTITY", "MONEY", "CARDINAL")
         if added or measured and head.lower_ != "one":
-            if (short := _subtree(head, edge.i)).end < whole.end:
-                yield short
+            yield _subtree(head, edge.i)
             return
 
 

@@ -8,21 +8,13 @@ from itertools import chain
 from tta_edit.edits.edit import Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token
-from tta_edit.english.clauses import finite_part
-from tta_edit.english.discourse import (
-    DEMONSTRATIVES,
-    POINTERS,
-    backward_words,
-    follows_stop,
-    has_stop,
-    is_prose,
-)
+from tta_edit.english.discourse import DEMONSTRATIVES, family, follows_stop, has_stop, is_prose, open_pronouns
 from tta_edit.english.render import render, uncapitalised, words_of
 from tta_edit.english.scope import is_in_scope, scopes
 from tta_edit.english.sensitive import is_avoided
 from tta_edit.english.slots import slots_of
 from tta_edit.english.standins import StandIns
-from tta_edit.english.ties import SUBJECTS, family, is_personal, may_mean, points_back, tense_of
+from tta_edit.english.ties import SUBJECTS, finite_part, is_personal, may_mean, points_back, tense_of
 from tta_edit.kinds.insert.defer_extents import Cues, Extent, cues_of, extents, is_cut_cleanly
 from tta_edit.kinds.offers import Filling, Place
 
@@ -31,7 +23,6 @@ _VAGUE = frozenset(
     "no any each every either neither all most much few some both such other another this "
     "that these those only even just more less what which whose how not enough certain".split()
 )
-_CONNECTIVES = POINTERS | frozenset("and but or so yet rather both each neither".split())
 #: The entities that a reader could take "that year" or "that person" to mean.
 _ENTITIES = {
     "year": {"DATE"},
@@ -73,9 +64,9 @@ class Phrase:
 def phrases(passage: Passage, rivals: bool = False) -> list[Phrase]:
     """The phrases in focus that can be lifted as far as grammar tells, with false answers if `rivals`."""
     personal = is_personal(passage.doc)
-    pronouns = [_open_pronouns(sentence, personal) for sentence in passage.sentences]
+    pronouns = [open_pronouns(sentence, personal) for sentence in passage.sentences]
     found: dict[Span, Phrase] = {}
-    for sentence in passage.sentences:
+    for sentence in (one for one in passage.sentences if passage.is_in_focus((one.start, one.end))):
         text = passage.text[sentence.start : sentence.end]
         if not is_prose(sentence, passage) or text.isupper() or len(text.splitlines()) > 1:
             continue
@@ -87,24 +78,25 @@ def phrases(passage: Passage, rivals: bool = False) -> list[Phrase]:
     return list(found.values())
 
 
-@dataclass(frozen=True)
 class _Setting:
-    """One sentence among its neighbours."""
+    """One sentence among its neighbours. `pronouns` has `open_pronouns` for each sentence of the passage."""
 
-    passage: Passage
-    sentence: Sentence
-    personal: bool
-    #: For each of the passage's sentences, `_open_pronouns`.
-    pronouns: list[set[str] | None]
-
-    @cached_property
-    def words(self) -> list[Token]:
-        """A list is much faster to walk than spaCy's span."""
-        return list(self.sentence.tokens)
-
-    @cached_property
-    def scopes(self) -> list[tuple[Token, Token]]:
-        return scopes(self.sentence.tokens)
+    def __init__(self, passage: Passage, sentence: Sentence, personal: bool, pronouns: list[set[str] | None]):
+        self.passage, self.sentence, self.personal, self.pronouns = passage, sentence, personal, pronouns
+        self.words = list(sentence.tokens)  # A list is much faster to walk than spaCy's span.
+        self.scopes = scopes(sentence.tokens)
+        text, start, end = passage.text, sentence.start, sentence.end
+        # A sentence that goes in front must part no question from its answer.
+        opens = text[start].isupper() and passage.is_free(start, start + 1)
+        self.can_precede = (
+            opens and follows_stop(sentence, passage) and not text[:start].rstrip().endswith("?")
+        )
+        # One that follows needs a stop, and then a space with no open quotation.
+        is_spaced = not text[end : end + 1].strip()
+        self.can_follow = has_stop(sentence) and is_spaced and passage.is_free(end, end + 1)
+        # A clause goes just before the last mark, which must be no part of "Inc." or of "...".
+        stopped = self.words[-1].text in (".", "!") and text[end - 2] not in ".!?,;: "
+        self.can_join = stopped and passage.is_free(end - 1, end)
 
     def can_lift(self, extent: Extent) -> bool:
         tokens, passage, sentence = extent.tokens, self.passage, self.sentence
@@ -125,23 +117,24 @@ class _Setting:
         tokens, sentence, passage, index = extent.tokens, self.sentence, self.passage, self.sentence.number
         last = sentence.tokens[-1]
         inner = [word for word in tokens if family(word) or word.is_stop and points_back(word)]
-        if not inner and self._opens_freely and not self._is_misled(index, extent):
+        if not inner and self.can_precede and not self._is_misled(index, extent):
             yield Place("before", sentence.start, "{}. ", capital=True)
         # A pronoun in the phrase must pass no noun that it could mean.
         passed = self.words[tokens.end - sentence.tokens.start :]
         pronouns = {family(word) or "it" for word in inner if family(word) or word.lower_ in DEMONSTRATIVES}
         if tokens.end > last.i or any(may_mean(pronoun, noun) for pronoun in pronouns for noun in passed):
             return
-        follows, joins = self._can_follow, self._can_join
-        if not self._is_misled(index + 1, extent):
-            yield from [Place("after", sentence.end, " {}.", capital=True)] * follows
-            yield from [Place("clause", last.idx, "; {}"), Place("and", last.idx, ", and {}")] * joins
+        misleads = self._is_misled(index + 1, extent)
+        if self.can_follow and not misleads:
+            yield Place("after", sentence.end, " {}.", capital=True)
+        if self.can_join and not misleads:
+            yield from (Place("clause", last.idx, "; {}"), Place("and", last.idx, ", and {}"))
         # What is in brackets is no antecedent.
-        if follows:
+        if self.can_follow:
             yield Place("bracketed sentence", sentence.end, " ({}.)", capital=True)
-        if joins and last.nbor(-1).text != ")":
+        if self.can_join and last.nbor(-1).text != ")":
             yield Place("brackets", last.idx, " ({})")
-        if joins and tokens.end == last.i:
+        if self.can_join and tokens.end == last.i:
             yield Place("comma", last.idx, ", {}")
         if not inner and self._lasting and not self._is_misled(index + 2, extent):
             yield Place("later", passage.sentences[index + 1].end, " {}.", capital=True)
@@ -174,25 +167,6 @@ class _Setting:
             self._rivals(extent) if rivals and "list" not in facts and facts & {"short", "name"} else (),
         )
 
-    @cached_property
-    def _opens_freely(self) -> bool:
-        """Whether a sentence could go in front, and part no question from its answer."""
-        sentence, passage = self.sentence, self.passage
-        asked = passage.text[: sentence.start].rstrip().endswith("?")
-        opens = passage.text[sentence.start].isupper() and passage.is_free(sentence.start, sentence.start + 1)
-        return opens and follows_stop(sentence, passage) and not asked
-
-    @cached_property
-    def _can_follow(self) -> bool:
-        return _ends_freely(self.sentence, self.passage)
-
-    @cached_property
-    def _can_join(self) -> bool:
-        """Whether words could go just before its last mark, which is no part of "Inc." or of "..."."""
-        end, passage = self.sentence.end, self.passage
-        stopped = self.sentence.tokens[-1].text in (".", "!") and passage.text[end - 2] not in ".!?,;: "
-        return stopped and passage.is_free(end - 1, end)
-
     def _is_misled(self, index: int, extent: Extent) -> bool:
         """Whether that sentence would be misread if the phrase were named just before it."""
         meant = self.pronouns[index] if index < len(self.pronouns) else set()
@@ -209,9 +183,8 @@ class _Setting:
         """The nouns for which the next sentence has no meaning of its own."""
         sentence, passage = self.sentence, self.passage
         following = next(iter(passage.sentences[sentence.number + 1 :]), None)
-        if following is None or not following.statement or not _ends_freely(following, passage):
-            return frozenset()
-        if len(passage.text[sentence.start : following.end].splitlines()) > 1:
+        both = passage.text[sentence.start : following.end] if following else ""
+        if following is None or not following.statement or len(both.splitlines()) > 1:
             return frozenset()
         seen = {word.ent_type_ for word in following.tokens}
         nouns = {word.lemma_.lower() for word in following.tokens if word.pos_ == "NOUN"}
@@ -237,23 +210,6 @@ class _Setting:
                     traits = (f"foil={slot.width} {foil.source}", f"slot sort={foil.sort}")
                     found[rival] = Filling({"rival": rival}, foil.changes, traits)
         return tuple(found.values())[:_MOST_RIVALS]
-
-
-def _open_pronouns(sentence: Sentence, personal: bool) -> set[str] | None:
-    """Its pronouns that look to an earlier sentence. None if no sentence at all may go just before it."""
-    opening, words = sentence.tokens[:3], backward_words(sentence)
-    answers = any(word.lower_ in ("example", "instance", "result", "contrast") for word in opening)
-    # In a review, "this" is the thing in hand.
-    pointing = words & DEMONSTRATIVES - ({"this", "these"} if personal else set())
-    if answers or pointing or opening[0].lower_ in _CONNECTIVES - DEMONSTRATIVES:
-        return None
-    return {pronoun for word in sentence.tokens if word.lower_ in words and (pronoun := family(word))}
-
-
-def _ends_freely(sentence: Sentence, passage: Passage) -> bool:
-    """Whether it ends in a stop, with a space and no open quotation after that."""
-    end = sentence.end
-    return has_stop(sentence) and not passage.text[end : end + 1].strip() and passage.is_free(end, end + 1)
 
 
 def _facts(extent: Extent, rest: list[Token]) -> Iterator[str]:

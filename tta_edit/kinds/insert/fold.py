@@ -7,11 +7,10 @@ from itertools import pairwise
 
 from tta_edit.edits.edit import Edit, Run, Span
 from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
-from tta_edit.english.clauses import finite_part
+from tta_edit.english.antecedents import link_to_subject, means_sentence
 from tta_edit.english.discourse import POINTERS
 from tta_edit.english.noun_phrases import relative_pronoun
-from tta_edit.english.ties import FINITE, SUBJECTS, subject_of, whole
-from tta_edit.kinds.insert.links import link_to_subject, means_sentence
+from tta_edit.english.ties import FINITE, SUBJECTS, finite_part, subject_of, whole
 
 _Layout = tuple[Run, ...]
 _Names = tuple[str, ...]
@@ -147,10 +146,8 @@ def _predicate(sentence: Sentence, passage: Passage) -> Tokens | None:
     if not sentence.statement or subject is None or subject.left_edge != tokens[0] or tokens[-1].text != ".":
         return None
     said = passage.doc[whole(subject).end : tokens.end - 1]
-    free = passage.is_free(sentence.start, said.start_char + 1) and passage.is_free(
-        said.end_char, sentence.end
-    )
-    return said if free and _is_predicate(said, tokens.root) else None
+    edges = (sentence.start, said.start_char + 1), (said.end_char, sentence.end)
+    return said if all(passage.is_free(*one) for one in edges) and _is_predicate(said, tokens.root) else None
 
 
 def _is_predicate(said: Tokens, verb: Token) -> bool:

@@ -73,15 +73,14 @@ def _inwards(passage: Passage, body: Tokens, adverb: Tokens, subject: Tokens) ->
 
 def _is_plain_subject(subject: Tokens) -> bool:
     """Whether an aside can follow it: it is a short noun phrase, with no clause or aside of its own."""
-    interrupted = any(
-        word.dep_ in ("acl", "relcl") or (word.is_punct and word.text != "-") for word in subject
-    )
+    interrupted = any(one.dep_ in ("acl", "relcl") or (one.is_punct and one.text != "-") for one in subject)
     return subject.root.pos_ in ("NOUN", "PROPN") and len(subject) <= 8 and not interrupted
 
 
 def _to_front(passage: Passage, body: Tokens, subject: Tokens) -> Iterator[Edit]:
     doc, verb = body.doc, body.root
-    for head in verb.children:
+    # Only "be" comes before its sentence adverb.
+    for head in verb.children if verb.lemma_ == "be" else verb.lefts:
         adverb = without_commas(whole(head))
         if not len(adverb) or not subject.end <= adverb.start <= verb.i + 2 or adverb.end + 1 >= body.end:
             continue
@@ -89,8 +88,6 @@ def _to_front(passage: Passage, body: Tokens, subject: Tokens) -> Iterator[Edit]
         rest = without_commas(doc[subject.start : adverb.start])
         fenced = rest.end < adverb.start
         if "," in rest.text or fenced != (following.text == ",") or following.pos_ == "CCONJ":
-            continue
-        if head.i > verb.i and verb.lemma_ != "be":
             continue
         # In "is generally accepted", the adverb says how widely.
         grades = word in ("generally", "historically", "traditionally") and rest.end > subject.end

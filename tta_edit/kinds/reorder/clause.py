@@ -4,19 +4,9 @@ from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.noun_phrases import is_plural
-from tta_edit.english.ties import (
-    FINITE,
-    are_tied,
-    family,
-    is_negative,
-    is_person,
-    is_personal,
-    may_mean,
-    subject_of,
-    tense_of,
-    whole,
-)
+from tta_edit.english.antecedents import can_trade_subjects
+from tta_edit.english.discourse import family
+from tta_edit.english.ties import FINITE, are_tied, is_negative, is_personal, subject_of, tense_of, whole
 from tta_edit.kinds.reorder.layout import bucket, rearranged, seam, without_commas
 
 _CONCESSIONS = ("even though", "even if", "although", "though", "despite")
@@ -50,7 +40,7 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
         if not (_can_close if fronted else _can_open)(link, main, comma, inner):
             continue
         earlier, later = (clause, main) if fronted else (main, clause)
-        traded = _with_subjects_traded(earlier, later)
+        traded = can_trade_subjects(earlier, later)
         if not traded and are_tied(earlier, later):
             continue
         features = [
@@ -64,11 +54,12 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             f"tenses={tense_of(head)} {tense_of(verb)}",
             f"commas={min(2, clause.text.count(',') + main.text.count(','))}",
             seam("main ends", main[-1]),
-            f"subjects traded={bool(traded)}",
+            f"subjects traded={traded}",
             "loosely tied=False",  # The shipped heads were fitted with these two.
             "inner clause=False",
         ]
-        first, second = traded or ([later], [earlier])
+        first = _with_subject_of(earlier, later) if traded else [later]
+        second = _with_subject_of(later, earlier) if traded else [earlier]
         apart = not fronted or link in (*_CONCESSIONS, "since") or "," in main.text
         joint = [","] if apart or (inner and link == "because") else []
         yield from rearranged(passage, "clause", clause, [*first, *joint, *second], features)
@@ -134,26 +125,8 @@ def _can_open(link: str, main: Tokens, comma: bool, inner: int) -> bool:
     return link != "if" or tense_of(verb) != "VBD"
 
 
-def _with_subjects_traded(earlier: Tokens, later: Tokens) -> tuple[list[Tokens], list[Tokens]] | None:
-    """The parts of `later` with the noun for its subject, and those of `earlier` with the pronoun.
-
-    None unless the later subject is a pronoun for the earlier one, and nothing else ties the two clauses.
-    """
-    noun, pronoun = subject_of(earlier.root), subject_of(later.root)
-    if noun is None or pronoun is None or (word := pronoun.lower_) not in ("he", "she", "it", "they"):
-        return None
-    name, rest = whole(noun), [token for token in later if token != pronoun]
-    agrees = is_plural(noun) if word == "they" else (word != "it") == is_person(noun)
-    meant = [t for t in earlier if may_mean(word, t) and t.dep_ != "attr" and (t == noun or t not in name)]
-    is_dummy = any(
-        child.dep_ in ("xcomp", "ccomp", "advcl") and child in later for child in pronoun.head.rights
-    )
-    tied = any(map(family, [*earlier, *rest])) or are_tied(earlier, rest)
-    if not agrees or meant != [noun] or is_dummy or tied or len(name) > 6 or "," in name.text:
-        return None
-    return _replaced(later, whole(pronoun), name), _replaced(earlier, name, whole(pronoun))
-
-
-def _replaced(clause: Tokens, old: Tokens, new: Tokens) -> list[Tokens]:
+def _with_subject_of(other: Tokens, clause: Tokens) -> list[Tokens]:
+    """The parts of the clause, with the other's subject in place of its own."""
+    old, new = whole(subject_of(clause.root)), whole(subject_of(other.root))
     parts = (clause.doc[clause.start : old.start], new, clause.doc[old.end : clause.end])
     return [part for part in parts if len(part)]

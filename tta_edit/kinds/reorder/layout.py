@@ -108,17 +108,13 @@ def rearranged(
         if start < part.end_char:
             runs.append(Run(start, part.end_char))
     to = high if moved.start_char == low else low
-    yield Edit(
-        "reorder",
-        moved.start_char,
-        moved.end_char,
-        moved.text,
-        to,
-        form=form,
-        features=tuple(f"{form} {feature}" for feature in features),
-        groups=(f"move in {sentence.start_char}",),
-        layout=tuple(runs),
-    )
+    yield move(form, moved, to, runs, features, f"move in {sentence.start_char}")
+
+
+def move(form: str, moved: Tokens, to: int, runs: list[Run], features: Sequence[str], *groups: str) -> Edit:
+    """The edit that takes `moved` to the offset `to`. Each feature gets the form's name in front."""
+    span, named = (moved.start_char, moved.end_char), tuple(f"{form} {feature}" for feature in features)
+    return Edit("reorder", *span, moved.text, to, form, features=named, groups=groups, layout=tuple(runs))
 
 
 def _may_be_name(word: Token) -> bool:
@@ -133,6 +129,5 @@ def _comes_loose(passage: Passage, part: Tokens) -> bool:
     text, start, end = passage.text, part.start_char, part.end_char
     opens = text[max(0, start - 1) : start] in ("", " ", "(") or part[0].is_sent_start
     free = passage.is_free(start, start + 1) and passage.is_free(end - 1, end)
-    return (
-        opens and free and bool(_WORD_END.match(text, end)) and part.text.count("(") == part.text.count(")")
-    )
+    paired = part.text.count("(") == part.text.count(")")
+    return opens and free and paired and bool(_WORD_END.match(text, end))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.ties import are_tied, family, is_negative, subject_of, tense_of, whole
+from tta_edit.english.discourse import family
+from tta_edit.english.ties import are_tied, is_negative, subject_of, tense_of, whole
 from tta_edit.kinds.reorder.layout import bucket, is_joined, rearranged, seam, verb_feature, without_commas
 
 _PREPOSITIONS = frozenset(
@@ -53,12 +54,8 @@ def _buried_dates(verb: Token) -> Iterator[Token]:
     if tense_of(verb) != "VBD" or verb.lemma_ in ("be", "have"):
         return
     for child in (child for child in verb.rights if child.dep_ in ("dobj", "prep", "agent", "oprd")):
-        for word in child.subtree:
-            if (
-                word.lower_ in ("in", "on")
-                and word.head.pos_ in ("NOUN", "PROPN")
-                and not _could_own(word.head)
-            ):
+        for word in (word for word in child.subtree if word.lower_ in ("in", "on")):
+            if word.head.pos_ in ("NOUN", "PROPN") and not _could_own(word.head):
                 yield word
 
 
@@ -168,11 +165,8 @@ def _reads_on(after: Tokens, verb: Token) -> bool:
 
 def _is_complete(verb: Token, phrase: Tokens) -> bool:
     """Whether the verb still has an object or another complement without the date."""
-    needs_object = verb.lemma_ in _NEEDS_DATE
-    roles = _OBJECTS if needs_object else (*_OBJECTS, "oprd", "agent", "prep", "ccomp")
-    return verb.lemma_ != "spend" and any(
-        child.dep_ in roles and child not in phrase for child in verb.rights
-    )
+    roles = _OBJECTS if verb.lemma_ in _NEEDS_DATE else (*_OBJECTS, "oprd", "agent", "prep", "ccomp")
+    return verb.lemma_ != "spend" and any(one.dep_ in roles and one not in phrase for one in verb.rights)
 
 
 def _features(way: str, phrase: Tokens, rest: Tokens) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit, Run
 from tta_edit.english.analysis import Passage, Sentence
-from tta_edit.english.discourse import PRONOUNS, backward_words, opens_with_link
-from tta_edit.english.ties import family, is_personal, subject_of, taken_as_known, tense_of
-from tta_edit.kinds.reorder.layout import bucket, seam
+from tta_edit.english.discourse import PRONOUNS, backward_words, family, opens_with_link
+from tta_edit.english.ties import is_personal, subject_of, taken_as_known, tense_of
+from tta_edit.kinds.reorder.layout import bucket, move, seam
 
 #: A line break, or a second sentence that the parser took for part of the first.
 _BREAK = re.compile(r"[^\S ]|\.\.|[a-z][.!?] ?[A-Z]|[a-z][.:]\d")
@@ -39,17 +39,9 @@ def sentence_moves(passage: Passage) -> Iterator[Edit]:
         if any(_leans(one, free | _LOOSE | _late_words(one)) for one in after):
             continue
         features = (*_features(before, first, second, after[0] if after else None), f"personal={personal}")
-        yield Edit(
-            "reorder",
-            second.start,
-            second.end,
-            second.tokens.text,
-            first.start,
-            form="sentence",
-            features=tuple(f"sentence {feature}" for feature in features),
-            groups=(first.order_group, second.order_group),
-            layout=(Run(second.start, second.end), Run(first.end, second.start), Run(first.start, first.end)),
-        )
+        runs = [Run(second.start, second.end), Run(first.end, second.start), Run(first.start, first.end)]
+        groups = first.order_group, second.order_group
+        yield move("sentence", second.tokens, first.start, runs, features, *groups)
 
 
 def _describes(sentence: Sentence, text: str) -> bool:
@@ -74,13 +66,12 @@ def _late_words(sentence: Sentence) -> set[str]:
     return {word.lower_ for word in tokens} - {word.lower_ for word in tokens if word.i <= tokens.root.i + 1}
 
 
-def _nouns(sentence: Sentence | None) -> set[str]:
-    words = sentence.tokens if sentence else ()
-    return {word.lemma_.lower() for word in words if word.pos_ in ("NOUN", "PROPN")}
+def _nouns(sentence: Sentence) -> set[str]:
+    return {word.lemma_.lower() for word in sentence.tokens if word.pos_ in ("NOUN", "PROPN")}
 
 
 def _features(before: Sentence, first: Sentence, second: Sentence, after: Sentence | None) -> Iterator[str]:
-    def shared(one: Sentence, other: Sentence | None) -> int:
+    def shared(one: Sentence, other: Sentence) -> int:
         return min(2, len(_nouns(one) & _nouns(other)))
 
     # The nouns that each seam had in common, and has now.

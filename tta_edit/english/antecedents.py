@@ -1,8 +1,9 @@
-"""Whether a sentence's subject is sure to mean the sentence before it, or that one's subject."""
+"""Whether a subject is sure to mean the sentence before it, or the subject of the clause before it."""
 
 from tta_edit.english.analysis import Token, Tokens
+from tta_edit.english.discourse import family
 from tta_edit.english.noun_phrases import is_definite, is_name, is_plural
-from tta_edit.english.ties import family, may_mean
+from tta_edit.english.ties import are_tied, is_person, may_mean, subject_of, whole
 
 #: After these, "This" means what was just said, as "which" can.
 _EFFECTS = frozenset(
@@ -48,6 +49,19 @@ def link_to_subject(subject: Token, noun: Token, pronoun: str, said: Tokens, inf
         agrees = word in ("he", "she") and pronoun == "who"
     agrees = agrees and is_plural(noun) == (word == "they")
     return word if agrees and not any(_is_rival(token, word) for token in said) else ""
+
+
+def can_trade_subjects(earlier: Tokens, later: Tokens) -> bool:
+    """Whether the later clause's subject is a pronoun for the earlier one's, and nothing else ties them."""
+    noun, pronoun = subject_of(earlier.root), subject_of(later.root)
+    if noun is None or pronoun is None or (word := pronoun.lower_) not in ("he", "she", "it", "they"):
+        return False
+    name, rest = whole(noun), [token for token in later if token != pronoun]
+    agrees = is_plural(noun) if word == "they" else (word != "it") == is_person(noun)
+    meant = [t for t in earlier if may_mean(word, t) and t.dep_ != "attr" and (t == noun or t not in name)]
+    is_dummy = any(one.dep_ in ("xcomp", "ccomp", "advcl") and one in later for one in pronoun.head.rights)
+    tied = any(map(family, [*earlier, *rest])) or are_tied(earlier, rest)
+    return agrees and meant == [noun] and len(name) <= 6 and not (is_dummy or tied or "," in name.text)
 
 
 def _repeats(later: Token, noun: Token) -> bool:
