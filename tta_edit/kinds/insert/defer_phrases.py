@@ -88,9 +88,8 @@ class _Setting:
         text, start, end = passage.text, sentence.start, sentence.end
         # A sentence that goes in front must part no question from its answer.
         opens = text[start].isupper() and passage.is_free(start, start + 1)
-        self.can_precede = (
-            opens and follows_stop(sentence, passage) and not text[:start].rstrip().endswith("?")
-        )
+        is_asked = text[:start].rstrip().endswith("?")
+        self.can_precede = opens and follows_stop(sentence, passage) and not is_asked
         # One that follows needs a stop, and then a space with no open quotation.
         is_spaced = not text[end : end + 1].strip()
         self.can_follow = has_stop(sentence) and is_spaced and passage.is_free(end, end + 1)
