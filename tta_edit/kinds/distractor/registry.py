@@ -6,8 +6,8 @@ from importlib.metadata import entry_points
 from tta_edit.errors import InputError
 from tta_edit.kinds.distractor.addsent import AddSent
 from tta_edit.kinds.distractor.assertions import Entity, Kin
+from tta_edit.kinds.distractor.denials import Hearsay, Negation, Plan
 from tta_edit.kinds.distractor.form import Form
-from tta_edit.kinds.distractor.negation import Hearsay, Negation, Plan
 from tta_edit.kinds.distractor.retraction import Correction, Retraction
 
 ENTRY_POINTS = "tta_edit.forms"

@@ -6,7 +6,7 @@ from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
 from tta_edit.english.ties import is_personal
 from tta_edit.kinds.base import Kind
-from tta_edit.kinds.distractor.negation import Negation
+from tta_edit.kinds.distractor.denials import Negation
 from tta_edit.kinds.insert.alias import aliases
 from tta_edit.kinds.insert.aside import asides
 from tta_edit.kinds.insert.fold import clause_folds, sentence_folds
