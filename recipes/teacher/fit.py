@@ -131,9 +131,9 @@ def main() -> None:
         for least in (0, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93):
             print(f"  {least}: {(chances >= least).float().mean():.0%}, {truth[chances >= least].mean():.1%}")
     save_file(
-        {name: weight.half() for name, weight in judge.state_dict().items()}, FOLDER / "gate.safetensors"
+        {name: weight.half() for name, weight in judge.state_dict().items()}, FOLDER / "soundness.safetensors"
     )
-    (FOLDER / "gate.json").write_text(json.dumps({"thresholds": judge.thresholds}, indent=2) + "\n")
+    (FOLDER / "thresholds.json").write_text(json.dumps({"thresholds": judge.thresholds}, indent=2) + "\n")
 
 
 if __name__ == "__main__":

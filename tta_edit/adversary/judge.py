@@ -22,7 +22,7 @@ from tta_edit.edits.edit import Edit
 from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention
 
-FOLDER = ASSETS / "gate"
+FOLDER = ASSETS / "judge"
 #: Of the encoder's six layers, the two above this one carry the adapters.
 LAYER = 4
 _HIDDEN = 384
@@ -112,11 +112,11 @@ class Judge(nn.Module):
 @cache
 def shipped_judge(device: torch.device) -> Judge:
     with torch.random.fork_rng(devices=[]):
-        judge = Judge(json.loads((FOLDER / "gate.json").read_bytes())["thresholds"])
-    judge.load_state_dict(load_file(FOLDER / "gate.safetensors"))
+        judge = Judge(json.loads((FOLDER / "thresholds.json").read_bytes())["thresholds"])
+    judge.load_state_dict(load_file(FOLDER / "soundness.safetensors"))
     return judge.requires_grad_(False).to(device)
 
 
 @cache
 def judge_digest() -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("gate.*")))).hexdigest()
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.iterdir()))).hexdigest()

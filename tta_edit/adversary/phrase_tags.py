@@ -14,7 +14,7 @@ from tta_edit.adversary.judge import FOLDER
 from tta_edit.kinds.insert.defer_extents import Cues
 from tta_edit.kinds.insert.defer_phrases import Phrase
 
-WEIGHTS = FOLDER / "gate.phrases.safetensors"
+WEIGHTS = FOLDER / "phrases.safetensors"
 NOUNS = (
     "person group organization place year date period number amount event work document language term "
     "device substance species thing reason purpose method"

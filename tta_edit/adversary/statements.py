@@ -12,7 +12,7 @@ from tta_edit.adversary.heads import slot
 from tta_edit.adversary.judge import FOLDER
 from tta_edit.edits.edit import Edit
 
-WEIGHTS = FOLDER / "gate.statements.safetensors"
+WEIGHTS = FOLDER / "statements.safetensors"
 TRAIT_SLOTS = 16384
 #: The least log-odds of being sound that a statement needs.
 LEAST_ODDS = 0.7

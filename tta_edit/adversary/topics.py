@@ -16,7 +16,7 @@ from tta_edit.adversary.encoding import Encoded
 from tta_edit.adversary.judge import FOLDER
 from tta_edit.edits.edit import Span
 
-WEIGHTS = FOLDER / "gate.topics.safetensors"
+WEIGHTS = FOLDER / "topics.safetensors"
 #: Over how many sentences a topic can be carried on.
 _REACH = 3
 
