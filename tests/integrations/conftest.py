@@ -35,9 +35,10 @@ def paragraph():
 
 @pytest.fixture(scope="session")
 def with_alias(paragraph):
-    """An alias copies a name: "The Texas mill is old"."""
+    """An alias copies a first name: "Thomas Savery is rich"."""
     return paragraph.replace(
-        "Farmers often buy flour in Texas.", "Farmers own the Texas mill. The mill is old."
+        "Farmers often buy flour in Texas.",
+        "Thomas Savery buys flour for all the farms in Texas. Savery is rich.",
     )
 
 

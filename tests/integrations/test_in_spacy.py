@@ -11,7 +11,7 @@ from spacy.util import load_config_from_str, resolve_dot_names
 from tta_edit.english.analysis import parser
 
 pytestmark = pytest.mark.usefixtures("open_judge")
-NAMES = {"Varnholm": "LOC", "Maren Tolvik": "PER", "1851": "DATE", "Texas": "LOC"}
+NAMES = {"Varnholm": "LOC", "Maren Tolvik": "PER", "1851": "DATE", "Texas": "LOC", "Thomas": "PER"}
 
 
 @pytest.fixture

@@ -9,7 +9,14 @@ from tta_edit.integrations.alignment import LabelledText
 from tta_edit.integrations.tokens import TaggedEditor, join
 
 pytestmark = pytest.mark.usefixtures("open_judge")
-NAMES = {"Varnholm": "B-LOC", "Maren": "B-PER", "Tolvik": "I-PER", "1851": "B-DATE", "Texas": "B-LOC"}
+NAMES = {
+    "Varnholm": "B-LOC",
+    "Maren": "B-PER",
+    "Tolvik": "I-PER",
+    "1851": "B-DATE",
+    "Texas": "B-LOC",
+    "Thomas": "B-PER",
+}
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +55,7 @@ def test_a_copied_word_keeps_its_tag(eager, with_alias):
     tokens, editor = with_alias.replace(".", " .").split(), TaggedEditor(eager, kinds=["insert"], seed=0)
     results = [editor(tokens, tags_of(tokens)) for _ in range(10)]
     assert all(tags == tags_of(new) for new, tags in results)
-    assert any(new.count("Texas") == 2 for new, _ in results), "nothing was copied"
+    assert any(new.count("Thomas") == 2 for new, _ in results), "nothing was copied"
 
 
 def test_numbered_tags_and_a_seed_for_the_call(eager, tokens):

@@ -100,11 +100,8 @@ def test_only_brackets_come_before_a_sentence_that_leans_back(following):
 
 
 def test_a_year_is_not_named_after_another_year():
-    assert any(
-        text.endswith("cheap. That year was 1698.")
-        for text in results(f"{PUMP} Coal was cheap.", "1698", "year")
-    )
-    assert all(text.endswith("1712.") for text in results(f"{PUMP} Coal was cheap in 1712.", "1698", "year"))
+    found = results(f"{PUMP} Coal was cheap in 1712.", "1698", "year")
+    assert found and all(text.endswith("1712.") for text in found)
 
 
 def test_stilted_wordings_must_be_asked_for():

@@ -50,7 +50,6 @@ def ask(text, answer=None):
             "The steam pump was built in 1698. The pump lifted water.",
             "The steam pump, which was built in 1698, lifted water.",
         ),
-        ("The river froze in May. This made travel hard.", "The river froze in May, which made travel hard."),
         (
             "The bridge was built in 1851 and is still in use.",
             "The bridge, which was built in 1851, is still in use.",
@@ -80,22 +79,14 @@ def test_nothing_doubtful_is_folded(text):
     assert_only_the_control_is_edited(text, "fold")
 
 
-@pytest.mark.parametrize(
-    ("form", "text", "expected"),
-    [
-        ("alias", SAVERY, "flooded. Thomas Savery died in 1715."),
-        ("alias", "I bought this rice cooker in May. The cooker is quiet.", "The rice cooker is quiet."),
-    ],
-)
-def test_words_are_added(form, text, expected):
-    assert any(expected in result for result in results(text, form))
+def test_a_surname_gets_back_its_first_name():
+    assert results(SAVERY, "alias") == [SAVERY.replace("Savery died", "Thomas Savery died")]
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "Thomas Savery had a son. John Savery built pumps. Savery died in 1715.",
-        "I have a steel pan. I also have a glass pan. The pan is heavy.",
         "She lives in Texas. He moved to Paris in 1851.",
     ],
 )
@@ -116,9 +107,6 @@ FAULTS = {
     "alias: just said": "He hired a lawyer, John Smith. Smith has won many cases.",
     "alias: town": "Amos Lawrence gave money, as did the citizens of Lawrence. Lawrence had won.",
     "alias: part of a place": "He lives in the Southern Philippines. The Philippines has many ports.",
-    "alias: passing adjective": "The existing towns grew. The towns were small.",
-    "alias: bare this": "I think I got this right. I changed the config, so this should work.",
-    "alias: another one": "I needed bowls. I had a plastic bowl from my mom. I found this bowl very light.",
 }
 
 
@@ -169,7 +157,7 @@ def test_an_aside_is_safe_for_an_unanswerable_question():
 
 
 def test_a_fold_costs_growth():
-    text = "The river froze in May. This made travel hard."
+    text = "The mill was built in 1851. It closed in 1930."
     assert [Insert().cost(edit, text) for edit in inserts(text, "fold")] == [{"reorders": 1, "growth": 1}]
 
 

@@ -78,8 +78,8 @@ def assert_only_the_control_moves(text, form=None):
         ),
         (
             "clause",
-            "Although the pan is heavy, it heats evenly.",
-            "The pan heats evenly, although it is heavy.",
+            "Although the pan is heavy, the food cooks evenly.",
+            "The food cooks evenly, although the pan is heavy.",
         ),
         ("phrase", "i bought this kettle last week", "last week, i bought this kettle"),
         ("adverb", "However, the mill closed in winter.", "The mill, however, closed in winter."),
@@ -118,6 +118,7 @@ def test_each_form_writes_this(form, text, expected):
         "The room was clean and the staff were kind.",
         "They postponed the match until Sunday.",
         "He did not leave because he was angry.",
+        "Although the pan is heavy, it heats evenly.",
         "When the dog saw the cat, it ran away.",
         "I wonder if the shop is open.",
         "She opened the door and the cat ran out.",

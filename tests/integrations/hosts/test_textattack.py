@@ -84,7 +84,7 @@ def test_word_indices_stay_true_along_a_chain(ours, host, eager, paragraph):
     ("form", "text"),
     [
         ("phrase", "The council built a harbor in 1851."),
-        ("clause", "Although the pan is heavy, it heats evenly."),
+        ("clause", "If it rains, we cancel."),
         ("adverb", "However, the mill closed in winter."),
         ("fold", "The mill closed in 1930. It was built in 1851."),
     ],
@@ -97,7 +97,7 @@ def test_word_indices_follow_a_move_that_mends_its_sentence(ours, host, form, te
     assert steps
     for step in steps:
         places = check_indices(first, step)
-        if form not in ("clause", "fold"):  # These may reword a pronoun.
+        if form != "fold":  # A fold rewords a pronoun.
             assert [step.words[place].lower() for place in places] == [word.lower() for word in first.words]
 
 

@@ -17,7 +17,7 @@ from tta_edit.labels.grounds import evidence
 
 class Insert(Kind):
     name = "insert"
-    version = "6"
+    version = "7"
     keeps_meaning = True
     #: A deferral needs the judge's tags, so `candidates` leaves those to it.
     forms = ("defer",)

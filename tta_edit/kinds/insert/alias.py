@@ -1,4 +1,4 @@
-"""Aliases: a later, shorter mention of a person or a thing gets back the words of the first."""
+"""Aliases: a surname gets back the first names or the title that the text gave it earlier."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from tta_edit.edits.edit import Edit
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.assertion import is_asserted
-from tta_edit.english.discourse import POINTERS
-from tta_edit.english.noun_phrases import is_name, is_plural, is_thing
+from tta_edit.english.noun_phrases import is_name
 from tta_edit.kinds.insert.fold import size
 
 _MOST_MENTIONS = 3
@@ -16,14 +14,6 @@ _MOST_MENTIONS = 3
 _JUST_SAID = 6
 _OF_A_TOWN = frozenset("citizen resident people town city".split())
 _TITLES = frozenset("King Queen Emperor Empress President General Pope Admiral Senator Governor".split())
-#: These modifiers hold only at the first mention.
-_PASSING = frozenset(
-    "certain various different particular single second third fourth fifth sixth comprehensive "
-    "original only own entire whole possible potential existing remaining "
-    "likely similar separate numerous multiple previous next following new good great important major main "
-    "significant total specific current recent old early late ordinary typical common "
-    "quality favorite replacement size piece".split()
-)
 
 
 def aliases(passage: Passage, informal: bool) -> Iterator[Edit]:
@@ -32,12 +22,11 @@ def aliases(passage: Passage, informal: bool) -> Iterator[Edit]:
         if token.is_alpha and not token.is_stop:
             mentions[token.lower_].append(token)
     for same in (same for same in mentions.values() if len(same) > 1):
-        for shape, found in (("full name", _full_names(same)), ("modifier", _modified(same, informal))):
-            for mention, words in found:
-                yield from _alias(passage, shape, mention, words, informal)
+        for mention, words in _full_names(same):
+            yield from _alias(passage, mention, words, informal)
 
 
-def _alias(passage: Passage, shape: str, mention: Token, words: Tokens, informal: bool) -> Iterator[Edit]:
+def _alias(passage: Passage, mention: Token, words: Tokens, informal: bool) -> Iterator[Edit]:
     """The edit that repeats the earlier `words` before `mention`, unless its sentence has them."""
     here, there = passage.sentence_of(mention), passage.sentence_of(words[0])
     at, origin = mention.idx, (words.start_char, words.end_char)
@@ -45,7 +34,7 @@ def _alias(passage: Passage, shape: str, mention: Token, words: Tokens, informal
     if not free or any(word.lower_ == words[-1].lower_ for word in here.tokens):
         return
     features = (
-        f"alias={shape}",
+        "alias=full name",
         f"informal={informal}",
         f"dep={mention.dep_}",
         f"label={mention.ent_type_}",
@@ -97,72 +86,3 @@ def _is_place(name: Token) -> bool:
     """A town may bear its founder's surname."""
     dwellers = name.head.lower_ == "of" and name.head.head.lemma_ in _OF_A_TOWN
     return dwellers or (name.ent_type_ == "GPE" and name.head.lower_ in ("in", "near"))
-
-
-def _modified(same: list[Token], informal: bool) -> Iterator[tuple[Token, Tokens]]:
-    """Each later "the rod", with the "shower" of the first, for as long as there is no other rod."""
-    nouns = [word for word in same if word.pos_ in ("NOUN", "PROPN") and word.dep_ != "compound"]
-    if len(nouns) < 2 or not (modifiers := _modifiers(first := nouns[0], informal)) or not _is_real(first):
-        return
-    # A reviewer's "this pitcher" is the one reviewed, whichever came before.
-    is_another = informal and first.left_edge.lower_ not in ("this", "these") and first.sent.start > 0
-    determiners = ("the", "my", "our") if is_another else ("the", "my", "our", "this", "these")
-    for later in nouns[1 : _MOST_MENTIONS + 1]:
-        if later.doc[later.i - len(modifiers) : later.i].text.lower() == modifiers.text.lower():
-            continue
-        if not _is_bare(later, determiners):
-            return
-        if later.text == first.text:
-            yield later, modifiers
-
-
-def _is_bare(noun: Token, determiners: tuple[str, ...]) -> bool:
-    """Whether only its determiner says which one is meant."""
-    narrowed = any(child.dep_ in ("prep", "relcl", "acl", "appos") for child in noun.rights)
-    continues = noun.doc[noun.i + 1 : noun.i + 2].text in ("of", "-", "that", "(")
-    # "The Philippines" is a whole name, of which "the Southern Philippines" is a part.
-    is_whole = noun.is_title and (noun.ent_type_ in ("GPE", "LOC") or is_plural(noun))
-    determined = noun.left_edge.lower_ in determiners and noun.left_edge.i == noun.i - 1
-    return determined and is_thing(noun) and not (narrowed or continues or is_whole)
-
-
-def _modifiers(noun: Token, informal: bool) -> Tokens | None:
-    """The words just before the noun that tell its sort, if they can be copied on their own."""
-    doc, start = noun.doc, noun.i
-    while start > noun.left_edge.i and _classifies(doc[start - 1], informal):
-        start -= 1
-    words, before = doc[start : noun.i], doc[max(start - 1, 0)]
-    if not 0 < len(words) < 5 or not before.whitespace_ or noun.conjuncts:
-        return None
-    torn = any(not start <= linked.i <= noun.i for word in words for linked in (word.head, *word.children))
-    # "A 5th wheel trailer" is no "wheel trailer".
-    numbered = before.like_num and before.lower_.endswith("th")
-    # A capital that only opens the sentence cannot be copied.
-    capital = words[0].is_sent_start and lexicon.lemmas(words[0].lower_)
-    return None if torn or numbered or capital else words
-
-
-def _classifies(word: Token, informal: bool) -> bool:
-    """A reviewer's adjectives mostly praise or blame, so only their nouns count."""
-    if word.lower_ in _PASSING:
-        return False
-    if word.dep_ == "compound":
-        return word.tag_ in ("NN", "NNP", "NNPS")
-    is_adjective = word.dep_ == "amod" and word.tag_ in ("JJ", "VBN", "VBG")
-    return is_adjective and not (informal or word.is_stop or word.lower_ in POINTERS)
-
-
-def _is_real(noun: Token) -> bool:
-    """Whether "a steel pan" is one thing that exists, and not one wished for or compared with."""
-    opener = noun.left_edge.lower_
-    # "The water" is seldom the same water.
-    if not is_thing(noun) or lexicon.noun_field(noun.lemma_.lower()) == "substance":
-        return False
-    if noun.head.lower_ in ("like", "than", "as", "unlike"):
-        return False
-    if opener not in ("a", "an", "my", "our"):
-        return opener not in ("every", "each", "any", "no", "another", "other")
-    verb = next((above for above in noun.ancestors if above.pos_ in ("VERB", "AUX")), None)
-    earlier = any(word.lower_ in ("old", "previous", "last", "other") for word in noun.lefts)
-    sought = verb is None or verb.lemma_ in ("need", "replace", "look", "use") or not is_asserted(verb)
-    return not (earlier or sought or noun.head.lower_ in ("for", "without", "to", "of"))

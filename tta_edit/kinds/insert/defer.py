@@ -7,7 +7,7 @@ from tta_edit.kinds.offers import Filling, Lifts, wordings
 
 #: The places that each sort of wording suits. The table's header says what the sorts are.
 _PLACES = {
-    "follows": ("after", "clause", "and", "bracketed sentence", "brackets", "later"),
+    "follows": ("after", "clause", "and", "bracketed sentence", "brackets"),
     "adjoins": ("after", "clause", "bracketed sentence", "brackets"),
     "trails": ("comma",),
     "precedes": ("before",),
@@ -50,14 +50,13 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
     facts |= {"specific"} if noun != "thing" else set()
     plain = [Filling(fields, soundness=soundness)]
     rivals = [one._replace(fields={**fields, **one.fields}, soundness=soundness) for one in phrase.rivals]
-    places = [place for place in phrase.places if place.name != "later" or tag in phrase.lasting]
     opens, found = phrase.span[0] == phrase.sentence[0], []
     for claim, fillings in [("plain", plain), ("rival", rivals)] if rivals else [("plain", plain)]:
         features = (f"noun={tag}", *phrase.features, *(["rival"] if claim == "rival" else []))
         span, origin = phrase.span, phrase.sentence
         site = Edit("insert", *span, phrase.text, form="defer", slot=span, origin=origin, features=features)
         for sort, names in _PLACES.items():
-            suited = tuple(place for place in places if place.name in names)
+            suited = tuple(place for place in phrase.places if place.name in names)
             if suited and (rows := wordings("defer", claim, sort, *sorted(facts))):
                 found.append(Lifts(site, tuple(fillings), rows, suited, opens, phrase.first_word))
     return found

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 from tta_edit.edits.edit import Span
-from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.discourse import DEMONSTRATIVES, family, follows_stop, has_stop, is_prose, open_pronouns
 from tta_edit.english.render import render, uncapitalised, words_of
@@ -23,18 +21,6 @@ _VAGUE = frozenset(
     "no any each every either neither all most much few some both such other another this "
     "that these those only even just more less what which whose how not enough certain".split()
 )
-#: The entities that a reader could take "that year" or "that person" to mean.
-_ENTITIES = {
-    "year": {"DATE"},
-    "date": {"DATE"},
-    "period": {"DATE", "TIME"},
-    "amount": {"MONEY", "PERCENT", "QUANTITY", "CARDINAL"},
-    "number": {"MONEY", "PERCENT", "QUANTITY", "CARDINAL"},
-    "person": {"PERSON", "ORG"},
-    "place": {"GPE", "LOC", "FAC", "ORG"},
-    "organization": {"ORG"},
-    "language": {"LANGUAGE", "NORP"},
-}
 _MOST_RIVALS = 3
 
 
@@ -55,8 +41,6 @@ class Phrase:
     facts: frozenset[str]
     features: tuple[str, ...]
     places: tuple[Place, ...]
-    #: The nouns that would still mean this phrase alone at the place "later".
-    lasting: frozenset[str] = frozenset()
     #: False answers, each in the field "rival".
     rivals: tuple[Filling, ...] = ()
 
@@ -113,7 +97,7 @@ class _Setting:
         )
 
     def places(self, extent: Extent) -> Iterator[Place]:
-        tokens, sentence, passage, index = extent.tokens, self.sentence, self.passage, self.sentence.number
+        tokens, sentence, index = extent.tokens, self.sentence, self.sentence.number
         last = sentence.tokens[-1]
         inner = [word for word in tokens if family(word) or word.is_stop and points_back(word)]
         if not inner and self.can_precede and not self._is_misled(index, extent):
@@ -135,8 +119,6 @@ class _Setting:
             yield Place("brackets", last.idx, " ({})")
         if self.can_join and tokens.end == last.i:
             yield Place("comma", last.idx, ", {}")
-        if not inner and self._lasting and not self._is_misled(index + 2, extent):
-            yield Place("later", passage.sentences[index + 1].end, " {}.", capital=True)
 
     def phrase(self, extent: Extent, places: tuple[Place, ...], rivals: bool) -> Phrase:
         tokens, sentence, head = extent.tokens, self.sentence, extent.core.root
@@ -162,7 +144,6 @@ class _Setting:
             facts,
             features,
             places,
-            self._lasting,
             self._rivals(extent) if rivals and "list" not in facts and facts & {"short", "name"} else (),
         )
 
@@ -176,20 +157,6 @@ class _Setting:
         if index == self.sentence.number + 1 and "subj" in head.dep_ and head.head.dep_ == "ROOT":
             return False
         return "it" in meant or any(may_mean(pronoun, head) for pronoun in meant)
-
-    @cached_property
-    def _lasting(self) -> frozenset[str]:
-        """The nouns for which the next sentence has no meaning of its own."""
-        sentence, passage = self.sentence, self.passage
-        following = next(iter(passage.sentences[sentence.number + 1 :]), None)
-        both = passage.text[sentence.start : following.end] if following else ""
-        if following is None or not following.statement or len(both.splitlines()) > 1:
-            return frozenset()
-        seen = {word.ent_type_ for word in following.tokens}
-        nouns = {word.lemma_.lower() for word in following.tokens if word.pos_ == "NOUN"}
-        fields = {lexicon.noun_field(noun) for noun in nouns}
-        nouns |= {"place" if field == "location" else field for field in fields}
-        return frozenset(noun for noun, sorts in _ENTITIES.items() if not sorts & seen and noun not in nouns)
 
     def _rivals(self, extent: Extent) -> tuple[Filling, ...]:
         core, passage = extent.core, self.passage

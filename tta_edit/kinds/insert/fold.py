@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from tta_edit.edits.edit import Edit, Run, Span
 from tta_edit.english.analysis import Passage, Sentence, Token, Tokens
-from tta_edit.english.antecedents import link_to_subject, means_sentence
+from tta_edit.english.antecedents import link_to_subject
 from tta_edit.english.discourse import POINTERS
 from tta_edit.english.noun_phrases import relative_pronoun
 from tta_edit.english.ties import FINITE, SUBJECTS, finite_part, subject_of, whole
@@ -30,29 +30,20 @@ def size(name: str, count: int) -> str:
 
 
 def sentence_folds(passage: Passage, informal: bool) -> Iterator[Edit]:
+    """ "The mill was built in 1851. It closed." becomes "The mill, which was built in 1851, closed." """
     predicates = [_predicate(sentence, passage) for sentence in passage.sentences]
     for (first, earlier), (second, later) in pairwise(zip(passage.sentences, predicates, strict=True)):
-        if later is None or not _can_join(first, second, passage):
+        if earlier is None or later is None or not _can_join(first, second, passage):
             continue
-        subject = subject_of(second.tokens.root)
-        stop, rest = first.end - 1, whole(subject).end_char
-        if means_sentence(subject, first.tokens, informal) and not _has(later, "however though which who"):
-            # "It froze. This made travel hard." becomes "It froze, which made travel hard."
-            shape, link, pronoun, noun = "end", "this", "which", first.tokens[-2]
-            moved, to = second, stop
-            layout: _Layout = (Run(stop, rest, ", which"), Run(rest, second.end))
-        elif earlier and _can_go_inside(earlier) and not _has(earlier, "also"):
-            # "The mill was built in 1851. It closed." becomes "The mill, which was built in 1851, closed."
-            shape, noun, moved, to = "subject", subject_of(first.tokens.root), first, rest
-            pronoun = relative_pronoun(noun)
-            link = link_to_subject(subject, noun, pronoun, earlier, informal) if pronoun else ""
-            if not link or any(word.lower_ in POINTERS - _STILL_FIT for word in later[:3]):
-                continue
-            layout = _relative_clause(noun, pronoun, (stop, rest))
-        else:
+        if not _can_go_inside(earlier) or _has(earlier, "also"):
+            continue
+        noun, subject = subject_of(first.tokens.root), subject_of(second.tokens.root)
+        pronoun = relative_pronoun(noun)
+        link = link_to_subject(subject, noun, pronoun, earlier, informal) if pronoun else ""
+        if not link or any(word.lower_ in POINTERS - _STILL_FIT for word in later[:3]):
             continue
         features = (
-            f"fold={shape}",
+            "fold=subject",
             f"link={link}",
             f"pronoun={pronoun}",
             f"informal={informal}",
@@ -69,7 +60,9 @@ def sentence_folds(passage: Passage, informal: bool) -> Iterator[Edit]:
         )
         asides = first.aside_groups(first.start) + first.aside_groups(first.end)
         groups = (first.order_group, second.order_group, *asides, *second.aside_groups(second.start))
-        yield _fold(passage.text, (moved.start, moved.end), to, layout, features, groups)
+        rest = whole(subject).end_char
+        layout = _relative_clause(noun, pronoun, (first.end - 1, rest))
+        yield _fold(passage.text, (first.start, first.end), rest, layout, features, groups)
 
 
 def clause_folds(passage: Passage, informal: bool) -> Iterator[Edit]:
@@ -131,9 +124,7 @@ def _has(tokens: Tokens, words: str) -> bool:
 
 def _can_join(first: Sentence, second: Sentence, passage: Passage) -> bool:
     return (
-        first.statement
-        and passage.text[first.end - 1 : second.start] in (". ", ".  ")
-        and first.tokens[-1].text == "."
+        passage.text[first.end - 1 : second.start] in (". ", ".  ")
         and len(first.tokens) + len(second.tokens) <= _MOST_TOKENS
         and passage.is_free(first.end - 2, second.start)
         and not any(word.is_space or word.lower_ == "which" for word in first.tokens)

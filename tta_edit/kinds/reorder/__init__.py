@@ -25,7 +25,7 @@ _ASKS_ABOUT_ORDER = re.compile(
 
 class Reorder(Kind):
     name = "reorder"
-    version = "6"
+    version = "7"
     keeps_meaning = True
 
     def candidates(self, passage: Passage) -> Iterator[Edit]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from tta_edit.edits.edit import Edit
 from tta_edit.english.analysis import Passage, Token, Tokens
-from tta_edit.english.antecedents import can_trade_subjects
 from tta_edit.english.discourse import family
 from tta_edit.english.ties import FINITE, are_tied, is_negative, is_personal, subject_of, tense_of, whole
 from tta_edit.kinds.reorder.layout import bucket, rearranged, seam, without_commas
@@ -40,8 +39,7 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
         if not (_can_close if fronted else _can_open)(link, main, comma, inner):
             continue
         earlier, later = (clause, main) if fronted else (main, clause)
-        traded = can_trade_subjects(earlier, later)
-        if not traded and are_tied(earlier, later):
+        if are_tied(earlier, later):
             continue
         features = [
             f"{link} to {'end' if fronted else 'front'}",
@@ -54,15 +52,13 @@ def clause_moves(passage: Passage, body: Tokens) -> Iterator[Edit]:
             f"tenses={tense_of(head)} {tense_of(verb)}",
             f"commas={min(2, clause.text.count(',') + main.text.count(','))}",
             seam("main ends", main[-1]),
-            f"subjects traded={traded}",
-            "loosely tied=False",  # The shipped heads were fitted with these two.
+            "subjects traded=False",  # The shipped heads were fitted with these three.
+            "loosely tied=False",
             "inner clause=False",
         ]
-        first = _with_subject_of(earlier, later) if traded else [later]
-        second = _with_subject_of(later, earlier) if traded else [earlier]
         apart = not fronted or link in (*_CONCESSIONS, "since") or "," in main.text
         joint = [","] if apart or (inner and link == "because") else []
-        yield from rearranged(passage, "clause", clause, [*first, *joint, *second], features)
+        yield from rearranged(passage, "clause", clause, [later, *joint, earlier], features)
 
 
 def _link(head: Token, clause: Tokens) -> str | None:
@@ -123,10 +119,3 @@ def _can_open(link: str, main: Tokens, comma: bool, inner: int) -> bool:
         return not comma and not any(word.ent_type_ in ("DATE", "TIME") for word in main)
     # In "they expected losses if war came", the condition is part of what was expected.
     return link != "if" or tense_of(verb) != "VBD"
-
-
-def _with_subject_of(other: Tokens, clause: Tokens) -> list[Tokens]:
-    """The parts of the clause, with the other's subject in place of its own."""
-    old, new = whole(subject_of(clause.root)), whole(subject_of(other.root))
-    parts = (clause.doc[clause.start : old.start], new, clause.doc[old.end : clause.end])
-    return [part for part in parts if len(part)]
