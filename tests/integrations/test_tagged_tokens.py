@@ -38,7 +38,7 @@ def test_every_name_has_its_tag_wherever_it_lands(eager, tokens):
     results = [editor(tokens, tags_of(tokens)) for _ in range(30)]
     for new, tags in results:
         assert tags == tags_of(new)
-        assert set(NAMES) <= set(new)
+        assert set(NAMES) & set(tokens) <= set(new)
         # Only a sentence's first word may have a new capital.
         assert {token for before, token in pairwise(new) if before != "." and not token.islower()} <= {
             *tokens,

@@ -47,12 +47,6 @@ def tagged(passage, rivals=False):
             "person",
             "Certain people were paid in coal (those people were the miners).",
         ),
-        (
-            "The mine closed because it flooded.",
-            "because it flooded",
-            "reason",
-            "The mine closed for a reason. It was because it flooded.",
-        ),
     ],
 )
 def test_a_phrase_is_named_elsewhere(text, words, noun, result):

@@ -78,8 +78,8 @@ def assert_only_the_control_moves(text, form=None):
         ),
         (
             "clause",
-            "Although the pan is heavy, the food cooks evenly.",
-            "The food cooks evenly, although the pan is heavy.",
+            "Although the pan is heavy, we like the handle.",
+            "We like the handle, although the pan is heavy.",
         ),
         ("phrase", "i bought this kettle last week", "last week, i bought this kettle"),
         ("adverb", "However, the mill closed in winter.", "The mill, however, closed in winter."),

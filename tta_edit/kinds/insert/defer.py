@@ -13,9 +13,7 @@ _PLACES = {
     "precedes": ("before",),
 }
 #: One of these covers a plural: "five miles" is one amount.
-_MEASURES = frozenset("year date period number amount term".split())
-_EXPLANATIONS = {"reason": "for", "purpose": "for", "method": "by"}
-_SETTINGS = frozenset("year date period place event".split())
+_COVER_PLURALS = frozenset("year date period number amount term reason purpose method".split())
 #: Where a fact of the phrase calls for another word: nothing happens "in a date", and no review calls a
 #: spatula a device.
 _SAID_AS = {
@@ -67,18 +65,14 @@ def _is_plural(phrase: Phrase, noun: str) -> bool:
     if "list" in facts:
         return "singular verb" not in facts
     # "The United States" is one place, but "the Normans" are people.
-    single = noun in _MEASURES or "name" in facts and noun not in ("person", "group")
-    return "plural" in facts and not single and noun not in _EXPLANATIONS
+    single = noun in _COVER_PLURALS or "name" in facts and noun not in ("person", "group")
+    return "plural" in facts and not single
 
 
 def _suits(phrase: Phrase, noun: str, plural: bool) -> bool:
     """Whether the noun can stand in for a phrase of this shape, and agrees with its verb."""
     if phrase.shape == "count":
         return noun == "number"
-    if phrase.preposition in _EXPLANATIONS.values():
-        return _EXPLANATIONS.get(noun) == phrase.preposition
-    if phrase.shape == "adverbial":
-        return noun in _SETTINGS and not plural
     return ("singular verb" if plural else "plural verb") not in phrase.facts
 
 
@@ -96,5 +90,4 @@ def _fields(phrase: Phrase, noun: str, plural: bool) -> dict[str, str]:
         "this": "these" if plural else "this",
         "was": verbs[plural],
         "is": "are" if plural else "is",
-        "in": phrase.preposition,
     }

@@ -8,19 +8,13 @@ from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, span_of
 
 _ROLES = frozenset("nsubj nsubjpass dobj dative attr oprd pobj".split())
-_SETTINGS = frozenset("in on at during".split())
 _LONGEST = 40
 
 
 class Extent(NamedTuple):
-    #: "noun" for a noun phrase, "count" for the number before a noun, and "adverbial" for "in 1698",
-    #: "because it leaked", "to save coal" or "by boiling water".
+    #: "noun" for a noun phrase, and "count" for the number before a noun.
     shape: str
     tokens: Tokens
-    #: What the noun stands in for: the "1698" of "in 1698", and otherwise all of it.
-    core: Tokens
-    #: What an adverbial's stand-in opens with.
-    preposition: str = ""
 
 
 class Cues(NamedTuple):
@@ -34,17 +28,9 @@ class Cues(NamedTuple):
 def extents(sentence: Tokens) -> Iterator[Extent]:
     for head in sentence:
         if head.dep_ in _ROLES and head.pos_ in ("NOUN", "PROPN", "NUM") and not _is_defined(head):
-            for tokens in _noun_phrases(head):
-                yield Extent("noun", tokens, tokens)
-                above = head.head
-                if above.lower_ in _SETTINGS and above.i == tokens.start - 1 and _modifies_verb(above):
-                    yield Extent("adverbial", head.doc[above.i : tokens.end], tokens, above.lower_)
+            yield from (Extent("noun", tokens) for tokens in _noun_phrases(head))
         elif _counts(head):
-            tokens = _subtree(head)
-            yield Extent("count", tokens, tokens)
-        elif head.dep_ in ("advcl", "prep") and (preposition := _explains(head)):
-            tokens = _subtree(head)
-            yield Extent("adverbial", tokens, tokens, preposition)
+            yield Extent("count", _subtree(head))
 
 
 def is_cut_cleanly(tokens: Tokens) -> bool:
@@ -128,17 +114,3 @@ def _counts(number: Token) -> bool:
     noun = number.head
     leads = number.dep_ == "nummod" and number.left_edge == noun.left_edge and number.i < noun.i
     return leads and noun.tag_ == "NNS" and noun.dep_ in (*_ROLES, "conj") and number.like_num
-
-
-def _modifies_verb(word: Token) -> bool:
-    return word.head.pos_ in ("VERB", "AUX") and word.left_edge == word and word.dep_ == "prep"
-
-
-def _explains(head: Token) -> str:
-    """ "for" if it gives a reason or a purpose, "by" if a method, and otherwise nothing."""
-    opening = _subtree(head)[:3].text.lower()
-    if head.head.pos_ != "VERB" and not opening.startswith("because"):
-        return ""
-    if opening.startswith(("because ", "due to ", "in order to")) or head.left_edge.tag_ == "TO":
-        return "for"
-    return "by" if head.lower_ == "by" and any(word.dep_ == "pcomp" for word in head.rights) else ""

@@ -33,7 +33,6 @@ class Phrase:
     sentence: Span
     #: As for `Extent`.
     shape: str
-    preposition: str
     cues: Cues
     #: Its first word as that reads inside a sentence.
     first_word: str
@@ -85,11 +84,11 @@ class _Setting:
         tokens, passage, sentence = extent.tokens, self.passage, self.sentence
         start, end = tokens.start_char, tokens.end_char
         earlier = passage.text[sentence.start : start]
-        bounded = extent.core[1:2].text == "than"
+        bounded = tokens[1:2].text == "than"
         return (
             sentence.start <= start < end <= sentence.end
             and passage.is_in_focus((start, end))
-            and (extent.core[0].lower_ not in _VAGUE or bounded)
+            and (tokens[0].lower_ not in _VAGUE or bounded)
             and earlier.count("(") == earlier.count(")")
             and passage.is_free(max(start - 1, 0), end + 1)
             and is_cut_cleanly(tokens)
@@ -121,7 +120,7 @@ class _Setting:
             yield Place("comma", last.idx, ", {}")
 
     def phrase(self, extent: Extent, places: tuple[Place, ...], rivals: bool) -> Phrase:
-        tokens, sentence, head = extent.tokens, self.sentence, extent.core.root
+        tokens, sentence, head = extent.tokens, self.sentence, extent.tokens.root
         rest = self.words[tokens.end - sentence.tokens.start :]
         facts = frozenset({*_facts(extent, rest), "personal" if self.personal else "formal"})
         features = (
@@ -138,8 +137,7 @@ class _Setting:
             tokens.text,
             (sentence.start, sentence.end),
             extent.shape,
-            extent.preposition,
-            cues_of(extent.core),
+            cues_of(tokens),
             uncapitalised(tokens[0]) if tokens.start_char == sentence.start else tokens[0].text,
             facts,
             features,
@@ -152,24 +150,24 @@ class _Setting:
         meant = self.pronouns[index] if index < len(self.pronouns) else set()
         if not meant:
             return meant is None
-        head = extent.core.root
+        head = extent.tokens.root
         # A pronoun after the main subject's sentence most likely meant that subject already.
         if index == self.sentence.number + 1 and "subj" in head.dep_ and head.head.dep_ == "ROOT":
             return False
         return "it" in meant or any(may_mean(pronoun, head) for pronoun in meant)
 
     def _rivals(self, extent: Extent) -> tuple[Filling, ...]:
-        core, passage = extent.core, self.passage
+        tokens, passage = extent.tokens, self.passage
         # "Other than more than 300" is no English.
-        if core[0].pos_ in ("ADP", "ADV", "SCONJ") or "than" in core.text.split() or core.root.pos_ == "VERB":
+        if tokens[0].pos_ in ("ADP", "ADV", "SCONJ") or "than" in tokens.text.split():
             return ()
-        head = core.root.head if extent.shape == "count" else core.root
+        head = tokens.root.head if extent.shape == "count" else tokens.root
         found = {}
-        for slot in slots_of(head, StandIns(passage.vocabulary, passage.rng("defer", core.start))):
-            start, end = core.start_char, min(core.end_char, slot.phrase.end_char)
+        for slot in slots_of(head, StandIns(passage.vocabulary, passage.rng("defer", tokens.start))):
+            start, end = tokens.start_char, min(tokens.end_char, slot.phrase.end_char)
             if slot.is_guess or not start <= slot.span[0] < slot.span[1] <= end:
                 continue
-            words = words_of(word for word in core if word.idx < end)
+            words = words_of(word for word in tokens if word.idx < end)
             for foil in slot.foils:
                 rival = render(words, foil.changes)
                 if not is_avoided(rival, passage):
@@ -180,10 +178,10 @@ class _Setting:
 
 def _facts(extent: Extent, rest: list[Token]) -> Iterator[str]:
     """`rest` is what follows the phrase in its sentence."""
-    tokens, top, head = extent.tokens, extent.tokens.root, extent.core.root
-    verbs = chain(top.ancestors, rest)
+    tokens, head = extent.tokens, extent.tokens.root
+    verbs = chain(head.ancestors, rest)
     yield "past" if next(filter(None, map(tense_of, verbs)), None) == "VBD" else "present"
-    if not any(word.dep_ in SUBJECTS and word.head != top.head for word in rest):
+    if not any(word.dep_ in SUBJECTS and word.head != head.head for word in rest):
         yield "last-clause"
     joined = [word for item in (head, *head.conjuncts) for word in item.rights if word.dep_ == "cc"]
     if extent.shape != "count" and any(w.i < tokens.end and w.lower_ != "or" for w in joined):
@@ -201,7 +199,7 @@ def _facts(extent: Extent, rest: list[Token]) -> Iterator[str]:
             yield "singular verb"
         elif verb.tag_ == "VBP" or verb.lower_ == "were":
             yield "plural verb"
-    preposition = top if extent.shape == "adverbial" else head.head
+    preposition = head.head
     if preposition.lower_ in ("in", "on", "at"):
         yield f"after={preposition.lower_}"
         if preposition.head.dep_ == "ROOT":
