@@ -47,8 +47,8 @@ def tagged_passages(files: Sequence[str], tags: Path) -> list[tuple[Passage, Tag
 
 
 def examples(passage: Passage, tagged: Tagged, labels: dict[str, str]) -> Iterator[tuple[Cues, int]]:
-    cores = [extent.tokens for sentence in passage.sentences for extent in extents(sentence.tokens)]
-    keys = {span: key_of(passage.text, span) for span in ((core.start_char, core.end_char) for core in cores)}
+    found = [extent.tokens for sentence in passage.sentences for extent in extents(sentence.tokens)]
+    keys = {span: key_of(passage.text, span) for span in ((one.start_char, one.end_char) for one in found)}
     for span, tag in (tagged | {span: labels[key] for span, key in keys.items() if key in labels}).items():
         if tokens := passage.doc.char_span(*span):
             yield cues_of(tokens), _TAGS.index(tag)

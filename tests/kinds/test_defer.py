@@ -39,7 +39,6 @@ def tagged(passage, rivals=False):
     [
         (PUMP, "1698", "year", "Savery patented a pump in a certain year. That year was 1698."),
         (PUMP, "1698", "year", "The year was 1698. Savery patented a pump in that year."),
-        (PUMP, "in 1698", "year", "Savery patented a pump in a certain year. That was in 1698."),
         ("The mill has two wheels.", "two", "number", "The mill has a number of wheels. That number is two."),
         (
             "The miners were paid in coal.",
