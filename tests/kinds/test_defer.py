@@ -39,19 +39,12 @@ def tagged(passage, rivals=False):
     [
         (PUMP, "1698", "year", "Savery patented a pump in a certain year. That year was 1698."),
         (PUMP, "1698", "year", "The year was 1698. Savery patented a pump in that year."),
-        (PUMP, "in 1698", "year", "Savery patented a pump in a certain year. That was in 1698."),
         ("The mill has two wheels.", "two", "number", "The mill has a number of wheels. That number is two."),
         (
             "The miners were paid in coal.",
             "The miners",
             "person",
             "Certain people were paid in coal (those people were the miners).",
-        ),
-        (
-            "The mine closed because it flooded.",
-            "because it flooded",
-            "reason",
-            "The mine closed for a reason. It was because it flooded.",
         ),
     ],
 )
@@ -100,11 +93,8 @@ def test_only_brackets_come_before_a_sentence_that_leans_back(following):
 
 
 def test_a_year_is_not_named_after_another_year():
-    assert any(
-        text.endswith("cheap. That year was 1698.")
-        for text in results(f"{PUMP} Coal was cheap.", "1698", "year")
-    )
-    assert all(text.endswith("1712.") for text in results(f"{PUMP} Coal was cheap in 1712.", "1698", "year"))
+    found = results(f"{PUMP} Coal was cheap in 1712.", "1698", "year")
+    assert found and all(text.endswith("1712.") for text in found)
 
 
 def test_stilted_wordings_must_be_asked_for():

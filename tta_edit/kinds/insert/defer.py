@@ -7,15 +7,13 @@ from tta_edit.kinds.offers import Filling, Lifts, wordings
 
 #: The places that each sort of wording suits. The table's header says what the sorts are.
 _PLACES = {
-    "follows": ("after", "clause", "and", "bracketed sentence", "brackets", "later"),
+    "follows": ("after", "clause", "and", "bracketed sentence", "brackets"),
     "adjoins": ("after", "clause", "bracketed sentence", "brackets"),
     "trails": ("comma",),
     "precedes": ("before",),
 }
 #: One of these covers a plural: "five miles" is one amount.
-_MEASURES = frozenset("year date period number amount term".split())
-_EXPLANATIONS = {"reason": "for", "purpose": "for", "method": "by"}
-_SETTINGS = frozenset("year date period place event".split())
+_COVER_PLURALS = frozenset("year date period number amount term reason purpose method".split())
 #: Where a fact of the phrase calls for another word: nothing happens "in a date", and no review calls a
 #: spatula a device.
 _SAID_AS = {
@@ -50,14 +48,13 @@ def deferrals(phrase: Phrase, noun: str, soundness: float, stilted: bool = False
     facts |= {"specific"} if noun != "thing" else set()
     plain = [Filling(fields, soundness=soundness)]
     rivals = [one._replace(fields={**fields, **one.fields}, soundness=soundness) for one in phrase.rivals]
-    places = [place for place in phrase.places if place.name != "later" or tag in phrase.lasting]
     opens, found = phrase.span[0] == phrase.sentence[0], []
     for claim, fillings in [("plain", plain), ("rival", rivals)] if rivals else [("plain", plain)]:
         features = (f"noun={tag}", *phrase.features, *(["rival"] if claim == "rival" else []))
         span, origin = phrase.span, phrase.sentence
         site = Edit("insert", *span, phrase.text, form="defer", slot=span, origin=origin, features=features)
         for sort, names in _PLACES.items():
-            suited = tuple(place for place in places if place.name in names)
+            suited = tuple(place for place in phrase.places if place.name in names)
             if suited and (rows := wordings("defer", claim, sort, *sorted(facts))):
                 found.append(Lifts(site, tuple(fillings), rows, suited, opens, phrase.first_word))
     return found
@@ -68,18 +65,14 @@ def _is_plural(phrase: Phrase, noun: str) -> bool:
     if "list" in facts:
         return "singular verb" not in facts
     # "The United States" is one place, but "the Normans" are people.
-    single = noun in _MEASURES or "name" in facts and noun not in ("person", "group")
-    return "plural" in facts and not single and noun not in _EXPLANATIONS
+    single = noun in _COVER_PLURALS or "name" in facts and noun not in ("person", "group")
+    return "plural" in facts and not single
 
 
 def _suits(phrase: Phrase, noun: str, plural: bool) -> bool:
     """Whether the noun can stand in for a phrase of this shape, and agrees with its verb."""
     if phrase.shape == "count":
         return noun == "number"
-    if phrase.preposition in _EXPLANATIONS.values():
-        return _EXPLANATIONS.get(noun) == phrase.preposition
-    if phrase.shape == "adverbial":
-        return noun in _SETTINGS and not plural
     return ("singular verb" if plural else "plural verb") not in phrase.facts
 
 
@@ -97,5 +90,4 @@ def _fields(phrase: Phrase, noun: str, plural: bool) -> dict[str, str]:
         "this": "these" if plural else "this",
         "was": verbs[plural],
         "is": "are" if plural else "is",
-        "in": phrase.preposition,
     }

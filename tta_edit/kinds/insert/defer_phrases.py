@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 from tta_edit.edits.edit import Span
-from tta_edit.english import lexicon
 from tta_edit.english.analysis import Passage, Sentence, Token
 from tta_edit.english.discourse import DEMONSTRATIVES, family, follows_stop, has_stop, is_prose, open_pronouns
 from tta_edit.english.render import render, uncapitalised, words_of
@@ -23,18 +21,6 @@ _VAGUE = frozenset(
     "no any each every either neither all most much few some both such other another this "
     "that these those only even just more less what which whose how not enough certain".split()
 )
-#: The entities that a reader could take "that year" or "that person" to mean.
-_ENTITIES = {
-    "year": {"DATE"},
-    "date": {"DATE"},
-    "period": {"DATE", "TIME"},
-    "amount": {"MONEY", "PERCENT", "QUANTITY", "CARDINAL"},
-    "number": {"MONEY", "PERCENT", "QUANTITY", "CARDINAL"},
-    "person": {"PERSON", "ORG"},
-    "place": {"GPE", "LOC", "FAC", "ORG"},
-    "organization": {"ORG"},
-    "language": {"LANGUAGE", "NORP"},
-}
 _MOST_RIVALS = 3
 
 
@@ -47,7 +33,6 @@ class Phrase:
     sentence: Span
     #: As for `Extent`.
     shape: str
-    preposition: str
     cues: Cues
     #: Its first word as that reads inside a sentence.
     first_word: str
@@ -55,8 +40,6 @@ class Phrase:
     facts: frozenset[str]
     features: tuple[str, ...]
     places: tuple[Place, ...]
-    #: The nouns that would still mean this phrase alone at the place "later".
-    lasting: frozenset[str] = frozenset()
     #: False answers, each in the field "rival".
     rivals: tuple[Filling, ...] = ()
 
@@ -101,11 +84,11 @@ class _Setting:
         tokens, passage, sentence = extent.tokens, self.passage, self.sentence
         start, end = tokens.start_char, tokens.end_char
         earlier = passage.text[sentence.start : start]
-        bounded = extent.core[1:2].text == "than"
+        bounded = tokens[1:2].text == "than"
         return (
             sentence.start <= start < end <= sentence.end
             and passage.is_in_focus((start, end))
-            and (extent.core[0].lower_ not in _VAGUE or bounded)
+            and (tokens[0].lower_ not in _VAGUE or bounded)
             and earlier.count("(") == earlier.count(")")
             and passage.is_free(max(start - 1, 0), end + 1)
             and is_cut_cleanly(tokens)
@@ -113,7 +96,7 @@ class _Setting:
         )
 
     def places(self, extent: Extent) -> Iterator[Place]:
-        tokens, sentence, passage, index = extent.tokens, self.sentence, self.passage, self.sentence.number
+        tokens, sentence, index = extent.tokens, self.sentence, self.sentence.number
         last = sentence.tokens[-1]
         inner = [word for word in tokens if family(word) or word.is_stop and points_back(word)]
         if not inner and self.can_precede and not self._is_misled(index, extent):
@@ -135,11 +118,9 @@ class _Setting:
             yield Place("brackets", last.idx, " ({})")
         if self.can_join and tokens.end == last.i:
             yield Place("comma", last.idx, ", {}")
-        if not inner and self._lasting and not self._is_misled(index + 2, extent):
-            yield Place("later", passage.sentences[index + 1].end, " {}.", capital=True)
 
     def phrase(self, extent: Extent, places: tuple[Place, ...], rivals: bool) -> Phrase:
-        tokens, sentence, head = extent.tokens, self.sentence, extent.core.root
+        tokens, sentence, head = extent.tokens, self.sentence, extent.tokens.root
         rest = self.words[tokens.end - sentence.tokens.start :]
         facts = frozenset({*_facts(extent, rest), "personal" if self.personal else "formal"})
         features = (
@@ -156,13 +137,11 @@ class _Setting:
             tokens.text,
             (sentence.start, sentence.end),
             extent.shape,
-            extent.preposition,
-            cues_of(extent.core),
+            cues_of(tokens),
             uncapitalised(tokens[0]) if tokens.start_char == sentence.start else tokens[0].text,
             facts,
             features,
             places,
-            self._lasting,
             self._rivals(extent) if rivals and "list" not in facts and facts & {"short", "name"} else (),
         )
 
@@ -171,38 +150,24 @@ class _Setting:
         meant = self.pronouns[index] if index < len(self.pronouns) else set()
         if not meant:
             return meant is None
-        head = extent.core.root
+        head = extent.tokens.root
         # A pronoun after the main subject's sentence most likely meant that subject already.
         if index == self.sentence.number + 1 and "subj" in head.dep_ and head.head.dep_ == "ROOT":
             return False
         return "it" in meant or any(may_mean(pronoun, head) for pronoun in meant)
 
-    @cached_property
-    def _lasting(self) -> frozenset[str]:
-        """The nouns for which the next sentence has no meaning of its own."""
-        sentence, passage = self.sentence, self.passage
-        following = next(iter(passage.sentences[sentence.number + 1 :]), None)
-        both = passage.text[sentence.start : following.end] if following else ""
-        if following is None or not following.statement or len(both.splitlines()) > 1:
-            return frozenset()
-        seen = {word.ent_type_ for word in following.tokens}
-        nouns = {word.lemma_.lower() for word in following.tokens if word.pos_ == "NOUN"}
-        fields = {lexicon.noun_field(noun) for noun in nouns}
-        nouns |= {"place" if field == "location" else field for field in fields}
-        return frozenset(noun for noun, sorts in _ENTITIES.items() if not sorts & seen and noun not in nouns)
-
     def _rivals(self, extent: Extent) -> tuple[Filling, ...]:
-        core, passage = extent.core, self.passage
+        tokens, passage = extent.tokens, self.passage
         # "Other than more than 300" is no English.
-        if core[0].pos_ in ("ADP", "ADV", "SCONJ") or "than" in core.text.split() or core.root.pos_ == "VERB":
+        if tokens[0].pos_ in ("ADP", "ADV", "SCONJ") or "than" in tokens.text.split():
             return ()
-        head = core.root.head if extent.shape == "count" else core.root
+        head = tokens.root.head if extent.shape == "count" else tokens.root
         found = {}
-        for slot in slots_of(head, StandIns(passage.vocabulary, passage.rng("defer", core.start))):
-            start, end = core.start_char, min(core.end_char, slot.phrase.end_char)
+        for slot in slots_of(head, StandIns(passage.vocabulary, passage.rng("defer", tokens.start))):
+            start, end = tokens.start_char, min(tokens.end_char, slot.phrase.end_char)
             if slot.is_guess or not start <= slot.span[0] < slot.span[1] <= end:
                 continue
-            words = words_of(word for word in core if word.idx < end)
+            words = words_of(word for word in tokens if word.idx < end)
             for foil in slot.foils:
                 rival = render(words, foil.changes)
                 if not is_avoided(rival, passage):
@@ -213,10 +178,10 @@ class _Setting:
 
 def _facts(extent: Extent, rest: list[Token]) -> Iterator[str]:
     """`rest` is what follows the phrase in its sentence."""
-    tokens, top, head = extent.tokens, extent.tokens.root, extent.core.root
-    verbs = chain(top.ancestors, rest)
+    tokens, head = extent.tokens, extent.tokens.root
+    verbs = chain(head.ancestors, rest)
     yield "past" if next(filter(None, map(tense_of, verbs)), None) == "VBD" else "present"
-    if not any(word.dep_ in SUBJECTS and word.head != top.head for word in rest):
+    if not any(word.dep_ in SUBJECTS and word.head != head.head for word in rest):
         yield "last-clause"
     joined = [word for item in (head, *head.conjuncts) for word in item.rights if word.dep_ == "cc"]
     if extent.shape != "count" and any(w.i < tokens.end and w.lower_ != "or" for w in joined):
@@ -234,7 +199,7 @@ def _facts(extent: Extent, rest: list[Token]) -> Iterator[str]:
             yield "singular verb"
         elif verb.tag_ == "VBP" or verb.lower_ == "were":
             yield "plural verb"
-    preposition = top if extent.shape == "adverbial" else head.head
+    preposition = head.head
     if preposition.lower_ in ("in", "on", "at"):
         yield f"after={preposition.lower_}"
         if preposition.head.dep_ == "ROOT":
