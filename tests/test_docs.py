@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 import tta_edit
 from tta_edit.cli import app
 from tta_edit.kinds import registry as kinds
-from tta_edit.kinds.distractor import registry as forms
+from tta_edit.kinds.distractor import kind as forms
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

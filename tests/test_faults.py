@@ -12,7 +12,7 @@ import pytest
 from tta_edit import Budget, Mutator
 from tta_edit.attacks.addsent import AddSent
 from tta_edit.edits.edit import overlap
-from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
+from tta_edit.kinds.distractor.kind import BUILT_IN_FORMS
 from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.labels.grounds import evidence
 
@@ -24,6 +24,7 @@ SETTINGS = {
 }
 ASSERTIONS = {"entity", "kin", "addsent"}
 MILL = "The Lindau mill opened in 1851."
+SHOP = "Ada Brandt opened a shop in 1932. The Velde Library opened in 1975."
 
 
 def rows(name):
@@ -118,17 +119,16 @@ def test_nothing_is_asserted_that_could_answer_an_unanswerable_question(mutator,
     assert made and made.isdisjoint(barred)
 
 
-def test_no_relative_of_the_museum_answers_the_question_about_its_precursor():
+def test_no_relative_answers_the_question_about_a_predecessor():
     def relatives(paragraph):
         return [edit for edit in edits_in(aimed(eager(forms=["kin"]), paragraph)) if edit.form == "kin"]
 
-    row = LABELS["un-predecessor"]
-    assert relatives(ask(row["context"], "When did the Tarn Museum open?", "1932"))
-    assert not relatives(asked_in(row))
+    assert relatives(ask(SHOP, "When did Ada Brandt open a shop?", "1932"))
+    assert not relatives(ask(SHOP, "When did Ada Brandt's predecessor open a shop?"))
 
 
-def test_a_plain_question_on_such_a_text_gets_every_form():
-    paragraph = ask(LABELS["un-before"]["context"], "When did the Tarn Museum open?", "1932")
+def test_a_plain_question_gets_every_form():
+    paragraph = ask(SHOP, "When did Ada Brandt open a shop?", "1932")
     made = {edit.form for edit in edits_in(aimed(eager(**SETTINGS["every form"]), paragraph))}
     assert made >= {"defer", *BUILT_IN_FORMS}
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tta_edit.api.training import train as train
     from tta_edit.kinds.base import Kind as Kind
     from tta_edit.kinds.distractor.form import Form as Form
-    from tta_edit.kinds.distractor.registry import register_form as register_form
+    from tta_edit.kinds.distractor.kind import register_form as register_form
     from tta_edit.kinds.registry import register_kind as register_kind
     from tta_edit.mutator import Mutator as Mutator
 
@@ -26,7 +26,7 @@ _LAZY = {
     "Form": "tta_edit.kinds.distractor.form",
     "Kind": "tta_edit.kinds.base",
     "Mutator": "tta_edit.mutator",
-    "register_form": "tta_edit.kinds.distractor.registry",
+    "register_form": "tta_edit.kinds.distractor.kind",
     "evaluate": "tta_edit.api.evaluating",
     "finetune": "tta_edit.api.training",
     "harden": "tta_edit.api.training",

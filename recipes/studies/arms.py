@@ -12,8 +12,7 @@ from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.encoding import Encoded
 from tta_edit.adversary.judge import Judge
 from tta_edit.adversary.scored import ScoredText
-from tta_edit.kinds.distractor.kind import Distractor
-from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
+from tta_edit.kinds.distractor.kind import BUILT_IN_FORMS, Distractor
 from tta_edit.kinds.insert.defer_phrases import Phrase
 
 SETTINGS: dict[str, dict[str, Any]] = {

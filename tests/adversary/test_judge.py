@@ -13,7 +13,7 @@ from tta_edit.adversary.judge import shipped_judge
 from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import save_adversary
 from tta_edit.data.load import load_paragraphs
-from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS
+from tta_edit.kinds.distractor.kind import BUILT_IN_FORMS
 from tta_edit.kinds.registry import BUILT_IN_KINDS
 from tta_edit.training.starting import SAMPLE
 

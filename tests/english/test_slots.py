@@ -84,7 +84,6 @@ def test_a_false_date_suits_its_tense(text, date, low, high):
         ("Human mitochondrial DNA contains 37 genes.", "37"),
         ("The Jin dynasty (1115–1234) ruled the north.", "1115–1234"),
         ("After a week the handle cracked.", "cracked"),
-        ("The hooks hold wet towels easily.", "easily"),
     ],
 )
 def test_an_answer_has_a_false_one(text, answer):
@@ -121,13 +120,6 @@ def test_a_false_figure_is_beyond_a_bound_and_could_be_so(text, figure, low, hig
 def test_names_come_in_several_shapes():
     others = false_answers("In 1781 James Watt patented an engine.", "James Watt")
     assert {len(name.split()) for name in others} == {1, 2}
-
-
-def test_a_noun_without_a_listed_rival_takes_one_from_another_sentence_but_no_weapon():
-    text = "The crew repaired the injector. They stored a rifle in the shed. The turbine was new."
-    others = false_answers(text, "injector")
-    assert "turbine" in others
-    assert "rifle" not in others
 
 
 def test_nobody_is_given_the_opposite_of_a_quality():

@@ -12,7 +12,7 @@ from tta_edit.adversary.choice import Selection
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import overlap
 from tta_edit.english.sensitive import is_grave
-from tta_edit.kinds.distractor import registry
+from tta_edit.kinds.distractor import kind as registry
 from tta_edit.kinds.distractor.kind import Distractor
 from tta_edit.kinds.offers import wordings
 from tta_edit.kinds.registry import GUARD
@@ -158,7 +158,6 @@ def test_a_copy_keeps_its_modal():
 @pytest.mark.parametrize(
     ("text", "slot", "expected"),
     [
-        (PUMP, "Savery", r"^Not \w+ \w+, as [a-z ]+, but Thomas Savery patented"),
         ("The firm bought a map of France.", "France", r"a map of [A-Z].* but [a-z ]+ of France\.$"),
         ("The crew visited Lyon, Turin and Basel.", "Basel", r"Turin and [A-Z][\w ]+, or [a-z, ]+ Basel\.$"),
         ("The lid is also heavy.", "heavy", r"is also light.* but [a-z ]+ heavy\.$"),

@@ -10,7 +10,7 @@ from tta_edit import Budget, Edit, Form, InputError, Kind, Mutation, Mutator, re
 from tta_edit.cli import app
 from tta_edit.edits.edit import Change
 from tta_edit.kinds import registry
-from tta_edit.kinds.distractor import registry as form_registry
+from tta_edit.kinds.distractor import kind as form_registry
 from tta_edit.kinds.distractor.form import Denial
 from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Answer, Question

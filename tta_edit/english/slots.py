@@ -8,7 +8,7 @@ from itertools import islice
 from tta_edit.edits.edit import Change, Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, span_of
-from tta_edit.english.foils import SOURCES, is_uncountable, peers, rivals
+from tta_edit.english.foils import SOURCES, is_uncountable, rivals
 from tta_edit.english.standins import MOST, Option, StandIns, is_unit
 
 #: Words in these roles are parts of another word's phrase.
@@ -33,7 +33,7 @@ _COUNTING = frozenset(
     "next different enough whole entire little former latter able sure due likely right glad".split()
 )
 CONCRETE = frozenset("artifact person group animal plant food substance location object time".split())
-_SORTS = {"ADJ": "adjective", "VERB": "verb", "ADV": "adverb"}
+_SORTS = {"ADJ": "adjective", "VERB": "verb"}
 _JOINS_A_RANGE = ("to", "and", "until", "through", "-", "–")
 _UPPER_BOUNDS = frozenset("less fewer under below before within most up by".split())
 _LOWER_BOUNDS = frozenset("more over least after since above exceed exceeds exceeded beyond".split())
@@ -45,30 +45,28 @@ class Slot:
     head: Token
     #: The head with the words before it, and the rest of its name or date.
     phrase: Tokens
-    #: "whole" where all that tells the phrase from others changes, "wide" where its of-phrase does
-    #: too, and "part" where one modifier does.
+    #: "whole" where all that tells the phrase from others changes, and "part" where one modifier does.
     width: str
     foils: tuple[Option, ...]
+    is_guess = False
 
     @property
     def sort(self) -> str:
         return self.foils[0].sort
 
     @cached_property
-    def is_guess(self) -> bool:
-        """Whether the false answer is only of the right broad sort, and so may make little sense."""
+    def makes_sense(self) -> bool:
+        """Whether the phrase still means something once a common word of it changes."""
         foil = self.foils[0]
         if foil.source and self.width == "part":
             # "Mattress pad" and "national anthem" are terms, but a "plastic lid" could be a glass one.
             old = foil.changes[0].old.lower()
             term = f"{old} {self.head.lemma_}" in lexicon.fixed_terms() or self.head.pos_ == "PROPN"
             is_material = lexicon.noun_field(old) in ("substance", "food")
-            return term or foil.source == "field" or foil.sort == "modifier" and not is_material
-        if foil.sort != "noun" or not foil.source:
-            return foil.source == "field"
+            return not term and (foil.sort != "modifier" or is_material)
         # An abstract noun takes its sense from its modifiers, as in "local lines".
-        loses_sense = self.is_abstract and " " in foil.changes[-1].old and _has_compound(self.head)
-        return loses_sense or foil.source not in ("listed", "table")
+        loses_modifiers = foil.sort == "noun" and " " in foil.changes[-1].old and _has_compound(self.head)
+        return not (loses_modifiers and self.is_abstract)
 
     @cached_property
     def is_abstract(self) -> bool:
@@ -96,8 +94,8 @@ class Slot:
 
 
 def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
-    """The slots, of every width, in the phrase that hangs on this word."""
-    if head.pos_ in ("VERB", "ADV") and head.ent_type_ not in ("MONEY", "QUANTITY"):
+    """The slots in the phrase that hangs on this word."""
+    if head.pos_ == "VERB" and head.ent_type_ not in ("MONEY", "QUANTITY"):
         listed = rivals(head.lemma_, head.pos_, "listed")
         if listed and _is_free_standing(head) and (foils := _common(head, head, stand_ins)):
             yield Slot(head, head.doc[head.i : head.i + 1], "whole", tuple(foils))
@@ -107,7 +105,8 @@ def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
         return
 
     def slot(width: str, foils: list[Option]) -> list[Slot]:
-        return [Slot(head, phrase, width, tuple(foils))] if foils else []
+        found = Slot(head, phrase, width, tuple(foils))
+        return [found] if foils and found.makes_sense else []
 
     if head.pos_ == "ADJ" and not head.like_num and (head.is_lower or head.is_sent_start):
         yield from slot("whole", _common(head, head, stand_ins))
@@ -118,41 +117,16 @@ def slots_of(head: Token, stand_ins: StandIns) -> Iterator[Slot]:
         parts += slot("part", _leading_name(head, phrase, stand_ins))
         described = [word for word in head.lefts if word.dep_ in _MODIFIERS and _is_plain_modifier(word)]
         parts += [part for word in described[-2:] for part in slot("part", _common(word, word, stand_ins))]
-    has_good_part = any(not part.is_guess for part in parts)
-    yield from (whole for whole in wholes if not (whole.is_guess and has_good_part))
+    yield from wholes
     yield from (part for part in parts if all(part.span != whole.span for whole in wholes))
-    if wholes:
-        yield from _wide_slots(wholes[0], stand_ins)
-
-
-def _wide_slots(whole: Slot, stand_ins: StandIns) -> Iterator[Slot]:
-    """Slots in which both halves change, as in "the Ohio Company of Virginia" or "a map of France"."""
-    head, phrase = whole.head, whole.phrase
-    if head.pos_ == "PROPN" and any(word.lower_ == "of" for word in phrase):
-        names = list(stand_ins.names(phrase))
-        if len(names) == 2 and names[0].changes[0].old.lower() != phrase.root.lower_:
-            yield Slot(head, phrase, "wide", (Option(names[0].sort, names[0].changes + names[1].changes),))
-    owner = next((noun for of in head.rights if of.lower_ == "of" for noun in of.rights), None)
-    if owner is None or owner.i < phrase.end or owner.n_rights or (inner := _phrase(owner)) is None:
-        return
-    both = tuple(
-        Option(outer.sort, outer.changes + other.changes, outer.source or other.source)
-        for outer, other in zip(whole.foils, _whole(owner, inner, stand_ins), strict=False)
-        # Two new common words seldom make sense together.
-        if not (outer.source and other.source) and "field" not in (outer.source, other.source)
-    )
-    if both:
-        yield Slot(head, head.doc[phrase.start : inner.end], "wide", both)
 
 
 def _is_free_standing(word: Token) -> bool:
-    """Whether a verb or an adverb has its plain sense, and nothing after it that no other would take."""
+    """Whether a verb has its plain sense, and nothing after it that no other would take."""
     before, after = word.doc[max(0, word.i - 1) : word.i].text, word.doc[word.i + 1 : word.i + 2].text
     is_term = {f"{word.lemma_} {after}", f"{before} {word.text}"} & lexicon.fixed_terms()
     if is_term or not word.is_lower or before == "-" or after == "-" and not word.whitespace_:
         return False
-    if word.pos_ == "ADV":
-        return word.head.pos_ == "VERB" and (word.head.i < word.i or not word.n_lefts) and before != "as"
     return all(c.dep_ not in ("prt", "xcomp", "ccomp", "acomp", "oprd", "dative") for c in word.rights)
 
 
@@ -270,22 +244,18 @@ def _common(first: Token, last: Token, stand_ins: StandIns) -> list[Option]:
     bare = tag == "NN" and not modifier and not _has_determiner(last)
     counted = not modifier and (tag == "NNS" or last.left_edge.lower_ in ("a", "an", "each", "every", "one"))
     sort = _SORTS.get(pos) or ("modifier" if modifier else "noun")
-    sources = SOURCES if not modifier else (*SOURCES[:2], "field") if pos == "ADJ" else SOURCES[:2]
-    for source in sources[:1] if pos in ("VERB", "ADV") else sources:
-        if source == "passage":
-            forms = peers(last)[:MOST] if pos == "NOUN" else []
-        else:
-            others = list(rivals(last.lemma_.lower(), pos, source, bare))
-            # A word's own row in the table has its best rival first.
-            if source != "table":
-                stand_ins.rng.shuffle(others)
-            unused = [word for word in others if not stand_ins.is_used(word)]
-            # A text on "convergent" boundaries has "divergent" ones too, which will do if they are elsewhere.
-            if others and not unused and source in SOURCES[:2]:
-                said = {token.lemma_.lower() for token in last.sent}
-                unused = [word for word in others if word not in said]
-            fitting = (word for word in unused if not (counted and is_uncountable(word)))
-            forms = list(islice(filter(None, (lexicon.inflect(word, tag) for word in fitting)), MOST))
+    for source in SOURCES[:1] if pos == "VERB" else SOURCES:
+        others = list(rivals(last.lemma_.lower(), pos, source, bare))
+        # A word's own row in the table has its best rival first.
+        if source != "table":
+            stand_ins.rng.shuffle(others)
+        unused = [word for word in others if not stand_ins.is_used(word)]
+        # A text on "convergent" boundaries has "divergent" ones too, which will do if they are elsewhere.
+        if others and not unused:
+            said = {token.lemma_.lower() for token in last.sent}
+            unused = [word for word in others if word not in said]
+        fitting = (word for word in unused if not (counted and is_uncountable(word)))
+        forms = list(islice(filter(None, (lexicon.inflect(word, tag) for word in fitting)), MOST))
         if forms:
             old = last.doc[first.i : last.i + 1].text
             return [Option(sort, (Change(span_of(first, last), old, new),), source) for new in forms]

@@ -1,7 +1,7 @@
 """Distractors that assert a copy of the slot's clause, after one more change makes it about something else.
 
-`entity` changes the subject or the object: "Crandall patented a pump in 1674". `kin` speaks of somebody or
-something related to the subject: "A cousin of Savery patented a pump in 1674". Both are safe for a question
+`entity` changes the subject or the object: "Crandall patented a pump in 1674". `kin` speaks of somebody
+related to the subject: "A cousin of Savery patented a pump in 1674". Both are safe for a question
 that names Savery.
 """
 
@@ -39,12 +39,8 @@ _UNIQUE = frozenset("first only last sole main most capital current same mine ou
 _KIN = {
     "person": ("cousin", "rival", "assistant", "mentor", "colleague", "friend", "neighbour", "pupil"),
     "writer": ("neighbor", "friend", "cousin", "sister", "brother", "coworker", "aunt", "roommate"),
-    "body": ("rival", "predecessor", "partner", "offshoot", "forerunner", "affiliate"),
-    "thing": ("forerunner", "predecessor", "successor", "counterpart", "precursor"),
 }
 _SORT_OF_PRONOUN = {"I": "writer", "he": "person", "she": "person"}
-_SORT_OF_NAME = {"PERSON": "person", "ORG": "body", "PRODUCT": "thing", "FAC": "thing", "LAW": "thing"}
-_SORT_OF_NOUN = {"person": "person", "group": "body", "artifact": "thing"}
 _IN_A_LONG_SUBJECT = ("ADP", "VERB", "CCONJ", "NUM", "PART")
 _POSSESSIVES = {"he": "his", "she": "her", "I": "my"}
 _ASKS_FOR_KIN = frozenset(
@@ -59,7 +55,7 @@ _NAMES_THE_WRITER = re.compile(
 
 class Entity(Form):
     name = "entity"
-    version = "6"
+    version = "7"
     is_default = False
 
     def candidates(self, source: Source) -> Iterator[Offers]:
@@ -87,7 +83,7 @@ class Entity(Form):
 
 class Kin(Form):
     name = "kin"
-    version = "5"
+    version = "6"
     is_default = False
 
     def candidates(self, source: Source) -> Iterator[Offers]:
@@ -112,7 +108,7 @@ class Kin(Form):
         new = [terms_of(subject.new).without(terms_of(subject.old)), *(terms_of(foil.new) for foil in foils)]
         if compares_all(question, context) or asked.has_any(_ASKS_FOR_KIN) or asked.names_any(new):
             return objections.new_answer(question)
-        # Unless the mill's own clause answers it, a question may mean "a forerunner of the mill".
+        # Unless Savery's own clause answers it, a question may mean "a pupil of Savery".
         if not objections.copies_answer(edit, question):
             return objections.against_statement(edit, question, context)
         is_answer = any(overlap(subject.span, answer.span) for answer in question.answers)
@@ -148,7 +144,7 @@ def _second_changes(source: Source, target: Target, clause: Clause) -> Iterator[
         change = other.copy_foils[-1]
         is_object = slot.head.dep_ == "dobj" and slot.head.head == clause.verb and slot.width == "whole"
         is_inside = all(any(token.idx == one.span[0] for token in clause.tokens) for one in change.changes)
-        if not is_inside or slot.width == "wide" or other.foil_is_slur or spoils_assertion(change, slot):
+        if not is_inside or other.foil_is_slur or spoils_assertion(change, slot):
             continue
         # A common word makes a new topic only as the one noun of the subject or the object.
         is_noun = slot.sort == "noun" and " " not in change.changes[0].old
@@ -158,8 +154,8 @@ def _second_changes(source: Source, target: Target, clause: Clause) -> Iterator[
             is_new = not _has_one_doer(clause, [slot, target.slot])
         else:
             is_new = is_object and clause.verb.lemma_ != "have" and slot.sort not in ("number", "date")
-        # A false modifier, verb or adverb is too often nonsense where nothing takes it back.
-        if is_new and target.slot.sort not in ("adjective", "modifier", "verb", "adverb"):
+        # A false modifier or verb is too often nonsense where nothing takes it back.
+        if is_new and target.slot.sort not in ("adjective", "modifier", "verb"):
             yield other, change
 
 
@@ -176,7 +172,7 @@ def _replaces_subject(slot: Slot, clause: Clause) -> bool:
 
 
 def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
-    """Which of `_KIN` suits the subject, if it is one particular person or thing."""
+    """Which of `_KIN` suits the subject, if it is one particular person."""
     noun, first = clause.noun, clause.subject[0].text
     subject, rest = clause.tokens[: len(clause.subject)], clause.tokens[len(clause.subject) :]
     # "My cousin hurt myself" would mix two people.
@@ -184,12 +180,9 @@ def _sort_of_subject(clause: Clause, personal: bool) -> str | None:
         return None
     if noun.pos_ == "PRON":
         return _SORT_OF_PRONOUN.get(render(clause.subject))
-    # In a review, "the lid" is a part of the product, and has no forerunner of its own.
     if personal or first in ("a", "an") or any(word.pos_ in _IN_A_LONG_SUBJECT for word in subject):
         return None
-    if noun.pos_ == "PROPN":
-        return _SORT_OF_NAME.get(noun.ent_type_)
-    return _SORT_OF_NOUN.get(lexicon.noun_field(noun.lemma_)) if first in ("the", "this") else None
+    return "person" if noun.pos_ == "PROPN" and noun.ent_type_ == "PERSON" else None
 
 
 def _kin_of(subject: str, kin: str) -> str:

@@ -6,7 +6,7 @@ from tta_edit.edits.edit import Edit
 from tta_edit.english.clauses import Clause
 from tta_edit.english.ties import FIRST_PERSON, is_person
 from tta_edit.kinds.distractor.form import Denial, Mistake
-from tta_edit.kinds.distractor.places import copies, governed_phrase, in_line, is_whole, statement
+from tta_edit.kinds.distractor.places import copies, governed_phrase, in_line, statement
 from tta_edit.kinds.distractor.source import Source, Target
 from tta_edit.kinds.offers import Offers, wordings
 from tta_edit.labels.examples import Question
@@ -35,7 +35,7 @@ class Negation(Denial):
     """Writes "Savery did not patent a pump in 1674", or in place, "[not in 1674 but] in 1698"."""
 
     name = "negation"
-    version = "5"
+    version = "6"
     asked_by = frozenset("deny reject untrue false".split())
     hinted_by = frozenset("stop cease lose ignore ban prohibit prevent unnecessary".split())
 
@@ -44,8 +44,10 @@ class Negation(Denial):
             if target.clause and target.copy_foils and _can_deny(target, target.clause):
                 yield self._copy(source, target, target.clause)
             # "Not X but Y" vouches for Y.
-            if target.is_asserted and not (target.slot.is_guess or target.slot.head.conjuncts):
-                yield from self._in_place(source, target)
+            if target.is_asserted and not target.slot.head.conjuncts:
+                whole = governed_phrase(target.slot, source)
+                if whole is not None and whole[0].lower_ not in _SHIFTS_SCOPE:
+                    yield in_line(self.name, source, target, whole, wordings(self.name, "before"), "before")
 
     def _copy(self, source: Source, target: Target, clause: Clause) -> Offers:
         verbs = {
@@ -58,13 +60,6 @@ class Negation(Denial):
         lasting = clause.past and not target.in_subject and "figure" not in target.facts
         suited = wordings(self.name, "copy", *["sure"] * sure, *["lasting"] * lasting)
         return statement(self.name, source, target, copies(target, **verbs), suited, (", but", ";"))
-
-    def _in_place(self, source: Source, target: Target) -> Iterator[Offers]:
-        slot = target.slot
-        if (whole := governed_phrase(slot, source)) is not None and whole[0].lower_ not in _SHIFTS_SCOPE:
-            yield in_line(self.name, source, target, whole, wordings(self.name, "before"), "before")
-        if is_whole(slot, source) and slot.phrase[-1].nbor().text == ".":
-            yield in_line(self.name, source, target, slot.phrase, wordings(self.name, "pause"), "pause")
 
 
 def _can_deny(target: Target, clause: Clause) -> bool:
@@ -81,7 +76,7 @@ class Hearsay(Mistake):
     """Writes "Early reports mistakenly stated that Savery patented a pump in 1674"."""
 
     name = "hearsay"
-    version = "5"
+    version = "6"
 
     def candidates(self, source: Source) -> Iterator[Offers]:
         for target, clause in source.copyable:
@@ -94,7 +89,7 @@ class Plan(Denial):
     """Writes "Savery was expected to patent a pump in 1674"."""
 
     name = "plan"
-    version = "5"
+    version = "6"
     is_default = False
     asked_by = frozenset(
         "plan intend intention expect expectation hope suppose schedule anticipate predict prediction "

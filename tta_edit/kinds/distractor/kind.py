@@ -1,19 +1,61 @@
-"""The kind that gathers the forms of distractor."""
+"""The kind that gathers the forms of distractor: built-in, installed and registered."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+from importlib.metadata import entry_points
 
 from tta_edit.edits.edit import Edit, overlap
 from tta_edit.english.analysis import Passage
 from tta_edit.english.discourse import is_prose, open_gaps
 from tta_edit.english.sensitive import closed_sentences, is_avoided
 from tta_edit.english.ties import is_personal
+from tta_edit.errors import InputError
 from tta_edit.kinds.base import Kind
+from tta_edit.kinds.distractor.addsent import AddSent
+from tta_edit.kinds.distractor.assertions import Entity, Kin
+from tta_edit.kinds.distractor.denials import Hearsay, Negation, Plan
 from tta_edit.kinds.distractor.form import Form
-from tta_edit.kinds.distractor.registry import BUILT_IN_FORMS, forms
+from tta_edit.kinds.distractor.retraction import Correction, Retraction
 from tta_edit.kinds.distractor.source import Source
 from tta_edit.kinds.offers import Offers
 from tta_edit.labels.examples import Question
+
+ENTRY_POINTS = "tta_edit.forms"
+
+_FORMS: dict[str, Form] = {
+    form.name: form
+    for form in (Entity(), Kin(), Negation(), Plan(), Hearsay(), Retraction(), Correction(), AddSent())
+}
+BUILT_IN_FORMS = tuple(_FORMS)
+
+
+def register_form(form: Form) -> None:
+    """Add a form of distractor.
+
+    It holds for this process and its workers. What the form makes of a sensitive sentence is dropped.
+
+    Args:
+        form: An instance of `Form`.
+    """
+    if not isinstance(form, Form):
+        raise InputError(f"cannot register {form!r}: give an instance of Form")
+    if form.name in BUILT_IN_FORMS:
+        raise InputError(f"{form.name!r} is a built-in form of distractor: choose another name")
+    _FORMS[form.name] = form
+
+
+def forms() -> dict[str, Form]:
+    _load_installed()
+    return _FORMS
+
+
+@cache
+def _load_installed() -> None:
+    """An entry point names a `Form` or its class."""
+    for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
+        found = point.load()
+        register_form(found() if isinstance(found, type) else found)
 
 
 class Distractor(Kind):

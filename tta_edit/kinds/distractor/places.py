@@ -71,7 +71,7 @@ def statement(
 def in_line(
     form: str, source: Source, target: Target, copied: Tokens, wordings: tuple[str, ...], spot: str
 ) -> Offers:
-    """Offer false versions of the `copied` words just before them, or just after if `spot` is "pause"."""
+    """Offer false versions of the `copied` words just before them."""
     slot, sentence = target.slot, source.sentence
     after = slot.head.doc[slot.phrase.end : slot.phrase.end + 1]
     features = (
@@ -82,7 +82,7 @@ def in_line(
         f"next={after[0].tag_ if after else ''}",
         f"sentence length={min(6, len(sentence.tokens) // 10)}",
     )
-    at = copied.end_char if spot == "pause" else copied.start_char
+    at = copied.start_char
     groups = (*sentence.aside_groups(at), f"in place of {slot.head.i}")
     site, fillings = target.site(form, slot.phrase, features, groups), tuple(target.in_place(copied))
     return Offers(site, fillings, wordings, (Place("in", at, capital=at == sentence.start),))

@@ -31,7 +31,7 @@ class Retraction(Mistake):
     """Writes "The mill opened [in 1836, it was first thought, but in fact] in 1851"."""
 
     name = "retraction"
-    version = "6"
+    version = "7"
     hinted_by = Mistake.hinted_by | {"also", "some"}
 
     def candidates(self, source: Source) -> Iterator[Offers]:
@@ -50,9 +50,9 @@ class Retraction(Mistake):
 
 def _spots(target: Target, source: Source) -> Iterator[tuple[str, Tokens | None, tuple[str, ...]]]:
     """Each spot's name, the words that a retraction there would copy and go in front of, and its wordings."""
-    slot, head, asserted = target.slot, target.slot.head, target.is_asserted
+    slot, head = target.slot, target.slot.head
     slips = any_wording = wordings(Retraction.name, "slip", source.register)
-    if asserted and not slot.is_guess:
+    if target.is_asserted:
         # Nobody needs telling what they did themselves.
         others = target.clause is not None and target.clause.noun.lower_ not in ("i", "we")
         facts = (source.register, *["others"] * others, *target.facts)
@@ -62,9 +62,6 @@ def _spots(target: Target, source: Source) -> Iterator[tuple[str, Tokens | None,
     if _ends_statement(slot, source):
         yield "last", slot.phrase, any_wording if head.dep_ == "pobj" else slips
     yield "slip", _slip(slot, source), slips
-    is_name = head.dep_ in ("nsubj", "nsubjpass") and head.pos_ == "PROPN" and not head.conjuncts
-    if is_name and asserted and not source.personal and _can_follow_not(slot, source):
-        yield "subject", slot.phrase, wordings(Retraction.name, "subject")
 
 
 def _slip(slot: Slot, source: Source) -> Tokens | None:
@@ -82,16 +79,6 @@ def _slip(slot: Slot, source: Source) -> Tokens | None:
     tied = before.lower_ in ("a", "an", "than", "between", "per", "like") or before.like_num
     ranged = slot.sort in ("date", "number") and before.lower_ in ("from", "to", "and", "or")
     return words if before.whitespace_ and not (tied or ranged) and is_in_the_open(words, source) else None
-
-
-def _can_follow_not(slot: Slot, source: Source) -> bool:
-    """Only a name keeps its capital when it no longer opens the sentence."""
-    first = slot.phrase[0]
-    if not is_whole(slot, source) or slot.phrase[-1].nbor().pos_ not in ("VERB", "AUX", "ADV"):
-        return False
-    if first.idx == source.sentence.start:
-        return first.pos_ == "PROPN" and bool(first.ent_type_) and not lexicon.lemmas(first.lower_)
-    return first.i > 0 and first.nbor(-1).text_with_ws in (", ", "that ")
 
 
 def _ends_statement(slot: Slot, source: Source) -> bool:
@@ -138,7 +125,7 @@ class Correction(Mistake):
     """Writes "Savery patented a pump in 1712. (Correction: 1698, not 1712.)"."""
 
     name = "correction"
-    version = "2"
+    version = "3"
     hinted_by = Retraction.hinted_by
 
     def candidates(self, source: Source) -> Iterator[Lifts]:

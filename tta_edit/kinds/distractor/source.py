@@ -64,7 +64,7 @@ class Target:
     @cached_property
     def copy_foils(self) -> list[Option]:
         """The false answers with which a copy of the clause reads well."""
-        if self.clause is None or self.slot.is_guess or is_badly_cut(self.clause):
+        if self.clause is None or is_badly_cut(self.clause):
             return []
         return [foil for foil in self.slot.foils if not spoils_copy(foil, self.slot, self.clause)]
 
@@ -150,7 +150,7 @@ class Target:
             f"slot={head.dep_}",
             f"slot sort={slot.sort}",
             f"foil={slot.width} {slot.foils[0].source}",
-            f"guess={slot.is_guess}",
+            "guess=False",  # The heads were fitted with this trait, so their scores rest on it.
             f"entity={head.ent_type_}",
             f"field={lexicon.noun_field(head.lemma_) if head.pos_ == 'NOUN' else head.tag_}",
             f"governor={slot.governor.pos_} {slot.governor.dep_}",

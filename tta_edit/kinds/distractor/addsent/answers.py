@@ -36,7 +36,6 @@ _WANTED = {
     **dict.fromkeys(("old", "age"), ("duration", "count")),
     **dict.fromkeys(_COUNTS, ("count",)),
     "where": ("place", "name", "group", "thing"),
-    "why": ("cause",),
     "much": ("money", "percentage", "quantity"),
     "long": ("duration", "quantity"),
 }
@@ -58,7 +57,7 @@ _STOCK = {
     "language": "Portuguese",
 }
 _ANY_NAME = "Norvale"
-#: With a made-up name before it, one of these answers nearly any "what" or "why".
+#: With a made-up name before it, one of these answers nearly any "what".
 _ANY_THING = ("system", "project", "method", "plan", "model", "process", "program")
 _NAMING = frozenset("name named called known term word".split())
 
@@ -92,9 +91,9 @@ def type_of(phrase: Tokens) -> str:
 
 
 def wanted(asked: Asked) -> tuple[str, ...]:
-    """The types of answer that fit. There are none where it takes a verb, which no slot is."""
+    """The types of answer that fit. There are none where it takes a verb or a reason, which no slot is."""
     verbs = [word.lemma_ for word in asked.rest[1:] if word.pos_ == "VERB"]
-    if any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
+    if asked.word == "why" or any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
         return ()
     if asked.word == "how":
         return _WANTED.get(asked.noun, ())
@@ -121,10 +120,9 @@ def answer_slots(passage: Passage, question: Question, asked: Asked, stand_ins: 
         own = _real(sentence, span, asked, stand_ins)
     else:
         sentence, span, own = _seeming(passage, question, asked, stand_ins)
-    found = [one for one in own if not one.slot.is_guess]
     standing = "real" if question.answers else "seeming"
     stock = [Found(slot, span, sentence, (standing, "stock")) for slot in _stock(asked, stand_ins)]
-    return found[:1] + stock + found[1:]
+    return own[:1] + stock + own[1:]
 
 
 def _seeming(
@@ -140,14 +138,14 @@ def _seeming(
     ]
     found.sort(key=lambda one: -len(one.traits))
     span = found[0].span if found else span_of(sentence.tokens.root)
-    return sentence, span, [one for one in found if _is_likely(one, asked) and not one.slot.is_guess]
+    return sentence, span, [one for one in found if _is_likely(one, asked)]
 
 
 def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:
     word = "who" if wanted(asked)[0] == "person" else asked.word
     phrases = [_ANY_NAME if takes_any_name(asked) else _STOCK.get(asked.sought) or _STOCK.get(word)]
-    if not phrases[0] and wanted(asked)[0] in ("thing", "group", "place", "cause"):
-        phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", _ANY_NAME * (word != "why")]
+    if not phrases[0] and wanted(asked)[0] in ("thing", "group", "place"):
+        phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", _ANY_NAME]
     slots = (slots_of(_parsed(phrase).root, stand_ins) for phrase in phrases if phrase)
     return [slot for own in slots for slot in [one for one in own if not one.foils[0].source][:1]]
 

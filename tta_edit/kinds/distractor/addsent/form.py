@@ -35,6 +35,7 @@ class AddSent(Form):
     """
 
     name = "addsent"
+    version = "2"
 
     def candidates(self, source: Source) -> Iterable[Edit]:
         return ()

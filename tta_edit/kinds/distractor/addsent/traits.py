@@ -49,7 +49,7 @@ def _of_answer(asked: Asked, topic: Sequence[Option], found: Found, foil: Option
     yield f"wants={wanted(asked)[0]} {foil.sort}"
     yield f"foil is common={bool(foil.source)} {standing}"
     yield f"foil source={foil.source} {slot.width}"
-    yield f"foil is guess={slot.is_guess}"
+    yield "foil is guess=False"  # The head was fitted with this trait, so its scores rest on it.
     yield f"stock={'stock' in found.traits} {asked.noun and lexicon.noun_field(asked.noun)}"
     yield f"foil is abstract={slot.is_abstract}"
     yield f"answer={slot.head.tag_} {slot.top.dep_}"
