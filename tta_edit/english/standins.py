@@ -67,6 +67,15 @@ class StandIns:
 
     def numbers(self, phrase: Tokens, sign: int = 0) -> list[Option]:
         """Other figures that the text lacks, near and far. A `sign` of 1 asks for larger, -1 for smaller."""
+        single = [token for token in phrase if token.lower_ in ("one", "1") and token.dep_ == "nummod"]
+        if single and single[0].head.tag_ == "NN" and single[0].head.i == single[0].i + 1 < phrase.end:
+            one, noun = single[0], single[0].head
+            inflected = "subj" not in noun.dep_ and lexicon.inflect(noun.lower_, "NNS")
+            plural = noun.text if is_unit(noun) else inflected
+            counts = ("two", "three", "four", "five") if one.is_alpha else "2345"
+            span, old = span_of(one, noun), phrase.doc[one.i : noun.i + 1].text
+            fresh = (count for count in counts if count not in self.vocabulary and plural and not one.n_lefts)
+            return [Option("number", (Change(span, old, f"{count} {plural}"),)) for count in fresh]
         # There is no "eighth half".
         phrase = phrase[next((at for at, token in enumerate(phrase) if token.lower_ == "half"), 0) :]
         sort = "date" if any(token.ent_type_ == "DATE" for token in phrase) else "number"
@@ -115,9 +124,8 @@ class StandIns:
             return sort, run[1:] if common[0] else run, self.draw(pools["brand"])
         if not pool and run.text.isupper():
             pool = "company" if reshaped and label == "ORG" else "acronym"
-        # "The Empire" is a common noun, which no made-up name can stand for.
         if not pool and after_the and label != "NORP" and lexicon.lemmas(run.text.lower()):
-            return "noun", run, None
+            return "noun", run, self._other_noun(run[0])
         pool = pool or _POOL_OF_LABEL.get(label, "nationality" if run[0].pos_ == "ADJ" else "brand")
         if after_the and pool in _TAKE_NO_ARTICLE and run[-1].dep_ != "amod":
             return pool, run, None
@@ -137,6 +145,14 @@ class StandIns:
             return name, self.draw(pools["surname"])
         gender = "female" if "she" in self.vocabulary or name[0].text in pools["female"] else "male"
         return name, " ".join(filter(None, (self.draw(pools[gender]), self.draw(pools["surname"]))))
+
+    def _other_noun(self, word: Token) -> str | None:
+        """A contrasting noun for one that serves as a name: "the Kingdom" for "the Empire"."""
+        lemma = min(lexicon.lemmas(word.lower_), key=lambda lemma: (len(lemma), lemma))
+        others = lexicon.contrasts(lemma, "NOUN")
+        tag = "NNS" if word.tag_ == "NNPS" else "NN"
+        forms = [lexicon.inflect(other, tag) for other in others if other not in self.vocabulary]
+        return self.draw([form.title() for form in forms if form])
 
 
 def is_unit(token: Token) -> bool:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import dropwhile, product, takewhile
 
 from tta_edit.edits.edit import Change
@@ -33,7 +34,7 @@ def other_topics(asked: Asked, stand_ins: StandIns, personal: bool) -> list[list
     """
     doc, core, rng = asked.phrase.doc, _core(asked), stand_ins.rng
     starts = {token.idx for token in core}
-    names = [name for name in stand_ins.names(doc[:]) if _differs(name)]
+    names = [_made_up(name, stand_ins) for name in stand_ins.names(doc[:]) if _differs(name)]
     names = [name for name in names if not _is_title(name, names, doc.text)]
     if any(name.changes[0].span[0] in starts for name in names):
         return [names]
@@ -73,6 +74,12 @@ def _renamed(core: list[Token], stand_ins: StandIns) -> Iterator[Option]:
         old = noun.doc[own[0].left_edge.i : noun.i] if own else noun.doc[noun.left_edge.i : noun.i + 1]
         if not terms_of(old.text).has_any(_VAGUE) and (new := stand_ins.draw(lexicon.name_pools()["brand"])):
             yield Option("kind" if own else "thing", (Change(span_of(old[0], old[-1]), old.text, new),))
+
+
+def _made_up(name: Option, stand_ins: StandIns) -> Option:
+    """A question gives too little context to tell that "the Yuan" is no coin, so a name stays a name."""
+    new = name.sort == "noun" and stand_ins.draw(lexicon.name_pools()["brand"])
+    return Option("brand", (replace(name.changes[0], new=new),)) if new else name
 
 
 def _strangers(core: list[Token], stand_ins: StandIns) -> Iterator[Option]:
