@@ -71,6 +71,7 @@ def test_an_unanswerable_question_gets_a_sentence_about_something_else():
 @pytest.mark.parametrize(
     ("question", "pattern"),
     [
+        ("Why was Ashford founded?", r"\w+ was founded because of the [A-Z]\w+ [a-z]+\."),
         ("What does Ashford depend on?", r"\w+ depends on the [A-Z]\w+ [a-z]+\."),
         ("What was the population of Ashford?", r"The population of \w+ was \d+\."),
         ("When was the Hall of Fame founded?", r"The Hall of (?!Fame).+ was founded in \d+\."),
@@ -90,15 +91,9 @@ def test_only_the_subject_gets_a_made_up_name():
 
 
 @pytest.mark.parametrize(
-    "question",
-    [
-        "Who made it before 1950?",
-        "Besides Ashford, who made it?",
-        "How was Ashford founded?",
-        "Why was Ashford founded?",
-    ],
+    "question", ["Who made it before 1950?", "Besides Ashford, who made it?", "How was Ashford founded?"]
 )
-def test_a_bound_an_aside_a_manner_or_a_reason_gets_no_sentence(question):
+def test_a_bound_an_aside_or_a_manner_gets_no_sentence(question):
     assert offered("Who made it in 1950?") and not offered(question)
 
 

@@ -36,6 +36,7 @@ _WANTED = {
     **dict.fromkeys(("old", "age"), ("duration", "count")),
     **dict.fromkeys(_COUNTS, ("count",)),
     "where": ("place", "name", "group", "thing"),
+    "why": ("cause",),
     "much": ("money", "percentage", "quantity"),
     "long": ("duration", "quantity"),
 }
@@ -57,7 +58,7 @@ _STOCK = {
     "language": "Portuguese",
 }
 _ANY_NAME = "Norvale"
-#: With a made-up name before it, one of these answers nearly any "what".
+#: With a made-up name before it, one of these answers nearly any "what" or "why".
 _ANY_THING = ("system", "project", "method", "plan", "model", "process", "program")
 _NAMING = frozenset("name named called known term word".split())
 
@@ -91,9 +92,9 @@ def type_of(phrase: Tokens) -> str:
 
 
 def wanted(asked: Asked) -> tuple[str, ...]:
-    """The types of answer that fit. There are none where it takes a verb or a reason, which no slot is."""
+    """The types of answer that fit. There are none where it takes a verb, which no slot is."""
     verbs = [word.lemma_ for word in asked.rest[1:] if word.pos_ == "VERB"]
-    if asked.word == "why" or any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
+    if any(w.lemma_ in ("else", "happen") for w in asked.phrase.doc) or "do" in verbs:
         return ()
     if asked.word == "how":
         return _WANTED.get(asked.noun, ())
@@ -144,8 +145,8 @@ def _seeming(
 def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:
     word = "who" if wanted(asked)[0] == "person" else asked.word
     phrases = [_ANY_NAME if takes_any_name(asked) else _STOCK.get(asked.sought) or _STOCK.get(word)]
-    if not phrases[0] and wanted(asked)[0] in ("thing", "group", "place"):
-        phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", _ANY_NAME]
+    if not phrases[0] and wanted(asked)[0] in ("thing", "group", "place", "cause"):
+        phrases = [f"the {_ANY_NAME} {stand_ins.rng.choice(_ANY_THING)}", _ANY_NAME * (word != "why")]
     slots = (slots_of(_parsed(phrase).root, stand_ins) for phrase in phrases if phrase)
     return [slot for own in slots for slot in [one for one in own if not one.foils[0].source][:1]]
 

@@ -44,7 +44,9 @@ def state(
     # A made-up name says nothing of what it names, so it keeps the question's noun.
     modifies = is_stock and nouns and takes_any_name(asked)
     filler = f"the {reply} {nouns}" if modifies else _filler(asked, answer, reply, nouns)
-    if asked.fronted or asked.word in ("when", "where") and not len(asked.preposition):
+    if is_stock and asked.word == "why":
+        filler = f"because of {reply}"
+    elif asked.fronted or asked.word in ("when", "where") and not len(asked.preposition):
         filler = _with_preposition(asked, answer, filler)
     pieces = _uninvert(asked, filler) if asked.fronted else [asked.preposition, filler, asked.rest]
     is_subject = asked.fronted and isinstance(pieces[0], str) and pieces[0] == filler
@@ -124,7 +126,7 @@ def _uninvert(asked: Asked, filler: str) -> Pieces:
     rest = asked.rest
     if len(rest) < 2 and (not len(rest) or rest[0].lower_ in AUXILIARIES):
         raise NoStatement(NO_RULE)
-    is_setting = bool(len(asked.preposition)) or asked.word in ("when", "where")
+    is_setting = bool(len(asked.preposition)) or asked.word in ("when", "where", "why")
     if _is_subject(rest):
         if is_setting:
             raise NoStatement(NO_RULE)
