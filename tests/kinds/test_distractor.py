@@ -80,7 +80,7 @@ def test_a_slot_anywhere_gets_a_clause_that_stands_alone(text, slot, copy):
     [
         (PUMP, "When did Savery patent a pump?", "1698", ALL),
         (PUMP, "When was something patented?", "1698", DENIALS),
-        (PUMP, "Who patented a pump in 1698?", "Thomas Savery", ALL - {"kin"}),
+        (PUMP, "Who patented a pump in 1698?", "Thomas Savery", ALL - {"kin", "retraction"}),
         (PUMP, "When did Savery sell a pump?", None, ALL),
         (PUMP, "When did Savery not patent a pump?", None, set()),
         (KETTLE, "How much does this product hold?", "two liters", DENIALS),
@@ -149,7 +149,7 @@ def test_a_loosely_typed_sentence_has_slots(text):
 
 
 def test_a_copy_keeps_its_modal():
-    made = on("The crew would visit Lyon.", "Lyon")
+    made = on("Thomas Savery would visit Lyon.", "Lyon")
     copies = [edit for edit in made if edit.form not in ("retraction", "correction")]
     assert {"hearsay", "negation", "kin"} <= {edit.form for edit in copies}
     assert all(re.search(r"would [a-z ]*visit", edit.text) for edit in copies)

@@ -49,13 +49,17 @@ def test_a_faulty_candidate_is_made_but_not_offered(text, slot, fault, monkeypat
 @pytest.mark.parametrize(
     ("text", "control", "claim"),
     [
-        ("The mill was the seat of a court in Lyon.", "The mill was a court in Lyon.", "of the mill was"),
+        (
+            "Ada Brandt was the head of a court in Lyon.",
+            "Ada Brandt was a clerk in Lyon.",
+            "of Ada Brandt was",
+        ),
         (
             "The Dutch captain Colve reached Lyon.",
             "The Dutch captain reached Lyon.",
             r"he (?!Dutch)\w+ captain",
         ),
-        ("Steam engines reached Lyon.", "The steam engine reached Lyon.", "of (the )?steam engine"),
+        ("They reached Lyon.", "She reached Lyon.", "(?i)(her|their) [a-z]+ reached"),
         ("Ada Brandt founded the firm in Lyon.", "Ada Brandt founded a firm in Lyon.", "of Ada Brandt"),
         ("I lost almost all of the lids in Lyon.", "I lost the lids in Lyon.", "(not|never) [a-z ]*los[et]"),
     ],
@@ -67,7 +71,7 @@ def test_no_copy_makes_a_claim_that_is_senseless_or_at_odds_with_the_text(text, 
 @pytest.mark.parametrize(
     ("text", "slot"),
     [
-        ("The fleet was divided into frigates, sloops and barges.", "sloops"),
+        ("The fleet was divided into ships, boats and barges.", "boats"),
         ("The crew used to visit Lyon.", "Lyon"),
     ],
 )
