@@ -12,7 +12,7 @@ from tta_edit.adversary.choice import Selection
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import overlap
 from tta_edit.english.sensitive import is_grave
-from tta_edit.kinds.distractor import registry
+from tta_edit.kinds.distractor import kind as registry
 from tta_edit.kinds.distractor.kind import Distractor
 from tta_edit.kinds.offers import wordings
 from tta_edit.kinds.registry import GUARD
@@ -80,7 +80,7 @@ def test_a_slot_anywhere_gets_a_clause_that_stands_alone(text, slot, copy):
     [
         (PUMP, "When did Savery patent a pump?", "1698", ALL),
         (PUMP, "When was something patented?", "1698", DENIALS),
-        (PUMP, "Who patented a pump in 1698?", "Thomas Savery", ALL - {"kin"}),
+        (PUMP, "Who patented a pump in 1698?", "Thomas Savery", ALL - {"kin", "retraction"}),
         (PUMP, "When did Savery sell a pump?", None, ALL),
         (PUMP, "When did Savery not patent a pump?", None, set()),
         (KETTLE, "How much does this product hold?", "two liters", DENIALS),
@@ -149,7 +149,7 @@ def test_a_loosely_typed_sentence_has_slots(text):
 
 
 def test_a_copy_keeps_its_modal():
-    made = on("The crew would visit Lyon.", "Lyon")
+    made = on("Thomas Savery would visit Lyon.", "Lyon")
     copies = [edit for edit in made if edit.form not in ("retraction", "correction")]
     assert {"hearsay", "negation", "kin"} <= {edit.form for edit in copies}
     assert all(re.search(r"would [a-z ]*visit", edit.text) for edit in copies)
@@ -158,7 +158,6 @@ def test_a_copy_keeps_its_modal():
 @pytest.mark.parametrize(
     ("text", "slot", "expected"),
     [
-        (PUMP, "Savery", r"^Not \w+ \w+, as [a-z ]+, but Thomas Savery patented"),
         ("The firm bought a map of France.", "France", r"a map of [A-Z].* but [a-z ]+ of France\.$"),
         ("The crew visited Lyon, Turin and Basel.", "Basel", r"Turin and [A-Z][\w ]+, or [a-z, ]+ Basel\.$"),
         ("The lid is also heavy.", "heavy", r"is also light.* but [a-z ]+ heavy\.$"),

@@ -149,7 +149,7 @@ class StandIns:
     def _other_noun(self, word: Token) -> str | None:
         """A contrasting noun for one that serves as a name: "the Kingdom" for "the Empire"."""
         lemma = min(lexicon.lemmas(word.lower_), key=lambda lemma: (len(lemma), lemma))
-        others = lexicon.contrasts(lemma, "NOUN") or lexicon.sister_terms(lemma) * (word.pos_ == "NOUN")
+        others = lexicon.contrasts(lemma, "NOUN")
         tag = "NNS" if word.tag_ == "NNPS" else "NN"
         forms = [lexicon.inflect(other, tag) for other in others if other not in self.vocabulary]
         return self.draw([form.title() for form in forms if form])

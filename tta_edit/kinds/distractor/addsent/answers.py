@@ -121,10 +121,9 @@ def answer_slots(passage: Passage, question: Question, asked: Asked, stand_ins: 
         own = _real(sentence, span, asked, stand_ins)
     else:
         sentence, span, own = _seeming(passage, question, asked, stand_ins)
-    found = [one for one in own if not one.slot.is_guess]
     standing = "real" if question.answers else "seeming"
     stock = [Found(slot, span, sentence, (standing, "stock")) for slot in _stock(asked, stand_ins)]
-    return found[:1] + stock + found[1:]
+    return own[:1] + stock + own[1:]
 
 
 def _seeming(
@@ -140,7 +139,7 @@ def _seeming(
     ]
     found.sort(key=lambda one: -len(one.traits))
     span = found[0].span if found else span_of(sentence.tokens.root)
-    return sentence, span, [one for one in found if _is_likely(one, asked) and not one.slot.is_guess]
+    return sentence, span, [one for one in found if _is_likely(one, asked)]
 
 
 def _stock(asked: Asked, stand_ins: StandIns) -> list[Slot]:

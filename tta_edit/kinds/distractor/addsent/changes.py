@@ -39,7 +39,7 @@ def other_topics(asked: Asked, stand_ins: StandIns, personal: bool) -> list[list
     if any(name.changes[0].span[0] in starts for name in names):
         return [names]
     slots = [slot for head in core for slot in slots_of(head, stand_ins) if _tells_apart(slot)]
-    slots.sort(key=lambda slot: (slot.is_guess, bool(slot.foils[0].source), slot.is_abstract, rng.random()))
+    slots.sort(key=lambda slot: (bool(slot.foils[0].source), slot.is_abstract, rng.random()))
     foils = [slot.foils[0] for slot in slots]
     if personal:  # A review seldom names its product, so a made-up name might be taken for it.
         options = [*_strangers(core, stand_ins), *foils]
