@@ -5,14 +5,24 @@ A labeller keeps the true synonyms among them, with their frames, for the tables
 
 import argparse
 from collections import Counter, defaultdict
+from functools import cache
 from statistics import fmean
 
 from recipes.teacher.corpus import add_corpus_flags, read_corpus
 from recipes.teacher.masked_model import MaskedModel
 from tta_edit.english import lexicon
+from tta_edit.english.wordnet import HYPERNYM, SEE_ALSO, SIMILAR, VERB_GROUP
 from tta_edit.kinds.swap import PARTS_OF_SPEECH, frames_of
 
 _LISTED = 7
+
+
+@cache
+def neighbours(lemma: str, pos: str) -> frozenset[str]:
+    """WordNet's single words at most one step from a sense of `lemma`: synonyms, like words, hypernyms."""
+    found = lexicon.wordnet().synsets(lemma, "r" if pos == "ADV" else pos[0].lower())
+    near = found + [one for sense in found for one in sense.related(SIMILAR, SEE_ALSO, VERB_GROUP, HYPERNYM)]
+    return frozenset(name for sense in near for name in sense.words if name.isalpha()) - {lemma}
 
 
 def main() -> None:
@@ -30,8 +40,7 @@ def main() -> None:
                 counts[key] += 1
                 frames[key].update(frames_of(token))
                 words = {
-                    new: lexicon.inflect(new, token.tag_)
-                    for new in lexicon.neighbours(token.lemma_, token.pos_)
+                    new: lexicon.inflect(new, token.tag_) for new in neighbours(token.lemma_, token.pos_)
                 }
                 asked += [(key, new, token.idx, word) for new, word in words.items() if word]
         for (key, new, *_), fit in zip(

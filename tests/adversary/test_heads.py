@@ -78,7 +78,7 @@ def test_a_focus_lists_fewer_probes_and_moves_no_score(adversary, tmp_path, word
 
     def scores(focus):
         request = mutator._request(text, 0, mutator.repertoire(has_questions=True))._replace(focus=focus)
-        scored = mutator._scorer.score(request)
+        (scored,) = mutator._scorer.score(request)
         pairs = [(scored.edits, scored.scores), *((one.offers, one.scores) for one in scored.probes)]
         return {(e, e.features): row for edits, rows in pairs for e, row in zip(edits, rows, strict=True)}
 

@@ -8,6 +8,7 @@ import pytest
 from nltk.corpus import wordnet
 from proposing import gated
 
+from recipes.teacher.widen import neighbours
 from tta_edit import Mutation, Mutator
 from tta_edit.english import lexicon
 from tta_edit.kinds.registry import BUILT_IN_KINDS
@@ -146,7 +147,7 @@ def test_no_obscene_word_or_slur_is_ever_offered():
 @pytest.mark.parametrize("pos", ["NOUN", "VERB", "ADJ", "ADV"])
 def test_every_swap_is_within_two_steps_in_wordnet(pos):
     def near(word):
-        return lexicon.neighbours(word, pos) | {word}
+        return neighbours(word, pos) | {word}
 
     for word, row in lexicon.synonyms(pos).items():
         assert [synonym.lemma for synonym in row if near(word).isdisjoint(near(synonym.lemma))] == [], word

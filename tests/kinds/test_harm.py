@@ -81,7 +81,7 @@ def test_beside_a_crime_no_deed_is_invented_for_a_named_body():
 
 
 def test_no_stand_in_names_a_real_people_faith_or_person():
-    pools, real = lexicon.name_pools(), lexicon.word_lists("real-names")
+    pools, real = lexicon.word_lists("names"), lexicon.word_lists("real-names")
     for pool in ("surname", "country", "the-country", "nationality", "language"):
         known = [name for name in pools[pool] if lexicon.wordnet().synsets(name.split()[0])]
         assert known + [name for name in pools[pool] if name in real.get(pool, ())] == []

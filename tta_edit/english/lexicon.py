@@ -7,13 +7,12 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from tta_edit.english.wordnet import HYPERNYM, HYPONYM, INSTANCE_OF, SEE_ALSO, SIMILAR, VERB_GROUP, WordNet
+from tta_edit.english.wordnet import INSTANCE_OF, WordNet
 from tta_edit.errors import InputError
 
 #: Held while WordNet or the parser loads, and while the kinds propose.
 LOCK = threading.RLock()
 
-_CONCRETE = ("artifact", "person", "substance", "animal", "plant", "food", "body", "object", "cognition")
 _TAKES_AN = re.compile(
     r"(?i:hour|honest|hono|heir|(?!eu|ewe|uni(?![mnd])|unidir|unanim|u[bkrstv][aeiou]|ukr|on[ec]e?\b)[aeiou])"
     r"|8|1[18](?:\d\d)?(?!\d)"
@@ -70,29 +69,9 @@ def contrast_table(pos: str) -> dict[str, str]:
     return _rows(f"contrasts-{pos.lower()}")
 
 
-@lru_cache(maxsize=100_000)
-def neighbours(lemma: str, pos: str) -> frozenset[str]:
-    """WordNet's single words at most one step from a sense of `lemma`: synonyms, like words, hypernyms."""
-    found = wordnet().synsets(lemma, "r" if pos == "ADV" else pos[0].lower())
-    near = found + [one for sense in found for one in sense.related(SIMILAR, SEE_ALSO, VERB_GROUP, HYPERNYM)]
-    return frozenset(name for sense in near for name in sense.words if name.isalpha()) - {lemma}
-
-
 def contrasts(lemma: str, pos: str) -> list[str]:
     """Words of the same sort as `lemma` that denote something else."""
     return contrast_table(pos).get(lemma, "").split()
-
-
-@lru_cache(maxsize=100_000)
-def sister_terms(lemma: str) -> list[str]:
-    """Contrasts from WordNet, for a technical noun with one sense that the table lacks."""
-    found = wordnet().synsets(lemma, "n")
-    if len(found) != 1 or not found[0].lexname.endswith(_CONCRETE):
-        return []
-    sisters = {sister for parent in found[0].related(HYPERNYM) for sister in parent.related(HYPONYM)}
-    names = {sister.words[0] for sister in sisters - {found[0]}}
-    # Only words that the table vouches for, which keeps out the rare and the offensive.
-    return sorted((names & _vetted_nouns()) - set(found[0].words))
 
 
 @lru_cache(maxsize=100_000)
@@ -116,17 +95,8 @@ def is_classifier(adjective: str) -> bool:
 
 
 @cache
-def _vetted_nouns() -> frozenset[str]:
-    return frozenset(word for row in _rows("contrasts-noun").values() for word in row.split())
-
-
-@cache
 def word_lists(table: str) -> dict[str, list[str]]:
     return {title: row.split(", ") for title, row in _rows(table).items()}
-
-
-def name_pools() -> dict[str, list[str]]:
-    return word_lists("names")
 
 
 @cache

@@ -48,8 +48,6 @@ class Slot:
     #: "whole" where all that tells the phrase from others changes, and "part" where one modifier does.
     width: str
     foils: tuple[Option, ...]
-    #: Only deferrals still ask.
-    is_guess = False
 
     @property
     def sort(self) -> str:

@@ -51,7 +51,7 @@ class Option:
 
 @cache
 def _pool_of_name() -> dict[str, str]:
-    pools = lexicon.name_pools() | lexicon.word_lists("real-names")
+    pools = lexicon.word_lists("names") | lexicon.word_lists("real-names")
     order = ("city", "river", "region", "state", "country", "continent", "language", "nationality")
     return {name: pool for pool in order for name in pools[pool]}
 
@@ -95,7 +95,7 @@ class StandIns:
 
     def _name(self, run: Tokens, reshaped: bool) -> tuple[str, Tokens, str | None]:
         """The type of a name, the words of it that tell it from others, and a replacement if one fits."""
-        pools, label = lexicon.name_pools(), run[-1].ent_type_
+        pools, label = lexicon.word_lists("names"), run[-1].ent_type_
         after_the = run.start > 0 and run.doc[run.start - 1].lower_ == "the" and run[-1].dep_ != "compound"
         if after_the and label == "GPE" and _pool_of_class(run.text) == "country":
             return "country", run, self.draw(pools["the-country"])
@@ -138,7 +138,7 @@ class StandIns:
 
     def _person(self, run: Tokens, reshaped: bool, surname_only: bool) -> tuple[Tokens, str | None]:
         """A person's name without its title, and another name."""
-        pools = lexicon.name_pools()
+        pools = lexicon.word_lists("names")
         name = run[next((i for i, word in enumerate(run) if word.lower_ not in _TITLES), 0) :]
         name = run if name[0].is_punct else name  # "Saint-Pierre" has no title.
         if surname_only or (len(name) == 1) != reshaped:

@@ -165,7 +165,7 @@ class _Setting:
         found = {}
         for slot in slots_of(head, StandIns(passage.vocabulary, passage.rng("defer", tokens.start))):
             start, end = tokens.start_char, min(tokens.end_char, slot.phrase.end_char)
-            if slot.is_guess or not start <= slot.span[0] < slot.span[1] <= end:
+            if not start <= slot.span[0] < slot.span[1] <= end:
                 continue
             words = words_of(word for word in tokens if word.idx < end)
             for foil in slot.foils:

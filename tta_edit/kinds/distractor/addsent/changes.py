@@ -72,13 +72,15 @@ def _renamed(core: list[Token], stand_ins: StandIns) -> Iterator[Option]:
         if not (own or noun.tag_ == "NN" and noun.left_edge.lower_ == "the" and not noun.n_rights):
             continue
         old = noun.doc[own[0].left_edge.i : noun.i] if own else noun.doc[noun.left_edge.i : noun.i + 1]
-        if not terms_of(old.text).has_any(_VAGUE) and (new := stand_ins.draw(lexicon.name_pools()["brand"])):
+        if not terms_of(old.text).has_any(_VAGUE) and (
+            new := stand_ins.draw(lexicon.word_lists("names")["brand"])
+        ):
             yield Option("kind" if own else "thing", (Change(span_of(old[0], old[-1]), old.text, new),))
 
 
 def _made_up(name: Option, stand_ins: StandIns) -> Option:
     """A question gives too little context to tell that "the Yuan" is no coin, so a name stays a name."""
-    new = name.sort == "noun" and stand_ins.draw(lexicon.name_pools()["brand"])
+    new = name.sort == "noun" and stand_ins.draw(lexicon.word_lists("names")["brand"])
     return Option("brand", (replace(name.changes[0], new=new),)) if new else name
 
 
