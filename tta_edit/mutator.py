@@ -31,8 +31,7 @@ from tta_edit.edits.budget import Budget
 from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation
 from tta_edit.edits.protection import checked_spans, in_fixed_order
-from tta_edit.english.analysis import check_context
-from tta_edit.english.pipeline import Pipeline
+from tta_edit.english.analysis import Pipeline, check_context
 from tta_edit.errors import InputError
 from tta_edit.kinds.registry import check_forms, check_kinds, kind_versions
 from tta_edit.kinds.strength import Repertoire, check_strength, repertoire

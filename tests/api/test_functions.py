@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 import tta_edit
 from tta_edit import InputError
 from tta_edit.api.files import augment_file, write_report
-from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.cli import app
+from tta_edit.data.edit_log import decoy_ids
 
 PATH = Path(__file__).parents[1] / "inputs/hugging-face.jsonl"
 ROWS = [json.loads(line) for line in PATH.read_text("utf-8").splitlines()]

@@ -2,7 +2,7 @@ import pytest
 
 from tta_edit import Edit, Mutation
 from tta_edit.augmenting.best_of import TagTeamRanking
-from tta_edit.augmenting.grading import grade
+from tta_edit.evaluation.grading import grade
 from tta_edit.evaluation.marking import Mark
 from tta_edit.evaluation.metrics import exact, f1
 from tta_edit.labels.examples import Answer, Paragraph, Question

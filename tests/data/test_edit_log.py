@@ -6,10 +6,9 @@ from typer.testing import CliRunner
 
 import tta_edit
 from tta_edit.augmenting.copy_maker import MutatedCopies
-from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.augmenting.job import Job
 from tta_edit.cli import app
-from tta_edit.data.edit_log import MOST_SPELLED_OUT, log_path, mutation_of, read_log
+from tta_edit.data.edit_log import MOST_SPELLED_OUT, decoy_ids, log_path, mutation_of, read_log
 from tta_edit.data.load import load_paragraphs
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError

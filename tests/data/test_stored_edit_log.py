@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from tta_edit.api.files import augment_file
-from tta_edit.augmenting.decoys import decoy_ids
-from tta_edit.data.edit_log import log_path, mutation_of, read_log
+from tta_edit.data.edit_log import decoy_ids, log_path, mutation_of, read_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.errors import InputError
 from tta_edit.filtering.filter import filter_file

@@ -10,7 +10,6 @@ import pytest
 from tta_edit import Budget, Edit, Mutation, Mutator
 from tta_edit.adversary.choice import Selection
 from tta_edit.api.files import augment_file
-from tta_edit.augmenting.grading import grade
 from tta_edit.cli.edit import STYLES, diff
 from tta_edit.data.edit_log import mutation_of, read_log
 from tta_edit.data.load import load_paragraphs
@@ -18,15 +17,15 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.data.parse import parse
 from tta_edit.data.records import Row
 from tta_edit.edits.edit import Run
+from tta_edit.evaluation.grading import grade
 from tta_edit.evaluation.marking import Mark
 from tta_edit.evaluation.profile import excerpt_of
 from tta_edit.filtering.filter import filter_file
 from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Answer, Question
-from tta_edit.report.contents import read_contents
+from tta_edit.report.contents import read_contents, tally
 from tta_edit.report.readings import mutations_by_type
 from tta_edit.report.runs import runs
-from tta_edit.report.tallies import tally
 from tta_edit.training.starting import SAMPLE
 
 PARAGRAPHS = load_paragraphs(SAMPLE)[:8]

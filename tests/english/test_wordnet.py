@@ -9,12 +9,11 @@ from nltk.corpus import wordnet as theirs
 
 from tta_edit import InputError
 from tta_edit.english import lexicon
-from tta_edit.english.wordnet import HYPERNYM, HYPONYM, INSTANCE_OF, SEE_ALSO, SIMILAR, VERB_GROUP, WordNet
+from tta_edit.english.wordnet import HYPERNYM, INSTANCE_OF, SEE_ALSO, SIMILAR, VERB_GROUP, WordNet
 
 AWKWARD = "axes geese better ran Paris galore glasses ISN'T s ies 1 café prime_number geologic hot".split()
 RELATIONS = {
     HYPERNYM: "hypernyms",
-    HYPONYM: "hyponyms",
     INSTANCE_OF: "instance_hypernyms",
     SEE_ALSO: "also_sees",
     SIMILAR: "similar_tos",

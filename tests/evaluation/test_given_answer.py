@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import tta_edit
 from tta_edit import Edit, Mutation
-from tta_edit.augmenting.grading import Grade, grade
 from tta_edit.edits.edit import Change
 from tta_edit.evaluation import metrics
+from tta_edit.evaluation.grading import Grade, grade
 from tta_edit.evaluation.marking import mark, with_false_answers
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.opening import open_reader

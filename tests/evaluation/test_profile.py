@@ -13,7 +13,7 @@ from tta_edit import InputError
 from tta_edit.api.evaluating import export_questions
 from tta_edit.data.load import load_paragraphs
 from tta_edit.evaluation.printing import summary
-from tta_edit.evaluation.skills import skill_of
+from tta_edit.evaluation.profile import skill_of
 from tta_edit.training.starting import SAMPLE
 
 NAMES = "Savery Newcomen Watson Hornby Smeaton Boulton Murdock Perkins Evans Corliss Parsons Maudslay".split()

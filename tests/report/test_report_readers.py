@@ -6,7 +6,7 @@ from reviewing import ADDED, MILL, ROWS, augmented, cards_of, many, report, tabl
 from tiny import tiny_reader
 
 from tta_edit.api.files import write_report
-from tta_edit.augmenting.grading import Grade
+from tta_edit.evaluation.grading import Grade
 from tta_edit.evaluation.metrics import f1
 from tta_edit.models.opening import FunctionReader
 from tta_edit.progress import untracked

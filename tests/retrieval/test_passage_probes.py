@@ -10,7 +10,7 @@ from tta_edit import Edit
 from tta_edit.adversary import encoding
 from tta_edit.data.load import load_paragraphs
 from tta_edit.edits.edit import Change
-from tta_edit.english import analysis, notes
+from tta_edit.english import analysis
 from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Question
 from tta_edit.labels.targets import shared_facts
@@ -84,8 +84,8 @@ def work(monkeypatch):
     """How often each text is parsed and encoded."""
     parsed, encoded, nlp = Counter(), Counter(), analysis.parser()
     pipe, windows = nlp.pipe, encoding.windows_of
-    monkeypatch.setattr(notes.NOTES, "_by_text", type(notes.NOTES._by_text)())
-    monkeypatch.setattr(notes.NOTES, "characters", 0)
+    monkeypatch.setattr(analysis.NOTES, "_by_text", type(analysis.NOTES._by_text)())
+    monkeypatch.setattr(analysis.NOTES, "characters", 0)
     monkeypatch.setattr(nlp, "pipe", lambda texts: parsed.update(texts) or pipe(texts))
 
     def counted(encoder, tokenizer, text):
@@ -114,9 +114,9 @@ def test_a_shared_passage_is_parsed_and_encoded_once(
 
 
 def test_what_is_kept_is_bounded_and_changes_no_result(eager, work, monkeypatch):
-    monkeypatch.setattr(notes, "MOST_CHARACTERS", 150)
+    monkeypatch.setattr(analysis, "MOST_CHARACTERS", 150)
     forgetful = eager.augment(SHARING, seed=0)
-    assert 0 < sum(map(len, notes.NOTES._by_text)) <= 150 and work[0][PASSAGES[1]] > 1
-    monkeypatch.setattr(notes, "MOST_CHARACTERS", 10_000)
+    assert 0 < sum(map(len, analysis.NOTES._by_text)) <= 150 and work[0][PASSAGES[1]] > 1
+    monkeypatch.setattr(analysis, "MOST_CHARACTERS", 10_000)
     assert eager.augment(SHARING, seed=0) == forgetful
     assert all(re.search("1874", one["retrieved_contexts"][-1]) for one in forgetful)

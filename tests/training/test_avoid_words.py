@@ -7,7 +7,7 @@ from tiny import tiny_encoder, tiny_reader
 
 from tta_edit import InputError, train
 from tta_edit.models.learner import Learner
-from tta_edit.training import dev, loop
+from tta_edit.training import held_out, loop
 from tta_edit.training.command import main
 from tta_edit.training.config import load_config
 
@@ -48,7 +48,7 @@ def test_no_reader_meets_an_invention_on_an_avoided_topic(settings, tmp_path, mo
         return mark(reader, asked, cache=cache)
 
     monkeypatch.setattr(Learner, "learn", learning)
-    monkeypatch.setattr(dev, "mark", marking)
+    monkeypatch.setattr(held_out, "mark", marking)
     run = train(
         rows("Lindau"), **settings, co_train=True, clean_share=0, avoid_words=[avoided], output_dir=tmp_path
     )

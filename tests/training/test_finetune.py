@@ -18,9 +18,8 @@ from typer.testing import CliRunner
 import tta_edit
 from recipes.studies.rows import write_rows
 from tta_edit import InputError, Mutator
-from tta_edit.augmenting.decoys import decoy_ids
 from tta_edit.cli import app
-from tta_edit.data.edit_log import read_log
+from tta_edit.data.edit_log import decoy_ids, read_log
 from tta_edit.labels.examples import Answer, Paragraph, Question
 from tta_edit.models.learner import Learner
 from tta_edit.models.learner_settings import LearnerSettings

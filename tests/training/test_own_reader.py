@@ -15,6 +15,7 @@ from tiny import tiny_encoder, tiny_reader
 from tta_edit import Edit, InputError, train
 from tta_edit.evaluation.marking import mark
 from tta_edit.evaluation.predictions import Predictions
+from tta_edit.kinds.code_version import function_digest
 from tta_edit.labels.examples import Answer, Question
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.opening import FunctionReader
@@ -22,7 +23,6 @@ from tta_edit.runtime.processes import Processes
 from tta_edit.training import trials
 from tta_edit.training.command import main
 from tta_edit.training.credit import MeteredReader, loss_changes
-from tta_edit.training.function_digest import function_digest
 from tta_edit.training.trials import Trial, excerpts
 
 ROWS = [

@@ -18,8 +18,7 @@ from tta_edit.data.options import ReadOptions
 from tta_edit.models.protocol import Reading, Unanswered
 from tta_edit.training import watch
 from tta_edit.training.config import TrainConfig
-from tta_edit.training.dev import DevSet
-from tta_edit.training.held_out import hold_out
+from tta_edit.training.held_out import DevSet, hold_out
 from tta_edit.training.loop import train
 from tta_edit.training.starting import SAMPLE, Run
 

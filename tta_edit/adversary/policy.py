@@ -15,8 +15,7 @@ from tta_edit.adversary.encoding import Encoded, inferring, run_in_fixed_shapes
 from tta_edit.adversary.network import TEAMS
 from tta_edit.adversary.scored import ScoredOffers, ScoredText
 from tta_edit.adversary.storage import load_frozen
-from tta_edit.english.analysis import Passage
-from tta_edit.english.notes import NOTES
+from tta_edit.english.analysis import NOTES, Passage
 from tta_edit.kinds.proposals import Proposal
 from tta_edit.runtime.devices import fast_dtype
 from tta_edit.runtime.loading import MODEL_LOCK, use_fast_attention

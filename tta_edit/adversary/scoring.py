@@ -10,9 +10,8 @@ from tta_edit.adversary.drawing import Drawing
 from tta_edit.adversary.policy import Policy
 from tta_edit.adversary.scored import ScoredText
 from tta_edit.edits.edit import Span
-from tta_edit.english.analysis import Passage, parse_together, passages
+from tta_edit.english.analysis import Passage, Pipeline, parse_together, passages
 from tta_edit.english.lexicon import words_pattern
-from tta_edit.english.pipeline import Pipeline
 from tta_edit.kinds.proposals import Proposal, proposal_for
 from tta_edit.labels.examples import Question
 from tta_edit.runtime.forks import batched, map_batches
@@ -35,10 +34,6 @@ class Request(NamedTuple):
     questions: Sequence[Question] = ()
     #: Where probes are aimed. None is proposed elsewhere, which saves time and changes no score.
     focus: Sequence[Span] | None = None
-
-    @property
-    def team(self) -> str:
-        return self.drawing.team
 
 
 #: A few passages, each with the text that it is from.
@@ -107,10 +102,11 @@ class CandidateScorer:
 
     def _score_on_cpu(self, group: Group) -> list[tuple[Request, ScoredText]]:
         """The network runs on other cores, if torch may use any, while this one parses and proposes."""
-        distinct = {(request.team, passage.text): passage for request, passage in group}
+        distinct = {(request.drawing.team, passage.text): passage for request, passage in group}
 
         def score(request: Request, proposal: Proposal) -> tuple[Request, ScoredText]:
-            return request, self.policy.score(request.team, proposal, encoded[request.team, proposal.text]())
+            team = request.drawing.team
+            return request, self.policy.score(team, proposal, encoded[team, proposal.text]())
 
         with closing(Tasks(BATCH)) as tasks:
             encoded = {key: cache(tasks.start(self.policy.encode, key[0], p)) for key, p in distinct.items()}
@@ -124,7 +120,7 @@ class CandidateScorer:
     def _score_on_gpu(self, texts: list[Proposed]) -> list[ScoredText]:
         scores: list[tuple[Request, ScoredText]] = []
         for group in batched(((one, proposal) for one, own in texts for proposal in own), GPU_BATCH):
-            found = self.policy.score_together([(request.team, proposal) for request, proposal in group])
+            found = self.policy.score_together([(one.drawing.team, proposal) for one, proposal in group])
             scores += zip((request for request, _ in group), found, strict=True)
         return [self._join(request, scores) for request, _ in texts]
 

@@ -168,7 +168,7 @@ def edit_cases(
     """Give the cases each adversary's mutations, and the first one's edits skill by skill."""
     if not adversaries:
         return cases
-    from tta_edit.evaluation.skills import add_skill_trials  # It brings in spaCy.
+    from tta_edit.evaluation.profile import add_skill_trials  # It brings in spaCy.
     from tta_edit.kinds.registry import check_forms
 
     opened = (arguments.open_adversary(one, own.strength, device=own.device) for one in adversaries.values())

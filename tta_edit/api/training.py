@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from tta_edit.api.arguments import AdversarySource, grouped, listed, listed_data, open_adversary, paths_among
-from tta_edit.augmenting.decoys import decoy_ids
+from tta_edit.data.edit_log import decoy_ids
 from tta_edit.data.load import Data, load_paragraphs, name_of
 from tta_edit.errors import InputError
 from tta_edit.hardening.settings import HARDEN_GROUPS

@@ -5,8 +5,8 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tta_edit.augmenting.grading import Grade, grade
 from tta_edit.data.records import moved
+from tta_edit.evaluation.grading import Grade, grade
 from tta_edit.evaluation.marking import mark_answerable
 from tta_edit.labels.examples import Paragraph
 from tta_edit.labels.guard import Guarded

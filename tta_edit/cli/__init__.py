@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from tta_edit import __version__
-from tta_edit.cli import attack, augment, edit, evaluate, filter, report, split, train
+from tta_edit.cli import attack, augment, edit, evaluate, review, split, train
 from tta_edit.errors import InputError
 
 
@@ -46,9 +46,9 @@ def download() -> None:
 
 
 _DATA_COMMANDS = (edit.edit, augment.augment, evaluate.evaluate, split.split)
-for command in (*_DATA_COMMANDS, train.train, train.finetune, train.harden, report.report):
+for command in (*_DATA_COMMANDS, train.train, train.finetune, train.harden, review.report):
     app.command()(command)
-app.command("filter")(filter.filter_copies)
+app.command("filter")(review.filter_copies)
 app.add_typer(attack.app, name="attack")
 
 

@@ -17,7 +17,7 @@ from typing import IO, Any
 from tta_edit.data.formats.json_files import json_line, loads
 from tta_edit.data.formats.streams import numbered_lines
 from tta_edit.data.ids import digest, find_originals
-from tta_edit.data.load import records_in, with_ids
+from tta_edit.data.load import Data, records_in, with_ids
 from tta_edit.data.options import ReadOptions
 from tta_edit.data.records import Layout, Record
 from tta_edit.data.rows.columns import shorten
@@ -263,3 +263,15 @@ def read_log(output: str | Path, options: ReadOptions | None = None) -> tuple[Lo
             raise
         logger.warning("%s (if the file needs flags for reading, give read_log its ReadOptions)", error)
     return header, (entry for _, entry in unchecked_entries(output))
+
+
+def decoy_ids(data: Data, options: ReadOptions | None = None) -> set[str]:
+    """The ids of the copies with a decoy: an added statement that offers their question a false answer.
+
+    Those teach a reader the most. Data with no edit log has none.
+    """
+    if isinstance(data, str | Path):
+        log = open_log(data, options)[0] if log_path(data).is_file() else ()
+    else:
+        log = data.log if isinstance(data, list) and hasattr(data, "log") else ()
+    return {entry["id"] for entry in log if entry.get("decoy")}

@@ -1,18 +1,44 @@
-"""Cutting a text into passages, and parsing them for the proposers."""
+"""Cutting a text into passages, and parsing each once, with spaCy's default pipeline or the user's."""
 
+import hashlib
 import random
 import re
+from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 from tta_edit.edits.edit import Span, overlap
 from tta_edit.edits.joined import bodies, is_joined
 from tta_edit.english.lexicon import LOCK, lemmas, wordnet
-from tta_edit.english.notes import NOTES
 from tta_edit.english.verbatim import verbatim_mask
 from tta_edit.errors import InputError
+
+#: A character's parse and encoding take about a kilobyte.
+MOST_CHARACTERS = 300_000
+
+
+class Notes:
+    """The parses and encodings of the retrieved passages that were used last. Many rows share a passage."""
+
+    def __init__(self) -> None:
+        self._by_text: OrderedDict[str, dict[Any, Any]] = OrderedDict()
+        self.characters = 0
+
+    def on(self, text: str) -> dict[Any, Any]:
+        """The text's parses and encodings, by what made them. The caller fills it in."""
+        with LOCK:
+            self.characters += 0 if text in self._by_text else len(text)
+            self._by_text[text] = notes = self._by_text.pop(text, {})
+            while self.characters > MOST_CHARACTERS:
+                self.characters -= len(self._by_text.popitem(last=False)[0])
+            return notes
+
+
+NOTES = Notes()
+
 
 # spaCy's own types are Cython classes whose stubs leave most attributes optional.
 Token = Any
@@ -251,3 +277,43 @@ def _paragraphs(text: str) -> Iterator[Span]:
             if text[start:end].strip():
                 yield start, end
             start = end
+
+
+#: What the kinds of edit read from a parse, and the component that gives it.
+_NEEDED = {
+    "TAG": "tagger",
+    "POS": "attribute_ruler",
+    "DEP": "parser",
+    "LEMMA": "lemmatizer",
+    "ENT_IOB": "ner",
+}
+
+
+class Pipeline:
+    """One that was given by name or folder pickles as that, and each process loads it once."""
+
+    def __init__(self, source: Any) -> None:
+        if isinstance(source, str | Path):
+            source = str(Path(source).resolve() if Path(source).is_dir() else source)
+        elif not hasattr(source, "pipe_names"):
+            raise InputError(f"nlp is {type(source).__name__}: give a spaCy pipeline, or its name")
+        self._source = source
+        nlp = self._nlp
+        self.name = f"{nlp.lang}_{nlp.meta['name']}"
+        if nlp.lang != "en":
+            raise InputError(f"the pipeline {self.name} is not for English: give one such as en_core_web_md")
+        parsed = nlp("Maria Keller opened the mill in 1851.")
+        if lacking := [part for label, part in _NEEDED.items() if not parsed.has_annotation(label)]:
+            raise InputError(
+                f"the pipeline {self.name} lacks a {lacking[0]}: give a whole one, such as en_core_web_md"
+            )
+        # The vocabulary's strings grow with use, and decide nothing.
+        weights = nlp.to_bytes(exclude=["vocab"]) + nlp.vocab.vectors.to_bytes(exclude=["strings"])
+        self.digest = hashlib.sha256(repr(nlp.pipe_names).encode() + weights).hexdigest()
+
+    def __call__(self, text: str) -> Any:
+        return self._nlp(text)
+
+    @property
+    def _nlp(self) -> Any:
+        return parser(self._source) if isinstance(self._source, str) else self._source

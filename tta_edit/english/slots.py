@@ -8,7 +8,7 @@ from itertools import islice
 from tta_edit.edits.edit import Change, Span
 from tta_edit.english import lexicon
 from tta_edit.english.analysis import Token, Tokens, span_of
-from tta_edit.english.foils import SOURCES, is_uncountable, rivals
+from tta_edit.english.lexicon import SOURCES, is_uncountable, rivals
 from tta_edit.english.standins import MOST, Option, StandIns, is_unit
 
 #: Words in these roles are parts of another word's phrase.

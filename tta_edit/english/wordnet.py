@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
-HYPERNYM, HYPONYM, INSTANCE_OF = "@", "~", "@i"
+HYPERNYM, INSTANCE_OF = "@", "@i"
 SIMILAR, SEE_ALSO, VERB_GROUP = "&", "^", "$"
 _PERTAINYM = "\\"
 
@@ -27,15 +27,12 @@ class Synset:
     """One sense. There is one object for each in a `WordNet`."""
 
     _wordnet: "WordNet" = field(repr=False)
-    _name: str
+    #: Such as "mill.n.02".
+    name: str
     #: Its field, such as "noun.artifact".
     lexname: str
     words: tuple[str, ...]
     _pointers: tuple[_Pointer, ...] = field(repr=False)
-
-    def name(self) -> str:
-        """Such as "mill.n.02"."""
-        return self._name
 
     def related(self, *symbols: str) -> list["Synset"]:
         pointers = (one for one in self._pointers if one.symbol in symbols and not one.source)
@@ -43,7 +40,7 @@ class Synset:
 
     def classes(self) -> frozenset[str]:
         """Its own name, and that of every sense above it."""
-        return frozenset([self._name]).union(*(one.classes() for one in self.related(HYPERNYM, INSTANCE_OF)))
+        return frozenset([self.name]).union(*(one.classes() for one in self.related(HYPERNYM, INSTANCE_OF)))
 
 
 class Lemma(NamedTuple):

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 from tta_edit.evaluation.cases import Case
 from tta_edit.evaluation.intervals import Estimate
-from tta_edit.evaluation.printing import INTERVALS, Line, table
+from tta_edit.evaluation.printing import INTERVALS, Line, as_text, table
 from tta_edit.evaluation.result import as_json, score_readers
-from tta_edit.evaluation.verdict import as_text
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 
@@ -19,16 +17,11 @@ DIFFERENCE = "difference"
 Figures = dict[str, dict[str, dict[str, Estimate]]]
 
 
-@dataclass(frozen=True, repr=False)
-class Comparison:
-    #: The first reader's figures, the second's, and the second's minus the first's.
-    columns: dict[str, Figures]
-
-    def __getitem__(self, column: str) -> Figures:
-        return self.columns[column]
+class Comparison(dict[str, Figures]):
+    """The first reader's figures, the second's, and the second's minus the first's."""
 
     def to_dict(self) -> dict[str, Any]:
-        return as_json(self.columns)
+        return as_json(self)
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
@@ -41,14 +34,14 @@ class Comparison:
 
     def table(self, titles: Mapping[str, str]) -> str:
         """Lay out the F1 of each test, under the title given for it."""
-        lines: list[Line] = [["F1", "n", *self.columns]]
+        lines: list[Line] = [["F1", "n", *self]]
         tests = self[DIFFERENCE]
         halves = [half for half in HALVES if any(half in own for own in tests.values())]
         for half in halves:
             if len(halves) > 1:
                 lines.append(f"{half} questions")
             for test in (test for test in tests if half in tests[test]):
-                row = [figures[test][half]["f1"] for figures in self.columns.values()]
+                row = [figures[test][half]["f1"] for figures in self.values()]
                 lines.append([titles.get(test, test), str(row[0].n), *map(as_text, row)])
         return f"{table(lines)}\n\n{INTERVALS} The differences are paired."
 
@@ -61,7 +54,7 @@ def compare(
 ) -> Comparison:
     """Score two named readers on each test. A case is scored on its own context, with no further edits."""
     first, second = readers
-    columns: dict[str, Figures] = {first: {}, second: {}, DIFFERENCE: {}}
+    columns = Comparison({first: {}, second: {}, DIFFERENCE: {}})
     for test in track(tests, "Scoring"):
         result = score_readers([readers[second], readers[first]], tests[test], seed=seed)
         found = (*result.scores, *result.differences)
@@ -71,4 +64,4 @@ def compare(
                 for half in HALVES
                 if half in scores
             }
-    return Comparison(columns)
+    return columns

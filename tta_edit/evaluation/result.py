@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 from tta_edit.edits.joined import readable
 from tta_edit.evaluation.cases import CLEAN, Case, Place
 from tta_edit.evaluation.marking import Mark, mark_groups, with_false_answers
-from tta_edit.evaluation.printing import summary
+from tta_edit.evaluation.printing import summary, verdict_of
 from tta_edit.evaluation.profile import MarkedTrial
 from tta_edit.evaluation.scoring import LeftOut, Scoreboard, numbered
-from tta_edit.evaluation.verdict import verdict_of
 from tta_edit.models.protocol import Answerer
 from tta_edit.progress import Track, untracked
 

@@ -8,7 +8,7 @@ from typing import Any
 from tta_edit.atomic import write_whole
 from tta_edit.data.survey import counted
 from tta_edit.errors import InputError
-from tta_edit.evaluation.verdict import FEWEST
+from tta_edit.evaluation.printing import FEWEST
 from tta_edit.hardening.mixing import Mixed, Mixer
 from tta_edit.hardening.result import CONTROL, HARDENED, Hardening
 from tta_edit.hardening.settings import ATTACKS, CLEAN, RESTATED
@@ -64,7 +64,7 @@ def _run_stages(sides: Sides, job: Finetuning, mixer: Mixer, work: Unfinished) -
     scores = job.compare(readers, tests, sides.train, "5/5 Scoring")
     schedule = {"batch_size": job.settings.batch_size, "seed": job.settings.seed}
     settings = asdict(mixer.mix) | asdict(job.learning) | schedule
-    result = Hardening(**scores.columns, steps=sides.steps, trained_on=mixed.counts, settings=settings)
+    result = Hardening(**scores, steps=sides.steps, trained_on=mixed.counts, settings=settings)
     write_whole(work.model / "hardening.json", f"{json.dumps(result.to_dict(), indent=2)}\n".encode())
     write_whole(work.model / "hardening.txt", f"{result}\n".encode())
     return result.to_dict()

@@ -7,8 +7,7 @@ from typing import Any, Self
 from tta_edit.data.survey import counted
 from tta_edit.evaluation.intervals import Estimate
 from tta_edit.evaluation.paired import DIFFERENCE, Comparison, Figures
-from tta_edit.evaluation.printing import WIDEST_PROSE
-from tta_edit.evaluation.verdict import FEWEST, as_text, negated, sign_of
+from tta_edit.evaluation.printing import FEWEST, WIDEST_PROSE, as_text, negated, sign_of
 from tta_edit.hardening.settings import ADDSENT, ATTACKS, CLEAN, LEFT_OUT
 from tta_edit.hardening.sides import SMALL_TEST
 
@@ -34,7 +33,7 @@ class Hardening:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
         scores = Comparison.from_dict({name: fields[name] for name in (CONTROL, HARDENED, DIFFERENCE)})
-        control, hardened, difference = scores.columns.values()
+        control, hardened, difference = scores.values()
         return cls(control, hardened, difference, fields["steps"], fields["trained_on"], fields["settings"])
 
     def __repr__(self) -> str:

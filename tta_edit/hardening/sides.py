@@ -12,7 +12,7 @@ from tta_edit.data.records import Record
 from tta_edit.data.survey import counted
 from tta_edit.errors import InputError
 from tta_edit.evaluation.cases import by_paragraph, choose_cases
-from tta_edit.evaluation.verdict import FEWEST
+from tta_edit.evaluation.printing import FEWEST
 from tta_edit.hardening.settings import HardenSettings
 from tta_edit.labels.examples import Paragraph, Question
 from tta_edit.splitting.sides import TEST, TRAIN

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from tta_edit.augmenting.grading import Grade, grade
 from tta_edit.edits.mutation import Mutation
+from tta_edit.evaluation.grading import Grade, grade
 from tta_edit.evaluation.intervals import Estimate, Points, mean_of, minus
 from tta_edit.evaluation.marking import Mark, mark_groups
 from tta_edit.evaluation.predictions import Predictions

@@ -12,12 +12,12 @@ import numpy as np
 
 from tta_edit.edits.mutation import Mutation
 from tta_edit.evaluation.marking import mark_answerable, with_false_answers
+from tta_edit.kinds.code_version import function_digest
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.endpoint import EndpointReader, side_by_side
 from tta_edit.models.opening import FunctionReader
 from tta_edit.models.protocol import Answerer, Item, Reading
 from tta_edit.runtime.processes import Processes
-from tta_edit.training.function_digest import function_digest
 from tta_edit.training.trials import Trial
 
 logger = logging.getLogger(__name__)

@@ -35,8 +35,7 @@ from tta_edit.runtime.processes import Processes
 from tta_edit.training.checkpoints import Checkpoint, check_unused, data_digest, numbered
 from tta_edit.training.config import SCRATCH, TrainConfig
 from tta_edit.training.credit import MeteredReader
-from tta_edit.training.dev import DevSet
-from tta_edit.training.held_out import check_dev, hold_out, with_questions
+from tta_edit.training.held_out import DevSet, check_dev, hold_out, with_questions
 from tta_edit.training.log import RunLog
 from tta_edit.training.team import TagTeam
 from tta_edit.training.trials import find_candidates

@@ -10,12 +10,11 @@ from tta_edit.adversary.network import Adversary
 from tta_edit.adversary.storage import CONFIG_FILE, save_adversary
 from tta_edit.data.survey import counted
 from tta_edit.evaluation.intervals import Estimate
-from tta_edit.evaluation.printing import WIDEST_PROSE
+from tta_edit.evaluation.printing import WIDEST_PROSE, as_text
 from tta_edit.evaluation.profile import FAILED_FROM, excerpt_of
-from tta_edit.evaluation.verdict import as_text
 from tta_edit.models.protocol import Unanswered
 from tta_edit.training.checkpoints import numbered
-from tta_edit.training.dev import Attempt, DevSet
+from tta_edit.training.held_out import Attempt, DevSet
 from tta_edit.training.log import RunLog
 
 

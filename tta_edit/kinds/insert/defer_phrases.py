@@ -6,9 +6,9 @@ from itertools import chain
 
 from tta_edit.edits.edit import Span
 from tta_edit.english.analysis import Passage, Sentence, Token
+from tta_edit.english.assertion import is_in_scope, scopes
 from tta_edit.english.discourse import DEMONSTRATIVES, family, follows_stop, has_stop, is_prose, open_pronouns
 from tta_edit.english.render import render, uncapitalised, words_of
-from tta_edit.english.scope import is_in_scope, scopes
 from tta_edit.english.sensitive import is_avoided
 from tta_edit.english.slots import slots_of
 from tta_edit.english.standins import StandIns

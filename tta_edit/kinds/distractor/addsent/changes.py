@@ -115,7 +115,7 @@ def _differs(option: Option) -> bool:
 
 def _may_be(noun: str, other: str) -> bool:
     """Whether the noun is a sort of the other, in any of the other's senses."""
-    return any(sense.name() in lexicon.main_classes(noun) for sense in lexicon.wordnet().synsets(other, "n"))
+    return any(sense.name in lexicon.main_classes(noun) for sense in lexicon.wordnet().synsets(other, "n"))
 
 
 def _core(asked: Asked) -> list[Token]:
