@@ -37,7 +37,7 @@ def settings(tmp_path_factory):
 
 @pytest.mark.parametrize(("avoided", "invents"), [("bridge", True), ("Mills", False)])
 def test_no_reader_meets_an_invention_on_an_avoided_topic(settings, tmp_path, monkeypatch, avoided, invents):
-    taught, scored, learn, mark = set(), set(), Learner.learn, dev.mark
+    taught, scored, learn, mark = set(), set(), Learner.learn, held_out.mark
 
     def learning(learner, items, seed):
         taught.update(item.context for item in items)
