@@ -68,7 +68,8 @@ def closed_spans(judge: Judge, passage: Passage) -> tuple[Span, ...]:
     return tuple(sorted({*by_words, *_flagged(judge, passage.text, sentences)}))
 
 
-@lru_cache(maxsize=16)
+# `evaluate` asks again for its profile, and an entry is only a few sentences.
+@lru_cache(maxsize=2048)
 def _flagged(judge: Judge, text: str, sentences: tuple[Span, ...]) -> list[Span]:
     with MODEL_LOCK, inferring(judge.device):
         return list(compress(sentences, sensitive(judge.normalised(judge.encode(text)), sentences)))
