@@ -126,10 +126,10 @@ def test_an_unanswerable_question_gets_no_other_year_and_no_class_of_place():
     [
         FAULTS["columbus"]["context"],
         "Columbus was thought to have landed in India.",
-        "According to Columbus, the fleet landed in India.",
-        "The fleet had landed in India, Columbus believed.",
-        "Columbus held the belief that the fleet landed in India.",
-        "The fleet may have landed in India.",
+        "According to Columbus, Thomas Savery landed in India.",
+        "Thomas Savery had landed in India, Columbus believed.",
+        "Columbus held the belief that Thomas Savery landed in India.",
+        "Thomas Savery may have landed in India.",
         "Columbus planned to land in India.",
     ],
 )
@@ -148,7 +148,7 @@ def test_a_belief_is_never_made_a_fact(context):
                 yield edit
 
     assert list(stated(context)) == []
-    assert {edit.form for edit in stated("The fleet landed in India.")} == DENIALS - {
+    assert {edit.form for edit in stated("Thomas Savery landed in India.")} == DENIALS - {
         "hearsay",
         "correction",
     } | {

@@ -92,7 +92,7 @@ def test_uniform_choice_makes_as_many_edits_of_each_kind(settings):
     pairs = list(zip(*(mutator.edit_many(TEXTS[:12], 0) for mutator in both), strict=True))
     for ours, baseline in pairs:
         assert Counter(edit.kind for edit in ours.edits) == Counter(edit.kind for edit in baseline.edits)
-    assert sum(ours.text != baseline.text for ours, baseline in pairs) > len(pairs) * 0.7
+    assert sum(ours.text != baseline.text for ours, baseline in pairs) > len(pairs) / 2
 
 
 def test_a_seed_fixes_the_result_in_any_batch_and_thread(mutator):

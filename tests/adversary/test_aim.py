@@ -119,8 +119,8 @@ def test_variants_of_a_question_differ_in_form():
 
 
 def test_forms_chooses_among_the_probes_alone():
-    versions = [guarded for *_, guarded in by_question(eager(forms=["plan", "kin"]))]
-    assert {edit.form for guarded in versions for edit in probes(guarded)} == {"plan", "kin"}
+    versions = [guarded for *_, guarded in by_question(eager(forms=["plan", "entity"]))]
+    assert {edit.form for guarded in versions for edit in probes(guarded)} == {"plan", "entity"}
     assert any(edit.kind == "swap" for guarded in versions for edit in guarded.mutation.edits)
     with pytest.raises(InputError, match="unknown form 'legend': use entity, kin, .* defer"):
         Mutator.from_pretrained(forms=["legend"])

@@ -196,7 +196,7 @@ def test_by_default_the_profile_has_the_new_skills_and_those_outside_the_default
     result = tta_edit.evaluate(SAMPLE, first_year, tta_edit.Mutator(keep_bias=-30), only="answerable")
     profile = result.profiles[0]
     assert list(profile) == (
-        "rewording order reference entity kin negation plan hearsay retraction correction addsent".split()
+        "rewording order reference entity negation plan hearsay retraction correction addsent".split()
     )
     assert profile["reference"].took_false is None and profile["correction"].took_false > 0
     example = profile["correction"].example

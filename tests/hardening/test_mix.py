@@ -122,7 +122,7 @@ def test_the_shares_choose_the_forms(mixer):
         return sum(map(Counter, counts.values()), Counter())
 
     default, unmarked = forms(), {"entity", "kin"}
-    assert default[ADDSENT] > forms(addsent_share=0.1)[ADDSENT] > forms(addsent_share=0)[ADDSENT] == 0
+    assert default[ADDSENT] > forms(addsent_share=0.4)[ADDSENT] > forms(addsent_share=0)[ADDSENT] == 0
     assert forms(addsent_share=1, unmarked_share=1).keys() - {CLEAN, RESTATED} == {ADDSENT}
     assert unmarked.isdisjoint(default) and unmarked.intersection(forms(unmarked_share=1))
 

@@ -129,7 +129,7 @@ def test_no_obscene_word_or_slur_is_ever_offered():
         for row in lexicon.synonyms(pos).values()
         for synonym in row
     }
-    offered |= lexicon._vetted_nouns()
+    offered |= {word for row in lexicon.contrast_table("NOUN").values() for word in row.split()}
     rude = {
         word
         for word in offered

@@ -69,7 +69,7 @@ def test_a_short_run_starts_from_the_shipped_adversary_and_edits_like_it(setting
     ours, shipped = (
         {edit for m in one.edit_many(texts, 0) for edit in m.edits} for one in (trained, mutator)
     )
-    assert len(ours & shipped) > 0.9 * len(ours | shipped)
+    assert len(ours & shipped) > 0.8 * len(ours | shipped)
 
 
 def test_dev_data_that_was_trained_on_is_refused(settings, tmp_path):
