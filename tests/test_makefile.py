@@ -27,9 +27,9 @@ def test_make_run_deletes_and_replaces_nothing(tmp_path):
     assert [path.read_text() for path in mine] == ["mine", "mine"]
 
 
-def test_make_run_ends_with_a_run_from_scratch_that_scores_itself(tmp_path):
+def test_make_run_trains_from_scratch_and_scores_itself(tmp_path):
     command = ["make", "--file", MAKEFILE, "--old-file", "setup", "--no-print-directory", "--dry-run", "run"]
-    last = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()[-1]
-    arguments = shlex.split(last.partition("accelerate launch recipes/train.py")[2])
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    arguments = shlex.split(printed.partition("accelerate launch recipes/train.py")[2].partition("\n")[0])
     given = get_command(app).commands["train"].make_context("train", arguments).params
     assert (given["init_from"], given["dev_questions"]) == ("scratch", None)
