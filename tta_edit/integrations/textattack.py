@@ -4,6 +4,7 @@ TextAttack applies a transformation to its own output, again and again. So each 
 mutation of the first text: no edit is edited again, and the budget holds for the whole chain.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import OrderedDict
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from tta_edit.adversary.choice import Selection
-from tta_edit.edits.edit import Edit, Span, overlap
+from tta_edit.edits.edit import Edit, Span
 from tta_edit.edits.mutation import Mutation, Piece
 from tta_edit.integrations.hosting import Adversary, Seeds, label_keeping_mutator, needs_extra
 
@@ -158,4 +159,6 @@ def word_spans(text: str) -> list[Span]:
 
 
 def within(words: list[Span], span: Span) -> list[int]:
-    return [index for index, word in enumerate(words) if overlap(word, span)]
+    """The words that the span overlaps. They are in order, so a long text takes no longer to search."""
+    first = bisect_right(words, span[0], key=lambda word: word[1])
+    return list(range(first, bisect_left(words, span[1], key=lambda word: word[0])))
