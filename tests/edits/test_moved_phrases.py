@@ -23,9 +23,10 @@ from tta_edit.evaluation.profile import excerpt_of
 from tta_edit.filtering.filter import filter_file
 from tta_edit.kinds.registry import GUARD
 from tta_edit.labels.examples import Answer, Question
-from tta_edit.report.contents import read_contents, tally
+from tta_edit.report.contents import read_contents
 from tta_edit.report.readings import mutations_by_type
 from tta_edit.report.runs import runs
+from tta_edit.report.tallies import tally
 from tta_edit.training.starting import SAMPLE
 
 PARAGRAPHS = load_paragraphs(SAMPLE)[:8]

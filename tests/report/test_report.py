@@ -31,8 +31,9 @@ from tta_edit.data.edit_log import log_path, mutation_of, read_log
 from tta_edit.data.options import ReadOptions
 from tta_edit.edits.edit import Run
 from tta_edit.labels.examples import Question
-from tta_edit.report.contents import Copy, wording_of
+from tta_edit.report.contents import Copy
 from tta_edit.report.runs import runs
+from tta_edit.report.tallies import wording_of
 
 
 @pytest.mark.parametrize("name", LAYOUTS)

@@ -17,9 +17,10 @@ from tta_edit.data.ids import digest
 from tta_edit.data.survey import counted
 from tta_edit.edits.joined import without_marks
 from tta_edit.filtering.filter import copy_digest
-from tta_edit.report.contents import ALL_EDITS, Contents, Copy, EditType, tally, types_of
+from tta_edit.report.contents import ALL_EDITS, Contents, Copy, EditType, types_of
 from tta_edit.report.readings import Readings, Replies, disagreements, is_split, loss_tables, ranking
 from tta_edit.report.runs import runs
+from tta_edit.report.tallies import tally
 from tta_edit.report.training import MOST_POINTS, Training, meaning
 
 ASSETS = files("tta_edit") / "assets" / "report"
