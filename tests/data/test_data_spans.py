@@ -128,7 +128,6 @@ def test_years_stay_in_a_context_long_enough_to_hold_them():
             {"spans.token_start"},
         ),
     ],
-    ids=lambda value: str(value)[:40],
 )
 def test_offsets_that_cannot_follow_are_emptied_and_named(extra, expected, named):
     fields, emptied = copied(extra)

@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from tta_edit.english import lexicon
 from tta_edit.english.wordnet import INSTANCE_OF, WordNet
 from tta_edit.errors import InputError
 
@@ -19,7 +18,7 @@ SOURCES = ("listed", "table")
 def _listed(pos: str) -> dict[str, list[str]]:
     """A word's own row, or else the others of the first set that holds it."""
     found: dict[str, list[str]] = {}
-    for title, words in lexicon.word_lists("rivals").items():
+    for title, words in word_lists("rivals").items():
         part, name = title.split(" ", 1)
         if part == pos.lower() and name.startswith("set "):
             found |= {
@@ -36,18 +35,18 @@ def rivals(lemma: str, pos: str, source: str, mass: bool = False) -> tuple[str, 
 
     `mass` is for a singular noun with no article, where a count noun cannot stand.
     """
-    words = lexicon.contrasts(lemma, pos) if source == "table" else _listed(pos).get(lemma, [])
+    words = contrasts(lemma, pos) if source == "table" else _listed(pos).get(lemma, [])
     return tuple(word for word in words if not mass or _is_mass(word))
 
 
 def is_uncountable(noun: str) -> bool:
-    return noun in lexicon.word_lists("rivals")["uncountable nouns"]
+    return noun in word_lists("rivals")["uncountable nouns"]
 
 
 def _is_mass(noun: str) -> bool:
     """The inflector lists a noun that can be uncountable as one of its own plurals."""
-    either = noun in lexicon.plurals(noun) or not lexicon.plurals(noun)
-    counted = lexicon.noun_field(noun) in ("person", "location", "group", "time", "artifact", "communication")
+    either = noun in plurals(noun) or not plurals(noun)
+    counted = noun_field(noun) in ("person", "location", "group", "time", "artifact", "communication")
     return is_uncountable(noun) or (either and not counted)
 
 

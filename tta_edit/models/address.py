@@ -1,7 +1,8 @@
-"""An endpoint's URL and key, and keeping the key out of all that is shown or stored."""
+"""A reader's address, as a function's name or a URL, and keeping an endpoint's key secret."""
 
 import os
 import re
+from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from tta_edit.errors import InputError
@@ -10,6 +11,12 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 #: A shorter key, such as vLLM's "EMPTY", is a placeholder, and may be a word of an answer.
 _SHORTEST_KEY = 8
 _NAMES_A_KEY = re.compile(r"(?i)key|token|secret|passw|auth|credential|^(?:sig|signature|code)$")
+_DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
+
+
+def names_function(name: str) -> bool:
+    """Whether it is MODULE:FUNCTION or FILE.py:FUNCTION. A folder of that name, such as "C:model", wins."""
+    return bool(re.fullmatch(rf"(?:{_DOTTED}|.+\.py):{_DOTTED}", name)) and not Path(name).exists()
 
 
 def is_url(name: str) -> bool:

@@ -3,7 +3,6 @@
 import importlib
 import inspect
 import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,20 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from tta_edit.errors import InputError
-from tta_edit.models.address import is_url
+from tta_edit.models.address import is_url, names_function
 from tta_edit.models.endpoint import EndpointReader
 from tta_edit.models.protocol import Answerer, Item, Reading
 from tta_edit.models.reader_settings import AnyReaderSettings, ReaderSettings
 
 #: From a question and its context, or its `passages`, to the answer, or to "" for none.
 AnswerFunction = Callable[..., str]
-
-_DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
-
-
-def names_function(name: str) -> bool:
-    """Whether it is MODULE:FUNCTION or FILE.py:FUNCTION. A folder of that name, such as "C:model", wins."""
-    return bool(re.fullmatch(rf"(?:{_DOTTED}|.+\.py):{_DOTTED}", name)) and not Path(name).exists()
 
 
 def import_function(name: str) -> Callable[..., Any]:

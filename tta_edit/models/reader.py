@@ -15,8 +15,7 @@ import torch
 from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer
 
 from tta_edit.errors import InputError
-from tta_edit.models.address import is_url
-from tta_edit.models.opening import names_function
+from tta_edit.models.address import is_url, names_function
 from tta_edit.models.protocol import Item, Reading
 from tta_edit.models.reader_settings import DEFAULT_READERS, ReaderSettings
 from tta_edit.models.windows import TokenizedContext, Window, Windower, batches_by_length

@@ -22,11 +22,11 @@ from tta_edit.errors import InputError
 from tta_edit.evaluation.predictions import Predictions
 from tta_edit.kinds.registry import check_kinds
 from tta_edit.labels.examples import Paragraph
-from tta_edit.models.address import is_url
+from tta_edit.models.address import is_url, names_function
 from tta_edit.models.cache import ReaderCache
 from tta_edit.models.endpoint import NO_CACHE
 from tta_edit.models.learner import Learner
-from tta_edit.models.opening import ReaderSource, names_function, open_reader
+from tta_edit.models.opening import ReaderSource, open_reader
 from tta_edit.models.protocol import Answerer
 from tta_edit.models.reader import Reader
 from tta_edit.models.reader_settings import AnyReaderSettings
