@@ -290,7 +290,7 @@ _NEEDED = {
 
 
 class Pipeline:
-    """One that was given by name or folder pickles as that, and each process loads it once."""
+    """A user's spaCy pipeline. If given by name or folder, it pickles as that and loads once a process."""
 
     def __init__(self, source: Any) -> None:
         if isinstance(source, str | Path):
